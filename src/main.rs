@@ -1,0 +1,3 @@
+mod text;
+
+fn main() {}

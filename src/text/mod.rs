@@ -1,0 +1,149 @@
+//! Text as people save it: decoding, normal forms, near misses and bounded YAML.
+
+mod decode;
+pub(crate) mod document;
+mod yaml_limits;
+
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+pub(crate) use decode::decode;
+
+/// What is wrong with a text, before anyone knows which file or rule it belongs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Flaw {
+    /// Counted from 1.
+    pub(crate) line: Option<usize>,
+    pub(crate) message: String,
+    pub(crate) help: String,
+    /// The text is past a stated limit, whether or not it is well formed.
+    pub(crate) too_large: bool,
+}
+
+impl Flaw {
+    pub(crate) fn new(
+        line: Option<usize>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self { line, message: message.into(), help: help.into(), too_large: false }
+    }
+
+    pub(crate) fn past_limit(mut self) -> Self {
+        self.too_large = true;
+        self
+    }
+}
+
+/// Unicode normal form C, so that composed and decomposed accents compare equal.
+pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
+    }
+}
+
+/// NFC, trimmed, with each run of white space as one space: the form that a row stores.
+pub(crate) fn tidy(text: &str) -> String {
+    let mut tidied = String::with_capacity(text.len());
+    for word in nfc(text).split_whitespace() {
+        if !tidied.is_empty() {
+            tidied.push(' ');
+        }
+        tidied.push_str(word);
+    }
+    tidied
+}
+
+/// A key or keyword with case and the choice of `-`, `_` or space taken out.
+pub(crate) fn keyword(text: &str) -> String {
+    text.trim().to_lowercase().replace(['-', ' '], "_")
+}
+
+/// The candidate that `word` is most likely a slip for, if any is close.
+pub(crate) fn nearest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let reach = (word.chars().count() / 3).max(2);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= reach)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// Whether a character could move the cursor, restyle a terminal or reorder what it shows.
+pub(crate) fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line that is safe on a terminal: control characters are spelled out.
+pub(crate) fn visible(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
+
+/// The first `most` characters, with an ellipsis where some were cut.
+pub(crate) fn clip(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// One line of Markdown that renders as exactly this text.
+pub(crate) fn markdown(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in visible(text).chars() {
+        if "\\`*_[]<>&|~#!$".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// Lower-case hexadecimal SHA-256.
+pub(crate) fn sha256(bytes: &[u8]) -> String {
+    use sha2::{Digest, Sha256};
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let nibbles = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    nibbles.map(|nibble| char::from(DIGITS[usize::from(nibble)])).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tidy_composes_and_folds_white_space() {
+        assert_eq!(tidy("  cafe\u{301}\t\u{a0}au\nlait "), "café au lait");
+    }
+
+    #[test]
+    fn nearest_offers_only_close_words() {
+        assert_eq!(nearest("timezon", ["timezone", "paths"]), Some("timezone"));
+        assert_eq!(nearest("colour", ["timezone", "paths"]), None);
+    }
+
+    #[test]
+    fn visible_spells_out_controls() {
+        assert_eq!(visible("a\x1b[2J\u{9b}\u{202e}\n"), "a\\u{1b}[2J\\u{9b}\\u{202e}\\n");
+    }
+
+    #[test]
+    fn markdown_escapes_markup() {
+        assert_eq!(markdown("<b>[x](y)</b>"), "\\<b\\>\\[x\\](y)\\</b\\>");
+    }
+}
