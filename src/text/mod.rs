@@ -2,6 +2,7 @@
 
 mod decode;
 pub(crate) mod document;
+pub(crate) mod fence;
 mod yaml_limits;
 
 use std::borrow::Cow;
