@@ -1,0 +1,180 @@
+//! Collects a signal and the files it names, so that the pass itself needs no I/O.
+
+use super::envelope::Answers;
+use super::interpretation::Request;
+use super::signal::{self, EnvelopeSource, Named, Signal, Syntax};
+use super::wording::{base_name, extension, quote, quoted_list};
+use super::{Files, MOST_BYTES, Settings, holds_envelope, stream};
+use crate::text::{self, Flaw, sha256};
+
+/// Everything that a report depends on.
+pub(crate) struct Inputs {
+    /// The signal's file name, without its folder.
+    pub(super) name: String,
+    pub(super) parts: Result<Parts, Vec<Request>>,
+    pub(super) pattern_limit: usize,
+    pub(super) substrates: Vec<String>,
+    fingerprint: String,
+}
+
+pub(super) struct Parts {
+    pub(super) signal: Signal,
+    /// The answers to the twelve fields, and the file that gives them.
+    pub(super) answers: Result<(String, Answers), Vec<Request>>,
+    /// `None` where the stream is inside the signal.
+    pub(super) stream_file: Result<Option<TextFile>, Request>,
+    /// The signal is a table with no envelope beside it.
+    pub(super) is_bare: bool,
+}
+
+pub(super) struct TextFile {
+    pub(super) name: String,
+    pub(super) text: String,
+}
+
+impl Inputs {
+    /// SHA-256 over everything that the report depends on. Encodings and line ends do not count.
+    pub(crate) fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+}
+
+pub(super) fn within_limit(bytes: &[u8]) -> Result<(), Flaw> {
+    if bytes.len() as u64 <= MOST_BYTES {
+        return Ok(());
+    }
+    let message = format!("the file is larger than {} MiB", MOST_BYTES >> 20);
+    Err(Flaw::new(None, message, "split the stream into shorter signals").past_limit())
+}
+
+/// Reads the signal and all it names. What is wrong becomes a halted report.
+///
+/// A table and the envelope beside it give the same inputs whichever of the two is passed.
+pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) -> Inputs {
+    let given = (base_name(name), bytes);
+    let mut reader = Reader { files, given, trail: Vec::new() };
+    let mut stem_files = files.beside();
+    stem_files.push(given.0.to_owned());
+    stem_files.sort();
+    let (name, parts) = match reader.lead(&stem_files) {
+        Ok(name) => (name, reader.parts(name, &stem_files)),
+        Err(flaw) => (given.0, Err(vec![reader.refuse(given.0, flaw)])),
+    };
+    let mut substrates = settings.substrates.clone();
+    substrates.sort();
+    substrates.dedup();
+    let pattern_limit = settings.pattern_limit;
+    let all = serde_json::json!([name, reader.trail, pattern_limit, substrates]);
+    let fingerprint = sha256(all.to_string().as_bytes());
+    Inputs { name: name.to_owned(), parts, pattern_limit, substrates, fingerprint }
+}
+
+struct Reader<'a> {
+    files: &'a dyn Files,
+    given: (&'a str, &'a [u8]),
+    /// What was read and what could not be, for the fingerprint.
+    trail: Vec<String>,
+}
+
+impl<'a> Reader<'a> {
+    /// The file of this stem that holds the envelope, or else the given one.
+    fn lead(&self, stem_files: &'a [String]) -> Result<&'a str, Flaw> {
+        if self.holds_envelope(self.given.0) {
+            return Ok(self.given.0);
+        }
+        let names = stem_files.iter().map(String::as_str);
+        match names.filter(|name| self.holds_envelope(name)).collect::<Vec<_>>()[..] {
+            [] => Ok(self.given.0),
+            [only] => Ok(only),
+            ref several => {
+                let names = quoted_list(several.iter().copied());
+                let message = format!("more than one envelope lies beside this stream: {names}");
+                Err(Flaw::new(None, message, "keep one, and rename the others"))
+            }
+        }
+    }
+
+    fn holds_envelope(&self, name: &str) -> bool {
+        if name == self.given.0 {
+            return holds_envelope(name, self.given.1);
+        }
+        // Only a text file's content has a say, so no large table is read for this.
+        let bytes = (extension(name) == "txt").then(|| self.files.read(name).ok()).flatten();
+        holds_envelope(name, &bytes.unwrap_or_default())
+    }
+
+    fn parts(&mut self, name: &str, stem_files: &[String]) -> Result<Parts, Vec<Request>> {
+        let own = self.read(name).map_err(|flaw| vec![self.refuse(name, flaw)])?;
+        let syntax = Syntax::of(name, own.text.as_bytes());
+        let signal = syntax.map_or_else(Signal::blank, |syntax| signal::read(syntax, &own.text));
+        let signal = signal.map_err(|flaws| Request::each(name, flaws))?;
+        let answers = match &signal.envelope {
+            EnvelopeSource::Inline(answers) => Ok((name.to_owned(), (**answers).clone())),
+            EnvelopeSource::File(file) => self.envelope(name, file),
+        };
+        let stream_file = match &signal.stream_file {
+            _ if syntax.is_none() => Ok(Some(own)),
+            _ if signal.has_inline() => Ok(None),
+            Some(file) => self.named(name, file).map(Some),
+            None => self.stream_beside(name, stem_files).map(Some),
+        };
+        Ok(Parts { signal, answers, stream_file, is_bare: syntax.is_none() })
+    }
+
+    fn envelope(&mut self, signal: &str, file: &Named) -> Result<(String, Answers), Vec<Request>> {
+        let TextFile { name, text } = self.named(signal, file).map_err(|request| vec![request])?;
+        let answers = match Syntax::of(&name, text.as_bytes()) {
+            Some(syntax) => signal::read_envelope(syntax, &text),
+            None => {
+                let help = "name a JSON, YAML or Markdown file as `envelope`";
+                Err(vec![Flaw::new(None, "a file of this kind cannot hold an envelope", help)])
+            }
+        };
+        answers.map_err(|flaws| Request::each(&name, flaws)).map(|answers| (name, answers))
+    }
+
+    fn stream_beside(&mut self, signal: &str, stem_files: &[String]) -> Result<TextFile, Request> {
+        let names = stem_files.iter().map(String::as_str);
+        let tables: Vec<_> = names
+            .filter(|name| stream::is_stream_file(name) && !self.holds_envelope(name))
+            .collect();
+        let flaw = match tables[..] {
+            [only] => return self.read(only).map_err(|flaw| self.refuse(only, flaw)),
+            [] => Flaw::new(
+                None,
+                "the signal has no stream",
+                "add `stream: [1, 2, 3]`, name a file as `input_binding.signal_source`, \
+                 or put a CSV file with the same stem beside the signal",
+            ),
+            _ => Flaw::new(
+                None,
+                format!("more than one stream lies beside the signal: {}", quoted_list(tables)),
+                "name one as `input_binding.signal_source`",
+            ),
+        };
+        Err(self.refuse(signal, flaw))
+    }
+
+    /// A file that cannot be read is a fault at the line that names it.
+    fn named(&mut self, signal: &str, file: &Named) -> Result<TextFile, Request> {
+        self.read(&file.name).map_err(|flaw| {
+            let message = format!("cannot read {}: {}", quote(&file.name), flaw.message);
+            self.refuse(signal, Flaw { line: file.line, message, ..flaw })
+        })
+    }
+
+    fn read(&mut self, name: &str) -> Result<TextFile, Flaw> {
+        let decode = |bytes: &[u8]| within_limit(bytes).map(|()| text::decode(bytes).into_owned());
+        let text = match self.given {
+            (given, bytes) if given == name => decode(bytes)?,
+            _ => decode(&self.files.read(name)?)?,
+        };
+        self.trail.extend([name.to_owned(), sha256(text.as_bytes())]);
+        Ok(TextFile { name: name.to_owned(), text })
+    }
+
+    fn refuse(&mut self, file: &str, flaw: Flaw) -> Request {
+        self.trail.extend([file.to_owned(), flaw.message.clone(), flaw.help.clone()]);
+        Request::new(file, flaw)
+    }
+}

@@ -1,0 +1,126 @@
+//! Class B: runs the selected operators, and only those, in parallel.
+
+use serde::{Serialize, Serializer};
+
+use super::envelope::Envelope;
+use super::operators::{self, LocalSymmetry, Pattern, Periodicity, Stream, Topology};
+use super::signal::Config;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Operator {
+    Pattern,
+    Periodicity,
+    LocalSymmetry,
+    TransitionTopology,
+}
+
+impl Operator {
+    pub(super) const ALL: [Self; 4] =
+        [Self::Pattern, Self::Periodicity, Self::LocalSymmetry, Self::TransitionTopology];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Pattern => "pattern",
+            Self::Periodicity => "periodicity",
+            Self::LocalSymmetry => "local_symmetry",
+            Self::TransitionTopology => "transition_topology",
+        }
+    }
+
+    /// The probe fields that must be resolved for it to run.
+    fn needs(self) -> &'static [&'static str] {
+        match self {
+            Self::Pattern => &[],
+            Self::Periodicity => &["time_regime"],
+            Self::LocalSymmetry => &["symmetry"],
+            Self::TransitionTopology => &["transition", "boundary"],
+        }
+    }
+}
+
+impl Serialize for Operator {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.name())
+    }
+}
+
+/// An operator that was selected and may not run.
+#[derive(Debug)]
+pub(super) struct Suppression {
+    pub(super) operator: Operator,
+    /// The first field or setting that stands in its way.
+    pub(super) released_by: &'static str,
+    pub(super) remedy: String,
+}
+
+/// `None` for an operator that did not run, or whose output is withheld.
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Findings {
+    pub(super) patterns: Option<Vec<Pattern>>,
+    pub(super) periodicity: Option<Periodicity>,
+    pub(super) local_symmetry: Option<LocalSymmetry>,
+    pub(super) transition_topology: Option<Topology>,
+}
+
+pub(super) fn suppressions(
+    envelope: &Envelope,
+    config: &Config,
+    length: usize,
+    pattern_limit: usize,
+) -> Vec<Suppression> {
+    let suppression = |&operator: &Operator| {
+        let (released_by, remedy) = match operator {
+            Operator::Pattern => pattern_obstacle(config, length, pattern_limit)?,
+            _ => {
+                let needed = |field: &&str| operator.needs().contains(field);
+                let open: Vec<_> = envelope.unresolved().filter(needed).collect();
+                (*open.first()?, format!("resolve `{}`", open.join("` and `")))
+            }
+        };
+        Some(Suppression { operator, released_by, remedy })
+    };
+    config.select.iter().filter_map(suppression).collect()
+}
+
+fn pattern_obstacle(
+    config: &Config,
+    length: usize,
+    limit: usize,
+) -> Option<(&'static str, String)> {
+    if !config.windowing {
+        Some(("windowing.enabled", "set `windowing.enabled` to `true`".into()))
+    } else if config.window_sizes.as_ref().is_some_and(Vec::is_empty) {
+        Some(("windowing.window_sizes", "list a size in `windowing.window_sizes`".into()))
+    } else if length > limit {
+        let remedy = format!("raise `ipd.pattern_limit` in `loom.yaml` from {limit} to {length}");
+        Some(("pattern_limit", remedy))
+    } else {
+        None
+    }
+}
+
+pub(super) fn run(stream: &Stream, config: &Config, suppressed: &[Suppression]) -> Findings {
+    let prepared = &operators::normalize(stream, config.normalization);
+    let runs = |operator| {
+        config.select.contains(&operator) && suppressed.iter().all(|it| it.operator != operator)
+    };
+    let sizes = config.window_sizes.as_deref().filter(|it| config.windowing && !it.is_empty());
+    let mut findings = Findings::default();
+    let Findings { patterns, periodicity, local_symmetry, transition_topology } = &mut findings;
+    rayon::scope(|scope| {
+        if runs(Operator::Pattern) {
+            let settings = config.pattern_settings();
+            scope.spawn(move |_| *patterns = Some(operators::pattern(prepared, &settings)));
+        }
+        if runs(Operator::Periodicity) {
+            scope.spawn(|_| *periodicity = Some(operators::periodicity(prepared)));
+        }
+        if runs(Operator::LocalSymmetry) {
+            scope.spawn(|_| *local_symmetry = Some(operators::local_symmetry(prepared, sizes)));
+        }
+        if runs(Operator::TransitionTopology) {
+            scope.spawn(|_| *transition_topology = Some(operators::transition_topology(prepared)));
+        }
+    });
+    findings
+}

@@ -1,0 +1,131 @@
+//! A signal's text as a tree, and the way back from a key to its line.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde_json::Value;
+
+use crate::ipd::stream::{MOST_SAMPLES, too_many_samples};
+use crate::ipd::wording::extension;
+use crate::text::{self, Flaw, document, fence};
+
+/// Room for the envelope and the settings around a stream of the greatest length.
+const SPARE_VALUES: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::ipd) enum Syntax {
+    Json,
+    Yaml,
+    Frontmatter,
+}
+
+impl Syntax {
+    /// `None` for a file that can hold only a stream.
+    pub(in crate::ipd) fn of(name: &str, bytes: &[u8]) -> Option<Self> {
+        match extension(name).as_str() {
+            "json" => Some(Self::Json),
+            "yaml" | "yml" => Some(Self::Yaml),
+            "md" | "markdown" => Some(Self::Frontmatter),
+            "txt" => {
+                let start = text::decode(&bytes[..bytes.len().min(1024)]);
+                let fenced = start.trim_start().lines().next().map(str::trim_end) == Some("---");
+                fenced.then_some(Self::Frontmatter)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The text that a tree was parsed from.
+#[derive(Debug)]
+pub(in crate::ipd) struct Source {
+    text: String,
+    first_line: usize,
+}
+
+/// Parses a document. YAML's numbers stay as they were typed, so that `010` is not taken for 8.
+pub(in crate::ipd) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source), Flaw> {
+    if text.trim().is_empty() {
+        return Err(Flaw::new(None, "the file is empty", "save it again with its content"));
+    }
+    let (text, first_line) = match syntax {
+        Syntax::Frontmatter => fence::split(text)?.map_or(("", 1), |at| (at.yaml, at.first_line)),
+        Syntax::Json | Syntax::Yaml => (text, 1),
+    };
+    // A tree takes many times the memory of its text, so its size is judged before it is built.
+    let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
+    if count(b',').max(count(b'\n')) > MOST_SAMPLES + SPARE_VALUES {
+        return Err(too_many_samples());
+    }
+    let tree = match syntax {
+        Syntax::Json => json(text),
+        _ if text.trim().is_empty() => Ok(Value::Null),
+        _ => document::yaml_as_text(text),
+    };
+    let in_file = |flaw: Flaw| Flaw { line: flaw.line.map(|line| line + first_line - 1), ..flaw };
+    Ok((tree.map_err(in_file)?, Source { text: text.to_owned(), first_line }))
+}
+
+/// Parses JSON, and also the bare `NaN` and `Infinity` that Python writes into it.
+pub(in crate::ipd) fn json(text: &str) -> Result<Value, Flaw> {
+    static STRING_OR_BARE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#).expect("a fixed pattern")
+    });
+    let mend = |found: &Captures<'_>| match &found[0] {
+        "NaN" => "null".to_owned(),
+        string if string.starts_with('"') => string.to_owned(),
+        infinity => format!("\"{infinity}\""),
+    };
+    if text.contains("NaN") || text.contains("Infinity") {
+        return document::json(&STRING_OR_BARE.replace_all(text, mend));
+    }
+    document::json(text)
+}
+
+impl Source {
+    /// The line of the last key of `path`. The parsers keep no positions, so this searches.
+    pub(in crate::ipd) fn line_of(&self, path: &[String]) -> Option<usize> {
+        self.after(path).filter(|_| !path.is_empty()).map(|offset| self.line_at(offset))
+    }
+
+    /// The line on which `value` first stands after the key at `path`.
+    pub(in crate::ipd) fn line_of_value(&self, path: &[String], value: &str) -> Option<usize> {
+        let start = self.after(path)?;
+        let found = self.words(start, value).next();
+        found.map(|end| self.line_at(end)).or_else(|| self.line_of(path))
+    }
+
+    /// Whether nothing follows the key. YAML reads that as null, but nobody wrote a null.
+    pub(in crate::ipd) fn is_blank(&self, path: &[String]) -> bool {
+        let rest = self.after(path).map_or("null", |offset| &self.text[offset..]);
+        let mut lines = rest.lines().map(str::trim);
+        let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+        !first.is_some_and(|line| line.starts_with('~') || line.to_lowercase().starts_with("null"))
+    }
+
+    /// The offset just past the colon of the last key of `path`.
+    fn after(&self, path: &[String]) -> Option<usize> {
+        path.iter().try_fold(0, |start, key| {
+            self.words(start, key).find_map(|end| {
+                let rest =
+                    self.text[end..].trim_start_matches(['"', '\'', ' ']).strip_prefix(':')?;
+                let line = self.text[..end].rsplit('\n').next().unwrap_or_default();
+                (!line.trim_start().starts_with('#')).then(|| self.text.len() - rest.len())
+            })
+        })
+    }
+
+    /// The end of each place from `start` on where `word` is not part of a longer one.
+    fn words(&self, start: usize, word: &str) -> impl Iterator<Item = usize> {
+        let joins = |c: char| c.is_alphanumeric() || c == '_';
+        self.text[start..].match_indices(word).filter_map(move |(at, _)| {
+            let (at, end) = (start + at, start + at + word.len());
+            (!self.text[..at].ends_with(joins) && !self.text[end..].starts_with(joins))
+                .then_some(end)
+        })
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.first_line + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..offset]).count()
+    }
+}
