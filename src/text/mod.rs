@@ -115,6 +115,21 @@ pub(crate) fn markdown(text: &str) -> String {
     escaped
 }
 
+/// A string that JSON and YAML both read back as exactly this text, and that is safe on a terminal.
+pub(crate) fn quoted(text: &str) -> String {
+    safe_json(&serde_json::Value::from(text).to_string()).into_owned()
+}
+
+/// Compact JSON with the same meaning, and no character that a terminal or a YAML reader trips on.
+pub(crate) fn safe_json(json: &str) -> Cow<'_, str> {
+    let trips = |c: char| is_unsafe(c) || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    if !json.contains(trips) {
+        return json.into();
+    }
+    let escape = |c: char| if trips(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    json.chars().map(escape).collect::<String>().into()
+}
+
 /// Lower-case hexadecimal SHA-256.
 pub(crate) fn sha256(bytes: &[u8]) -> String {
     use sha2::{Digest, Sha256};
