@@ -14,7 +14,7 @@ use super::stream::{Numbers, Symbols};
 use super::{DEFAULT_WINDOW_SIZES, LocalSymmetry, Prepared};
 
 /// The share of noise streams that may show a region.
-const FALSE_ALARMS: f64 = 0.015;
+const FALSE_ALARMS: f64 = 0.01;
 /// A shorter window has too few pairs to be told from chance.
 const SHORTEST: usize = 4;
 /// A correlation of 0.5: a long window can beat chance with less, but does not look symmetric.
@@ -189,7 +189,8 @@ fn palindromes(symbols: &Symbols) -> Vec<Found> {
     // Where symbols come in long runs, a pair matches about as often as a symbol stays.
     let stays = codes.windows(2).filter(|pair| pair[0].is_some() && pair[0] == pair[1]).count();
     let ln_pair = symbols.coincidence().max(stays as f64 / codes.len().max(1) as f64).ln();
-    let ln_allowed = (2.0 * FALSE_ALARMS / (2 * codes.len()) as f64).ln();
+    // A whole number of pairs rounds the chance down, which leaves room for a looser limit.
+    let ln_allowed = (4.0 * FALSE_ALARMS / (2 * codes.len()) as f64).ln();
     let judge = |(centre, length): (usize, usize)| {
         let start = (centre - length) / 2;
         let end = (start + length).checked_sub(1).filter(|_| length >= 3)?;

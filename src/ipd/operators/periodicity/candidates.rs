@@ -153,7 +153,8 @@ impl Proposer {
     /// the period's multiples.
     fn folds(&self, autocovariance: &[f64]) -> Vec<(f64, Shape)> {
         let lags = &autocovariance[..self.length];
-        let scale = lags[0] / self.forward.len() as f64;
+        // Over very many lines a slight error in the background would pass for a cycle.
+        let scale = if self.length < LONG { lags[0] / self.forward.len() as f64 } else { 1.0 };
         let fold = |period: usize| {
             let echoes: f64 = lags[period..].iter().step_by(period).sum();
             let total = scale * period as f64 * (0.5 + echoes / lags[0]);

@@ -9,15 +9,15 @@ use super::moments::{Line, Moments, Point};
 use super::partition::{partition, pieces};
 use crate::ipd::operators::stats::{self, square};
 
-const SHORTEST_SHARP: usize = 4;
-const SHORTEST_BROAD: usize = 3;
+const SHORTEST: usize = 3;
 /// Residuals with more autocorrelation than this wander: the lines do not describe them.
 const WHITE: f64 = 0.4;
 /// This many steps are listed even if they repeat like a square wave.
-
 const FEW_STEPS: usize = 16;
 /// A jump of this many standard deviations is no part of any wandering.
 const LEAP: f64 = 6.0;
+/// Gaussian noise has a kurtosis of 3.
+const HEAVY_TAILS: f64 = 3.5;
 
 /// What all judgements about one stream share. Prices are in twice the log-likelihood.
 pub(super) struct Scale {
@@ -65,6 +65,42 @@ fn noise_variance(points: &[Point]) -> f64 {
 
 /// The index of the first point of each segment but the first.
 pub(super) fn find(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<usize> {
+    let cuts = sharp_and_broad_cuts(points, scale, period);
+    let weighted = |piece: std::ops::Range<usize>| {
+        piece.len() as f64 * Residue::of(&points[piece], scale).kurtosis
+    };
+    let kurtosis = pieces(&cuts, points.len()).map(weighted).sum::<f64>() / points.len() as f64;
+    // Heavy tails make clusters that Gaussian prices take for changes. Ranks have no tails, so
+    // noise of any distribution is as quiet in them as Gaussian noise is.
+    if !cuts.is_empty() && kurtosis > HEAVY_TAILS {
+        let scores = normal_scores(points);
+        let scale = Scale::of(&scores, &scores);
+        let is_white = Residue::of(&scores, &scale).autocorrelation < WHITE;
+        if is_white
+            && scale.fit(&scores).is_flat()
+            && sharp_and_broad_cuts(&scores, &scale, period).is_empty()
+        {
+            return Vec::new();
+        }
+    }
+    cuts
+}
+
+/// Each value replaced by the Gaussian quantile of its rank, in Tukey's approximation.
+fn normal_scores(points: &[Point]) -> Vec<Point> {
+    let mut order: Vec<usize> = (0..points.len()).collect();
+    order.sort_unstable_by(|&a, &b| points[a].value.total_cmp(&points[b].value));
+    let (mut scores, mut below) = (points.to_vec(), 0);
+    for tied in order.chunk_by(|&a, &b| points[a].value == points[b].value) {
+        let share = (below as f64 + tied.len() as f64 / 2.0) / points.len() as f64;
+        let score = share.powf(0.14) - (1.0 - share).powf(0.14);
+        tied.iter().for_each(|&index| scores[index].value = score);
+        below += tied.len();
+    }
+    scores
+}
+
+fn sharp_and_broad_cuts(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<usize> {
     let span = points[points.len() - 1].time - points[0].time + 1.0;
 
     let mut cycle = period.map_or(0.0, |period| period * points.len() as f64 / span);
@@ -99,7 +135,7 @@ fn is_stepwise(points: &[Point], cuts: &[usize], scale: &Scale) -> bool {
 }
 
 /// Partitions with the stream's own variance as the unit of error. A line explains at most one
-/// cycle's worth of a periodic stream, so that much is added to the price of a change.
+/// cycle's worth of a periodic stream, so more than that is added to the price of a change.
 fn broad_cuts(points: &[Point], scale: &Scale, cycle: f64) -> Vec<usize> {
     let own_variance = Moments::of(points).errors()[1] / points.len() as f64;
     // A steep trend inflates the variance until no bend in it would count, so the unit leans
@@ -111,7 +147,7 @@ fn broad_cuts(points: &[Point], scale: &Scale, cycle: f64) -> Vec<usize> {
     let swing = (own_variance / unit - noise_share).max(0.0);
     let price = (2.0 * scale.ln_length).max(noise_share * (2.0 * scale.ln_length + 5.0));
     let per_unit = 1.0 / unit;
-    partition(points, SHORTEST_BROAD, price + cycle * swing, |moments| {
+    partition(points, SHORTEST, price + 1.5 * cycle * swing, |moments| {
         let [flat, sloped] = moments.errors();
         (flat * per_unit).min(sloped * per_unit + scale.ln_length)
     })
@@ -119,7 +155,8 @@ fn broad_cuts(points: &[Point], scale: &Scale, cycle: f64) -> Vec<usize> {
 
 /// Partitions with a variance for each piece, then keeps the cuts that hold up.
 fn sharp_cuts(points: &[Point], scale: &Scale, cycle: f64) -> Vec<usize> {
-    let shortest = SHORTEST_SHARP.max((2.0 * cycle) as usize);
+    // Three noisy points fall near a line too often to have a variance of their own.
+    let shortest = (SHORTEST + usize::from(scale.noise > 0.0)).max((2.0 * cycle) as usize);
     let price = scale.sharp_price() + cycle;
     let mut cuts = partition(points, shortest, price, |moments| {
         let [flat, sloped] = moments.errors();

@@ -27,6 +27,7 @@ fn every_step_of_a_staircase_is_found() {
         let values = shaped(1, 160, |time, noise| (time / 20.0).floor() + sigma * noise);
         assert_changes(values, &steps, 0);
     }
+    assert_changes(vec![1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 3.0, 3.0, 3.0], &[(Level, 3), (Level, 6)], 0);
 }
 
 #[test]
@@ -69,6 +70,15 @@ fn noise_rarely_has_a_transition() {
     let alarm =
         |&seed: &u64| !map(Stream::Numeric(noise(seed, 20 + seed as usize))).transitions.is_empty();
     assert!((0..200).filter(alarm).count() <= 10);
+}
+
+#[test]
+fn skewed_noise_rarely_has_a_transition() {
+    let alarm = |&seed: &u64| {
+        let values = shaped(seed, 200, |_, noise| (0.7 * noise).exp());
+        !map(Stream::Numeric(values)).transitions.is_empty()
+    };
+    assert!((0..100).filter(alarm).count() <= 5);
 }
 
 #[test]
