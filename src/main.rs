@@ -1,3 +1,22 @@
-mod text;
+//! loom: agreements between agents, woven from stamped files into a ledger.
+//!
+//! `docs/architecture.md` says what each module may know.
 
-fn main() {}
+mod app;
+mod artifact;
+mod cli;
+mod config;
+mod daemon;
+mod error;
+mod index;
+mod ipd;
+mod keystone;
+mod reach;
+mod rule;
+mod store;
+mod text;
+mod weave;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

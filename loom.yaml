@@ -1,0 +1,10 @@
+# Linked git worktrees use this root, so agents on different branches hear each other.
+worktrees: shared
+
+agents:
+  AZL: {}
+  BOW: {}
+
+rules:
+  # Each party must have stated the sentence, or ACKed a file that does.
+  consent-implicit: error

@@ -1,0 +1,105 @@
+//! The use cases that every front door shares. Each goes read, judge, plan, apply.
+
+pub(crate) mod captain;
+pub(crate) mod init;
+pub(crate) mod lookup;
+pub(crate) mod pass;
+pub(crate) mod query;
+pub(crate) mod signals;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use chrono::{DateTime, Utc};
+use foldhash::HashMap;
+
+use crate::artifact::path;
+use crate::error::{Error, Result};
+use crate::rule::Finding;
+use crate::store::{LedgerFile, Root, Tree};
+use crate::weave::{Scene, Weave};
+
+/// The present, or the time in `LOOM_NOW`, with which a script or a test fixes the clock.
+pub(crate) fn now() -> DateTime<Utc> {
+    let fixed = std::env::var("LOOM_NOW").ok().and_then(|time| time.parse().ok());
+    fixed.unwrap_or_else(|| SystemTime::now().into())
+}
+
+/// A root, with its files and its ledger in memory.
+pub(crate) struct Loom {
+    pub(crate) root: Root,
+    pub(crate) tree: Tree,
+    pub(crate) ledger: LedgerFile,
+    /// The other files of the root that the last judgement asked for, and whether each was there.
+    pub(crate) cited_files: RefCell<HashMap<String, bool>>,
+}
+
+impl Loom {
+    pub(crate) fn read(root: Root) -> Self {
+        let tree = Tree::read(&root);
+        Self::with_tree(root, tree)
+    }
+
+    pub(crate) fn with_tree(root: Root, tree: Tree) -> Self {
+        Self { root, tree, ledger: LedgerFile::default(), cited_files: RefCell::default() }
+    }
+
+    /// Judges the root and lets `look` ask about it. Nothing is written.
+    pub(crate) fn judge<T>(&mut self, look: impl FnOnce(&Weave<'_>) -> T) -> Result<T> {
+        self.ledger.refresh(&self.root)?;
+        self.cited_files.get_mut().clear();
+        let (root, cited) = (&self.root, &self.cited_files);
+        let exists = |path: &str| {
+            *cited.borrow_mut().entry(path.to_owned()).or_insert_with(|| root.has_file(path))
+        };
+        let location = root.folder.to_string_lossy();
+        let scene = Scene {
+            files: &self.tree.files,
+            config: &root.config,
+            location: &location,
+            exists: &exists,
+        };
+        let weave = Weave::judge(scene, &mut self.ledger.ledger);
+        self.ledger.is_faithful = weave.new_row_count() == 0;
+        Ok(look(&weave))
+    }
+
+    /// Every finding in scope. Nothing is written.
+    pub(crate) fn validate(&mut self, scope: &Scope) -> Result<Vec<Finding>> {
+        let findings = self.judge(|weave| weave.findings())?;
+        Ok(self.with_signal_findings(findings, scope))
+    }
+
+    fn with_signal_findings(&self, mut findings: Vec<Finding>, scope: &Scope) -> Vec<Finding> {
+        let signals = signals::all(&self.tree.files, scope);
+        findings.extend(signals.iter().flat_map(|signal| signal.findings(&self.root)));
+        findings.retain(|finding| scope.contains(&finding.path));
+        findings.sort();
+        findings
+    }
+}
+
+/// The files and folders that a command was asked about. With none, it is the whole root.
+#[derive(Default)]
+pub(crate) struct Scope(Vec<String>);
+
+impl Scope {
+    pub(crate) fn of(root: &Root, given: &[PathBuf]) -> Result<Self> {
+        let locate = |given: &PathBuf| {
+            root.locate(given).ok_or_else(|| {
+                let message = format!(
+                    "there is no {} in the root {}",
+                    given.display(),
+                    root.folder.display()
+                );
+                Error::failed(message, "name a file or folder in the root, or none for all of it")
+            })
+        };
+        given.iter().map(locate).collect::<Result<_>>().map(Self)
+    }
+
+    pub(crate) fn contains(&self, path: &str) -> bool {
+        self.0.is_empty() || self.0.iter().any(|folder| path::is_within(path, folder))
+    }
+}

@@ -1,0 +1,145 @@
+//! One pass of the loom: judge, plan and apply, until there is nothing left to write.
+
+use super::{Loom, Scope};
+use crate::error::Result;
+use crate::keystone::Tail;
+use crate::rule::Finding;
+use crate::store::Root;
+use crate::store::lock::{self, Attempt, Lock};
+use crate::weave::{Action, Effect, Weave, Write};
+
+/// A second round finds work only when the first one's rows or notices bring some, and a third
+/// hardly ever. More than this means that something else is undoing the writes.
+const MOST_ROUNDS: usize = 8;
+
+/// How a front door takes part in a pass.
+pub(crate) trait Observer {
+    /// Sees the first judgement, and each later one that has something to write.
+    fn judged(&mut self, _weave: &Weave<'_>, _effects: &[Effect]) {}
+
+    /// Asked just before anything is written.
+    fn may_write(&mut self, _effects: &[Effect]) -> bool {
+        true
+    }
+
+    /// Told of each effect once it is on disk.
+    fn applied(&mut self, effect: Effect);
+}
+
+/// The effects and findings of a pass, for a command to print.
+#[derive(Default)]
+pub(crate) struct Record {
+    pub(crate) effects: Vec<Effect>,
+    pub(crate) findings: Vec<Finding>,
+}
+
+impl Observer for Record {
+    fn judged(&mut self, weave: &Weave<'_>, _: &[Effect]) {
+        self.findings = weave.findings();
+    }
+
+    fn applied(&mut self, effect: Effect) {
+        self.effects.push(effect);
+    }
+}
+
+impl Observer for Vec<Effect> {
+    fn applied(&mut self, effect: Effect) {
+        self.push(effect);
+    }
+}
+
+/// Takes the writers' lock, waiting for it. A root with no ledger yet gets a folder for one.
+pub(crate) fn lock_for_writing(root: &Root) -> Result<Lock> {
+    loop {
+        match lock::writer(root, true)? {
+            Attempt::Held(lock) => return Ok(lock),
+            Attempt::Taken | Attempt::NoFolder => root.make_folder(root.ledger_folder())?,
+        }
+    }
+}
+
+impl Loom {
+    /// What a pass would do and find.
+    pub(crate) fn dry_run(&mut self, scope: &Scope) -> Result<Record> {
+        let (effects, findings) =
+            self.judge(|weave| (weave.plan(&|it| scope.contains(it)), weave.findings()))?;
+        Ok(Record { effects, findings: self.with_signal_findings(findings, scope) })
+    }
+
+    /// A pass with its findings. The record holds what was done even if the rest failed.
+    pub(crate) fn weave(&mut self, lock: &Lock, scope: &Scope) -> (Record, Result<()>) {
+        let mut record = Record::default();
+        let outcome = self.pass(lock, scope, &mut record).map(drop);
+        record.findings = self.with_signal_findings(record.findings, scope);
+        (record, outcome)
+    }
+
+    /// Whether the pass came to its end, and was not put off by its observer.
+    pub(crate) fn pass(
+        &mut self,
+        lock: &Lock,
+        scope: &Scope,
+        observer: &mut dyn Observer,
+    ) -> Result<bool> {
+        for round in 0..MOST_ROUNDS {
+            let (effects, new_rows) = self.judge(|weave| {
+                let effects = weave.plan(&|path| scope.contains(path));
+                if round == 0 || !effects.is_empty() {
+                    observer.judged(weave, &effects);
+                }
+                (effects, weave.new_row_count())
+            })?;
+            if effects.is_empty() && !matches!(self.ledger.ledger.tail, Tail::Torn(_)) {
+                return Ok(true);
+            }
+            if !observer.may_write(&effects) {
+                return Ok(false);
+            }
+            if !self.ledger.has_changed(&self.root) {
+                self.apply(lock, effects, new_rows, observer)?;
+            }
+        }
+        Ok(false)
+    }
+
+    fn apply(
+        &mut self,
+        lock: &Lock,
+        effects: Vec<Effect>,
+        new_rows: usize,
+        observer: &mut dyn Observer,
+    ) -> Result<()> {
+        let rows: Vec<&str> = effects.iter().filter_map(Effect::row).collect();
+        let mut outcome = Ok(());
+        if !rows.is_empty() || matches!(self.ledger.ledger.tail, Tail::Torn(_)) {
+            outcome = self.ledger.append(&self.root, lock, &rows);
+            self.ledger.is_faithful = outcome.is_ok() && rows.len() == new_rows;
+        }
+        // Without its rows a pass still asks the Captain, but reports and files nothing.
+        let has_rows = outcome.is_ok();
+        let mut touched = Vec::new();
+        for effect in effects.into_iter().filter(|it| has_rows || it.action == Action::Routed) {
+            if let Write::Notice { text, copies } = &effect.write {
+                touched.extend(copies.iter().chain([&effect.path]).cloned());
+                if let Err(error) = self.place_notice(&effect.path, text.as_deref(), copies) {
+                    outcome = outcome.and(Err(error));
+                    continue;
+                }
+            }
+            observer.applied(effect);
+        }
+        self.tree.refresh(&self.root, &touched);
+        outcome
+    }
+
+    fn place_notice(&self, path: &str, text: Option<&str>, copies: &[String]) -> Result<()> {
+        match text {
+            Some(text) => {
+                self.root.replace(path, text.as_bytes())?;
+                copies.iter().try_for_each(|copy| self.root.remove(copy))
+            }
+            None => copies.iter().try_for_each(|copy| self.root.rename(copy, path)),
+        }
+    }
+}

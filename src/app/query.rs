@@ -1,0 +1,77 @@
+//! Questions to the ledger. They need none of the bodies.
+
+use regex::{Regex, RegexBuilder};
+
+use super::lookup;
+use crate::artifact::time::{Stated, Zone};
+use crate::artifact::{Code, Mode};
+use crate::error::{Error, Result};
+use crate::keystone::{Ledger, Row, RowId};
+use crate::text::{nfc, tidy};
+
+/// Every condition that is set must hold.
+#[derive(Default)]
+pub(crate) struct Filter {
+    pub(crate) text: Option<String>,
+    pub(crate) is_regex: bool,
+    pub(crate) parties: Vec<String>,
+    pub(crate) topic: Option<String>,
+    pub(crate) mode: Option<Mode>,
+    pub(crate) is_sealed: Option<bool>,
+    pub(crate) since: Option<Stated>,
+    pub(crate) until: Option<Stated>,
+    pub(crate) in_force: bool,
+    pub(crate) id: Option<String>,
+}
+
+/// The ledger as it stood at a time: without the rows stamped later.
+pub(crate) fn as_of(ledger: &Ledger, when: Stated, zone: Zone) -> Ledger {
+    let end = when.end(zone);
+    ledger.filtered(|row| row.time(zone).is_none_or(|time| time <= end))
+}
+
+impl Filter {
+    fn pattern(&self) -> Result<Option<Regex>> {
+        let Some(text) = &self.text else { return Ok(None) };
+        let pattern =
+            if self.is_regex { nfc(text).into_owned() } else { regex::escape(&tidy(text)) };
+        let built = RegexBuilder::new(&pattern).case_insensitive(true).build();
+        built.map(Some).map_err(|error| {
+            let cause = error.to_string();
+            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            Error::failed(format!("`{text}` is not a pattern: {cause}"), "mend it, or drop --regex")
+        })
+    }
+
+    /// The rows that match, oldest first.
+    pub(crate) fn run(&self, ledger: &Ledger, zone: Zone) -> Result<Vec<RowId>> {
+        let pattern = self.pattern()?;
+        let ids = self.id.as_ref().map(|id| lookup::rows(ledger, id)).transpose()?;
+        let topic = self.topic.as_ref().map(|topic| tidy(&topic.to_lowercase()));
+        let (since, until) =
+            (self.since.map(|it| it.start(zone)), self.until.map(|it| it.end(zone)));
+        let has_party = |row: &Row, party: &String| {
+            let is_code = |id: &String| {
+                Code::of_party(id).is_some_and(|it| party.eq_ignore_ascii_case(it.as_str()))
+            };
+            row.terms.parties.iter().any(|id| id.eq_ignore_ascii_case(party) || is_code(id))
+        };
+        let matches = |&place: &RowId| {
+            let (row, terms) = (&ledger[place], &ledger[place].terms);
+            pattern
+                .as_ref()
+                .is_none_or(|it| it.is_match(&tidy(&terms.agreement)) || it.is_match(&terms.topic))
+                && ids.as_ref().is_none_or(|ids| ids.contains(&row.id))
+                && topic.as_ref().is_none_or(|topic| *topic == terms.topic)
+                && self.parties.iter().all(|party| has_party(row, party))
+                && self.mode.is_none_or(|mode| mode == terms.mode)
+                && self.is_sealed.is_none_or(|is_sealed| is_sealed == row.is_sealed)
+                && since.is_none_or(|since| row.time(zone).is_some_and(|time| time >= since))
+                && until.is_none_or(|until| row.time(zone).is_some_and(|time| time <= until))
+                && (!self.in_force || ledger.is_in_force(place))
+        };
+        let mut places: Vec<RowId> = ledger.all().filter(matches).collect();
+        ledger.sort_by_age(&mut places, zone);
+        Ok(places)
+    }
+}

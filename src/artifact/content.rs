@@ -1,0 +1,99 @@
+//! Which part of a file is its frontmatter, by the kind of file.
+
+use std::fmt;
+
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+
+use super::frontmatter::{Frontmatter, yaml_keys};
+use super::header::KEYS;
+use super::stamp::split_extension;
+use crate::text::{fence, keyword};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Fenced,
+    Json,
+    Yaml,
+    Other,
+}
+
+impl Format {
+    pub(super) fn of(name: &str) -> Self {
+        match split_extension(name).1.to_ascii_lowercase().as_str() {
+            "md" | "markdown" | "txt" | "" => Self::Fenced,
+            "json" => Self::Json,
+            "yaml" | "yml" => Self::Yaml,
+            _ => Self::Other,
+        }
+    }
+
+    /// The frontmatter and the body. `None` for an attachment.
+    pub(super) fn read(self, text: &str) -> Option<(Frontmatter, &str)> {
+        let parse: fn(&str) -> Frontmatter = match self {
+            Self::Fenced => {
+                return Some(match fence::split(text) {
+                    Ok(Some(it)) => (Frontmatter::from_yaml(it.yaml, it.first_line), it.body),
+                    Ok(None) => (Frontmatter::default(), text),
+                    Err(flaw) => (Frontmatter::unclosed(text, flaw), ""),
+                });
+            }
+            Self::Json if json_has_key(text) => Frontmatter::from_json,
+            Self::Yaml if yaml_has_key(text) => yaml_file,
+            _ => return None,
+        };
+        let is_too_large = text.len() > fence::MOST_BYTES;
+        Some((
+            if is_too_large { Frontmatter::broken(fence::too_large(1)) } else { parse(text) },
+            "",
+        ))
+    }
+}
+
+fn is_key(key: &str) -> bool {
+    KEYS.contains(&key)
+}
+
+/// People fence a `.yaml` file as they would frontmatter.
+fn yaml_file(text: &str) -> Frontmatter {
+    match fence::split(text) {
+        Ok(Some(it)) if it.body.trim().is_empty() => Frontmatter::from_yaml(it.yaml, it.first_line),
+        _ => Frontmatter::from_yaml(text, 1),
+    }
+}
+
+fn yaml_has_key(text: &str) -> bool {
+    yaml_keys(text).any(|key| is_key(&key))
+        || (text.len() <= fence::MOST_BYTES
+            && yaml_file(text).entries.iter().any(|entry| is_key(&entry.key)))
+}
+
+/// Looks without building a tree, since an attachment may be large. Where a small file is not
+/// JSON, a key anywhere in it counts: a broken message must not pass for an attachment.
+fn json_has_key(text: &str) -> bool {
+    let mut found = false;
+    let parsed = serde_json::Deserializer::from_str(text).deserialize_map(Spotter(&mut found));
+    let is_broken = parsed.is_err_and(|error| !error.is_data()) && text.len() <= fence::MOST_BYTES;
+    let before_colon = |part: &str| {
+        let word = part.trim_end().trim_end_matches(['"', '\'', '”']);
+        word.rsplit(['"', '\'', '“', '{', ',', '\n']).next().map(keyword)
+    };
+    found || (is_broken && text.split(':').filter_map(before_colon).any(|key| is_key(&key)))
+}
+
+struct Spotter<'a>(&'a mut bool);
+
+impl<'de> Visitor<'de> for Spotter<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        while let Some(key) = entries.next_key::<String>()? {
+            *self.0 |= is_key(&keyword(&key));
+            entries.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
+    }
+}

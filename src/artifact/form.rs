@@ -1,0 +1,110 @@
+//! The rules that one file can break with no other file in sight.
+
+use super::header::Remarks;
+use super::{Artifact, Code, Role};
+use crate::rule::{Fault, Rule};
+use crate::text::{clip, nearest};
+
+pub(super) fn check(file: &Artifact, remarks: &Remarks) -> Vec<Fault> {
+    let mut faults: Vec<Fault> = stamp_time(file, remarks).into_iter().collect();
+    let needs_reference = !matches!(file.role, Role::Signal | Role::Note | Role::Notice);
+    if needs_reference && file.stamp.is_some() && file.header.cites_line.is_none() {
+        let help = "start the file with frontmatter between two `---` lines, with \
+            `back_reference: FILE`, or `back_reference: null` to open a thread";
+        let help = remarks.remedy("back_reference", help);
+        faults.push(Rule::BackReferenceMissing.fault(1, "there is no `back_reference`", help));
+    }
+    if file.role == Role::Joint {
+        faults.extend(joint(file, remarks));
+    } else if file.header.agreement.is_some() {
+        // A misspelt `direction-change` on a proposal must not pass for no mode at all.
+        faults.extend(unknown_mode(Rule::Frontmatter, remarks));
+    }
+    faults
+}
+
+/// A SEAL or VOID that is not the Captain's, or is not in the inbox.
+pub(super) fn authority(file: &Artifact) -> Option<Fault> {
+    let (verb, also) = match file.role {
+        Role::Seal => ("seal", "to ask for a seal, give the joint `mode: direction-change`"),
+        Role::Void => ("void", "here it acts as a HOLD, so stamp it as one"),
+        _ => return None,
+    };
+    if file.author()? != Code::CAPTAIN {
+        Some(Rule::Authority.fault(None, format!("only the Captain can {verb}"), also))
+    } else if !file.is_in_inbox {
+        let help = format!("move it to the inbox, or run `loom {verb} ID`");
+        Some(Rule::Authority.fault(None, format!("a {verb} counts only in the inbox"), help))
+    } else {
+        None
+    }
+}
+
+fn stamp_time(file: &Artifact, remarks: &Remarks) -> Option<Fault> {
+    let (stamped_at, moment) = (remarks.stamped_at.as_ref()?, file.stamp.as_ref()?.moment);
+    let (message, help) = match stamped_at.value {
+        Some(stated) if stated.near(moment).is_some() => return None,
+        Some(_) => (
+            format!("`stamped_at` is more than 26 hours from the name's {moment}"),
+            "correct the one that is wrong; `stamped_at` is the time that loom uses",
+        ),
+        None => (
+            "`stamped_at` is not a time, so the name's is used".to_owned(),
+            "write it like 2026-05-23T13:41:00-07:00",
+        ),
+    };
+    Some(Rule::StampTime.fault(stamped_at.line, message, help))
+}
+
+fn unknown_mode(rule: Rule, remarks: &Remarks) -> Option<Fault> {
+    let mode = remarks.unknown_mode.as_ref()?;
+    let help = match nearest(&mode.value, ["course-maintenance", "direction-change"]) {
+        Some(known) => format!("did you mean `{known}`?"),
+        None => "write `course-maintenance` or `direction-change`".to_owned(),
+    };
+    Some(rule.fault(mode.line, format!("`{}` is not a mode", clip(&mode.value, 60)), help))
+}
+
+fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Fault> {
+    let header = &file.header;
+    let mut faults: Vec<Fault> = unknown_mode(Rule::Joint, remarks).into_iter().collect();
+    let mut require = |key: &str, is_there: bool, example: &str| {
+        if !is_there && !remarks.refused.iter().any(|refused| refused == key) {
+            let help = remarks.remedy(key, &format!("add {example}"));
+            faults.push(Rule::Joint.fault(1, format!("the joint has no `{key}`"), help));
+        }
+    };
+    require("agreement", header.agreement.is_some(), "`agreement:` with the sentence agreed");
+    let has_mode = header.mode.is_some() || remarks.unknown_mode.is_some();
+    require("mode", has_mode, "`mode: course-maintenance` or `mode: direction-change`");
+
+    let named = Code::join(file.codes(), ", ");
+    if let Some(parties) = &header.parties {
+        let is_id = |id: &&String| {
+            let instance = id.split_once('-').map_or("", |(_, instance)| instance);
+            !instance.is_empty() && instance.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        };
+        let ids = parties.value.iter().filter(is_id);
+        let codes: Vec<Code> = ids.filter_map(|id| Code::of_party(id)).collect();
+        if codes != file.codes() || codes.len() != parties.value.len() {
+            let stated = parties.value.join(", ");
+            let message = format!("`parties` has {}, but the name has {named}", clip(&stated, 200));
+            faults.push(Rule::Joint.fault(
+                parties.line,
+                message,
+                "make them match, or drop the key",
+            ));
+        }
+    }
+    if let Some(by) = &header.by
+        && !by.value.is_some_and(|code| file.codes().contains(&code))
+    {
+        let help = format!("name the one of {named} that wrote the joint");
+        faults.push(Rule::Joint.fault(by.line, "`by` is not one party to this joint", help));
+    }
+    if let Some(line) = remarks.seal_claim {
+        let help = "remove `ratified_by`; with `mode: direction-change` the Captain is asked";
+        faults.push(Rule::Joint.fault(line, "a joint cannot claim the Captain's seal", help));
+    }
+    faults
+}

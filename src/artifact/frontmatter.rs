@@ -1,0 +1,245 @@
+//! From the text of a file to its top-level keys, each with its line.
+//!
+//! YAML is read line by line first, to mend what people commonly leave unquoted and to refuse what
+//! the parser would change without a word.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::reference::is_links;
+use crate::rule::{Fault, Rule};
+use crate::text::{Flaw, document, keyword, quoted};
+
+/// The keys whose values name files.
+const REFERENCE_KEYS: [&str; 4] = ["back_reference", "in_reply_to", "supersedes", "withdraws"];
+
+pub(super) struct Entry {
+    /// In lower case, with `_` between words.
+    pub(super) key: String,
+    pub(super) value: Value,
+    pub(super) line: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Frontmatter {
+    pub(super) entries: Vec<Entry>,
+    pub(super) faults: Vec<Fault>,
+    /// It could not be read as a whole, and `entries` holds what could be saved of it.
+    pub(super) is_broken: bool,
+}
+
+impl Frontmatter {
+    pub(super) fn broken(flaw: Flaw) -> Self {
+        Self { entries: Vec::new(), faults: vec![Rule::Frontmatter.flaw(flaw)], is_broken: true }
+    }
+
+    pub(super) fn from_json(text: &str) -> Self {
+        let line_of = |key: &str| {
+            let start = text.find(&format!("\"{key}\"")).unwrap_or(0);
+            text[..start].matches('\n').count() + 1
+        };
+        match document::json(text) {
+            Ok(tree) => Self { entries: entries(tree, line_of), ..Self::default() },
+            Err(flaw) => Self::broken(flaw),
+        }
+    }
+
+    pub(super) fn from_yaml(yaml: &str, first_line: usize) -> Self {
+        let mut this = Self::default();
+        let mut blocks = blocks(yaml, first_line);
+        for block in &mut blocks {
+            this.faults.extend(block.mend());
+        }
+        let line_of = |key: &str| {
+            blocks.iter().find(|block| block.key == key).map_or(first_line, |block| block.line)
+        };
+        let mended: String = blocks.iter().map(|block| &*block.text).collect();
+        match parse(&mended) {
+            Ok(tree) => this.entries = entries(tree, line_of),
+            Err(flaw) => {
+                let line = Some(flaw.line.unwrap_or(1) + first_line - 1);
+                if !flaw.too_large {
+                    this.entries = salvage(&blocks);
+                }
+                if !this.faults.iter().any(|f| f.rule == Rule::Frontmatter && f.line == line) {
+                    this.faults.push(Rule::Frontmatter.flaw(Flaw { line, ..flaw }));
+                }
+                this.is_broken = true;
+            }
+        }
+        this
+    }
+
+    /// What can be saved of frontmatter that has no closing fence.
+    pub(super) fn unclosed(text: &str, flaw: Flaw) -> Self {
+        let entries = if flaw.too_large { Vec::new() } else { salvage(&blocks(text, 1)) };
+        Self { entries, ..Self::broken(flaw) }
+    }
+}
+
+/// The top-level keys of a YAML text, found without parsing it.
+pub(super) fn yaml_keys(yaml: &str) -> impl Iterator<Item = String> {
+    yaml.lines().filter_map(|line| Some(keyword(split_key(line)?.0)))
+}
+
+fn parse(yaml: &str) -> Result<Value, Flaw> {
+    if let Some(tabbed) =
+        yaml.lines().position(|line| line.starts_with('\t') && !line.trim().is_empty())
+    {
+        return Err(Flaw::new(Some(tabbed + 1), "a tab indents this line", "indent with spaces"));
+    }
+    match document::yaml_as_text(yaml)? {
+        tree @ (Value::Object(_) | Value::Null) => Ok(tree),
+        _ => Err(Flaw::new(
+            None,
+            "the frontmatter is not a list of keys and values",
+            "write one `key: value` on each line, with a space after the colon",
+        )),
+    }
+}
+
+fn entries(tree: Value, line_of: impl Fn(&str) -> usize) -> Vec<Entry> {
+    let Value::Object(map) = tree else { return Vec::new() };
+    let entry =
+        |(key, value): (String, Value)| Entry { line: line_of(&key), key: keyword(&key), value };
+    map.into_iter().map(entry).collect()
+}
+
+/// The keys that parse by themselves. A broken objection must still be known as one.
+fn salvage(blocks: &[Block<'_>]) -> Vec<Entry> {
+    let alone = |block: &Block<'_>| Some(entries(parse(&block.text).ok()?, |_| block.line));
+    blocks.iter().filter_map(alone).flatten().collect()
+}
+
+/// A top-level key with all the lines of its value.
+struct Block<'a> {
+    key: &'a str,
+    line: usize,
+    text: Cow<'a, str>,
+    /// Where in `text` the value starts, just after the colon.
+    value_at: usize,
+}
+
+/// The key on a line, and where its value starts.
+fn split_key(line: &str) -> Option<(&str, usize)> {
+    if !line.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '"' | '\'')) {
+        return None;
+    }
+    let ends_key =
+        |at: &usize| line[at + 1..].chars().next().is_none_or(|c| c.is_ascii_whitespace());
+    let colon = line.match_indices(':').map(|(at, _)| at).find(ends_key)?;
+    Some((line[..colon].trim_end().trim_matches(['"', '\'']), colon + 1))
+}
+
+/// How far a value that opens with a quote or a bracket runs, since it may span unindented lines.
+fn enclosed_length(value: &str) -> usize {
+    if !value.trim_start_matches(' ').starts_with(['"', '\'', '[', '{']) {
+        return 0;
+    }
+    let (mut quote, mut depth, mut escaped, mut previous) = (None, 0, false, ' ');
+    for (at, c) in value.char_indices() {
+        match (quote, c) {
+            _ if escaped => escaped = false,
+            (Some('"'), '\\') => escaped = true,
+            (Some('\''), '\'') if value[at + 1..].starts_with('\'') => escaped = true,
+            (Some(open), _) if c == open => quote = None,
+            (None, '"' | '\'') if !previous.is_alphanumeric() => quote = Some(c),
+            (None, '[' | '{') => depth += 1,
+            (None, ']' | '}') => depth -= 1,
+            _ => {}
+        }
+        if quote.is_none() && depth == 0 && c != ' ' {
+            return at;
+        }
+        previous = c;
+    }
+    value.len()
+}
+
+fn blocks(yaml: &str, first_line: usize) -> Vec<Block<'_>> {
+    let first = yaml.lines().find(|line| split_key(line.trim_start()).is_some()).unwrap_or("");
+    let indent = &first[..first.len() - first.trim_start_matches(' ').len()];
+    let mut blocks = vec![Block { key: "", line: first_line, text: "".into(), value_at: 0 }];
+    let (mut start, mut at, mut enclosed_until) = (0, 0, 0);
+    for (number, line) in yaml.split_inclusive('\n').enumerate() {
+        let key = line.strip_prefix(indent).and_then(split_key).filter(|_| at >= enclosed_until);
+        if let Some((key, value_at)) = key {
+            let value_at = value_at + indent.len();
+            enclosed_until = at + value_at + enclosed_length(&yaml[at + value_at..]);
+            blocks.push(Block { key, line: first_line + number, text: "".into(), value_at });
+            start = at;
+        }
+        at += line.len();
+        if let Some(block) = blocks.last_mut() {
+            block.text = yaml[start..at].into();
+        }
+    }
+    blocks
+}
+
+fn before_comment(value: &str) -> &str {
+    let end = [" #", "\t#"].iter().filter_map(|mark| value.find(mark)).min();
+    value[..end.unwrap_or(value.len())].trim_end()
+}
+
+impl Block<'_> {
+    /// Quotes what needs it, keeping every line in its place, and says what was wrong.
+    fn mend(&mut self) -> Option<Fault> {
+        if self.key.is_empty() {
+            return None;
+        }
+        let key = keyword(self.key);
+        if REFERENCE_KEYS.contains(&key.as_str()) && self.text.contains('[') {
+            self.quote_links();
+            return None;
+        }
+        let (head, value) = self.text.split_at(self.value_at);
+        let (first, more) = value.split_once('\n').unwrap_or((value, ""));
+        let first = first.trim();
+        let is_plain = !first.starts_with(['"', '\'', '[', '{', '|', '>', '&', '!', '*', '#']);
+        let kept = before_comment(first);
+        let is_verdict_cut = matches!(key.as_str(), "reason" | "conditions") && kept != first;
+        let is_invalid = kept.contains(": ") || kept.ends_with(':') || kept.starts_with(['@', '`']);
+        if is_plain && (is_invalid || is_verdict_cut) {
+            let message =
+                format!("`{}` needs quotes; it was read as the rest of its line", self.key);
+            let help = format!("write {}: {}", self.key, quoted(first));
+            self.text = format!("{head} {}\n{more}", quoted(first)).into();
+            return Some(Rule::FrontmatterQuoting.fault(self.line, message, help));
+        }
+        if key == "agreement" { self.changed_by_yaml() } else { None }
+    }
+
+    fn quote_links(&mut self) {
+        let (head, value) = self.text.split_at(self.value_at);
+        let mut mended = head.to_owned();
+        for line in value.split_inclusive('\n') {
+            let item = before_comment(line).trim_start_matches([' ', '-']);
+            if is_links(item) {
+                mended += &line.replacen(item, &quoted(item), 1);
+            } else {
+                mended += line;
+            }
+        }
+        self.text = mended.into();
+    }
+
+    /// A fault if the value is unquoted, and YAML would take part of it for syntax.
+    fn changed_by_yaml(&mut self) -> Option<Fault> {
+        let own_lines = self.text[self.value_at..].lines().filter(|line| !line.starts_with('#'));
+        let value = own_lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+        let mark = match value.chars().next()? {
+            '"' | '\'' | '|' | '>' => return None,
+            mark @ ('!' | '&' | '*' | '#' | '[' | '{') => mark,
+            _ if value.contains(" #") => '#',
+            _ => return None,
+        };
+        let message = format!("YAML would cut or change this `agreement` at `{mark}`");
+        let help = format!("quote it: agreement: {}", quoted(&value));
+        // The file has no effect, but wherever it is listed its sentence should be whole.
+        let line_ends = "\n".repeat(self.text.matches('\n').count());
+        self.text = format!("{} {}{line_ends}", &self.text[..self.value_at], quoted(&value)).into();
+        Some(Rule::Frontmatter.fault(self.line, message, help))
+    }
+}

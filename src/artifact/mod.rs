@@ -1,0 +1,307 @@
+//! One file of a root, read: its stamp, its keys, and what is wrong with its form.
+
+mod content;
+mod form;
+mod frontmatter;
+mod header;
+mod near_miss;
+pub(crate) mod path;
+mod reference;
+pub(crate) mod stamp;
+pub(crate) mod time;
+
+use chrono::{DateTime, Utc};
+
+use content::Format;
+pub(crate) use header::{Header, Mode, is_same_sentence, sentence_key};
+pub(crate) use reference::{Reference, notice_id};
+pub(crate) use stamp::{Code, Moment, Stamp};
+use time::{Time, Zone};
+
+use crate::rule::{Fault, Rule};
+use crate::text::{self, nfc};
+
+const MOST_JOINT_BYTES: u64 = 16 << 20;
+/// Enough for the largest frontmatter in UTF-16.
+const HEAD_BYTES: u64 = 3 * text::fence::MOST_BYTES as u64;
+
+/// What a file does in a thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Message,
+    Ack,
+    Objection,
+    Hold,
+    Void,
+    /// A SEAL or a PARTIAL.
+    Seal,
+    Signal,
+    /// An agent's INBOX file.
+    Note,
+    /// loom's own INBOX file.
+    Notice,
+    Joint,
+    Attachment,
+    /// A conflict copy, a link, or a folder that cannot be read.
+    Inert,
+}
+
+impl Role {
+    fn of_type(kind: &str) -> Self {
+        match kind {
+            "ACK" => Self::Ack,
+            "OBJECT" | "NACK" => Self::Objection,
+            "HOLD" | "SABAR" => Self::Hold,
+            "VOID" => Self::Void,
+            "SEAL" | "PARTIAL" => Self::Seal,
+            "SIGNAL" => Self::Signal,
+            "INBOX" => Self::Note,
+            _ => Self::Message,
+        }
+    }
+
+    /// Whether a file in this role can stop a joint.
+    pub(crate) fn is_brake(self) -> bool {
+        matches!(self, Self::Objection | Self::Hold | Self::Void)
+    }
+}
+
+/// What the store found at a path.
+pub(crate) enum Content<'a> {
+    /// The first [`Artifact::bytes_needed`] bytes of a file of this size.
+    Bytes {
+        head: &'a [u8],
+        size: u64,
+    },
+    BeingWritten,
+    NotAFile,
+    Unreadable(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Artifact {
+    /// From the root, as the file system spells it.
+    pub(crate) path: String,
+    /// The file name in NFC.
+    pub(crate) name: String,
+    /// For a near miss, the stamp that was meant; the fault then keeps the file from any effect.
+    pub(crate) stamp: Option<Stamp>,
+    pub(crate) role: Role,
+    pub(crate) is_in_inbox: bool,
+    pub(crate) header: Header,
+    /// The header is only what could be saved of broken frontmatter.
+    pub(crate) is_broken: bool,
+    /// Nothing is known of the content yet, since it is being written or cannot be read.
+    pub(crate) is_unread: bool,
+    /// The hash of the decoded text of a joint or a notice.
+    pub(crate) sha256: Option<String>,
+    pub(crate) modified: DateTime<Utc>,
+    pub(crate) faults: Vec<Fault>,
+}
+
+impl Artifact {
+    /// All that a file's path says. [`Self::read`] adds its content.
+    pub(crate) fn named(path: String, is_in_inbox: bool) -> Self {
+        let name = nfc(path::name(&path)).into_owned();
+        let mut file = Self {
+            path,
+            name,
+            stamp: None,
+            role: Role::Message,
+            is_in_inbox,
+            header: Header::default(),
+            is_broken: false,
+            is_unread: false,
+            sha256: None,
+            modified: DateTime::UNIX_EPOCH,
+            faults: Vec::new(),
+        };
+        if path::is_conflict_copy(&file.name) {
+            let help = "compare it with the original and delete it, or stamp it under a new REV";
+            file.make_inert(Rule::ConflictCopy.fault(None, "a conflict copy has no effect", help));
+        } else {
+            file.read_name();
+        }
+        file
+    }
+
+    /// The same path as a folder, which has no stamp and is here only because it cannot be listed.
+    pub(crate) fn into_folder(self) -> Self {
+        Self { role: Role::Inert, stamp: None, faults: Vec::new(), ..self }
+    }
+
+    fn make_inert(&mut self, fault: Fault) {
+        (self.role, self.stamp, self.faults) = (Role::Inert, None, vec![fault]);
+    }
+
+    fn read_name(&mut self) {
+        self.stamp = Stamp::parse(&self.name).map(Some).unwrap_or_else(|cause| {
+            let mended = near_miss::mend(&self.name);
+            let help = match &mended {
+                Some(name) => format!("rename it to {name}"),
+                None => "name it CODE-TYPE-REV-MM-DD-HH-MM-slug.ext, as in \
+                    AZL-MSG-A000-05-23-13-05-gap-overlap.md, or list it under `ignore:` in loom.yaml"
+                    .to_owned(),
+            };
+            self.faults.push(Rule::Stamp.fault(None, cause, help));
+            Stamp::parse(&mended?).ok()
+        });
+        self.role = match &self.stamp {
+            Some(stamp) if stamp.is_joint() => Role::Joint,
+            Some(stamp) => Role::of_type(stamp.kind.as_str()),
+            None => {
+                let words = near_miss::words(&self.name);
+                let mut roles = words.iter().take(3).skip(1).map(|word| Role::of_type(word));
+                roles.find(|role| role.is_brake()).unwrap_or(Role::Message)
+            }
+        };
+        if self.faults.is_empty() && self.author() == Some(Code::AXM) && self.role != Role::Hold {
+            if self.is_in_inbox && notice_id(&self.name).is_some() {
+                self.role = Role::Notice;
+            } else {
+                let message = "the CODE `AXM` is reserved for loom itself";
+                self.faults.push(Rule::Stamp.fault(None, message, "use your own code"));
+            }
+        }
+    }
+
+    /// How much of a file of this size has to be read.
+    pub(crate) fn bytes_needed(&self, size: u64) -> u64 {
+        let most = match (self.role, Format::of(&self.name)) {
+            (Role::Inert, _) | (_, Format::Other) => 0,
+            (Role::Joint, _) if size > MOST_JOINT_BYTES => 0,
+            (Role::Signal, _) => HEAD_BYTES,
+            (Role::Joint | Role::Seal | Role::Void, _) | (_, Format::Json | Format::Yaml) => {
+                MOST_JOINT_BYTES
+            }
+            (_, Format::Fenced) => HEAD_BYTES,
+        };
+        most.min(size)
+    }
+
+    pub(crate) fn read(mut self, content: Content<'_>, modified: DateTime<Utc>) -> Self {
+        self.modified = modified;
+        match content {
+            _ if self.role == Role::Inert && !self.faults.is_empty() => {}
+            Content::NotAFile => {
+                let message = "this is a link, a pipe or a device, and was not opened";
+                self.make_inert(Rule::NotAFile.fault(
+                    None,
+                    message,
+                    "put a plain file in its place",
+                ));
+            }
+            Content::BeingWritten => {
+                let (message, help) =
+                    ("a program is still writing this file", "let it close the file");
+                self.faults = vec![Rule::BeingWritten.fault(None, message, help)];
+                self.is_unread = true;
+            }
+            Content::Unreadable(cause) => {
+                let help = "let the user who runs loom read it";
+                self.faults =
+                    vec![Rule::Unreadable.fault(None, format!("cannot read it: {cause}"), help)];
+                self.is_unread = true;
+            }
+            Content::Bytes { size, .. } if self.role == Role::Joint && size > MOST_JOINT_BYTES => {
+                let message = format!("the joint has {size} bytes; the limit is 16 MiB");
+                self.faults.push(Rule::TooLarge.fault(
+                    None,
+                    message,
+                    "move the bulk to an attachment",
+                ));
+                self.is_broken = true;
+            }
+            Content::Bytes { head, .. } => self.read_text(&text::decode(head)),
+        }
+        self
+    }
+
+    fn read_text(&mut self, text: &str) {
+        if matches!(self.role, Role::Joint | Role::Notice) {
+            self.sha256 = Some(text::sha256(text.as_bytes()));
+        }
+        let format = Format::of(&self.name);
+        let must_cite =
+            format != Format::Other && (self.role.is_brake() || self.role == Role::Seal);
+        let parts = format.read(text).or(must_cite.then(Default::default));
+        let Some((mut frontmatter, body)) = parts else {
+            if !matches!(self.role, Role::Signal | Role::Note | Role::Joint) {
+                self.role = Role::Attachment;
+            }
+            return;
+        };
+        let mut faults = std::mem::take(&mut frontmatter.faults);
+        let remarks;
+        (self.header, remarks) = Header::read(&frontmatter, &mut faults);
+        self.is_broken = frontmatter.is_broken;
+        if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
+            self.role = Role::Objection;
+        }
+        if self.role.is_brake() || self.role == Role::Seal {
+            self.header.add_words(body);
+        }
+        if !self.is_broken {
+            faults.extend(form::check(self, &remarks));
+        }
+        // A signal's form is the IPD engine's to judge, and loom mends its own notices.
+        if !matches!(self.role, Role::Signal | Role::Notice) {
+            self.faults.extend(faults.into_iter().chain(form::authority(self)).collect::<Vec<_>>());
+        }
+    }
+
+    pub(crate) fn folder(&self) -> &str {
+        path::folder(&self.path)
+    }
+
+    /// The author, or the parties of a joint.
+    pub(crate) fn codes(&self) -> &[Code] {
+        self.stamp.as_ref().map_or(&[], |stamp| &stamp.codes)
+    }
+
+    /// The one author. Of a name that is no stamp, it is the first word.
+    pub(crate) fn author(&self) -> Option<Code> {
+        match self.codes() {
+            [] if self.role != Role::Inert => Code::parse(near_miss::words(&self.name).first()?),
+            [one] => Some(*one),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn agreement(&self) -> Option<&str> {
+        self.header.agreement.as_ref().map(|agreement| agreement.value.as_str())
+    }
+
+    /// The line to point at when the fault is in what the file says as a whole.
+    pub(crate) fn agreement_line(&self) -> Option<usize> {
+        self.header.agreement.as_ref().map(|agreement| agreement.line)
+    }
+
+    /// In lower case.
+    pub(crate) fn topic(&self) -> String {
+        let of_slug = || self.stamp.as_ref().map(|stamp| nfc(&stamp.slug.to_lowercase()).into());
+        self.header.topic.clone().or_else(of_slug).unwrap_or_default()
+    }
+
+    /// Full ids, sorted.
+    pub(crate) fn parties(&self) -> Vec<String> {
+        match &self.header.parties {
+            Some(parties) => parties.value.clone(),
+            None => self.codes().iter().map(|code| format!("{code}-000")).collect(),
+        }
+    }
+
+    pub(crate) fn time(&self, zone: Zone) -> Time {
+        match &self.stamp {
+            Some(stamp) => time::resolve(stamp.moment, self.header.stated, self.modified, zone),
+            None => zone.at(self.modified),
+        }
+    }
+
+    /// Whether this is a SEAL or VOID of the Captain's, in the inbox.
+    pub(crate) fn is_answer(&self) -> bool {
+        matches!(self.role, Role::Seal | Role::Void)
+            && self.is_in_inbox
+            && self.codes() == [Code::CAPTAIN]
+    }
+}

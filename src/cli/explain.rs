@@ -1,0 +1,46 @@
+//! `explain`.
+
+use super::output::{BOLD, DIM, Output, Styled};
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::text::nearest;
+
+pub(super) fn explain(name: Option<&str>, out: &mut Output) -> Result<()> {
+    let Some(name) = name else { return list(out) };
+    let rule = Rule::named(name).ok_or_else(|| {
+        let help = match nearest(name, Rule::names()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "`loom explain` lists them".to_owned(),
+        };
+        Error::failed(format!("there is no rule `{name}`"), help)
+    })?;
+    let it = rule.explanation();
+    if out.is_json {
+        return out.json(it);
+    }
+    out.line(format_args!(
+        "{} ({})\n\n{}\n{}\n",
+        Styled(BOLD, it.name),
+        it.severity.as_str(),
+        it.summary,
+        it.reason
+    ))?;
+    out.field("  ", "bad:  ", it.bad)?;
+    out.field("  ", "good: ", it.good)
+}
+
+fn list(out: &mut Output) -> Result<()> {
+    for it in Rule::ALL.iter().map(|rule| rule.explanation()) {
+        if out.is_json {
+            out.json(it)?;
+        } else {
+            out.line(format_args!(
+                "{:<26}{:<8} {}",
+                Styled(BOLD, it.name),
+                Styled(DIM, it.severity.as_str()),
+                it.summary
+            ))?;
+        }
+    }
+    out.remark("`loom explain RULE` gives the reason, with a bad and a good example.")
+}

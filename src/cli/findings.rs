@@ -1,0 +1,63 @@
+//! Findings, shown as a compiler shows them.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::Status;
+use super::output::{Output, count};
+use crate::error::Result;
+use crate::rule::Finding;
+use crate::text::{clip, decode, visible};
+
+/// Beyond this much of a file, a finding is shown without its line.
+pub(super) const MOST_QUOTED_BYTES: u64 = 64 << 20;
+
+/// Prints findings, with the lines that `read` gives for their paths, and sets the exit status.
+pub(super) fn show(
+    findings: &[Finding],
+    is_strict: bool,
+    read: impl Fn(&str) -> Option<Vec<u8>>,
+    out: &mut Output,
+) -> Result<()> {
+    if findings.iter().any(|finding| is_strict || finding.is_error()) {
+        out.status = Status::ErrorsFound;
+    }
+    if out.is_json {
+        return findings.iter().try_for_each(|finding| out.json(finding));
+    }
+    for of_file in findings.chunk_by(|one, other| one.path == other.path) {
+        let has_lines = of_file.iter().any(|finding| finding.line.is_some());
+        let bytes = has_lines.then(|| read(&of_file[0].path)).flatten().unwrap_or_default();
+        let text = decode(&bytes);
+        let lines: Vec<&str> = text.lines().collect();
+        for finding in of_file {
+            let source = finding.line.and_then(|line| lines.get(line.checked_sub(1)?));
+            out.line(format_args!("{}\n", render(finding, source.copied())))?;
+        }
+    }
+    let Some(first) = findings.iter().min_by_key(|finding| finding.severity) else { return Ok(()) };
+    let errors = findings.iter().filter(|finding| finding.is_error()).count();
+    let (warnings, rule) = (count(findings.len() - errors, "warning"), first.rule.name());
+    out.remark(&format!(
+        "{} and {warnings}. `loom explain {rule}` says more.",
+        count(errors, "error")
+    ))
+}
+
+fn render(finding: &Finding, source: Option<&str>) -> String {
+    let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+    let group =
+        Group::with_title(level.primary_title(visible(&finding.message)).id(finding.rule.name()));
+    let place = visible(&finding.path);
+    let quote = |text: &str| {
+        let text = visible(&clip(&text.replace('\t', "    "), 300)).into_owned();
+        let span = text.len() - text.trim_start().len()..text.trim_end().len();
+        let span = if span.is_empty() { 0..0 } else { span };
+        Snippet::source(text).annotation(AnnotationKind::Primary.span(span))
+    };
+    let group = match (finding.line, source) {
+        (Some(line), Some(source)) => group.element(quote(source).line_start(line).path(place)),
+        (Some(line), None) => group.element(Origin::path(place).line(line)),
+        (None, _) => group.element(Origin::path(place)),
+    };
+    Renderer::styled().render(&[group.element(Level::HELP.message(visible(&finding.help)))])
+}

@@ -1,0 +1,152 @@
+//! `query` and `baselines`.
+
+use std::io::Write;
+
+use serde_json::{Map, Value};
+
+use super::args;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
+use crate::app::Scope;
+use crate::app::query::{self, Filter};
+use crate::artifact::{Code, path};
+use crate::error::Result;
+use crate::keystone::{Ledger, RowId};
+use crate::store::{LedgerFile, Root};
+
+const NONE_YET: &str = "No keystones yet. One is recorded when `loom weave` or `loom watch` meets a sound joint; `loom open` shows what is under way.";
+
+/// The ledger, with a word on standard error if some of its lines are left out.
+fn read(root: &Root) -> Result<Ledger> {
+    let ledger = LedgerFile::read(root)?.ledger;
+    let path = &root.config.paths.keystones;
+    let mut findings =
+        ledger.faults.iter().filter_map(|it| root.config.levels.finding(path, it.clone()));
+    if let Some(first) = findings.next() {
+        let (line, all) = (first.line.unwrap_or_default(), count(findings.count() + 1, "line"));
+        let text =
+            format!("{path}:{line}: {} ({all} left out; see `loom validate`)", first.message);
+        let _ =
+            writeln!(anstream::stderr(), "{}: {}", Styled(DUE, "warning"), Styled(PLAIN, &text));
+    }
+    Ok(ledger)
+}
+
+pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<()> {
+    let zone = root.config.zone;
+    let whole = read(root)?;
+    let past = args.as_of.map(|when| query::as_of(&whole, when, zone));
+    let ledger = past.as_ref().unwrap_or(&whole);
+    let filter = Filter {
+        text: args.text,
+        is_regex: args.regex,
+        parties: args.party,
+        topic: args.topic,
+        mode: args.mode,
+        is_sealed: args.ratified_by,
+        since: args.since,
+        until: args.until,
+        in_force: args.in_force,
+        id: args.id,
+    };
+    let mut places = filter.run(ledger, zone)?;
+    let matches = places.len();
+    if args.reverse {
+        places.reverse();
+    }
+    places.truncate(args.limit.unwrap_or(usize::MAX));
+    match (args.count, out.is_json) {
+        (true, true) => return out.json(&serde_json::json!({"count": places.len()})),
+        (true, false) => return out.line(places.len()),
+        (false, true) => places.iter().try_for_each(|&place| out.json(&keys(ledger, place)))?,
+        (false, false) => {
+            places.iter().try_for_each(|&place| show(ledger, place, "", false, out))?
+        }
+    }
+    match (whole.len(), matches) {
+        (0, _) => out.remark(NONE_YET),
+        (all, 0) => out
+            .remark(&format!("No keystone matches. Drop a filter; `loom query` shows all {all}.")),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -> Result<()> {
+    let ledger = read(root)?;
+    let named = args.folder.as_ref().and_then(|it| Code::of_folder(it.file_name()?.to_str()?)).map(
+        |mut codes| {
+            codes.sort_unstable();
+            codes
+        },
+    );
+    // A pair's folder may have been pruned or archived, and its name still says whose it was.
+    let scope = match Scope::of(root, args.folder.as_slice()) {
+        Err(_) if named.is_some() => None,
+        scope => Some(scope?),
+    };
+    let is_asked = |&place: &RowId| {
+        let row = &ledger[place];
+        let folder = path::folder(&row.source_ref);
+        scope.as_ref().is_some_and(|it| it.contains(folder))
+            || named.as_ref() == Some(&row.terms.codes())
+    };
+    let in_force = ledger.all().filter(is_asked).filter(|&place| ledger.is_in_force(place));
+    let pairs = ledger.pairs(in_force, root.config.zone);
+    for pair in &pairs {
+        if !out.is_json {
+            out.line(Styled(BOLD, &Code::join(&pair.codes, "-")))?;
+        }
+        for &place in pair.in_force.iter().take(if args.latest { 1 } else { usize::MAX }) {
+            if out.is_json {
+                let mut row = keys(&ledger, place);
+                row.insert("baseline".into(), (place == pair.baseline).into());
+                out.json(&row)?;
+            } else {
+                show(&ledger, place, "  ", place == pair.baseline, out)?;
+            }
+        }
+    }
+    match (ledger.len(), pairs.len()) {
+        (0, _) => out.remark(NONE_YET),
+        (_, 0) => out.remark("Nothing is in force here. `loom query` shows the whole history."),
+        _ => Ok(()),
+    }
+}
+
+fn keys(ledger: &Ledger, place: RowId) -> Map<String, Value> {
+    let mut row = ledger[place].keys();
+    row.insert("in_force".into(), ledger.is_in_force(place).into());
+    row
+}
+
+fn show(
+    ledger: &Ledger,
+    place: RowId,
+    indent: &str,
+    is_baseline: bool,
+    out: &mut Output,
+) -> Result<()> {
+    let row = &ledger[place];
+    let (style, standing) = match &row.revokes {
+        Some(revoked) => (BAD, format!("revokes {revoked}")),
+        None if ledger.revocation(place).is_some() => (BAD, "revoked".to_owned()),
+        None if ledger.is_contested(place) => (DUE, "awaits the Captain".to_owned()),
+        None => match ledger.replaced_by(place).iter().map(|&next| &ledger[next].id).min() {
+            Some(next) => (DIM, format!("superseded by {next}")),
+            None => (GOOD, if is_baseline { "baseline" } else { "in force" }.to_owned()),
+        },
+    };
+    let title = format!("{} on {}", Code::join(&row.terms.codes(), "-"), row.terms.topic);
+    out.line(format_args!(
+        "{indent}{}  {}  {}",
+        Styled(BOLD, &row.id),
+        Styled(PLAIN, &title),
+        Styled(style, &standing)
+    ))?;
+    let indent = format!("{indent}  ");
+    out.field(&indent, "", &row.terms.agreement)?;
+    out.field(&indent, "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
+    out.field(&indent, "reason: ", row.reason.as_deref().unwrap_or_default())?;
+    let by = if row.is_sealed { "captain-seal" } else { "agents-self" };
+    let facts = format!("{}, {}, {by}", row.stamped_at, row.terms.mode.as_str());
+    out.line(format_args!("{indent}{}", Styled(DIM, &facts)))
+}

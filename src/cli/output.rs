@@ -1,0 +1,112 @@
+//! Standard output and standard error. Users' text reaches them only through [`Styled`] or JSON.
+
+use std::fmt::{self, Display};
+use std::io::{BufWriter, IsTerminal, Stdout, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use super::Status;
+use crate::artifact::time::Time;
+use crate::error::{Error, Result};
+use crate::text::{safe_json, visible};
+
+pub(super) const PLAIN: Style = Style::new();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(super) const DUE: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Text in a style, with its control characters spelled out.
+pub(super) struct Styled<'a>(pub(super) Style, pub(super) &'a str);
+
+impl Display for Styled<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.0.render())?;
+        formatter.pad(&visible(self.1))?;
+        write!(formatter, "{}", self.0.render_reset())
+    }
+}
+
+pub(super) struct Output {
+    stdout: BufWriter<Stdout>,
+    has_color: bool,
+    pub(super) is_json: bool,
+    pub(super) status: Status,
+}
+
+impl Output {
+    pub(super) fn new(is_json: bool) -> Self {
+        let has_color = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
+        Self { stdout: BufWriter::new(std::io::stdout()), has_color, is_json, status: Status::Fine }
+    }
+
+    pub(super) fn line(&mut self, line: impl Display) -> Result<()> {
+        let line = line.to_string();
+        if self.has_color {
+            Ok(writeln!(self.stdout, "{line}")?)
+        } else {
+            Ok(writeln!(self.stdout, "{}", anstream::adapter::strip_str(&line))?)
+        }
+    }
+
+    /// Users' text under a label, one indented line for each of its own.
+    pub(super) fn field(&mut self, indent: &str, label: &str, text: &str) -> Result<()> {
+        for (number, line) in text.lines().enumerate() {
+            let label =
+                if number == 0 { label.to_owned() } else { " ".repeat(label.chars().count()) };
+            self.line(format_args!("{indent}{}{}", Styled(DIM, &label), Styled(PLAIN, line)))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn json(&mut self, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(value).map_err(std::io::Error::from)?;
+        Ok(writeln!(self.stdout, "{}", safe_json(&json))?)
+    }
+
+    /// A remark for a person that is no result, such as what to do next.
+    pub(super) fn remark(&mut self, text: &str) -> Result<()> {
+        if !self.is_json {
+            self.flush()?;
+            let _ = writeln!(anstream::stderr(), "{}", Styled(PLAIN, text));
+        }
+        Ok(())
+    }
+
+    /// A remark that only someone who is watching needs. Hooks and scripts stay quiet.
+    pub(super) fn reassure(&mut self, text: &str) -> Result<()> {
+        if std::io::stderr().is_terminal() { self.remark(text) } else { Ok(()) }
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        Ok(self.stdout.flush()?)
+    }
+}
+
+pub(super) fn failure(error: &Error) {
+    let (message, help) = (Styled(BOLD, &error.message), Styled(PLAIN, &error.help));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{}: {message}\n  {}: {help}",
+        Styled(BAD, "error"),
+        Styled(BOLD, "help")
+    );
+}
+
+/// `1 file`, `2 files`.
+pub(super) fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+/// How long ago, in the largest unit that says something.
+pub(super) fn age(time: Time) -> String {
+    match (crate::app::now() - time.to_utc()).num_minutes().max(0) as usize {
+        0 => "just now".to_owned(),
+        minutes @ ..120 => count(minutes, "minute") + " ago",
+        minutes @ ..2880 => count(minutes / 60, "hour") + " ago",
+        minutes => count(minutes / 1440, "day") + " ago",
+    }
+}

@@ -1,0 +1,136 @@
+//! `open` and `thread`.
+
+use serde::Serialize;
+
+use super::args;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, age};
+use crate::app::{Loom, Scope, lookup, signals};
+use crate::artifact::{Code, Role, path};
+use crate::error::Result;
+use crate::store::Root;
+use crate::text::clip;
+use crate::weave::open::TipState;
+use crate::weave::thread::Node;
+
+/// Forks deeper than this are drawn without more indentation.
+const MOST_INDENTS: usize = 20;
+
+pub(super) fn open(root: Root, args: &args::Open, out: &mut Output) -> Result<()> {
+    let scope = Scope::of(&root, args.folder.as_slice())?;
+    let coord = root.config.paths.coord.clone();
+    let mut tips = Loom::read(root).judge(|weave| {
+        weave.open(weave.files.all().filter(|&id| scope.contains(&weave.files[id].path)))
+    })?;
+    tips.retain(|tip| args.agent.is_none_or(|agent| tip.awaiting.contains(&agent)));
+    for tip in &tips {
+        if out.is_json {
+            out.json(tip)?;
+            continue;
+        }
+        let style = match tip.state {
+            TipState::ReadyToStamp => GOOD,
+            TipState::AwaitingReply | TipState::AwaitingCaptain => DUE,
+            TipState::Disputed | TipState::Voided | TipState::Invalid => BAD,
+        };
+        let who = if tip.awaiting.is_empty() {
+            "anyone".to_owned()
+        } else {
+            Code::join(&tip.awaiting, ", ")
+        };
+        let owed = format!("owed by {who}, stamped {}", age(tip.since));
+        out.line(format_args!("{}  {}", Styled(style, tip.state.as_str()), Styled(PLAIN, &owed)))?;
+        out.field("  ", "", &tip.path)?;
+        out.field("  ", "agreement: ", tip.agreement.as_deref().unwrap_or_default())?;
+        out.field("  ", "reason: ", &clip(tip.reason.as_deref().unwrap_or_default(), 600))?;
+    }
+    if !tips.is_empty() {
+        return Ok(());
+    }
+    let nothing =
+        args.agent.map_or("Nothing is open".to_owned(), |agent| format!("{agent} owes nothing"));
+    out.remark(&format!("{nothing}. To start an exchange, drop a stamped message into {coord}/."))
+}
+
+/// A node, with the status of its pass if it is a signal.
+#[derive(Serialize)]
+struct Entry {
+    #[serde(flatten)]
+    node: Node,
+    summary: Option<String>,
+}
+
+pub(super) fn thread(root: Root, item: &str, out: &mut Output) -> Result<()> {
+    let entries = Loom::read(root.clone()).judge(|weave| {
+        let entry = |mut node: Node| {
+            let is_signal = node.file.is_some_and(|id| weave.files[id].role == Role::Signal);
+            let report = is_signal.then(|| signals::stored(&root, &node.path));
+            if let Some(report) = report.as_ref().filter(|_| node.state.is_none()) {
+                node.state =
+                    Some(report.as_ref().map_or("ready-to-weave".into(), |it| it.status.clone()));
+            }
+            Entry { node, summary: report.flatten().map(|report| report.summary) }
+        };
+        lookup::node(&root, weave, item)
+            .map(|start| weave.thread(start).into_iter().map(entry).collect::<Vec<_>>())
+    })??;
+    if out.is_json {
+        entries.iter().try_for_each(|entry| out.json(entry))
+    } else {
+        draw(&entries, out)
+    }
+}
+
+/// A chain stays in one column, and only a fork indents, so a thread of any depth fits a screen.
+fn draw(entries: &[Entry], out: &mut Output) -> Result<()> {
+    let mut children = vec![0_usize; entries.len()];
+    for under in entries.iter().filter_map(|entry| entry.node.under) {
+        children[under] += 1;
+    }
+    let mut undrawn = children.clone();
+    let mut margins: Vec<String> = Vec::with_capacity(entries.len());
+    for (place, Entry { node, summary }) in entries.iter().enumerate() {
+        let (lead, margin) = match node.under {
+            Some(under) if children[under] > 1 => {
+                undrawn[under] -= 1;
+                let (corner, rail) =
+                    if undrawn[under] == 0 { ("└─", "  ") } else { ("├─", "│ ") };
+                let outer = clip(&margins[under], MOST_INDENTS * 2).into_owned();
+                (format!("{outer}{corner}"), format!("{outer}{rail}"))
+            }
+            Some(under) => (margins[under].clone(), margins[under].clone()),
+            None => Default::default(),
+        };
+        let state = node.state.as_deref().unwrap_or_default();
+        let style = match state {
+            "in-force" | "complete" => GOOD,
+            "invalid" | "voided" | "revoked" => BAD,
+            "superseded" | "withdrawn" => DIM,
+            _ => DUE,
+        };
+        let facts = [Some(state), node.id.as_deref(), node.pruned.then_some("(pruned)")];
+        let facts: String = facts
+            .into_iter()
+            .flatten()
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("  {it}"))
+            .collect();
+        out.line(format_args!(
+            "{lead}● {}{}",
+            Styled(BOLD, path::name(&node.path)),
+            Styled(style, &facts)
+        ))?;
+        let indent = format!("{margin}{}   ", if children[place] > 0 { "│" } else { " " });
+        let under = node.under.map(|under| &entries[under].node.path);
+        for parent in node.parents.iter().filter(|&parent| Some(parent) != under) {
+            out.field(&indent, "also cites ", path::name(parent))?;
+        }
+        out.field(
+            &indent,
+            "",
+            node.agreement.as_deref().or(summary.as_deref()).unwrap_or_default(),
+        )?;
+        out.field(&indent, "says: ", &clip(node.words.as_deref().unwrap_or_default(), 600))?;
+        margins.push(margin);
+    }
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! `init`, `validate`, `weave` and `watch`.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::args::{self, LogFormat};
+use super::findings;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
+use crate::app::pass::lock_for_writing;
+use crate::app::signals::{self, Interpreted};
+use crate::app::{self, Loom, Scope};
+use crate::daemon;
+use crate::error::Result;
+use crate::rule::Finding;
+use crate::store::Root;
+use crate::weave::{Action, Effect};
+
+pub(super) fn init(given: Option<&Path>, mut args: args::Init, out: &mut Output) -> Result<()> {
+    args.agents.sort_unstable();
+    args.agents.dedup();
+    let (root, files) =
+        app::init::init(args.dir.as_deref().or(given).unwrap_or(Path::new(".")), &args.agents)?;
+    for (path, is_new) in &files {
+        let (action, style) = if *is_new { ("created", GOOD) } else { ("kept", DIM) };
+        if out.is_json {
+            out.json(&json!({"action": action, "path": path}))?;
+        } else {
+            out.line(format_args!("{:>8} {}", Styled(style, action), Styled(PLAIN, path)))?;
+        }
+    }
+    let coord = &root.config.paths.coord;
+    out.remark(&format!(
+        "Next: run `loom watch` in {}, and point your agents at {coord}/README.md.",
+        root.folder.display()
+    ))
+}
+
+fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
+    findings::show(found, is_strict, |path| root.read(path, findings::MOST_QUOTED_BYTES).ok(), out)
+}
+
+/// What to say when a command has nothing to report.
+fn all_quiet(loom: &Loom, scope: &Scope, good_news: &str, out: &mut Output) -> Result<()> {
+    let (coord, files) = (&loom.root.config.paths.coord, &loom.tree.files);
+    if files.len() == 0 && loom.ledger.ledger.len() == 0 {
+        return out.remark(&format!(
+            "No stamped files yet. Drop one into {coord}/; `loom explain stamp` shows a name."
+        ));
+    }
+    let checked = files.all().filter(|&id| scope.contains(&files[id].path)).count();
+    out.reassure(&format!("{}: {good_news}.", count(checked, "file")))
+}
+
+pub(super) fn validate(root: Root, args: &args::Validate, out: &mut Output) -> Result<()> {
+    let scope = Scope::of(&root, &args.paths)?;
+    let mut loom = Loom::read(root);
+    let found = loom.validate(&scope)?;
+    show_findings(&loom.root, &found, args.strict, out)?;
+    if found.is_empty() { all_quiet(&loom, &scope, "nothing is wrong", out) } else { Ok(()) }
+}
+
+pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<()> {
+    let scope = Scope::of(&root, &args.paths)?;
+    let lock = (!args.dry_run).then(|| lock_for_writing(&root)).transpose()?;
+    let mut loom = Loom::read(root);
+    let (record, mut outcome) = match lock {
+        Some(lock) => loom.weave(&lock, &scope),
+        None => (loom.dry_run(&scope)?, Ok(())),
+    };
+    let root = &loom.root;
+    // A reader that has gone does not keep the signals from their passes.
+    let mut shown =
+        record.effects.iter().try_for_each(|effect| show_effect(effect, args.dry_run, out));
+    shown = shown.and(out.flush());
+    let mut is_quiet = record.effects.is_empty() && record.findings.is_empty();
+    let mut settings = None;
+    for signal in signals::all(&loom.tree.files, &scope) {
+        let gathered = signal.gather(root, settings.get_or_insert_with(|| signals::settings(root)));
+        match if args.dry_run { Ok(gathered.due(root)) } else { gathered.interpret(root, || ()) } {
+            Ok(None) => {}
+            Ok(Some(done)) => (shown, is_quiet) = (shown.and(show_interpreted(&done, out)), false),
+            Err(error) => outcome = outcome.and(Err(error)),
+        }
+    }
+    outcome.and(show_findings(root, &record.findings, false, out)).and(shown)?;
+    if is_quiet { all_quiet(&loom, &scope, "nothing to do", out) } else { Ok(()) }
+}
+
+pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
+    if out.is_json {
+        return out.json(effect);
+    }
+    let style = match effect.action {
+        Action::Ratified | Action::Sealed => GOOD,
+        Action::Routed => DUE,
+        Action::Voided | Action::Revoked => BAD,
+        Action::Filed => DIM,
+    };
+    let action = format!("{}{}", if is_dry { "would be " } else { "" }, effect.action.as_str());
+    let what = effect
+        .agreement
+        .as_deref()
+        .filter(|_| effect.action != Action::Filed)
+        .unwrap_or(&effect.path);
+    out.line(format_args!(
+        "{:<8} {}  {}",
+        Styled(style, &action),
+        Styled(BOLD, &effect.id),
+        Styled(PLAIN, what)
+    ))?;
+    if effect.action == Action::Routed {
+        out.field("         ", "to the Captain: ", &effect.path)?;
+    }
+    Ok(())
+}
+
+fn show_interpreted(done: &Interpreted, out: &mut Output) -> Result<()> {
+    if out.is_json {
+        return out.json(done);
+    }
+    let Some(status) = done.status else {
+        return out.line(format_args!(
+            "{} {}",
+            Styled(GOOD, "would be interpreted"),
+            Styled(PLAIN, &done.source_ref)
+        ));
+    };
+    let style = if status == "complete" { GOOD } else { DUE };
+    out.line(format_args!(
+        "{:<8} {}",
+        Styled(style, status),
+        Styled(PLAIN, done.summary.as_deref().unwrap_or_default())
+    ))?;
+    out.field("         ", "report: ", &done.path)
+}
+
+pub(super) fn watch(root: Root, args: &args::Watch, out: &Output) -> Result<()> {
+    let log = tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    if args.log_format == LogFormat::Json {
+        log.json().flatten_event(true).init();
+    } else {
+        log.with_ansi(std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
+            .init();
+    }
+    let options = daemon::Options {
+        polls: args.poll,
+        rescan: args.rescan,
+        settle: args.settle,
+        prints_json: out.is_json,
+    };
+    daemon::watch(root, options)
+}

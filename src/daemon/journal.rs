@@ -1,0 +1,221 @@
+//! What the daemon says: each effect once, and each finding once it has stood for a moment.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+
+use crate::app::Loom;
+use crate::artifact::{Reference, Role, path};
+use crate::error::Error;
+use crate::rule::{Finding, Rule};
+use crate::store::Root;
+use crate::text::{safe_json, visible};
+use crate::weave::{Action, Effect, FileId, Weave};
+
+/// Files of one thread arrive in any order, and some are written in several goes. A finding that
+/// is gone within this time was never news.
+const GRACE: Duration = Duration::from_millis(500);
+
+pub(super) struct Journal {
+    prints_json: bool,
+    /// The findings that have been logged and still stand, by path.
+    logged: HashMap<String, Vec<Finding>>,
+    /// The paths that changed, and when.
+    suspects: HashMap<String, Instant>,
+    suspects_all: bool,
+    next_report: Option<Instant>,
+    /// Files outside coord that are cited and missing. No watch would see them come.
+    awaited: HashSet<String>,
+    failure: Option<Error>,
+}
+
+pub(super) fn print(value: &impl Serialize) {
+    // A reader that has gone is no reason to stop weaving.
+    let _ = serde_json::to_string(value)
+        .map(|json| writeln!(std::io::stdout(), "{}", safe_json(&json)));
+}
+
+pub(super) fn failure(error: &Error, consequence: &str) {
+    tracing::error!(help = &*error.help, "{}{consequence}", visible(&error.message));
+}
+
+pub(super) fn finding(finding: &Finding, prints_json: bool) {
+    let Finding { path, line, rule, message, help, .. } = finding;
+    let (path, rule, message, help) = (path.as_str(), rule.name(), visible(message), help.as_str());
+    if finding.is_error() {
+        tracing::error!(rule, path, line, help, "{message}");
+    } else {
+        tracing::warn!(rule, path, line, help, "{message}");
+    }
+    if prints_json {
+        print(finding);
+    }
+}
+
+impl Journal {
+    pub(super) fn new(prints_json: bool) -> Self {
+        Self {
+            prints_json,
+            logged: HashMap::default(),
+            suspects: HashMap::default(),
+            suspects_all: false,
+            next_report: None,
+            awaited: HashSet::default(),
+            failure: None,
+        }
+    }
+
+    pub(super) fn effect(&self, effect: &Effect) {
+        let (id, path, agreement) =
+            (effect.id.as_str(), effect.path.as_str(), effect.agreement.as_deref());
+        match effect.action {
+            Action::Filed => {}
+            Action::Routed => tracing::info!(id, agreement, notice = path, "routed to the Captain"),
+            action => tracing::info!(id, agreement, "{}", action.as_str()),
+        }
+        if self.prints_json {
+            print(effect);
+        }
+    }
+
+    /// Logs a failure when it starts or changes, and again when it ends.
+    pub(super) fn outcome(&mut self, error: Option<Error>) {
+        match &error {
+            _ if error == self.failure => {}
+            Some(error) => failure(error, "; loom keeps trying"),
+            None => tracing::info!("caught up"),
+        }
+        self.failure = error;
+    }
+
+    /// Logs the warnings of joints that are getting their rows, and will not be judged again.
+    pub(super) fn note_ratified(&mut self, weave: &Weave<'_>) {
+        for joint in weave.judged().into_iter().filter(|&joint| weave.is_ratified(joint)) {
+            self.log(&weave.files[joint].path, weave.findings_of(joint));
+        }
+    }
+
+    pub(super) fn suspect(&mut self, paths: Vec<String>) {
+        if !paths.is_empty() {
+            let now = Instant::now();
+            self.suspects.extend(paths.into_iter().map(|path| (path, now)));
+            self.next_report.get_or_insert(now + GRACE);
+        }
+    }
+
+    pub(super) fn suspect_everything(&mut self) {
+        self.suspects_all = true;
+        self.next_report.get_or_insert(Instant::now() + GRACE);
+    }
+
+    pub(super) fn next_report(&self) -> Option<Instant> {
+        self.next_report
+    }
+
+    pub(super) fn awaits_files(&self) -> bool {
+        !self.awaited.is_empty()
+    }
+
+    pub(super) fn awaited_file_arrived(&mut self, root: &Root) -> bool {
+        let has_arrived = self.awaited.iter().any(|path| root.has_file(path));
+        if has_arrived {
+            self.awaited.clear();
+            self.suspect_everything();
+        }
+        has_arrived
+    }
+
+    /// Reports on the whole root at once.
+    pub(super) fn report_all(&mut self, loom: &mut Loom) {
+        (self.suspects, self.suspects_all) = (HashMap::default(), true);
+        self.report(loom);
+    }
+
+    pub(super) fn report_due(&mut self, loom: &mut Loom, is_postponed: bool) {
+        match self.next_report {
+            Some(when) if when > Instant::now() => {}
+            Some(_) if is_postponed => self.next_report = Some(Instant::now() + GRACE),
+            Some(_) => self.report(loom),
+            None => {}
+        }
+    }
+
+    fn report(&mut self, loom: &mut Loom) {
+        let due: Vec<String> =
+            self.suspects.extract_if(|_, when| when.elapsed() >= GRACE).map(|it| it.0).collect();
+        self.suspects.shrink_to_fit();
+        self.next_report = self
+            .suspects
+            .values()
+            .min()
+            .map(|&when| (when + GRACE).max(Instant::now() + GRACE / 2));
+        let is_whole = std::mem::take(&mut self.suspects_all);
+        // A ledger that cannot be read has been reported by the pass.
+        let _ = loom.judge(|weave| self.review(weave, &due, is_whole));
+        if is_whole {
+            self.awaited.clear();
+        }
+        let cited = loom.cited_files.borrow();
+        let missing =
+            cited.iter().filter(|(path, is_there)| !**is_there && !loom.root.is_woven(path));
+        let unstamped = missing.map(|it| it.0).filter(|path| !Reference::to(path).is_stamped());
+        self.awaited.extend(unstamped.take(1000 - self.awaited.len()).cloned());
+    }
+
+    fn review(&mut self, weave: &Weave<'_>, due: &[String], is_whole: bool) {
+        let files = weave.files;
+        let mut ids: Vec<FileId> = if is_whole { files.all().collect() } else { weave.undecided() };
+        ids.extend(self.logged.keys().filter_map(|path| files.at(path)).take(100));
+        for path in due {
+            ids.extend(
+                files
+                    .at(path)
+                    .into_iter()
+                    .chain(files.mentioning(path::name(path)).iter().copied()),
+            );
+        }
+        ids.retain(|&id| !self.suspects.contains_key(&files[id].path));
+        files.sort(&mut ids);
+        let ledger_path = &weave.config().paths.keystones;
+        self.logged.retain(|path, _| files.at(path).is_some() || path == ledger_path);
+
+        let joints = ids.iter().map(|&id| &files[id]).filter(|file| file.role == Role::Joint);
+        let rows = joints.flat_map(|joint| weave.ledger().of_joint(&joint.name));
+        let lines: HashSet<_> = rows.map(|place| weave.ledger()[place].terms.line()).collect();
+        let forks = if is_whole {
+            weave.fork_findings()
+        } else {
+            lines.iter().filter_map(|it| weave.fork_finding(it)).collect()
+        };
+        let mut by_path: HashMap<String, Vec<Finding>> = HashMap::default();
+        for finding in forks.into_iter().chain(weave.ledger_findings()) {
+            by_path.entry(finding.path.clone()).or_default().push(finding);
+        }
+        for id in ids {
+            let mut findings = weave.findings_of(id);
+            findings.extend(by_path.remove(&files[id].path).into_iter().flatten());
+            self.log(&files[id].path, findings);
+        }
+        for (path, findings) in by_path {
+            self.log(&path, findings);
+        }
+    }
+
+    fn log(&mut self, path: &str, mut findings: Vec<Finding>) {
+        findings.retain(|finding| finding.rule != Rule::BeingWritten);
+        let before = self.logged.remove(path).unwrap_or_default();
+        let is_new = |new: &&Finding| {
+            !before
+                .iter()
+                .any(|old| (old.rule, old.line, &old.message) == (new.rule, new.line, &new.message))
+        };
+        for new in findings.iter().filter(is_new) {
+            finding(new, self.prints_json);
+        }
+        if !findings.is_empty() {
+            self.logged.insert(path.to_owned(), findings);
+        }
+    }
+}

@@ -1,0 +1,302 @@
+//! `loom watch`: the pass of `loom weave`, run again for whatever changes.
+//!
+//! Events are only hints at which paths to look at. Every pass judges the root as it then stands.
+
+mod gate;
+mod hints;
+mod interpreter;
+mod journal;
+mod watches;
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use gate::Gate;
+use hints::Hints;
+use interpreter::Interpreter;
+use journal::Journal;
+use watches::Watches;
+
+use crate::app::pass::Observer;
+use crate::app::{Loom, Scope, signals};
+use crate::artifact::path;
+use crate::config;
+use crate::error::{Error, Result};
+use crate::store::lock::{self, Attempt, Lock};
+use crate::store::read::{self, Version};
+use crate::store::{Root, Scan, Tree};
+use crate::weave::{Effect, Weave};
+
+/// How long events must pause before a pass, and how long a steady stream can put one off.
+const LULL: Duration = Duration::from_millis(3);
+const LONGEST_BATCH: Duration = Duration::from_millis(100);
+/// How long `loom.yaml` must rest before it is read: an editor's half-saved file is valid too.
+const CONFIG_REST: Duration = Duration::from_millis(200);
+/// How soon to look again at what no event will announce, and how far that backs off.
+const FIRST_RETRY: Duration = Duration::from_millis(20);
+const LAST_RETRY: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(500);
+
+pub(crate) struct Options {
+    pub(crate) polls: bool,
+    /// The time between full scans, for mounts that send no events.
+    pub(crate) rescan: Duration,
+    /// How long the tree must be quiet before rows that vanished are put back.
+    pub(crate) settle: Duration,
+    pub(crate) prints_json: bool,
+}
+
+enum Wake {
+    Event(notify::Result<notify::Event>),
+    Rescan,
+    Stop,
+}
+
+struct Daemon {
+    loom: Loom,
+    options: Options,
+    watches: Watches,
+    hints: Hints,
+    gate: Gate,
+    journal: Journal,
+    interpreter: Interpreter,
+    config_version: Option<Version>,
+    config_changed_at: Option<Instant>,
+    /// The last pass did not come to its end.
+    owes_pass: bool,
+    retry: Duration,
+    next_scan: Instant,
+}
+
+pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
+    let _only_watcher = claim(&root)?;
+    let (sender, wakes) = mpsc::channel();
+    forward_signals(sender.clone())?;
+    let mut daemon = Daemon {
+        watches: Watches::new(sender, options.polls),
+        hints: Hints::everything(),
+        gate: Gate::new(options.settle),
+        journal: Journal::new(options.prints_json),
+        interpreter: Interpreter::start(options.prints_json)?,
+        config_version: Version::at(&root.at(config::FILE_NAME)),
+        config_changed_at: None,
+        owes_pass: true,
+        retry: FIRST_RETRY,
+        next_scan: Instant::now(),
+        loom: Loom::with_tree(root, Tree::default()),
+        options,
+    };
+    daemon.step();
+    daemon.journal.report_all(&mut daemon.loom);
+    let (root, files) = (daemon.loom.root.folder.to_string_lossy(), daemon.loom.tree.files.len());
+    tracing::info!(root = &*root, files, keystones = daemon.loom.ledger.ledger.len(), "watching");
+    while daemon.listen(&wakes) {
+        daemon.step();
+    }
+    daemon.interpreter.stop();
+    tracing::info!("stopped");
+    Ok(())
+}
+
+fn claim(root: &Root) -> Result<Lock> {
+    // `loom status` holds the lock for an instant when it looks.
+    for _ in 0..5 {
+        match lock::watcher(root)? {
+            Attempt::Held(lock) => return Ok(lock),
+            Attempt::NoFolder => root.make_folder(&root.config.paths.coord)?,
+            Attempt::Taken => std::thread::sleep(FIRST_RETRY),
+        }
+    }
+    let message = format!("another `loom watch` is already running on {}", root.folder.display());
+    Err(Error::failed(message, "one is enough; every other command works beside it"))
+}
+
+fn forward_signals(sender: Sender<Wake>) -> Result<()> {
+    let signals = signal_hook::iterator::Signals::new([SIGTERM, SIGINT, SIGHUP]);
+    let mut signals = signals.map_err(Error::io("listen for", "signals"))?;
+    std::thread::spawn(move || {
+        let wake = |signal| if signal == SIGHUP { Wake::Rescan } else { Wake::Stop };
+        signals.forever().try_for_each(|signal| sender.send(wake(signal)))
+    });
+    Ok(())
+}
+
+/// Passes a pass's questions and news on to those who keep track of them.
+struct Attendant<'a> {
+    root: Root,
+    gate: &'a mut Gate,
+    journal: &'a mut Journal,
+}
+
+impl Observer for Attendant<'_> {
+    fn judged(&mut self, weave: &Weave<'_>, _: &[Effect]) {
+        self.journal.note_ratified(weave);
+    }
+
+    fn may_write(&mut self, effects: &[Effect]) -> bool {
+        self.gate.admits(&self.root, effects)
+    }
+
+    fn applied(&mut self, effect: Effect) {
+        self.gate.remember_effect(&effect);
+        self.journal.effect(&effect);
+    }
+}
+
+impl Daemon {
+    /// Waits for a batch of events or the next deadline. `false` means stop.
+    fn listen(&mut self, wakes: &Receiver<Wake>) -> bool {
+        let is_restless = self.owes_pass
+            || self.config_changed_at.is_some()
+            || !self.loom.tree.unread.is_empty()
+            || self.watches.is_incomplete()
+            || self.journal.awaits_files();
+        let retry = is_restless.then(|| Instant::now() + self.retry);
+        let deadline = [retry, self.journal.next_report()]
+            .into_iter()
+            .flatten()
+            .fold(self.next_scan, Instant::min);
+        self.retry = (self.retry * 2).min(LAST_RETRY);
+        let mut patience = deadline.saturating_duration_since(Instant::now());
+        let mut batch_end = None;
+        while let Ok(wake) = wakes.recv_timeout(patience) {
+            match wake {
+                Wake::Stop => return false,
+                Wake::Rescan | Wake::Event(Err(_)) => self.hints.is_everything = true,
+                Wake::Event(Ok(event)) => self.hints.take_in(&self.loom.root, &event),
+            }
+            (patience, self.retry) = (LULL, FIRST_RETRY);
+            if *batch_end.get_or_insert_with(|| Instant::now() + LONGEST_BATCH) < Instant::now() {
+                break;
+            }
+        }
+        true
+    }
+
+    fn step(&mut self) {
+        let is_config_settled = self.reload_config();
+        self.hints.is_everything |=
+            self.next_scan <= Instant::now() || self.gate.wants_rescan(&self.loom.root);
+        self.sync();
+        if self.loom.ledger.has_changed(&self.loom.root) {
+            self.gate.disturb();
+            self.owes_pass = true;
+        }
+        self.owes_pass |= self.journal.awaited_file_arrived(&self.loom.root);
+        if self.owes_pass && is_config_settled && self.gate.is_open(&self.loom.root) {
+            let outcome = self.pass();
+            self.owes_pass = outcome != Ok(true);
+            self.journal.outcome(outcome.err());
+        }
+        self.journal.report_due(&mut self.loom, self.gate.is_shut());
+    }
+
+    /// Whether the settings in use are the ones that the root means.
+    fn reload_config(&mut self) -> bool {
+        let root = &self.loom.root;
+        let at = root.at(config::FILE_NAME);
+        let version = Version::at(&at);
+        let layout_may_differ = std::mem::take(&mut self.hints.is_layout_touched);
+        if version != self.config_version {
+            (self.config_version, self.config_changed_at) = (version, Some(Instant::now()));
+        }
+        let is_open =
+            || read::open(&at).is_ok_and(|(file, _)| read::has_writer(&file) == Some(true));
+        match self.config_changed_at {
+            Some(when) if when.elapsed() < CONFIG_REST || is_open() => return false,
+            None if !layout_may_differ => return true,
+            _ => {}
+        }
+        let was_edited = self.config_changed_at.take().is_some();
+        match Root::open(&root.folder) {
+            Ok(fresh) if was_edited || fresh.config.paths != root.config.paths => {
+                tracing::info!("reloaded loom.yaml");
+                if fresh.config.paths != root.config.paths {
+                    self.loom = Loom::with_tree(fresh, Tree::default());
+                } else {
+                    self.loom.root = fresh;
+                }
+                (self.hints.is_everything, self.owes_pass) = (true, true);
+                self.journal.suspect_everything();
+            }
+            Err(error) if was_edited => {
+                journal::failure(&error, "; the last good settings stay in use")
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// Brings the files in memory up to date with the hints.
+    fn sync(&mut self) {
+        let (root, tree) = (&self.loom.root, &mut self.loom.tree);
+        let started = Instant::now();
+        let is_everything = self.hints.is_everything;
+        if is_everything {
+            self.watches.retry_all();
+        }
+        let mut paths = self.hints.take_paths(root);
+        for reports in paths.iter().filter(|path| path::name(path) == path::INTERPRETATIONS) {
+            self.watches.add_reports(root, path::folder(reports));
+        }
+        paths.extend(
+            self.watches
+                .mend(root, std::mem::take(&mut self.hints.is_frame_touched) || is_everything),
+        );
+        paths.extend(tree.unread.iter().cloned());
+        let paths = hints::outermost(paths);
+        let (watches, hints) = (&mut self.watches, &self.hints);
+        let scan = Scan {
+            enter: &mut |folder| watches.add(root, folder),
+            seems_open: &|path, age| hints.seems_open(path, age),
+        };
+        let changed = tree.sync(root, &paths, scan);
+        self.hints.forget_all_but(&tree.unread);
+        if is_everything {
+            // Polling a large root slowly keeps it from taking more than a tenth of a core.
+            let pause = if self.watches.polls() {
+                POLL.max(started.elapsed() * 10)
+            } else {
+                self.options.rescan
+            };
+            self.next_scan = Instant::now() + pause.min(self.options.rescan);
+        } else if self.watches.polls() {
+            self.next_scan = self.next_scan.min(Instant::now() + POLL);
+        }
+        if changed.iter().any(|path| tree.files.at(path).is_none()) {
+            self.gate.disturb();
+        }
+        self.owes_pass |=
+            !changed.is_empty() || (is_everything && !self.loom.cited_files.borrow().is_empty());
+        if is_everything || !changed.is_empty() || std::mem::take(&mut self.hints.is_report_touched)
+        {
+            self.interpreter.consider(root, signals::all(&tree.files, &Scope::default()));
+        }
+        self.journal.suspect(changed);
+    }
+
+    /// Whether the pass came to its end.
+    fn pass(&mut self) -> Result<bool> {
+        let root = self.loom.root.clone();
+        let lock = match lock::writer(&root, false)? {
+            Attempt::Held(lock) => lock,
+            Attempt::Taken => return Ok(false),
+            Attempt::NoFolder => {
+                let effects = self.loom.judge(|weave| weave.plan(&|_| true))?;
+                if !effects.is_empty() && self.gate.admits(&root, &effects) {
+                    root.make_folder(root.ledger_folder())?;
+                }
+                return Ok(effects.is_empty());
+            }
+        };
+        if self.loom.ledger.has_changed(&root) {
+            self.loom.ledger.refresh(&root)?;
+            self.gate.remember_ledger(&self.loom.ledger.ledger);
+            self.journal.suspect_everything();
+        }
+        let mut attendant = Attendant { root, gate: &mut self.gate, journal: &mut self.journal };
+        self.loom.pass(&lock, &Scope::default(), &mut attendant)
+    }
+}

@@ -1,0 +1,252 @@
+//! The rows of a ledger, merged by id and indexed. Their order in the file means nothing.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Line, Row};
+use crate::artifact::stamp::split_extension;
+use crate::index::Index;
+use crate::rule::Fault;
+use crate::text;
+
+/// A row's place in one [`Ledger`].
+pub(crate) type RowId = u32;
+
+/// How the file ends, which decides how to append to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tail {
+    #[default]
+    Whole,
+    /// The last line lacks only its newline.
+    Unterminated,
+    /// The bytes from this offset on are part of a line.
+    Torn(usize),
+    /// An editor saved the file as UTF-16, to which UTF-8 cannot be appended.
+    Wide,
+}
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    rows: Vec<Row>,
+    by_id: HashMap<String, RowId>,
+    by_source: Index<RowId>,
+    by_consent: Index<RowId>,
+    by_line: Index<RowId>,
+    sealed_by_line: Index<RowId>,
+    /// From an id to the rows that supersede or revoke it.
+    by_object: Index<RowId>,
+    /// Self-ratified rows that supersede a sealed one, directly or through others of their kind.
+    contested: HashSet<RowId>,
+    revocations: Vec<RowId>,
+    pub(crate) faults: Vec<Fault>,
+    pub(crate) tail: Tail,
+}
+
+fn is_skipped(line: &str) -> bool {
+    const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
+    line.is_empty() || CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker))
+}
+
+fn tail(bytes: &[u8]) -> Tail {
+    let start = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
+    let last = text::decode(&bytes[start..]);
+    if bytes.ends_with(b"\n") || bytes.is_empty() {
+        Tail::Whole
+    } else if is_skipped(last.trim()) || serde_json::from_str::<serde_json::Value>(&last).is_ok() {
+        Tail::Unterminated
+    } else {
+        Tail::Torn(start)
+    }
+}
+
+impl Ledger {
+    pub(crate) fn parse(bytes: &[u8]) -> Self {
+        let is_wide = matches!(
+            bytes,
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, b'"', 0, ..] | [0, b'{', 0, b'"', ..]
+        );
+        let mut ledger =
+            Self { tail: if is_wide { Tail::Wide } else { tail(bytes) }, ..Self::default() };
+        let mut rows: Vec<Row> = Vec::new();
+        let mut places: HashMap<String, usize> = HashMap::default();
+        let mut take = |number: usize, line: &str| {
+            let line = line.trim().trim_start_matches('\u{feff}');
+            if is_skipped(line) {
+                return;
+            }
+            match Row::parse(line) {
+                Err(fault) => ledger.faults.push(Fault { line: Some(number), ..fault }),
+                Ok(row) => match places.get(&row.id) {
+                    Some(&place) if row.outranks(&rows[place]) => rows[place] = row,
+                    Some(_) => {}
+                    None => {
+                        places.insert(row.id.clone(), rows.len());
+                        rows.push(row);
+                    }
+                },
+            }
+        };
+        // Line by line, since loom appends UTF-8 to whatever an editor has left.
+        let parts = bytes.split_inclusive(|&byte| !is_wide && byte == b'\n').map(text::decode);
+        let mut number = 0;
+        for part in parts {
+            for line in part.lines() {
+                number += 1;
+                take(number, line);
+            }
+        }
+        for row in rows {
+            ledger.push(row);
+        }
+        ledger
+    }
+
+    /// Adds a row, or the sealed copy of one that is there.
+    pub(crate) fn push(&mut self, row: Row) -> RowId {
+        let place = match self.by_id.get(&row.id) {
+            Some(&place) if self[place].id == row.id => {
+                self.rows[place as usize] = row;
+                place
+            }
+            _ => self.add(row),
+        };
+        if self[place].is_sealed {
+            self.sealed_by_line.insert(self[place].terms.line(), place);
+        }
+        self.spread_contest(place);
+        place
+    }
+
+    fn add(&mut self, row: Row) -> RowId {
+        let place = self.rows.len() as RowId;
+        self.by_id.insert(row.id.clone(), place);
+        if let Some(revoked) = &row.revokes {
+            self.by_object.insert(revoked, place);
+            self.revocations.push(place);
+        } else {
+            if row.is_legacy {
+                // Its notice, if it ever needs one, is named by the id that it would have today.
+                self.by_id.entry(row.terms.id()).or_insert(place);
+            }
+            self.by_source.insert(split_extension(&row.terms.name).0, place);
+            self.by_line.insert(row.terms.line(), place);
+            for name in &row.consent_refs {
+                self.by_consent.insert(split_extension(name).0, place);
+            }
+            for id in &row.terms.superseded {
+                self.by_object.insert(id, place);
+            }
+        }
+        self.rows.push(row);
+        place
+    }
+
+    fn spread_contest(&mut self, from: RowId) {
+        if self[from].is_sealed {
+            self.contested.remove(&from);
+        } else if self.predecessors(from).any(|old| self[old].is_sealed || self.is_contested(old)) {
+            self.contested.insert(from);
+        } else {
+            return;
+        }
+        let mut pending = vec![from];
+        while let Some(place) = pending.pop() {
+            for next in self.successors(place).collect::<Vec<_>>() {
+                if !self[next].is_sealed && self.contested.insert(next) {
+                    pending.push(next);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Every row, revoking ones included.
+    pub(crate) fn all(&self) -> std::ops::Range<RowId> {
+        0..self.rows.len() as RowId
+    }
+
+    /// The row with this id.
+    pub(crate) fn get(&self, id: &str) -> Option<RowId> {
+        self.by_id.get(id).copied()
+    }
+
+    /// The keystone that this id means: for a revoking row, the one that it revokes.
+    pub(crate) fn keystone(&self, id: &str) -> Option<RowId> {
+        let place = self.get(id)?;
+        self[place].revokes.as_ref().map_or(Some(place), |revoked| self.get(revoked))
+    }
+
+    /// The keystones of the joint with this file name. Clones can derive more than one.
+    pub(crate) fn of_joint<'a>(&'a self, name: &'a str) -> impl Iterator<Item = RowId> + 'a {
+        let places = self.by_source.get(split_extension(name).0).iter().copied();
+        places.filter(move |&place| self[place].terms.name == name)
+    }
+
+    /// The keystones that rest on a consent with this file name.
+    pub(crate) fn consented_by<'a>(&'a self, name: &'a str) -> impl Iterator<Item = RowId> + 'a {
+        let places = self.by_consent.get(split_extension(name).0).iter().copied();
+        places.filter(move |&place| self[place].consent_refs.iter().any(|used| used == name))
+    }
+
+    pub(crate) fn on_line<'a>(&'a self, line: &'a Line) -> impl Iterator<Item = RowId> + 'a {
+        let places = self.by_line.get(line).iter().copied();
+        places.filter(move |&place| self[place].terms.topic == line.1)
+    }
+
+    /// The sealed keystones in force on a line.
+    pub(crate) fn sealed_on_line(&self, line: &Line) -> Vec<RowId> {
+        let places = self.sealed_by_line.get(line).iter().copied();
+        places.filter(|&at| self.is_in_force(at) && self[at].terms.line() == *line).collect()
+    }
+
+    /// The keystones that this one supersedes.
+    pub(crate) fn predecessors(&self, place: RowId) -> impl Iterator<Item = RowId> + '_ {
+        self[place].terms.superseded.iter().filter_map(|id| self.get(id))
+    }
+
+    /// The keystones that supersede this one.
+    pub(crate) fn successors(&self, place: RowId) -> impl Iterator<Item = RowId> + '_ {
+        let id = &self[place].id;
+        let places = self.by_object.get(id).iter().copied();
+        places.filter(move |&next| next != place && self[next].terms.superseded.contains(id))
+    }
+
+    /// The row that revokes this one.
+    pub(crate) fn revocation(&self, place: RowId) -> Option<&Row> {
+        let id = &self[place].id;
+        let mut rows = self.by_object.get(id).iter().map(|&other| &self[other]);
+        rows.find(|row| row.revokes.as_ref() == Some(id))
+    }
+
+    pub(crate) fn revocations(&self) -> impl Iterator<Item = &Row> {
+        self.revocations.iter().map(|&place| &self[place])
+    }
+
+    /// Whether this row would take a sealed keystone's place with no seal of its own.
+    pub(crate) fn is_contested(&self, place: RowId) -> bool {
+        self.contested.contains(&place)
+    }
+
+    pub(crate) fn contested(&self) -> impl Iterator<Item = RowId> + '_ {
+        self.contested.iter().copied()
+    }
+
+    /// The ledger as it would be with only these rows.
+    pub(crate) fn filtered(&self, keep: impl Fn(&Row) -> bool) -> Self {
+        let mut ledger = Self::default();
+        for row in self.rows.iter().filter(|row| keep(row)) {
+            ledger.push(row.clone());
+        }
+        ledger
+    }
+}
+
+impl std::ops::Index<RowId> for Ledger {
+    type Output = Row;
+
+    fn index(&self, place: RowId) -> &Row {
+        &self.rows[place as usize]
+    }
+}

@@ -1,0 +1,63 @@
+//! The file by which loom asks the Captain for a seal.
+//!
+//! Its name and bytes are a stored format. They come from a keystone's terms alone, so clones that
+//! write the same notice never conflict.
+
+use super::Terms;
+use crate::artifact::stamp::{Stamp, short_slug};
+use crate::text::{markdown, quoted};
+
+/// The folder of the inbox to which settled notices move.
+pub(crate) const DECIDED: &str = "decided";
+
+pub(crate) fn name(terms: &Terms) -> String {
+    let stamp = terms.stamp();
+    let hex = &terms.digest()[..10];
+    format!("AXM-INBOX-A000-{}-{}-{hex}.md", stamp.moment, short_slug(&stamp.slug))
+}
+
+pub(crate) fn text(terms: &Terms) -> String {
+    let id = terms.id();
+    let hex = &id[id.len() - 10..];
+    let parties: Vec<String> = terms.parties.iter().map(|party| quoted(party)).collect();
+    let replaces = match &terms.superseded[..] {
+        [] => "nothing".to_owned(),
+        ids => markdown(&ids.join(", ")),
+    };
+    format!(
+        "---
+keystone: {id}
+parties: [{parties}]
+agreement: {agreement}
+mode: {mode}
+back_reference: {joint}
+---
+# For the Captain's seal
+
+> {sentence}
+
+- Proposed by: {proposers}
+- Topic: {topic}
+- Mode: {mode}
+- Would replace: {replaces}
+
+It has no effect until you answer. `loom inbox` says why it is here and who is waiting.
+
+    loom seal {hex}
+    loom void {hex} --reason \"why not\"
+
+Or drop a CAPTAIN-SEAL or CAPTAIN-VOID file here, with this notice as its `back_reference`.
+",
+        parties = parties.join(", "),
+        agreement = quoted(&terms.agreement),
+        mode = terms.mode.as_str(),
+        joint = if Stamp::parse(&terms.name).is_ok() {
+            terms.name.clone()
+        } else {
+            quoted(&terms.name)
+        },
+        sentence = markdown(&terms.agreement),
+        proposers = markdown(&terms.parties.join(", ")),
+        topic = markdown(&terms.topic),
+    )
+}

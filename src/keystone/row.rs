@@ -1,0 +1,233 @@
+//! One line of the ledger.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::Terms;
+use crate::artifact::time::{self, Stated, Time, Zone};
+use crate::artifact::{Mode, Stamp, stamp::split_extension};
+use crate::rule::{Fault, Rule};
+use crate::text::{clip, keyword, nfc, tidy};
+
+const VERSION: u64 = 1;
+const SELF_RATIFIED: &str = "agents-self";
+const SEALED: &str = "captain-seal";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    pub(crate) id: String,
+    pub(crate) terms: Terms,
+    pub(crate) stamped_at: String,
+    pub(crate) is_sealed: bool,
+    pub(crate) source_ref: String,
+    /// The row has no `v`: only the eight keys of the first format, and an id of any shape.
+    pub(crate) is_legacy: bool,
+    pub(crate) source_sha256: Option<String>,
+    pub(crate) consent_refs: Vec<String>,
+    pub(crate) follows: Vec<String>,
+    pub(crate) conditions: Option<String>,
+    pub(crate) revokes: Option<String>,
+    pub(crate) reason: Option<String>,
+    /// The line as it is stored, unknown keys included.
+    pub(crate) json: String,
+}
+
+/// What a row records beside its terms.
+#[derive(Clone, Debug)]
+pub(crate) struct Provenance {
+    pub(crate) stamped_at: Time,
+    pub(crate) source_ref: String,
+    pub(crate) source_sha256: String,
+    pub(crate) consent_refs: Vec<String>,
+    pub(crate) follows: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    id: String,
+    stamped_at: String,
+    parties: Vec<String>,
+    agreement: String,
+    mode: String,
+    ratified_by: String,
+    source_ref: String,
+    #[serde(default)]
+    supersedes: Value,
+    v: Option<u64>,
+    topic: Option<String>,
+    source_sha256: Option<String>,
+    #[serde(default)]
+    consent_refs: Vec<String>,
+    #[serde(default)]
+    follows: Vec<String>,
+    #[serde(default)]
+    also_supersedes: Vec<String>,
+    #[serde(default)]
+    conditions: Value,
+    revokes: Option<String>,
+    #[serde(default)]
+    reason: Value,
+}
+
+fn not_a_row(cause: &str) -> Fault {
+    let help = "restore the line from version control, or delete it if it is no keystone";
+    Rule::LedgerLine.fault(None, format!("this line is not a row: {}", clip(cause, 200)), help)
+}
+
+fn texts(value: Value) -> Vec<String> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::String(text) if text.is_empty() => Vec::new(),
+        Value::String(text) => vec![text],
+        Value::Array(items) => items.into_iter().flat_map(texts).collect(),
+        other => vec![other.to_string()],
+    }
+}
+
+fn words(value: Value) -> Option<String> {
+    Some(texts(value).join("\n")).filter(|words| !words.is_empty())
+}
+
+impl Row {
+    /// Reads and checks one line. The fault has no line number yet.
+    pub(crate) fn parse(json: &str) -> Result<Self, Fault> {
+        let row = Self::read(json)?;
+        row.check()?;
+        Ok(row)
+    }
+
+    fn read(json: &str) -> Result<Self, Fault> {
+        if !json.starts_with('{') {
+            return Err(not_a_row("it is not a JSON object"));
+        }
+        let stored: Stored = serde_json::from_str(json)
+            .map_err(|error| not_a_row(error.to_string().split(" at line").next().unwrap_or("")))?;
+        if let Some(version) = stored.v.filter(|&version| version != VERSION) {
+            let message = format!("this row has format {version}, and this loom reads {VERSION}");
+            return Err(Rule::LedgerLine.fault(None, message, "upgrade loom"));
+        }
+        let mode = Mode::parse(&stored.mode).ok_or_else(|| not_a_row("its `mode` is unknown"))?;
+        let is_sealed = match keyword(&stored.ratified_by).replace('_', "-").as_str() {
+            SEALED => true,
+            SELF_RATIFIED => false,
+            _ => return Err(not_a_row("its `ratified_by` is unknown")),
+        };
+        let name = nfc(stored.source_ref.rsplit(['/', '\\']).next().unwrap_or("")).into_owned();
+        let topic = stored.topic.unwrap_or_else(|| {
+            Stamp::parse(&name).map_or_else(|_| split_extension(&name).0.into(), |stamp| stamp.slug)
+        });
+        let mut superseded = texts(stored.supersedes);
+        superseded.extend(stored.also_supersedes);
+        superseded.sort();
+        let mut parties = stored.parties;
+        parties.sort();
+        let (agreement, topic) = (stored.agreement, tidy(&topic.to_lowercase()));
+        Ok(Self {
+            id: stored.id,
+            terms: Terms { name, parties, agreement, mode, topic, superseded },
+            stamped_at: stored.stamped_at,
+            is_sealed,
+            source_ref: stored.source_ref,
+            // Taking `v` off a row does not free it from its digest.
+            is_legacy: stored.v.is_none() && stored.consent_refs.is_empty(),
+            source_sha256: stored.source_sha256,
+            consent_refs: stored.consent_refs,
+            follows: stored.follows,
+            conditions: words(stored.conditions),
+            revokes: stored.revokes,
+            reason: words(stored.reason),
+            json: json.to_owned(),
+        })
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        let is_intact = match &self.revokes {
+            Some(id) => self.terms.superseded.is_empty() && self.id == self.terms.revocation_id(id),
+            None => self.is_legacy || self.id == self.terms.id(),
+        };
+        let cause = if !is_intact {
+            "does not match its digest"
+        } else if !self.is_sealed && self.revokes.is_some() {
+            "revokes a keystone without the Captain's seal"
+        } else if !self.is_sealed && self.terms.mode == Mode::DirectionChange {
+            "changes direction without the Captain's seal"
+        } else {
+            return Ok(());
+        };
+        let message = format!("the row {} {cause}, and has no effect", clip(&self.id, 60));
+        let help = "restore the line from version control, or delete it: \
+            `loom weave` derives the true row from its joint";
+        Err(Rule::Ledger.fault(None, message, help))
+    }
+
+    /// The row of a joint, as self-ratified. [`Self::sealed`] adds the Captain's answer.
+    pub(crate) fn new(terms: &Terms, provenance: &Provenance) -> Self {
+        let mut row = json!({
+            "id": terms.id(),
+            "stamped_at": time::format(provenance.stamped_at),
+            "parties": terms.parties,
+            "agreement": terms.agreement,
+            "mode": terms.mode.as_str(),
+            "ratified_by": SELF_RATIFIED,
+            "source_ref": provenance.source_ref,
+            "supersedes": terms.superseded.first(),
+            "v": VERSION,
+            "topic": terms.topic,
+            "source_sha256": provenance.source_sha256,
+            "consent_refs": provenance.consent_refs,
+            "follows": provenance.follows,
+        });
+        if let [_, others @ ..] = &terms.superseded[..]
+            && !others.is_empty()
+        {
+            row["also_supersedes"] = json!(others);
+        }
+        Self::made(&row)
+    }
+
+    fn made(row: &Value) -> Self {
+        Self::read(&row.to_string()).expect("loom reads the rows that it makes")
+    }
+
+    /// Every key of the row, in its stored order.
+    pub(crate) fn keys(&self) -> Map<String, Value> {
+        serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    /// A copy with the Captain's seal and own words.
+    pub(crate) fn sealed(&self, conditions: Option<&str>) -> Self {
+        let mut row = self.keys();
+        row.insert("ratified_by".into(), SEALED.into());
+        match conditions {
+            Some(conditions) => row.insert("conditions".into(), conditions.into()),
+            None => row.shift_remove("conditions"),
+        };
+        Self::made(&row.into())
+    }
+
+    /// The row by which the Captain revokes this one.
+    pub(crate) fn revocation(&self, reason: &str) -> Self {
+        let mut row = self.keys();
+        row.shift_remove("also_supersedes");
+        let changes = [
+            ("id", self.terms.revocation_id(&self.id).into()),
+            ("ratified_by", SEALED.into()),
+            ("supersedes", Value::Null),
+            ("v", VERSION.into()),
+            ("topic", self.terms.topic.as_str().into()),
+            ("revokes", self.id.as_str().into()),
+            ("reason", reason.into()),
+        ];
+        row.extend(changes.map(|(key, value)| (key.to_owned(), value)));
+        Self::made(&row.into())
+    }
+
+    pub(crate) fn time(&self, zone: Zone) -> Option<Time> {
+        Stated::parse(&self.stamped_at).map(|stated| stated.start(zone))
+    }
+
+    /// Of two rows with one id, whether this is the one that counts.
+    pub(super) fn outranks(&self, other: &Self) -> bool {
+        (!self.is_sealed, &self.json) < (!other.is_sealed, &other.json)
+    }
+}

@@ -1,0 +1,109 @@
+//! What is in force, and in which order keystones came.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Ledger, Line, RowId};
+use crate::artifact::Code;
+use crate::artifact::time::Zone;
+use crate::reach::reach;
+
+/// All that is in force between one set of parties.
+pub(crate) struct Pair {
+    pub(crate) codes: Vec<Code>,
+    pub(crate) baseline: RowId,
+    /// The baseline first, then the newest first.
+    pub(crate) in_force: Vec<RowId>,
+}
+
+impl Ledger {
+    /// Whether a row is a keystone that stands, or stood until another superseded it.
+    pub(crate) fn has_effect(&self, place: RowId) -> bool {
+        self[place].revokes.is_none()
+            && !self.is_contested(place)
+            && self.revocation(place).is_none()
+    }
+
+    /// The keystones that have taken this one's place, directly or through rows with no effect.
+    pub(crate) fn replaced_by(&self, place: RowId) -> Vec<RowId> {
+        let mut later = reach(self.successors(place), |next| {
+            self.successors(next).filter(move |_| !self.has_effect(next))
+        });
+        later.retain(|&next| next != place && self.has_effect(next));
+        later
+    }
+
+    pub(crate) fn is_in_force(&self, place: RowId) -> bool {
+        self.has_effect(place) && self.replaced_by(place).is_empty()
+    }
+
+    /// These keystones, and those that would fall with them because these have no effect.
+    pub(crate) fn displaced_with(&self, places: impl IntoIterator<Item = RowId>) -> Vec<RowId> {
+        reach(places, |old| self.predecessors(old).filter(move |_| !self.has_effect(old)))
+    }
+
+    /// The keystones that this one follows, supersedes or revokes.
+    pub(crate) fn parents(&self, place: RowId) -> impl Iterator<Item = RowId> + '_ {
+        let row = &self[place];
+        let ids = row.follows.iter().chain(&row.terms.superseded).chain(&row.revokes);
+        ids.filter_map(|id| self.get(id))
+    }
+
+    /// Sorts oldest first: by `stamped_at`, within one instant by descent, then by id.
+    pub(crate) fn sort_by_age(&self, places: &mut [RowId], zone: Zone) {
+        let mut depths = HashMap::default();
+        places.sort_by_cached_key(|&place| {
+            (self[place].time(zone), self.depth(place, &mut depths), &self[place].id)
+        });
+    }
+
+    /// The length of the longest line of descent that ends in this row.
+    fn depth(&self, place: RowId, depths: &mut HashMap<RowId, usize>) -> usize {
+        let mut pending = vec![(place, false)];
+        while let Some((node, is_expanded)) = pending.pop() {
+            if is_expanded {
+                let deepest = self.parents(node).filter_map(|parent| depths.get(&parent)).max();
+                depths.insert(node, deepest.map_or(0, |depth| depth + 1));
+            } else if let std::collections::hash_map::Entry::Vacant(unseen) = depths.entry(node) {
+                unseen.insert(0);
+                pending.push((node, true));
+                pending.extend(self.parents(node).map(|parent| (parent, false)));
+            }
+        }
+        depths[&place]
+    }
+
+    /// Groups keystones in force by their parties, and finds each group's baseline.
+    pub(crate) fn pairs(&self, in_force: impl Iterator<Item = RowId>, zone: Zone) -> Vec<Pair> {
+        let mut groups: BTreeMap<Vec<Code>, Vec<RowId>> = BTreeMap::new();
+        for place in in_force {
+            groups.entry(self[place].terms.codes()).or_default().push(place);
+        }
+        let pair = |(codes, mut in_force): (Vec<Code>, Vec<RowId>)| {
+            let sealed = in_force.iter().filter(|&&place| self[place].is_sealed);
+            let sealed_topics: HashSet<&str> =
+                sealed.map(|&place| &*self[place].terms.topic).collect();
+            let yields = |place: RowId| {
+                !self[place].is_sealed && sealed_topics.contains(&*self[place].terms.topic)
+            };
+            let leaders = in_force.iter().filter(|&&place| !yields(place));
+            let parents = leaders.flat_map(|&place| self.parents(place));
+            let earlier: HashSet<RowId> =
+                reach(parents, |at| self.parents(at)).into_iter().collect();
+            in_force.sort_by_cached_key(|&place| {
+                (!yields(place), !earlier.contains(&place), self[place].time(zone), &self[place].id)
+            });
+            in_force.reverse();
+            Pair { codes, baseline: in_force[0], in_force }
+        };
+        groups.into_iter().map(pair).collect()
+    }
+
+    /// The keystones in force on a line if there are several, with the one that counts first.
+    pub(crate) fn fork(&self, line: &Line, zone: Zone) -> Option<Vec<RowId>> {
+        let in_force: Vec<RowId> = self.on_line(line).filter(|&at| self.is_in_force(at)).collect();
+        let forked = (in_force.len() > 1).then_some(in_force)?;
+        self.pairs(forked.into_iter(), zone).pop().map(|pair| pair.in_force)
+    }
+}

@@ -1,0 +1,43 @@
+use super::*;
+use crate::artifact::Mode;
+
+fn terms() -> Terms {
+    Terms {
+        name: "AZL-BOW-COORD-A000-05-23-13-41-gap-overlap.md".into(),
+        parties: vec!["AZL-000".into(), "BOW-000".into()],
+        agreement: "AZL owns the \"café\" gaps; BOW owns the overlaps.".into(),
+        mode: Mode::CourseMaintenance,
+        topic: "gap-overlap".into(),
+        superseded: Vec::new(),
+    }
+}
+
+/// The hashes were computed with `sha256sum` from the published bytes.
+#[test]
+fn the_published_vectors_hold() {
+    let (terms, page) = (terms(), include_str!("../../docs/formats.md"));
+    let id = terms.id();
+    assert_eq!(terms.digest(), "66d841e61dad569b273963b1cc1a4ab727c422fdbd85357b82c077025fff9c47");
+    assert_eq!(id, "AXM-K-0523-1341-66d841e61d");
+    assert_eq!(terms.revocation_id(&id), "AXM-K-0523-1341-28a34d7f83");
+    let revoking = terms.preimage("revoke", std::slice::from_ref(&id));
+    for published in
+        [terms.preimage("keystone", &[]), revoking, terms.digest(), terms.revocation_id(&id)]
+    {
+        assert!(page.contains(&published), "{published}");
+    }
+}
+
+#[test]
+fn strings_are_escaped_as_in_rfc_8785() {
+    let terms = Terms { agreement: "a\u{1}\u{8}\u{1f}\u{7f}/\\€😀".into(), ..terms() };
+    assert!(terms.preimage("keystone", &[]).contains("\"a\\u0001\\b\\u001f\u{7f}/\\\\€😀\""));
+}
+
+#[test]
+fn a_notice_of_the_longest_slug_has_a_name_that_fits() {
+    let name = format!("AZL-BOW-COORD-A000-05-23-13-41-{}.md", "計".repeat(73));
+    let terms = Terms { name, ..terms() };
+    assert!(notice::name(&terms).len() <= 255);
+    assert_eq!(crate::artifact::notice_id(&notice::name(&terms)), Some(terms.id()));
+}

@@ -1,0 +1,122 @@
+//! Writes that survive a crash whole or not at all: sync, then rename, then sync the folder.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use super::Root;
+use crate::artifact::path;
+use crate::error::{Error, Result};
+
+pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
+    match File::open(folder)?.sync_all() {
+        // Some network file systems cannot sync a folder, and have no need to.
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
+        {
+            Ok(())
+        }
+        synced => synced,
+    }
+}
+
+impl Root {
+    /// Makes a folder and those above it. Below coord and the inbox, where agents write, no link
+    /// is followed.
+    pub(crate) fn make_folder(&self, folder: &str) -> Result<()> {
+        let ends = folder.match_indices('/').map(|(end, _)| end).chain([folder.len()]);
+        for part in ends
+            .map(|end| &folder[..end])
+            .filter(|part| !path::is_in_lane(part) || !self.at(folder).is_dir())
+        {
+            let at = self.at(part);
+            if self.is_woven(path::folder(part)) && at.is_symlink() {
+                return Err(Error::failed(
+                    format!("{part} is a link"),
+                    "put a folder in its place",
+                ));
+            }
+            if !at.is_dir() {
+                let made = fs::create_dir(&at)
+                    .or_else(|error| if at.is_dir() { Ok(()) } else { Err(error) });
+                made.and_then(|()| sync_folder(&self.at(path::folder(part))))
+                    .map_err(Error::io("make", part))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draft(&self, path: &str, bytes: &[u8]) -> Result<NamedTempFile> {
+        self.make_folder(path::folder(path))?;
+        let write = || {
+            let mut builder = tempfile::Builder::new();
+            builder.prefix(".loom-").suffix(".tmp").permissions(Permissions::from_mode(0o666));
+            let mut draft = builder.tempfile_in(self.at(path::folder(path)))?;
+            draft.as_file_mut().write_all(bytes)?;
+            draft.as_file().sync_all().map(|()| draft)
+        };
+        write().map_err(Error::io("write", path))
+    }
+
+    /// Writes one of loom's own files, in place of any that is there.
+    pub(crate) fn replace(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let placed =
+            self.draft(path, bytes)?.persist(self.at(path)).map_err(|failure| failure.error);
+        placed
+            .and_then(|_| sync_folder(&self.at(path::folder(path))))
+            .map_err(Error::io("write", path))
+    }
+
+    /// Writes a new file. `false` if the path is taken, and then nothing has changed.
+    pub(crate) fn create(&self, path: &str, bytes: &[u8]) -> Result<bool> {
+        if self.at(path).symlink_metadata().is_ok() {
+            return Ok(false);
+        }
+        match self.draft(path, bytes)?.persist_noclobber(self.at(path)) {
+            Ok(_) => sync_folder(&self.at(path::folder(path))).map(|()| true),
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            Err(failure) => Err(failure.error),
+        }
+        .map_err(Error::io("write", path))
+    }
+
+    /// Writes a new stamped file under the first REV that is free, and gives its path.
+    pub(crate) fn create_revised(
+        &self,
+        path_of: impl Fn(&str) -> String,
+        bytes: &[u8],
+    ) -> Result<String> {
+        for rev in ('A'..='Z').flat_map(|letter| (0..1000).map(move |n| format!("{letter}{n:03}")))
+        {
+            let path = path_of(&rev);
+            if self.create(&path, bytes)? {
+                return Ok(path);
+            }
+        }
+        Err(Error::failed(
+            format!("every REV of {} is taken", path_of("A000")),
+            "try again in a minute",
+        ))
+    }
+
+    /// Moves one of loom's own files. One that is gone already is no error.
+    pub(crate) fn rename(&self, from: &str, to: &str) -> Result<()> {
+        self.make_folder(path::folder(to))?;
+        let moved = fs::rename(self.at(from), self.at(to))
+            .and_then(|()| sync_folder(&self.at(path::folder(to))));
+        unless_gone(moved).map_err(Error::io("move", from))
+    }
+
+    /// Removes one of loom's own files.
+    pub(crate) fn remove(&self, path: &str) -> Result<()> {
+        unless_gone(fs::remove_file(self.at(path))).map_err(Error::io("remove", path))
+    }
+}
+
+fn unless_gone(outcome: io::Result<()>) -> io::Result<()> {
+    outcome
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,104 @@
+//! The ledger on disk: read when it has changed, and appended to under the writers' lock.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::FileExt;
+
+use super::Root;
+use super::disk::sync_folder;
+use super::lock::Lock;
+use super::read::Version;
+use crate::error::{Error, Result};
+use crate::keystone::{Ledger, Tail};
+
+#[derive(Default)]
+pub(crate) struct LedgerFile {
+    pub(crate) ledger: Ledger,
+    /// The file as it was last read or written. `None` if there was none.
+    version: Option<Version>,
+    /// `ledger` is exactly what that file holds.
+    pub(crate) is_faithful: bool,
+}
+
+impl LedgerFile {
+    pub(crate) fn read(root: &Root) -> Result<Self> {
+        let mut file = Self::default();
+        file.refresh(root).map(|()| file)
+    }
+
+    /// Whether someone else has changed the file.
+    pub(crate) fn has_changed(&self, root: &Root) -> bool {
+        Version::at(&root.at(&root.config.paths.keystones)) != self.version
+    }
+
+    pub(crate) fn refresh(&mut self, root: &Root) -> Result<()> {
+        if self.is_faithful && !self.has_changed(root) {
+            return Ok(());
+        }
+        let path = &root.config.paths.keystones;
+        let read = || {
+            let metadata = root.at(path).metadata()?;
+            if !metadata.is_file() {
+                return Err(io::Error::other("it is not a plain file"));
+            }
+            let mut bytes = Vec::with_capacity(metadata.len() as usize);
+            File::open(root.at(path))?.read_to_end(&mut bytes)?;
+            Ok((bytes, Some(Version::of(&metadata))))
+        };
+        let (bytes, version) = match read() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => (Vec::new(), None),
+            read => read.map_err(Error::io("read", path))?,
+        };
+        self.ledger = Ledger::default();
+        *self = Self { ledger: Ledger::parse(&bytes), version, is_faithful: true };
+        Ok(())
+    }
+
+    /// Appends whole lines and syncs them, after setting aside a torn last line. On failure the
+    /// file is left without any of them.
+    pub(crate) fn append(&mut self, root: &Root, _: &Lock, rows: &[&str]) -> Result<()> {
+        let path = &root.config.paths.keystones;
+        let failure = Error::io("append to", path);
+        let mut text = String::new();
+        let open = || OpenOptions::new().read(true).append(true).create(true).open(root.at(path));
+        let mut file = open().map_err(failure)?;
+        match self.ledger.tail {
+            Tail::Whole => {}
+            Tail::Unterminated => text.push('\n'),
+            Tail::Torn(start) => set_aside(root, &file, start as u64).map_err(failure)?,
+            Tail::Wide => {
+                let message = format!("cannot append to {path}: it has been saved as UTF-16");
+                return Err(Error::failed(message, "save it as UTF-8"));
+            }
+        }
+        text.extend(rows.iter().flat_map(|row| [row, "\n"]));
+        let length = file.metadata().map_err(failure)?.len();
+        let written =
+            file.write_all(text.as_bytes()).and_then(|()| file.sync_data()).and_then(|()| {
+                if length == 0 { sync_folder(&root.at(root.ledger_folder())) } else { Ok(()) }
+            });
+        if let Err(error) = written {
+            // If this fails too, the next writer finds whole rows or a torn line, and copes.
+            let _ = file.set_len(length);
+            return Err(failure(error));
+        }
+        let metadata = file.metadata().map_err(failure)?;
+        let is_all_ours = metadata.len() == length + text.len() as u64;
+        self.version =
+            Some(Version::of(&metadata)).filter(|_| is_all_ours && self.ledger.tail == Tail::Whole);
+        Ok(())
+    }
+}
+
+/// Moves the bytes from `start` on to `<ledger>.torn`.
+fn set_aside(root: &Root, ledger: &File, start: u64) -> io::Result<()> {
+    let mut torn = vec![0; ledger.metadata()?.len().saturating_sub(start) as usize];
+    ledger.read_exact_at(&mut torn, start)?;
+    torn.push(b'\n');
+    let aside = root.at(&format!("{}.torn", root.config.paths.keystones));
+    let mut aside = OpenOptions::new().append(true).create(true).open(aside)?;
+    aside.write_all(&torn)?;
+    aside.sync_data()?;
+    sync_folder(&root.at(root.ledger_folder()))?;
+    ledger.set_len(start)
+}

@@ -1,0 +1,56 @@
+//! The two locks of a root. Both are held on folders, so there is no lock file to delete or leave.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+
+use super::Root;
+use crate::artifact::path;
+use crate::error::{Error, Result};
+
+/// Released when dropped, or when the process ends in any way.
+pub(crate) struct Lock {
+    _folder: File,
+}
+
+pub(crate) enum Attempt {
+    Held(Lock),
+    Taken,
+    NoFolder,
+}
+
+fn attempt(root: &Root, folder: &str, waits: bool) -> Result<Attempt> {
+    let failure = Error::io("lock", if folder.is_empty() { "the root" } else { folder });
+    loop {
+        let file = match File::open(root.at(folder)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Attempt::NoFolder),
+            opened => opened.map_err(failure)?,
+        };
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) if waits => file.lock().map_err(failure)?,
+            Err(TryLockError::WouldBlock) => return Ok(Attempt::Taken),
+            Err(TryLockError::Error(error)) => return Err(failure(error)),
+        }
+        // git may have replaced the folder while this waited.
+        let held = file.metadata().map_err(failure)?;
+        if root
+            .at(folder)
+            .metadata()
+            .is_ok_and(|now| (now.dev(), now.ino()) == (held.dev(), held.ino()))
+        {
+            return Ok(Attempt::Held(Lock { _folder: file }));
+        }
+    }
+}
+
+/// The lock that every writer holds, on the ledger's folder.
+pub(crate) fn writer(root: &Root, waits: bool) -> Result<Attempt> {
+    attempt(root, root.ledger_folder(), waits)
+}
+
+/// The lock that a root's one daemon holds: on the root, or on coord if the ledger is in the root.
+pub(crate) fn watcher(root: &Root) -> Result<Attempt> {
+    let paths = &root.config.paths;
+    attempt(root, if path::folder(&paths.keystones).is_empty() { &paths.coord } else { "" }, false)
+}

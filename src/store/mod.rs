@@ -1,0 +1,13 @@
+//! All of a root's input and output.
+
+pub(crate) mod disk;
+pub(crate) mod git;
+mod ledger_file;
+pub(crate) mod lock;
+pub(crate) mod read;
+mod root;
+mod tree;
+
+pub(crate) use ledger_file::LedgerFile;
+pub(crate) use root::Root;
+pub(crate) use tree::{Scan, Tree};

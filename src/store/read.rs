@@ -1,0 +1,84 @@
+//! Opening a file that someone else wrote, and may still be writing.
+
+use std::fs::{File, Metadata, OpenOptions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+/// Opens a plain file. It follows no link at the last part, and never blocks on a pipe.
+pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
+    let file = OpenOptions::new()
+        .read(true)
+        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+        .open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() {
+        Ok((file, metadata))
+    } else {
+        Err(io::Error::other("it is not a plain file"))
+    }
+}
+
+/// Up to `most` bytes from the start.
+pub(crate) fn head(file: &File, metadata: &Metadata, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
+    file.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Whether any program has the file open for writing. `None` where the system will not say.
+///
+/// Linux grants a read lease only while there is no writer, and then keeps writers out until the
+/// file is closed, so what is read next is whole. It tells only the file's owner, and root.
+#[cfg(target_os = "linux")]
+pub(crate) fn has_writer(file: &File) -> Option<bool> {
+    use std::os::fd::AsRawFd;
+    const F_SETSIG: libc::c_int = 10;
+    // SAFETY: both calls take plain integers, on a descriptor that `file` keeps open. A writer
+    // that arrives during the lease raises a signal; SIGURG, unlike the default, is ignored.
+    let is_leased = unsafe {
+        libc::fcntl(file.as_raw_fd(), F_SETSIG, libc::SIGURG) == 0
+            && libc::fcntl(file.as_raw_fd(), libc::F_SETLEASE, libc::F_RDLCK) == 0
+    };
+    if is_leased {
+        return Some(false);
+    }
+    let is_refused = io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock;
+    // Network file systems refuse in the same words whenever the server has delegated nothing.
+    const NETWORKED: [u32; 3] = [0x6969, 0xff53_4d42, 0xfe53_4d42];
+    let is_local =
+        || rustix::fs::fstatfs(file).is_ok_and(|fs| !NETWORKED.contains(&(fs.f_type as u32)));
+    (is_refused && is_local()).then_some(true)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn has_writer(_: &File) -> Option<bool> {
+    None
+}
+
+/// How long ago a file or its metadata last changed. Unlike the modification time, no tool sets it.
+pub(crate) fn age(metadata: &Metadata) -> Duration {
+    let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    SystemTime::now().duration_since(UNIX_EPOCH + changed).unwrap_or_else(|ahead| ahead.duration())
+}
+
+/// A value that differs whenever the file has been changed or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Version(u64);
+
+impl Version {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (metadata.ino(), metadata.len(), metadata.mode()).hash(&mut hasher);
+        (metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec())
+            .hash(&mut hasher);
+        Self(hasher.finish())
+    }
+
+    /// `None` if there is nothing at the path.
+    pub(crate) fn at(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::of)
+    }
+}

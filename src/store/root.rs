@@ -1,0 +1,144 @@
+//! Finding a root, and the paths in it.
+
+use std::fs::File;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use super::git::Repository;
+use super::read;
+use crate::artifact::path;
+use crate::config::{self, Config, Paths};
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Root {
+    /// Absolute, with no links in it.
+    pub(crate) folder: PathBuf,
+    pub(crate) config: Config,
+}
+
+fn is_root(folder: &Path) -> bool {
+    let has = |name: &str| folder.join(name).exists();
+    has(config::FILE_NAME) || has("_ops/coord/") || (has("coord/") && !folder.ends_with("_ops"))
+}
+
+fn canonical(folder: &Path) -> Result<PathBuf> {
+    folder.canonicalize().map_err(|error| {
+        let help = "name a root with --root or LOOM_ROOT, or make one with `loom init DIR`";
+        Error::failed(format!("cannot open {}: {error}", folder.display()), help)
+    })
+}
+
+impl Root {
+    /// The root at `given`, else the nearest one upward; in a linked worktree, perhaps the main one's.
+    pub(crate) fn find(given: Option<&Path>) -> Result<Self> {
+        let own = Self::find_own(given)?;
+        let main = own.config.shares_worktrees.then(|| {
+            let repository = Repository::around(&own.folder)?;
+            let below = own.folder.strip_prefix(&repository.work_tree).ok()?;
+            Some(repository.main_work_tree()?.join(below)).filter(|main| is_root(main))
+        });
+        main.flatten().map_or(Ok(own), |main| Self::open(&main))
+    }
+
+    /// The same, but always in this worktree.
+    pub(crate) fn find_own(given: Option<&Path>) -> Result<Self> {
+        let start = canonical(given.unwrap_or(Path::new(".")))?;
+        let is_in_lane =
+            |folder: &Path| folder.ancestors().take(3).any(|it| it.ends_with("_captain"));
+        let found = match given {
+            Some(_) => Some(start.as_path()).filter(|folder| is_root(folder)),
+            None => start.ancestors().find(|folder| !is_in_lane(folder) && is_root(folder)),
+        };
+        let or_above = if given.is_some() { "" } else { " or above it" };
+        Self::open(found.ok_or_else(|| {
+            Error::failed(
+                format!("no loom.yaml, coord/ or _ops/coord/ in {}{or_above}", start.display()),
+                "run `loom init --agents AZL,BOW` to make a root, or name one with --root",
+            )
+        })?)
+    }
+
+    /// Any folder, as a root.
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
+        let folder = canonical(folder)?;
+        let defaults =
+            if folder.join("_ops/coord").is_dir() { Paths::ops() } else { Paths::standard() };
+        let at = folder.join(config::FILE_NAME);
+        let bytes = at.metadata().and_then(|metadata| {
+            if !metadata.is_file() {
+                return Err(io::Error::other("it is not a plain file"));
+            }
+            read::head(&File::open(&at)?, &metadata, config::MOST_BYTES + 1)
+        });
+        let config = match bytes {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::with_paths(defaults),
+            bytes => Config::parse(&bytes.map_err(Error::io("read", config::FILE_NAME))?, defaults)
+                .map_err(|flaw| Error::in_file(config::FILE_NAME, flaw))?,
+        };
+        Ok(Self { folder, config })
+    }
+
+    pub(crate) fn at(&self, path: &str) -> PathBuf {
+        if path.is_empty() { self.folder.clone() } else { self.folder.join(path) }
+    }
+
+    pub(crate) fn ledger_folder(&self) -> &str {
+        path::folder(&self.config.paths.keystones)
+    }
+
+    /// coord and the inbox.
+    pub(crate) fn woven_folders(&self) -> [&str; 2] {
+        [&self.config.paths.coord, &self.config.paths.inbox]
+    }
+
+    /// Whether a path lies in coord or the inbox.
+    pub(crate) fn is_woven(&self, path: &str) -> bool {
+        self.woven_folders().iter().any(|folder| path::is_within(path, folder))
+    }
+
+    /// An absolute path as one from the root.
+    pub(crate) fn relative(&self, absolute: &Path) -> Option<String> {
+        Some(absolute.strip_prefix(&self.folder).ok()?.to_string_lossy().into_owned())
+    }
+
+    /// What a path on the command line means: from the working folder, the root, or coord.
+    pub(crate) fn locate(&self, given: &Path) -> Option<String> {
+        let here = std::env::current_dir().unwrap_or_default();
+        [here, self.folder.clone(), self.at(&self.config.paths.coord)].iter().find_map(|base| {
+            let mut spelled = PathBuf::new();
+            for part in base.join(given).components() {
+                if part == Component::ParentDir {
+                    spelled.pop();
+                } else {
+                    spelled.push(part);
+                }
+            }
+            let path = self.relative(&spelled).or_else(|| {
+                let linked = spelled.parent()?.canonicalize().ok()?.join(spelled.file_name()?);
+                self.relative(&linked).or_else(|| self.relative(&spelled.canonicalize().ok()?))
+            })?;
+            (path::is_in_lane(&path) || self.at(&path).symlink_metadata().is_ok()).then_some(path)
+        })
+    }
+
+    /// Whether a plain file lies at this path, with no link on the way but coord or the inbox.
+    pub(crate) fn has_file(&self, path: &str) -> bool {
+        let is_passable = |folder: &str| {
+            let is_set_up = self.woven_folders().iter().any(|it| path::is_within(it, folder));
+            is_set_up || self.at(folder).symlink_metadata().is_ok_and(|it| it.is_dir())
+        };
+        !path::is_in_lane(path)
+            && path.match_indices('/').all(|(end, _)| is_passable(&path[..end]))
+            && self.at(path).symlink_metadata().is_ok_and(|it| it.is_file())
+    }
+
+    /// Up to `most` bytes of a plain file in the root.
+    pub(crate) fn read(&self, path: &str, most: u64) -> io::Result<Vec<u8>> {
+        if !self.has_file(path) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let (file, metadata) = read::open(&self.at(path))?;
+        read::head(&file, &metadata, most)
+    }
+}

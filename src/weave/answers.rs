@@ -1,0 +1,304 @@
+//! The Captain's seals and voids: what each one is about, and what it decides.
+
+use foldhash::{HashMap, HashSet};
+
+use super::judge::State;
+use super::{Action, FileId, Target, Weave};
+use crate::artifact::{Artifact, Reference, Role, notice_id};
+use crate::keystone::RowId;
+use crate::rule::{Fault, Rule};
+
+/// What an answer is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Subject {
+    Id(String),
+    /// A joint by its file name, which binds only while it has had a single id.
+    Joint(String),
+}
+
+#[derive(Default)]
+pub(super) struct Answers {
+    /// The sound answers on each subject.
+    by_subject: HashMap<Subject, Vec<FileId>>,
+    /// The voids that a seal cites.
+    replaced: HashSet<FileId>,
+    /// The ids that standing voids name, by the date and time in them.
+    voided_by_digits: HashMap<String, Vec<(FileId, String)>>,
+}
+
+impl Answers {
+    pub(super) fn standing_voids(&self) -> impl Iterator<Item = (FileId, String)> + '_ {
+        self.voided_by_digits.values().flatten().cloned()
+    }
+}
+
+/// The answers that bind one keystone, each in order of path.
+#[derive(Default)]
+pub(crate) struct Verdict {
+    pub(crate) seals: Vec<FileId>,
+    pub(crate) voids: Vec<FileId>,
+}
+
+fn digits(id: &str) -> &str {
+    id.rsplit_once('-').map_or(id, |(digits, _)| digits)
+}
+
+impl Weave<'_> {
+    pub(super) fn read_answers(&self) -> Answers {
+        let mut answers = Answers::default();
+        let all = self.files.in_role(Role::Seal).chain(self.files.in_role(Role::Void));
+        for id in all.filter(|&id| self.counts_as_answer(id)) {
+            let is_seal = self.files[id].role == Role::Seal;
+            if is_seal {
+                let cited = self.parents(id).into_iter();
+                answers.replaced.extend(cited.filter(|&it| self.files[it].role == Role::Void));
+            }
+            for subject in self.subjects(id) {
+                if let Subject::Id(keystone) = &subject
+                    && !is_seal
+                    && !answers.replaced.contains(&id)
+                {
+                    let voided =
+                        answers.voided_by_digits.entry(digits(keystone).into()).or_default();
+                    voided.push((id, keystone.clone()));
+                }
+                answers.by_subject.entry(subject).or_default().push(id);
+            }
+        }
+        answers
+    }
+
+    /// An id that is not known yet is no error here: this judgement may derive it. A void counts
+    /// for what it does name, whatever else it cites.
+    fn counts_as_answer(&self, id: FileId) -> bool {
+        let file = &self.files[id];
+        let resolves = |reference: &Reference| {
+            reference.id().is_some()
+                || self.resolve(file.folder(), reference).is_ok()
+                || self.is_on_record(file, reference)
+        };
+        file.is_answer()
+            && !file.is_unread
+            && !file.faults.iter().any(|fault| self.config().levels.is_error(fault))
+            && (file.role == Role::Void || file.header.cites.iter().all(resolves))
+            && !self.is_withdrawn(id)
+    }
+
+    /// Whether an answer's reference is known though its file is gone: a notice remembers the
+    /// joint, or a void spells out what it voided.
+    pub(super) fn is_on_record(&self, answer: &Artifact, reference: &Reference) -> bool {
+        match reference.id() {
+            Some(_) => answer.role == Role::Void && answer.agreement().is_some(),
+            None => !self.noticed_ids(&joint_name(reference)).is_empty(),
+        }
+    }
+
+    fn subjects(&self, answer: FileId) -> Vec<Subject> {
+        let mut subjects = self.cited_subjects(answer);
+        // A note is an agent's to edit, so it speaks only for an answer that names nothing itself.
+        let is_direct = !subjects.is_empty();
+        for cited in self.parents(answer) {
+            let file = &self.files[cited];
+            match file.role {
+                Role::Note if !is_direct => {
+                    subjects.extend(
+                        Some(self.cited_subjects(cited))
+                            .filter(|it| it.len() == 1)
+                            .into_iter()
+                            .flatten(),
+                    );
+                }
+                Role::Void if file.is_answer() && self.files[answer].role == Role::Seal => {
+                    subjects.extend(self.subjects(cited));
+                }
+                _ => {}
+            }
+        }
+        subjects.sort();
+        subjects.dedup();
+        subjects
+    }
+
+    /// The ids that a note or an answer is about.
+    pub(crate) fn ids_cited_by(&self, id: FileId) -> Vec<String> {
+        let ids = self.subjects(id).into_iter().flat_map(|subject| match subject {
+            Subject::Id(id) => vec![id],
+            Subject::Joint(name) => self.ids_of_joint(&name),
+        });
+        ids.collect()
+    }
+
+    fn cited_subjects(&self, id: FileId) -> Vec<Subject> {
+        let file = &self.files[id];
+        let subject = |reference: &Reference| {
+            let stored = || self.ledger.get(&reference.text).map(|_| reference.text.clone());
+            if let Some(id) = reference.id().or_else(stored) {
+                return Some(Subject::Id(self.stored_id(id)));
+            }
+            let name = match self.resolve(file.folder(), reference) {
+                Ok(Target::File(id)) if self.files[id].role == Role::Joint => {
+                    self.files[id].name.clone()
+                }
+                Ok(Target::Keystone(place)) => self.ledger[place].terms.name.clone(),
+                Err(_) if self.is_on_record(file, reference) => joint_name(reference),
+                _ => return None,
+            };
+            Some(Subject::Joint(name))
+        };
+        let mut subjects: Vec<Subject> = file.header.cites.iter().filter_map(subject).collect();
+        subjects.sort();
+        subjects.dedup();
+        subjects
+    }
+
+    /// The answers that bind the keystone with this id, from the joint with this name.
+    pub(crate) fn verdict(&self, id: &str, joint: &str) -> Verdict {
+        let on =
+            |subject: Subject| self.answers.by_subject.get(&subject).cloned().unwrap_or_default();
+        let mut answers = on(Subject::Joint(joint.to_owned()));
+        if !answers.is_empty() && self.ids_of_joint(joint).iter().any(|other| other != id) {
+            answers.clear();
+        }
+        answers.extend(on(Subject::Id(id.to_owned())));
+        self.files.sort(&mut answers);
+        let (seals, mut voids): (Vec<_>, Vec<_>) =
+            answers.into_iter().partition(|&it| self.files[it].role == Role::Seal);
+        // A seal can replace a void only before there is a row, and then makes a sealed one.
+        if self.ledger.get(id).is_none_or(|place| self.ledger[place].is_sealed) {
+            voids.retain(|void| !self.answers.replaced.contains(void));
+        }
+        Verdict { seals, voids }
+    }
+
+    /// A voided id that nothing accounts for, with the same date and time as this one. The joint
+    /// may have been edited, and its notice deleted, to get round the void.
+    pub(super) fn stray_void(&self, id: &str) -> Option<&str> {
+        let voided = self.answers.voided_by_digits.get(digits(id))?.iter();
+        let unexplained = voided.filter(|(void, id)| {
+            self.files[*void].agreement().is_none() && self.by_id(id).is_none()
+        });
+        unexplained.map(|(_, id)| id.as_str()).min()
+    }
+
+    /// The Captain's own words in these answers.
+    pub(crate) fn words_of(&self, answers: &[FileId]) -> Option<String> {
+        let mut words: Vec<&str> =
+            answers.iter().filter_map(|&id| self.files[id].header.words.as_deref()).collect();
+        words.dedup();
+        (!words.is_empty()).then(|| words.join("\n"))
+    }
+
+    /// Whether a self-ratified row is before the Captain: it would displace a seal, or it has a
+    /// notice, as when one clone held the joint and another ratified it.
+    pub(crate) fn is_under_review(&self, place: RowId) -> bool {
+        let row = &self.ledger[place];
+        !row.is_sealed
+            && (self.ledger.is_contested(place) || self.files.notices(&row.id).next().is_some())
+            && self.ledger.revocation(place).is_none()
+    }
+
+    /// Every row for which [`Self::is_under_review`] holds, in order of id.
+    pub(super) fn under_review(&self) -> Vec<RowId> {
+        let noticed =
+            self.files.in_role(Role::Notice).filter_map(|id| notice_id(&self.files[id].name));
+        let rows = noticed.filter_map(|id| self.ledger.get(&id)).chain(self.ledger.contested());
+        let mut rows: Vec<RowId> = rows.filter(|&place| self.is_under_review(place)).collect();
+        rows.sort_by_key(|&place| &self.ledger[place].id);
+        rows.dedup();
+        rows
+    }
+
+    /// Applies the answers that bear on rows already in the ledger.
+    pub(super) fn answer_rows(&mut self) {
+        let mut places: Vec<RowId> = Vec::new();
+        for (subject, answers) in &self.answers.by_subject {
+            let has_void = answers.iter().any(|&id| self.files[id].role == Role::Void);
+            let rows: Vec<RowId> = match subject {
+                Subject::Id(id) => self.ledger.keystone(id).into_iter().collect(),
+                Subject::Joint(name) => self.ledger.of_joint(name).collect(),
+            };
+            places.extend(rows.into_iter().filter(|&at| has_void || !self.ledger[at].is_sealed));
+        }
+        places.sort_by_key(|&place| &self.ledger[place].id);
+        places.dedup();
+        for place in places {
+            let row = &self.ledger[place];
+            let verdict = self.verdict(&row.id, &row.terms.name);
+            if !verdict.voids.is_empty() && self.ledger.revocation(place).is_none() {
+                let reason = self.words_of(&verdict.voids).unwrap_or_default();
+                self.append(row.revocation(&reason), Action::Revoked);
+            } else if !verdict.seals.is_empty() && self.is_under_review(place) {
+                self.append(row.sealed(self.words_of(&verdict.seals).as_deref()), Action::Sealed);
+            }
+        }
+    }
+
+    /// The fault of a Captain's answer that decides nothing.
+    pub(super) fn answer_fault(&self, answer: FileId) -> Option<Fault> {
+        let file = &self.files[answer];
+        if !file.is_answer() || file.is_unread || file.is_broken {
+            return None;
+        }
+        let mut cause = "it cites no notice, no keystone and no joint".to_owned();
+        for subject in self.subjects(answer) {
+            cause = self.why_idle(answer, &subject)?;
+        }
+        let verb = if file.role == Role::Seal { "seal" } else { "void" };
+        let help = format!(
+            "cite an open notice or its id, or delete this file and run `loom {verb} ID`; \
+             `loom inbox` lists them"
+        );
+        Some(Rule::Authority.fault(
+            file.header.cites_line,
+            format!("this {verb} decides nothing: {cause}"),
+            help,
+        ))
+    }
+
+    /// Why an answer has no bearing on one of its subjects. `None` if it has.
+    fn why_idle(&self, answer: FileId, subject: &Subject) -> Option<String> {
+        let id = match subject {
+            Subject::Id(id) => id.clone(),
+            Subject::Joint(name) => match &self.ids_of_joint(name)[..] {
+                [] => return Some(format!("{name} has an error, or has not reached the Captain")),
+                [only] => only.clone(),
+                _ => return Some(format!("{name} has had more than one notice")),
+            },
+        };
+        let is_void = self.files[answer].role == Role::Void;
+        if let Some(place) = self.ledger.get(&id) {
+            let is_revoked = self.ledger.revocation(place).is_some();
+            let cites_void =
+                self.parents(answer).iter().any(|it| self.answers.replaced.contains(it));
+            return if is_void {
+                None
+            } else if is_revoked && cites_void {
+                Some(format!("{id} is revoked, and that is final"))
+            } else {
+                let stands =
+                    self.ledger[place].is_sealed || is_revoked || self.is_under_review(place);
+                (!stands).then(|| format!("{id} was ratified by its parties, and awaits no seal"))
+            };
+        }
+        if self.derived.contains_key(&id) {
+            return None;
+        }
+        let has_notice = self.files.notices(&id).next().is_some();
+        if is_void && (has_notice || self.files[answer].agreement().is_some()) {
+            return None;
+        }
+        match self.by_id(&id) {
+            Some(Target::File(joint)) if matches!(self.state(joint), Some(State::Waiting(_))) => {
+                None
+            }
+            _ if has_notice => {
+                Some(format!("the joint of {id} has changed, has an error, or is gone"))
+            }
+            _ => Some(format!("no keystone or notice has the id {id}")),
+        }
+    }
+}
+
+fn joint_name(reference: &Reference) -> String {
+    format!("{}.md", reference.name().strip_suffix(".md").unwrap_or(reference.name()))
+}

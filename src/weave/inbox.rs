@@ -1,0 +1,153 @@
+//! What awaits the Captain.
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::judge::State;
+use super::{FileId, Weave};
+use crate::artifact::time::{self, Time};
+use crate::artifact::{Code, Role, notice_id};
+use crate::keystone::{Row, notice};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    /// It needs a seal or a void.
+    Decision,
+    Note,
+    /// It will need one once it is rid of an error, or has done waiting.
+    Stuck,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Replaced {
+    pub(crate) id: String,
+    pub(crate) agreement: Option<String>,
+    pub(crate) conditions: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Item {
+    pub(crate) id: Option<String>,
+    /// The notice, the note, or the stuck joint.
+    pub(crate) path: String,
+    pub(crate) source_ref: Option<String>,
+    pub(crate) agreement: Option<String>,
+    pub(crate) reason: String,
+    pub(crate) kind: Kind,
+    pub(crate) waiting: Vec<Code>,
+    #[serde(serialize_with = "time::serialize")]
+    pub(crate) since: Time,
+    pub(crate) replaces: Vec<Replaced>,
+}
+
+impl Weave<'_> {
+    /// Decisions, then notes, then stuck joints; each oldest first.
+    pub(crate) fn inbox(&self) -> Vec<Item> {
+        let mut items = Vec::new();
+        for place in self.under_review() {
+            let reason = if self.ledger.is_contested(place) {
+                "its parties ratified it, but it would supersede a sealed keystone; it has no effect yet"
+            } else {
+                "its parties ratified it after it was sent to the Captain; it stands unless voided"
+            };
+            items.push(self.decision(&self.ledger[place], reason.to_owned()));
+        }
+        let noticed = self.files.in_role(Role::Notice).filter(|&id| self.is_stuck_notice(id));
+        let noticed: HashSet<FileId> = noticed.flat_map(|id| self.parents(id)).collect();
+        for joint in self.judged().into_iter().filter(|&joint| !self.is_ratified(joint)) {
+            let outcome = &self.outcomes[&joint];
+            match (&outcome.state, &outcome.draft) {
+                (State::Pending(reasons), Some(draft)) if self.derived[&draft.id] == joint => {
+                    items.push(self.decision(draft, reasons.join("; ")));
+                }
+                (State::Invalid | State::Waiting(_), _)
+                    if (outcome.changes_direction || noticed.contains(&joint))
+                        && !self.was_voided(joint) =>
+                {
+                    let findings = self.findings_of(joint);
+                    let cause = findings.iter().min_by_key(|finding| finding.severity);
+                    let cause =
+                        cause.map(|it| format!("stuck on {}: {}", it.rule.name(), it.message));
+                    items.push(self.plain_item(
+                        joint,
+                        Kind::Stuck,
+                        cause.unwrap_or("stuck: it waits".into()),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        for note in self.files.in_role(Role::Note).filter(|&id| self.is_open_note(id)) {
+            let file = &self.files[note];
+            let reason =
+                format!("a note from {} on {}", Code::join(file.codes(), ", "), file.topic());
+            items.push(self.plain_item(note, Kind::Note, reason));
+        }
+        items.sort_by(|one, other| {
+            (one.kind, one.since, &one.path).cmp(&(other.kind, other.since, &other.path))
+        });
+        items
+    }
+
+    /// Whether the Captain voided what this joint says, before it got stuck.
+    fn was_voided(&self, joint: FileId) -> bool {
+        let file = &self.files[joint];
+        self.files.mentioning(&file.name).iter().map(|&id| &self.files[id]).any(|notice| {
+            notice.agreement() == file.agreement()
+                && notice_id(&notice.name)
+                    .is_some_and(|id| !self.verdict(&id, &file.name).voids.is_empty())
+        })
+    }
+
+    /// A note is open until a file of the Captain's that has no error cites it.
+    pub(super) fn is_open_note(&self, note: FileId) -> bool {
+        let answers = |id: FileId| {
+            self.files[id].author() == Some(Code::CAPTAIN)
+                && !self.has_error(id)
+                && self.answer_fault(id).is_none()
+        };
+        self.files[note].author() != Some(Code::CAPTAIN)
+            && !self.files[note].is_unread
+            && !self.is_withdrawn(note)
+            && !self.children(note).into_iter().any(answers)
+    }
+
+    fn decision(&self, row: &Row, reason: String) -> Item {
+        let replaced = |id: &String| {
+            let old = self.ledger.get(id).map(|place| &self.ledger[place]);
+            let agreement = old.map(|old| old.terms.agreement.clone());
+            Replaced {
+                id: id.clone(),
+                agreement,
+                conditions: old.and_then(|old| old.conditions.clone()),
+            }
+        };
+        Item {
+            id: Some(row.id.clone()),
+            path: format!("{}/{}", self.config().paths.inbox, notice::name(&row.terms)),
+            source_ref: Some(row.source_ref.clone()),
+            agreement: Some(row.terms.agreement.clone()),
+            reason,
+            kind: Kind::Decision,
+            waiting: row.terms.codes(),
+            since: row.time(self.config().zone).unwrap_or_default(),
+            replaces: row.terms.superseded.iter().map(replaced).collect(),
+        }
+    }
+
+    fn plain_item(&self, id: FileId, kind: Kind, reason: String) -> Item {
+        let file = &self.files[id];
+        Item {
+            id: None,
+            path: file.path.clone(),
+            source_ref: Some(file.path.clone()),
+            agreement: file.agreement().map(str::to_owned),
+            reason,
+            kind,
+            waiting: file.codes().to_vec(),
+            since: file.time(self.config().zone),
+            replaces: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The rules of the protocol: threads, consent, routing and the Captain's answers.
+//!
+//! A [`Weave`] is one judgement of a root's files and ledger. It touches no file. It judges only
+//! what is still undecided and answers every other question on demand, so a pass costs little
+//! however much has been settled.
+
+mod answers;
+mod brakes;
+mod consent;
+mod descent;
+mod files;
+mod findings;
+pub(crate) mod inbox;
+mod judge;
+mod links;
+pub(crate) mod open;
+mod plan;
+mod ratified;
+pub(crate) mod round;
+mod route;
+mod soundness;
+pub(crate) mod thread;
+mod walk;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+pub(crate) use files::{FileId, Files};
+pub(crate) use judge::State;
+pub(crate) use links::Target;
+pub(crate) use plan::{Action, Effect, Write};
+
+use crate::config::Config;
+use crate::keystone::{Ledger, Line, RowId};
+
+/// What a judgement reads, apart from the ledger.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub(crate) files: &'a Files,
+    pub(crate) config: &'a Config,
+    /// The root's absolute path, for references that spell it out.
+    pub(crate) location: &'a str,
+    /// Whether a plain file lies at a path from the root. Never asked of the Captain's lane.
+    pub(crate) exists: &'a dyn Fn(&str) -> bool,
+}
+
+pub(crate) struct Weave<'a> {
+    scene: Scene<'a>,
+    pub(crate) files: &'a Files,
+    /// Gains the rows that this judgement derives. The plan says to append them.
+    ledger: &'a mut Ledger,
+    /// Rows from here on are not on disk yet.
+    first_new_row: RowId,
+    new_rows: Vec<(RowId, Action)>,
+    /// The joints that had no row when the judgement began.
+    outcomes: HashMap<FileId, judge::Outcome>,
+    /// How many of those are on each line.
+    undecided_lines: HashMap<Line, usize>,
+    /// The ids that they have, or would have if ratified.
+    derived: HashMap<String, FileId>,
+    answers: answers::Answers,
+    memo: Memo,
+}
+
+/// Answers that hold for one judgement, and cost too much to work out twice.
+#[derive(Default)]
+struct Memo {
+    on_cycle: RefCell<HashMap<FileId, bool>>,
+    settled: RefCell<HashMap<FileId, bool>>,
+    brakes: RefCell<HashMap<String, Rc<brakes::Brakes>>>,
+    before_captain: OnceCell<RefCell<route::BeforeCaptain>>,
+    suggestions_made: Cell<usize>,
+}
+
+impl<'a> Weave<'a> {
+    pub(crate) fn judge(scene: Scene<'a>, ledger: &'a mut Ledger) -> Self {
+        let mut weave = Self {
+            scene,
+            files: scene.files,
+            first_new_row: ledger.len() as RowId,
+            ledger,
+            new_rows: Vec::new(),
+            outcomes: HashMap::default(),
+            undecided_lines: HashMap::default(),
+            derived: HashMap::default(),
+            answers: answers::Answers::default(),
+            memo: Memo::default(),
+        };
+        weave.answers = weave.read_answers();
+        weave.answer_rows();
+        weave.judge_joints();
+        weave
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        self.ledger
+    }
+
+    /// How many rows this judgement has added to the ledger in memory.
+    pub(crate) fn new_row_count(&self) -> usize {
+        self.new_rows.len()
+    }
+
+    pub(crate) fn config(&self) -> &'a Config {
+        self.scene.config
+    }
+}

@@ -1,0 +1,210 @@
+//! The exchanges that nobody has closed: each thread's tip, and who owes the answer.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::judge::{State, Wait};
+use super::round::Round;
+use super::{FileId, Target, Weave};
+use crate::artifact::time::{self, Time};
+use crate::artifact::{Artifact, Code, Role};
+use crate::reach::reach;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TipState {
+    AwaitingReply,
+    Disputed,
+    ReadyToStamp,
+    AwaitingCaptain,
+    Voided,
+    Invalid,
+}
+
+impl TipState {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::AwaitingReply => "awaiting-reply",
+            Self::Disputed => "disputed",
+            Self::ReadyToStamp => "ready-to-stamp",
+            Self::AwaitingCaptain => "awaiting-captain",
+            Self::Voided => "voided",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+impl Serialize for TipState {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Tip {
+    pub(crate) path: String,
+    pub(crate) state: TipState,
+    pub(crate) awaiting: Vec<Code>,
+    #[serde(serialize_with = "time::serialize")]
+    pub(crate) since: Time,
+    pub(crate) agreement: Option<String>,
+    /// The Captain's reason for a void, or an objection's words.
+    pub(crate) reason: Option<String>,
+}
+
+type Rounds = HashMap<FileId, Round>;
+
+impl Weave<'_> {
+    /// The open tips among these files, oldest first.
+    pub(crate) fn open(&self, files: impl IntoIterator<Item = FileId>) -> Vec<Tip> {
+        let mut rounds = Rounds::default();
+        let mut tips: Vec<Tip> =
+            files.into_iter().filter_map(|id| self.tip(id, &mut rounds)).collect();
+        tips.sort_by(|one, other| (one.since, &one.path).cmp(&(other.since, &other.path)));
+        tips
+    }
+
+    fn tip(&self, id: FileId, rounds: &mut Rounds) -> Option<Tip> {
+        let file = &self.files[id];
+        let mut reason = file.header.words.clone().filter(|_| file.role.is_brake());
+        let (state, awaiting) = match file.role {
+            Role::Attachment | Role::Signal | Role::Notice | Role::Inert => return None,
+            _ if file.is_unread || file.is_answer() => return None,
+            Role::Joint => match self.void_reason(id) {
+                Some(words) => {
+                    reason = Some(words);
+                    self.is_void_news(id).then(|| (TipState::Voided, file.codes().to_vec()))?
+                }
+                None => self.joint_tip(id)?,
+            },
+            Role::Note => {
+                self.is_open_note(id).then(|| (TipState::AwaitingCaptain, vec![Code::CAPTAIN]))?
+            }
+            _ => self.message_tip(id, rounds)?,
+        };
+        let (since, agreement) =
+            (file.time(self.config().zone), self.stands_for([id]).first().map(|&it| it.to_owned()));
+        Some(Tip { path: file.path.clone(), state, awaiting, since, agreement, reason })
+    }
+
+    /// The Captain's reason, if this joint is voided or its keystone revoked.
+    pub(crate) fn void_reason(&self, joint: FileId) -> Option<String> {
+        let name = &self.files[joint].name;
+        if self.state(joint) == Some(&State::Voided) {
+            return Some(
+                self.words_of(&self.verdict(&self.draft(joint)?.id, name).voids)
+                    .unwrap_or_default(),
+            );
+        }
+        let revocation =
+            self.ledger.of_joint(name).find_map(|place| self.ledger.revocation(place))?;
+        Some(revocation.reason.clone().unwrap_or_default())
+    }
+
+    /// Whether no party has yet answered the void, or the joint since it was voided.
+    fn is_void_news(&self, joint: FileId) -> bool {
+        let is_party = |id: FileId| {
+            self.files[id].codes().iter().any(|it| self.files[joint].codes().contains(it))
+        };
+        let is_reply =
+            |id: FileId| is_party(id) && !self.files[id].role.is_brake() && !self.is_silent(id);
+        let children = self.children(joint);
+        let voids = children.iter().filter(|&&id| self.files[id].is_answer());
+        !voids.flat_map(|&void| self.children(void)).chain(children.clone()).any(is_reply)
+    }
+
+    fn joint_tip(&self, joint: FileId) -> Option<(TipState, Vec<Code>)> {
+        let file = &self.files[joint];
+        let with_captain = (TipState::AwaitingCaptain, vec![Code::CAPTAIN]);
+        if self.is_ratified(joint) {
+            return self
+                .ledger
+                .of_joint(&file.name)
+                .any(|at| self.is_under_review(at))
+                .then_some(with_captain);
+        }
+        match self.state(joint)? {
+            State::Pending(_) | State::Waiting(Wait::Captain) => Some(with_captain),
+            _ if self.is_answered(joint) || self.is_settled(joint) => None,
+            State::Waiting(Wait::Brake) => {
+                let brake = self.brakes(file.folder()).broken?;
+                Some((TipState::Disputed, self.files[brake].author().into_iter().collect()))
+            }
+            State::Invalid | State::Waiting(Wait::Thread) => {
+                Some((TipState::Invalid, file.codes().to_vec()))
+            }
+            _ => None,
+        }
+    }
+
+    fn message_tip(&self, id: FileId, rounds: &mut Rounds) -> Option<(TipState, Vec<Code>)> {
+        let file = &self.files[id];
+        if self.is_answered(id)
+            || self.is_withdrawn(id)
+            || self.is_bare_withdrawal(id)
+            || self.is_settled(id)
+        {
+            return None;
+        }
+        if self.has_error(id) {
+            return Some((TipState::Invalid, file.author().into_iter().collect()));
+        }
+        if file.role == Role::Hold && self.has_reached_captain(id) {
+            return None;
+        }
+        if file.role.is_brake() {
+            return Some((TipState::Disputed, self.recipients(id)));
+        }
+        let proposal = self.proposal(id);
+        if file.role != Role::Ack && proposal.is_none() {
+            return Some((TipState::AwaitingReply, self.recipients(id)));
+        }
+        let proposes = |it: &Artifact| it.role != Role::Joint && !it.is_answer();
+        let proposal =
+            proposal.filter(|&it| proposes(&self.files[it]) && !self.is_withdrawn(it))?;
+        let round = rounds.entry(proposal).or_insert_with(|| self.round(proposal));
+        let is_stamped = round.joints.iter().any(|&it| self.state(it) != Some(&State::Invalid));
+        if is_stamped || self.is_in_row(proposal) {
+            None
+        } else if round.missing.is_empty() && round.parties.len() > 1 {
+            Some((TipState::ReadyToStamp, round.parties.clone()))
+        } else if proposal == id {
+            Some((TipState::AwaitingReply, self.recipients(id)))
+        } else {
+            let is_by_captain = self.files[proposal].author() == Some(Code::CAPTAIN);
+            (!is_by_captain).then(|| (TipState::AwaitingReply, round.missing.clone()))
+        }
+    }
+
+    /// Whether the joints that a HOLD stops are with the Captain, or have been.
+    fn has_reached_captain(&self, hold: FileId) -> bool {
+        let has_reached = |id: FileId| {
+            let mut rows = self.ledger.of_joint(&self.files[id].name);
+            matches!(self.state(id), Some(State::Pending(_) | State::Voided))
+                || rows.any(|at| self.ledger[at].is_sealed || self.ledger.revocation(at).is_some())
+        };
+        let onward = |id: FileId| if self.ends_walk(id) { Vec::new() } else { self.children(id) };
+        let is_pruned =
+            |target: &Target| matches!(target, Target::Keystone(_) | Target::Consent(_));
+        self.targets(hold).iter().any(is_pruned)
+            || reach(self.parents(hold), onward).into_iter().any(has_reached)
+    }
+
+    /// Whether a file takes no turn in its thread.
+    fn is_silent(&self, id: FileId) -> bool {
+        let file = &self.files[id];
+        matches!(file.role, Role::Notice | Role::Note | Role::Hold | Role::Signal)
+            || file.is_answer()
+            || self.is_withdrawn(id)
+            || self.is_bare_withdrawal(id)
+    }
+
+    /// Whether someone has taken a turn after this file.
+    fn is_answered(&self, id: FileId) -> bool {
+        let mut is_answered = false;
+        reach(self.children(id), |child| {
+            is_answered = is_answered || !self.is_silent(child);
+            if is_answered { Vec::new() } else { self.children(child) }
+        });
+        is_answered
+    }
+}

@@ -1,0 +1,339 @@
+//! One joint's way: refused, kept waiting, sent to the Captain, or ratified.
+
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+use super::descent::Ancestor;
+use super::judge::{Need, Outcome, State, Wait};
+use super::walk::{Hole, Walk};
+use super::{FileId, Weave};
+use crate::artifact::{Code, Mode, Role, is_same_sentence, notice_id, sentence_key};
+use crate::keystone::{Provenance, Row, RowId, Terms};
+use crate::rule::{Fault, Rule};
+use crate::text::{clip, nfc, tidy};
+
+/// Parties and sentences that are pending, voided or revoked, each with its id and which it is.
+pub(super) type BeforeCaptain = HashMap<(Vec<Code>, String), Vec<(String, &'static str)>>;
+
+/// What a joint builds on.
+#[derive(Default)]
+struct Lineage {
+    followed: Vec<Ancestor>,
+    superseded: Vec<Ancestor>,
+}
+
+fn keystones(ancestors: &[Ancestor]) -> Vec<RowId> {
+    let row = |it: &Ancestor| if let Ancestor::Keystone(place) = *it { Some(place) } else { None };
+    ancestors.iter().filter_map(row).collect()
+}
+
+impl Weave<'_> {
+    /// While `awaits_ids`, an unknown id may still be derived from another joint.
+    pub(super) fn decide(&self, joint: FileId, awaits_ids: bool) -> Result<Outcome, Need> {
+        let file = &self.files[joint];
+        if self.is_withdrawn(joint) {
+            return Ok(Outcome::bare(State::Withdrawn));
+        }
+        let walk = self.walk(joint);
+        if awaits_ids {
+            let cited = walk.holes.iter().filter_map(|hole| hole.reference.as_ref());
+            let mut ids = cited.chain(&file.header.supersedes).filter_map(|it| it.id());
+            if let Some(id) = ids.find(|id| self.by_id(id).is_none()) {
+                return Err(Need::Id(id));
+            }
+        }
+        let mut outcome = Outcome::bare(State::Invalid);
+        outcome.faults.extend(self.namesake(joint));
+        let mut lineage = Lineage::default();
+        if !self.is_on_cycle(joint) {
+            lineage = self.lineage(joint, &walk, &mut outcome)?;
+            outcome.stops.clone_from(&walk.stops);
+        }
+        outcome.changes_direction = file.header.mode == Some(Mode::DirectionChange);
+        let Some(sentence) = file.agreement().filter(|_| !file.is_broken) else {
+            return Ok(outcome);
+        };
+        let herald = self.herald(&walk, sentence);
+        outcome.changes_direction |= herald.is_some();
+
+        let brakes = self.brakes_on(joint, &walk);
+        let consent = self.consent(joint, sentence, &walk, &brakes);
+        outcome.faults.extend(consent.faults);
+        outcome.faults.extend(self.spent(
+            joint,
+            &consent.last_words,
+            &keystones(&lineage.superseded),
+        ));
+        if self.has_error(joint)
+            || outcome.faults.iter().any(|it| self.config().levels.is_error(it))
+        {
+            return Ok(outcome);
+        }
+
+        let draft = self.draft_row(joint, outcome.changes_direction, &lineage, &consent.last_words);
+        let verdict = self.verdict(&draft.id, &file.name);
+        outcome.state = if !verdict.voids.is_empty() && outcome.missing.is_none() {
+            State::Voided
+        } else if let Some((wait, fault)) = self.wait(joint, outcome.missing.as_deref(), &lineage) {
+            outcome.faults.push(fault);
+            State::Waiting(wait)
+        } else {
+            match self.reasons(joint, &draft, herald, &brakes, &lineage) {
+                reasons if reasons.is_empty() => State::SelfRatified,
+                reasons if verdict.seals.is_empty() => State::Pending(reasons),
+                _ => State::Sealed(self.words_of(&verdict.seals)),
+            }
+        };
+        outcome.draft = outcome.missing.is_none().then_some(draft);
+        Ok(outcome)
+    }
+
+    /// A fault if a different joint of this name lies elsewhere. A row knows a joint by its name.
+    pub(super) fn namesake(&self, joint: FileId) -> Option<Fault> {
+        let file = &self.files[joint];
+        let others = self.files.named(&file.name).map(|id| &self.files[id]);
+        let different = others.filter(|other| !other.is_unread && other.sha256 != file.sha256);
+        let path = different.map(|other| &other.path).min().filter(|_| !file.is_unread)?;
+        let message = format!("a different joint has the same name: {path}");
+        Some(Rule::Joint.fault(None, message, "raise the REV in one of the two names"))
+    }
+
+    fn lineage(&self, joint: FileId, walk: &Walk, outcome: &mut Outcome) -> Result<Lineage, Need> {
+        let followed = self.followed(&walk.stops)?;
+        let inherited = self.ancestors_at(&walk.stops).into_iter().filter_map(|it| match it {
+            Ancestor::Undecided(id) => self.outcomes.get(&id)?.missing.clone(),
+            Ancestor::Keystone(_) => None,
+        });
+        outcome.missing = walk.holes.iter().map(|hole| self.awaited(hole)).chain(inherited).min();
+
+        let declared = &self.files[joint].header.supersedes;
+        let mut superseded = Vec::new();
+        for reference in declared {
+            match self.declared(joint, reference)? {
+                Ok(found) => superseded.extend(found),
+                Err(fault) => {
+                    outcome.faults.push(fault);
+                    if reference.is_stamped()
+                        && self.resolve(self.files[joint].folder(), reference).is_err()
+                    {
+                        let hole = Hole { file: joint, reference: Some(reference.clone()) };
+                        outcome.missing.get_or_insert_with(|| self.awaited(&hole));
+                    }
+                }
+            }
+        }
+        if declared.is_empty() {
+            superseded = self.nearest_on_line(&followed, &self.line_of(joint))?;
+        }
+        Ok(Lineage { followed, superseded })
+    }
+
+    fn awaited(&self, hole: &Hole) -> String {
+        let name = &self.files[hole.file].name;
+        match &hole.reference {
+            Some(reference) => format!("{}, which {name} cites", reference.text),
+            None => format!("{name} to be readable and whole"),
+        }
+    }
+
+    /// A file of the walk that stands for this sentence and says `direction-change`.
+    pub(super) fn herald(&self, walk: &Walk, sentence: &str) -> Option<FileId> {
+        let says_so = |id: &FileId| self.files[*id].header.mode == Some(Mode::DirectionChange);
+        let mut saying: Vec<FileId> = walk.files.iter().copied().filter(says_so).collect();
+        let stand_for_it = |files: &[FileId]| {
+            self.stands_for(files.iter().copied()).iter().any(|it| is_same_sentence(it, sentence))
+        };
+        self.files.sort(&mut saying);
+        stand_for_it(&saying).then(|| saying.into_iter().find(|&id| stand_for_it(&[id])))?
+    }
+
+    fn draft_row(
+        &self,
+        joint: FileId,
+        changes_direction: bool,
+        lineage: &Lineage,
+        words: &[FileId],
+    ) -> Row {
+        let file = &self.files[joint];
+        let sorted = |mut texts: Vec<String>| {
+            texts.sort();
+            texts.dedup();
+            texts
+        };
+        let ids =
+            |ancestors: &[Ancestor]| sorted(ancestors.iter().map(|&it| self.id_of(it)).collect());
+        let terms = Terms {
+            name: file.name.clone(),
+            parties: file.parties(),
+            agreement: file.agreement().unwrap_or_default().to_owned(),
+            mode: if changes_direction { Mode::DirectionChange } else { Mode::CourseMaintenance },
+            topic: file.topic(),
+            superseded: ids(&lineage.superseded),
+        };
+        let provenance = Provenance {
+            stamped_at: file.time(self.config().zone),
+            source_ref: nfc(&file.path).into_owned(),
+            source_sha256: file.sha256.clone().unwrap_or_default(),
+            consent_refs: sorted(words.iter().map(|&id| self.files[id].name.clone()).collect()),
+            follows: ids(&lineage.followed),
+        };
+        Row::new(&terms, &provenance)
+    }
+
+    /// Whether nothing but its slug says what a joint is about.
+    fn is_unlabelled(&self, joint: FileId) -> bool {
+        let header = &self.files[joint].header;
+        header.topic.is_none() && header.supersedes.is_empty()
+    }
+
+    fn wait(
+        &self,
+        joint: FileId,
+        missing: Option<&str>,
+        lineage: &Lineage,
+    ) -> Option<(Wait, Fault)> {
+        let waiting = |wait: Wait, what: String, help: &str| {
+            Some((
+                wait,
+                Rule::JointWaiting.fault(None, format!("this joint waits for {what}"), help),
+            ))
+        };
+        if let Some(brake) = self.brakes(self.files[joint].folder()).broken {
+            let what = format!("{} to be repaired: it may object to it", self.files[brake].name);
+            return waiting(Wait::Brake, what, "its author can repair that file, or withdraw it");
+        }
+        if let Some(missing) = missing {
+            let help = "what is missing could change what this joint supersedes; \
+                add it, or repair or withdraw the file that cites it";
+            return waiting(Wait::Thread, missing.to_owned(), help);
+        }
+        // Without a label, its route hangs on whether the joint before it is sealed.
+        let before = if self.is_unlabelled(joint) { &lineage.followed[..] } else { &[] };
+        let undecided = lineage.superseded.iter().chain(before).filter_map(|&it| match it {
+            Ancestor::Undecided(id) => Some(&self.files[id].name),
+            Ancestor::Keystone(at) => {
+                self.is_under_review(at).then_some(&self.ledger[at].terms.name)
+            }
+        });
+        let what = format!("the verdict on {}, which it builds on", undecided.min()?);
+        waiting(Wait::Captain, what, "`loom inbox` shows what the Captain has yet to answer")
+    }
+
+    /// Why a sound joint goes to the Captain. With no reason it is ratified at once.
+    fn reasons(
+        &self,
+        joint: FileId,
+        draft: &Row,
+        herald: Option<FileId>,
+        brakes: &[FileId],
+        lineage: &Lineage,
+    ) -> Vec<String> {
+        let (file, ledger) = (&self.files[joint], &*self.ledger);
+        let mut reasons = Vec::new();
+        if file.header.mode == Some(Mode::DirectionChange) {
+            reasons.push("it says direction-change".to_owned());
+        } else if let Some(herald) = herald {
+            reasons.push(format!("{} says direction-change", self.files[herald].name));
+        }
+
+        let displaced = ledger.displaced_with(keystones(&lineage.superseded));
+        let mut of_ledger = Vec::new();
+        for row in displaced.iter().map(|&place| &ledger[place]) {
+            let codes = row.terms.codes();
+            if row.is_sealed {
+                of_ledger.push(format!("it would supersede {}, which the Captain sealed", row.id));
+            } else if let Some(absent) = codes.iter().find(|code| !file.codes().contains(code)) {
+                of_ledger.push(format!("it would supersede {} without its party {absent}", row.id));
+            }
+        }
+        let sealed_in_force = ledger.sealed_on_line(&self.line_of(joint));
+        for place in sealed_in_force.into_iter().filter(|place| !displaced.contains(place)) {
+            of_ledger
+                .push(format!("it has the parties and topic of the sealed {}", ledger[place].id));
+        }
+        if of_ledger.is_empty() && self.is_unlabelled(joint) {
+            let sealed =
+                keystones(&lineage.followed).into_iter().filter(|&at| ledger[at].is_sealed);
+            let reason =
+                |at| format!("it follows the sealed {} and states no `topic`", ledger[at].id);
+            of_ledger.extend(sealed.map(reason));
+        }
+        of_ledger.sort();
+        reasons.extend(of_ledger);
+
+        for brake in brakes.iter().map(|&id| &self.files[id]) {
+            let is_party = brake.author().is_some_and(|code| file.codes().contains(&code));
+            let kind = match brake.role {
+                Role::Hold => "HOLD",
+                Role::Void => "VOID",
+                _ if is_party => continue,
+                _ => "objection",
+            };
+            let words = brake.header.words.as_ref().map(|it| format!(": {}", clip(&tidy(it), 200)));
+            reasons.push(format!(
+                "the {kind} {} cites it{}",
+                brake.name,
+                words.unwrap_or_default()
+            ));
+        }
+        if reasons.is_empty() {
+            reasons.extend(self.precedent(joint, draft));
+        }
+        reasons
+    }
+
+    /// How this joint, or another with its parties and sentence, has been before the Captain.
+    fn precedent(&self, joint: FileId, draft: &Row) -> Option<String> {
+        let twins = self.before_captain().borrow();
+        let twins = twins.get(&(draft.terms.codes(), sentence_key(&draft.terms.agreement)));
+        if let Some((id, how)) = twins.into_iter().flatten().filter(|(id, _)| *id != draft.id).min()
+        {
+            return Some(format!("the same parties and sentence are in {id}, which {how}"));
+        }
+        let noticed = self.noticed_ids(&self.files[joint].name).into_iter().min();
+        let is_held_copy = twins.is_some();
+        if noticed.is_some() || is_held_copy || self.files.notices(&draft.id).next().is_some() {
+            return Some(format!(
+                "it has been sent to the Captain before, as {}",
+                noticed.as_ref().unwrap_or(&draft.id)
+            ));
+        }
+        let voided = self.stray_void(&draft.id)?;
+        Some(format!("the Captain voided {voided}, which may be an earlier form of it"))
+    }
+
+    fn before_captain(&self) -> &RefCell<BeforeCaptain> {
+        self.memo.before_captain.get_or_init(|| {
+            let mut known = BeforeCaptain::default();
+            for row in self.ledger.revocations() {
+                let key = (row.terms.codes(), sentence_key(&row.terms.agreement));
+                known
+                    .entry(key)
+                    .or_default()
+                    .push((row.revokes.clone().unwrap_or_default(), "was revoked"));
+            }
+            let notices = self.files.in_role(Role::Notice).filter_map(|id| {
+                Some((id, notice_id(&self.files[id].name)?, "was sent to the Captain"))
+            });
+            let voids =
+                self.answers.standing_voids().map(|(id, keystone)| (id, keystone, "was voided"));
+            for (id, keystone, how) in notices.chain(voids) {
+                let file = &self.files[id];
+                let is_sealed =
+                    self.ledger.get(&keystone).is_some_and(|at| self.ledger[at].is_sealed);
+                if let Some(sentence) = file.agreement().filter(|_| !is_sealed) {
+                    let codes = file.parties().iter().filter_map(|it| Code::of_party(it)).collect();
+                    known.entry((codes, sentence_key(sentence))).or_default().push((keystone, how));
+                }
+            }
+            RefCell::new(known)
+        })
+    }
+
+    pub(super) fn note_before_captain(&self, draft: &Row, state: &State) {
+        let how = if *state == State::Voided { "was voided" } else { "is pending" };
+        let key = (draft.terms.codes(), sentence_key(&draft.terms.agreement));
+        self.before_captain().borrow_mut().entry(key).or_default().push((draft.id.clone(), how));
+    }
+}

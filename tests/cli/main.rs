@@ -1,0 +1,7 @@
+//! The real binary, run on real folders with a cleared environment and a fixed clock.
+
+mod daemon;
+mod properties;
+mod protocol;
+mod readme;
+mod support;

@@ -1,0 +1,1 @@
+//! The rules of the protocol, each raised and each nearly raised.
