@@ -76,11 +76,11 @@ impl Gate {
     /// Whether git has just rewritten the tree. Its events may still be on their way, and half a
     /// checkout must not be judged, so everything is looked at again.
     pub(super) fn wants_rescan(&mut self, root: &Root) -> bool {
-        let Some(repository) = Repository::around(&root.folder) else { return false };
-        if repository.operation().is_some() {
+        let repository = Repository::around(&root.folder);
+        if repository.as_ref().is_some_and(|it| it.operation().is_some()) {
             return false;
         }
-        let index = repository.git_dir.join("index").metadata().ok();
+        let index = repository.and_then(|it| it.git_dir.join("index").metadata().ok());
         let version = index.as_ref().map(Version::of);
         let is_fresh = version != self.index && index.is_some_and(|it| read::age(&it) < EVENT_LAG);
         self.index = version;

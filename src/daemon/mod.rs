@@ -89,6 +89,14 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         options,
     };
     daemon.step();
+    // Another writer's turn is waited for; git's, or a fault, may last, and is not.
+    let started = Instant::now();
+    while daemon.owes_pass && started.elapsed() < LAST_RETRY {
+        if !daemon.listen(&wakes) {
+            return Ok(());
+        }
+        daemon.step();
+    }
     daemon.journal.report_all(&mut daemon.loom);
     let (root, files) = (daemon.loom.root.folder.to_string_lossy(), daemon.loom.tree.files.len());
     tracing::info!(root = &*root, files, keystones = daemon.loom.ledger.ledger.len(), "watching");
@@ -178,7 +186,7 @@ impl Daemon {
     fn step(&mut self) {
         let is_config_settled = self.reload_config();
         self.hints.is_everything |=
-            self.next_scan <= Instant::now() || self.gate.wants_rescan(&self.loom.root);
+            self.gate.wants_rescan(&self.loom.root) || self.next_scan <= Instant::now();
         self.sync();
         if self.loom.ledger.has_changed(&self.loom.root) {
             self.gate.disturb();
@@ -285,10 +293,11 @@ impl Daemon {
             Attempt::Taken => return Ok(false),
             Attempt::NoFolder => {
                 let effects = self.loom.judge(|weave| weave.plan(&|_| true))?;
-                if !effects.is_empty() && self.gate.admits(&root, &effects) {
-                    root.make_folder(root.ledger_folder())?;
+                if effects.is_empty() || !root.folder.is_dir() || !self.gate.admits(&root, &effects)
+                {
+                    return Ok(effects.is_empty());
                 }
-                return Ok(effects.is_empty());
+                return root.make_folder(root.ledger_folder()).and_then(|()| self.pass());
             }
         };
         if self.loom.ledger.has_changed(&root) {
