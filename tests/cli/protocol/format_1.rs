@@ -1,0 +1,56 @@
+//! A frozen root, which every later release has to read the same way.
+
+use super::*;
+
+fn sample() -> Root {
+    Root::copy_of(&project("tests/format-1"), &["."])
+}
+
+/// Everything but what is disposable.
+fn kept(root: &Root) -> Vec<(String, String)> {
+    root.snapshot().into_iter().filter(|(path, _)| !path.starts_with(".loom/")).collect()
+}
+
+#[test]
+fn it_is_sound_and_gives_the_same_answers() {
+    let root = sample();
+    assert_eq!(root.rules(), [""; 0]);
+    assert_eq!(root.json(&["query"]).len(), 8);
+    assert_eq!(
+        root.in_force(),
+        ["Logs are kept.", "Retry and wait by the table.", "Drop the café API."]
+    );
+    assert_eq!(column(&root.json(&["query"]), "conditions"), ["Review in June."]);
+    assert_eq!(column(&root.json(&["query"]), "reason"), ["Not before the audit."]);
+    assert_eq!(column(&root.json(&["inbox"]), "agreement"), ["Move to one region."]);
+}
+
+#[test]
+fn a_weave_leaves_it_as_it_is() {
+    let root = sample();
+    let before = kept(&root);
+    assert_eq!(root.loom(&["weave", "--json"]).ok().stdout, "");
+    assert_eq!(kept(&root), before);
+}
+
+#[test]
+fn its_rows_and_notices_are_derived_again_byte_for_byte() {
+    let root = sample();
+    let state = || {
+        let mut rows: Vec<_> = root.read(LEDGER).lines().map(str::to_owned).collect();
+        rows.sort();
+        (rows, Vec::from_iter(kept(&root).into_iter().filter(|(path, _)| path.starts_with(INBOX))))
+    };
+    let before = state();
+    root.write(LEDGER, format!("{}\n", root.read(LEDGER).lines().next().unwrap()));
+    // The Captain's answers arrive in their turn: the row that a void revokes has to exist first.
+    let (answers, notices): (Vec<_>, Vec<_>) =
+        before.1.iter().partition(|(path, _)| path.contains("/CAPTAIN-"));
+    for (path, _) in answers.iter().chain(&notices) {
+        fs::remove_file(root.at(path)).unwrap();
+    }
+    root.loom(&["weave"]).ok();
+    answers.iter().for_each(|(path, answer)| root.write(path, answer));
+    root.loom(&["weave"]).ok();
+    assert_eq!(state(), before);
+}

@@ -1,0 +1,1 @@
+timezone: America/Los_Angeles
