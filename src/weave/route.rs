@@ -51,7 +51,10 @@ impl Weave<'_> {
             outcome.stops.clone_from(&walk.stops);
         }
         outcome.changes_direction = file.header.mode == Some(Mode::DirectionChange);
-        let Some(sentence) = file.agreement().filter(|_| !file.is_broken) else {
+        let is_refused =
+            |fault: &Fault| fault.rule == Rule::Frontmatter && fault.line == file.agreement_line();
+        let is_readable = !file.is_broken && !file.faults.iter().any(is_refused);
+        let Some(sentence) = file.agreement().filter(|_| is_readable) else {
             return Ok(outcome);
         };
         let herald = self.herald(&walk, sentence);
