@@ -235,6 +235,11 @@ fn zone(node: Node<'_>) -> Result<Zone, Flaw> {
 
 fn levels(node: Node<'_>) -> Result<Levels, Flaw> {
     let mut levels = Levels::default();
+    if let Some(blank) = node.children()?.into_iter().find(|rule| rule.value.is_null()) {
+        return Err(
+            blank.flaw(format!("`{}` has no level", blank.key), "write error, warning or off")
+        );
+    }
     for (name, setting) in node.settings(&Rule::names().collect::<Vec<_>>())? {
         let Some(rule) = Rule::named(name) else { continue };
         let level = match setting.choice(&["error", "warning", "off", "warn", "false"])? {

@@ -198,7 +198,7 @@ pub(super) struct Seal {
     #[arg(value_name = "ID", required = true)]
     pub(super) items: Vec<String>,
     /// Your own words, kept in the row and shown wherever it is
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub(super) condition: Vec<String>,
 }
 
@@ -208,7 +208,7 @@ pub(super) struct Void {
     #[arg(value_name = "ID")]
     pub(super) item: String,
     /// Why, for the agents to read
-    #[arg(long, value_name = "TEXT", value_parser = some_words)]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
     pub(super) reason: String,
 }
 
@@ -256,7 +256,7 @@ mod tests {
     #[test]
     fn every_command_has_an_example_that_parses() {
         for command in Cli::command().get_subcommands() {
-            let help = command.get_after_help().expect(command.get_name()).to_string();
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             let example = help.lines().nth(1).unwrap().trim();
             let words = example.split('"').enumerate().flat_map(|(place, part)| {
                 if place % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }

@@ -20,10 +20,12 @@ pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
     for item in &items {
         show_item(item, out)?;
     }
-    if items.is_empty() {
-        out.remark("Nothing awaits the Captain. Changes of direction arrive here; `loom query` shows what was agreed.")?;
+    let trust = "Answers are taken on trust: anyone who can write to the inbox can seal.";
+    if !items.is_empty() {
+        return out.line(Styled(DIM, trust));
     }
-    out.line(Styled(DIM, "Answers are taken on trust: anyone who can write to the inbox can seal."))
+    out.remark("Nothing awaits the Captain. Changes of direction arrive here; `loom query` shows what was agreed.")?;
+    out.remark(trust)
 }
 
 fn show_item(item: &Item, out: &mut Output) -> Result<()> {

@@ -6,12 +6,15 @@ use foldhash::HashMap;
 
 use super::walk::Walk;
 use super::{FileId, Weave};
+use crate::artifact::{Role, sentence_key};
 use crate::rule::Rule;
 
 #[derive(Default)]
 pub(super) struct Brakes {
     /// From a file to the brakes that cite it.
     citing: HashMap<FileId, Vec<FileId>>,
+    /// The joints with no row that a brake cites, by their sentences.
+    stopped: HashMap<String, Vec<FileId>>,
     /// The first brake with an error. Nobody can tell what it would stop, so it stops everything.
     pub(super) broken: Option<FileId>,
 }
@@ -29,6 +32,13 @@ impl Weave<'_> {
         for id in live {
             for parent in self.parents(id) {
                 brakes.citing.entry(parent).or_default().push(id);
+                let cited = &self.files[parent];
+                if let Some(sentence) = cited
+                    .agreement()
+                    .filter(|_| cited.role == Role::Joint && !self.is_ratified(parent))
+                {
+                    brakes.stopped.entry(sentence_key(sentence)).or_default().push(parent);
+                }
             }
         }
         let brakes = Rc::new(brakes);
@@ -40,12 +50,25 @@ impl Weave<'_> {
         self.has_error_where(id, |rule| rule != Rule::Authority)
     }
 
-    /// The brakes in a joint's folder that cite it or a file of its walk, in order of path.
-    pub(super) fn brakes_on(&self, joint: FileId, walk: &Walk) -> Vec<FileId> {
+    /// The brakes in a joint's folder that cite it or a file of its walk, in order of path. Those
+    /// on an earlier stamping of the same consents count too, or stamping again would shed them.
+    pub(super) fn brakes_on(&self, joint: FileId, sentence: &str, walk: &Walk) -> Vec<FileId> {
         let brakes = self.brakes(self.files[joint].folder());
-        let cited = walk.files.iter().chain([&joint]);
-        let mut found: Vec<FileId> =
-            cited.filter_map(|id| brakes.citing.get(id)).flatten().copied().collect();
+        let on = |id: &FileId| brakes.citing.get(id).into_iter().flatten().copied();
+        let mut found: Vec<FileId> = walk.files.iter().chain([&joint]).flat_map(on).collect();
+        let twins =
+            (!brakes.stopped.is_empty()).then(|| brakes.stopped.get(&sentence_key(sentence)));
+        for twin in twins.flatten().into_iter().flatten().filter(|&&twin| twin != joint) {
+            let mut shared = self.walk(*twin).files;
+            shared.retain(|id| walk.members.contains(id));
+            let bears = |&brake: &FileId| {
+                let author = self.files[brake].author();
+                let is_party = author.is_some_and(|code| self.files[joint].codes().contains(&code));
+                let is_own_word = self.files[brake].role == Role::Objection && is_party;
+                shared.iter().any(|&id| !is_own_word || self.files[id].author() == author)
+            };
+            found.extend(on(twin).filter(bears));
+        }
         self.files.sort(&mut found);
         found
     }

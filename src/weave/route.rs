@@ -60,7 +60,7 @@ impl Weave<'_> {
         let herald = self.herald(&walk, sentence);
         outcome.changes_direction |= herald.is_some();
 
-        let brakes = self.brakes_on(joint, &walk);
+        let brakes = self.brakes_on(joint, sentence, &walk);
         let consent = self.consent(joint, sentence, &walk, &brakes);
         outcome.faults.extend(consent.faults);
         outcome.faults.extend(self.spent(

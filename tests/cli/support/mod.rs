@@ -10,7 +10,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use watcher::{Watcher, eventually};
+pub use watcher::Watcher;
 
 pub const LEDGER: &str = "keystones/keystones.jsonl";
 pub const PAIR: &str = "coord/AZL-BOW";
