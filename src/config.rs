@@ -92,9 +92,25 @@ impl Config {
         Ok(config)
     }
 
+    /// Whether a path lies in coord or the inbox, and neither it nor a folder above it is skipped.
+    pub(crate) fn is_scanned(&self, mut path: &str) -> bool {
+        while path != self.paths.coord && path != self.paths.inbox {
+            if path.is_empty() || self.skips(path) {
+                return false;
+            }
+            path = path::folder(path);
+        }
+        true
+    }
+
+    /// Whether a file or folder is passed over without a word.
+    pub(crate) fn skips(&self, path: &str) -> bool {
+        path::is_passed_over(path::name(path)) || self.ignores(path)
+    }
+
     /// Whether an `ignore:` glob matches a file or folder: by its name, or by its path from the
     /// root, from coord or from the inbox.
-    pub(crate) fn ignores(&self, path: &str) -> bool {
+    fn ignores(&self, path: &str) -> bool {
         if self.ignore.is_empty() {
             return false;
         }

@@ -8,6 +8,7 @@ mod cli;
 mod config;
 mod daemon;
 mod error;
+mod guards;
 mod index;
 mod ipd;
 mod keystone;

@@ -8,7 +8,7 @@ use crate::artifact::{Moment, Role, notice_id, time};
 use crate::error::{Error, Result};
 use crate::keystone::{Row, Terms};
 use crate::store::Root;
-use crate::text::quoted;
+use crate::text::{quoted, sha256};
 use crate::weave::{Action, State, Target, Weave};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -193,8 +193,10 @@ fn write(root: &Root, answer: Answer, item: &Item, words: &str) -> Result<String
     let (moment, stamp) = (Moment::of(time.naive_local()), item.terms.stamp());
     let (inbox, slug, hex) =
         (&root.config.paths.inbox, short_slug(&stamp.slug), &item.terms.digest()[..10]);
+    // Two clones may answer in the same minute; files that differ must not share a name.
+    let tag = &sha256(text.as_bytes())[..6];
     root.create_revised(
-        |rev| format!("{inbox}/CAPTAIN-{kind}-{rev}-{moment}-{slug}-{hex}.md"),
+        |rev| format!("{inbox}/CAPTAIN-{kind}-{rev}-{moment}-{slug}-{hex}-{tag}.md"),
         text.as_bytes(),
     )
 }

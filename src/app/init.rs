@@ -57,7 +57,7 @@ fn attributes(root: &Root) -> (String, String) {
     let pattern = |path: &str| format!("/{}", path.replace(' ', "[[:space:]]"));
     let union = |path: &str| {
         format!(
-            "# Line order means nothing in the ledger, so a union is the whole merge.\n{} merge=union eol=lf\n",
+            "# Line order means nothing in the ledger, so a union is the whole merge.\n{0} merge=union eol=lf\n{0}.torn merge=union\n",
             pattern(path)
         )
     };

@@ -1,11 +1,15 @@
 //! The use cases that every front door shares. Each goes read, judge, plan, apply.
 
 pub(crate) mod captain;
+pub(crate) mod hook;
 pub(crate) mod init;
 pub(crate) mod lookup;
 pub(crate) mod pass;
 pub(crate) mod query;
+pub(crate) mod service;
 pub(crate) mod signals;
+pub(crate) mod staged;
+pub(crate) mod status;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -19,6 +23,9 @@ use crate::error::{Error, Result};
 use crate::rule::Finding;
 use crate::store::{LedgerFile, Root, Tree};
 use crate::weave::{Scene, Weave};
+
+/// Beyond this much of a file, a finding is shown without its line.
+pub(crate) const MOST_QUOTED_BYTES: u64 = 64 << 20;
 
 /// The present, or the time in `LOOM_NOW`, with which a script or a test fixes the clock.
 pub(crate) fn now() -> DateTime<Utc> {

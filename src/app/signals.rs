@@ -72,9 +72,13 @@ pub(crate) fn report_folder(file: &str) -> String {
     )
 }
 
+pub(crate) fn json_report(file: &str) -> String {
+    format!("{}/{JSON_REPORT}", report_folder(file))
+}
+
 pub(crate) fn stored(root: &Root, file: &str) -> Option<Stored> {
     let folder = report_folder(file);
-    let bytes = root.read(&format!("{folder}/{JSON_REPORT}"), u64::MAX).ok()?;
+    let bytes = root.read(&json_report(file), u64::MAX).ok()?;
     serde_json::from_slice(&bytes)
         .ok()
         .filter(|_| root.has_file(&format!("{folder}/{MARKDOWN_REPORT}")))

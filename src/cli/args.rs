@@ -73,6 +73,15 @@ pub(super) enum Command {
     /// As the Captain, refuse a joint or revoke a keystone
     #[command(after_help = "Example:\n  loom void 9f2c41 --reason \"Not before the audit.\"")]
     Void(Void),
+    /// Say whether a daemon is running, what is pending, and what is wrong with the set-up
+    #[command(after_help = "Example:\n  loom status")]
+    Status,
+    /// Set or remove git's pre-commit and pre-merge-commit hooks; one that is there keeps running
+    #[command(after_help = "Example:\n  loom hook install")]
+    Hook { action: Setup },
+    /// Write or remove the systemd user unit for this root
+    #[command(after_help = "Example:\n  loom service install")]
+    Service { action: Setup },
     /// Say what a rule means and how to meet it; with no rule, list them
     #[command(after_help = "Example:\n  loom explain consent-missing")]
     Explain { rule: Option<String> },
@@ -95,6 +104,28 @@ pub(super) struct Validate {
     /// Exit with 1 on warnings too
     #[arg(long)]
     pub(super) strict: bool,
+    /// Judge git's index, and report only what the commit would bring
+    #[arg(long)]
+    pub(super) staged: bool,
+    /// Report only what the commits since REV have brought
+    #[arg(long, value_name = "REV")]
+    pub(super) since: Option<String>,
+    /// How to print findings; github annotates a pull request
+    #[arg(long, default_value = "text", conflicts_with = "json")]
+    pub(super) format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+    Github,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Setup {
+    Install,
+    Uninstall,
 }
 
 #[derive(Args)]

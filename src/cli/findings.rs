@@ -8,9 +8,6 @@ use crate::error::Result;
 use crate::rule::Finding;
 use crate::text::{clip, decode, visible};
 
-/// Beyond this much of a file, a finding is shown without its line.
-pub(super) const MOST_QUOTED_BYTES: u64 = 64 << 20;
-
 /// Prints findings, with the lines that `read` gives for their paths, and sets the exit status.
 pub(super) fn show(
     findings: &[Finding],
@@ -18,9 +15,7 @@ pub(super) fn show(
     read: impl Fn(&str) -> Option<Vec<u8>>,
     out: &mut Output,
 ) -> Result<()> {
-    if findings.iter().any(|finding| is_strict || finding.is_error()) {
-        out.status = Status::ErrorsFound;
-    }
+    set_status(findings, is_strict, out);
     if out.is_json {
         return findings.iter().try_for_each(|finding| out.json(finding));
     }
@@ -60,4 +55,33 @@ fn render(finding: &Finding, source: Option<&str>) -> String {
         (None, _) => group.element(Origin::path(place)),
     };
     Renderer::styled().render(&[group.element(Level::HELP.message(visible(&finding.help)))])
+}
+
+/// Prints findings as GitHub's workflow commands, which annotate a pull request. Its paths are
+/// from the top of the repository, where the root lies at `prefix`.
+pub(super) fn annotate(
+    findings: &[Finding],
+    prefix: &str,
+    is_strict: bool,
+    out: &mut Output,
+) -> Result<()> {
+    set_status(findings, is_strict, out);
+    let data = |text: &str| visible(text).replace('%', "%25");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    for finding in findings {
+        let file = property(format!("{prefix}/{}", finding.path).trim_start_matches('/'));
+        let (level, rule) = (finding.severity.as_str(), finding.rule.name());
+        let (line, message, help) =
+            (finding.line.unwrap_or(1), data(&finding.message), data(&finding.help));
+        out.line(format_args!(
+            "::{level} file={file},line={line},title=loom {rule}::{message}%0Ahelp: {help}"
+        ))?;
+    }
+    Ok(())
+}
+
+fn set_status(findings: &[Finding], is_strict: bool, out: &mut Output) {
+    if findings.iter().any(|finding| is_strict || finding.is_error()) {
+        out.status = Status::ErrorsFound;
+    }
 }

@@ -6,11 +6,14 @@ mod explain;
 mod findings;
 mod keystones;
 mod output;
+mod setup;
 mod threads;
 mod weaving;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::Parser;
 
@@ -29,6 +32,9 @@ enum Status {
 
 pub(crate) fn main() -> ExitCode {
     let cli = Cli::parse();
+    // A limit on file size should fail one write with a message, not end the process.
+    let _ =
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
     let mut out = Output::new(cli.json);
     let given = cli.root.as_deref().filter(|path| !path.as_os_str().is_empty());
     let outcome = run(cli.command, given, &mut out);
@@ -47,7 +53,7 @@ fn run(command: Command, given: Option<&Path>, out: &mut Output) -> Result<Statu
     let root = || Root::find(given);
     match command {
         Command::Init(args) => weaving::init(given, args, out)?,
-        Command::Validate(args) => weaving::validate(root()?, &args, out)?,
+        Command::Validate(args) => weaving::validate(given, &args, out)?,
         Command::Weave(args) => weaving::weave(root()?, &args, out)?,
         Command::Watch(args) => weaving::watch(root()?, &args, out)?,
         Command::Query(args) => keystones::query(&root()?, args, out)?,
@@ -57,6 +63,9 @@ fn run(command: Command, given: Option<&Path>, out: &mut Output) -> Result<Statu
         Command::Inbox => captain::inbox(root()?, out)?,
         Command::Seal(args) => captain::seal(root()?, &args, out)?,
         Command::Void(args) => captain::void(root()?, args, out)?,
+        Command::Status => setup::status(given, out)?,
+        Command::Hook { action } => setup::hook(given, action, out)?,
+        Command::Service { action } => setup::service(&root()?, action, out)?,
         Command::Explain { rule } => explain::explain(rule.as_deref(), out)?,
     }
     Ok(out.status)

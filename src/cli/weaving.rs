@@ -5,16 +5,17 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::args::{self, LogFormat};
+use super::args::{self, Format, LogFormat};
 use super::findings;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
 use crate::app::pass::lock_for_writing;
 use crate::app::signals::{self, Interpreted};
-use crate::app::{self, Loom, Scope};
+use crate::app::{self, Loom, Scope, staged};
 use crate::daemon;
 use crate::error::Result;
 use crate::rule::Finding;
 use crate::store::Root;
+use crate::store::git::Repository;
 use crate::weave::{Action, Effect};
 
 pub(super) fn init(given: Option<&Path>, mut args: args::Init, out: &mut Output) -> Result<()> {
@@ -38,7 +39,7 @@ pub(super) fn init(given: Option<&Path>, mut args: args::Init, out: &mut Output)
 }
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
-    findings::show(found, is_strict, |path| root.read(path, findings::MOST_QUOTED_BYTES).ok(), out)
+    findings::show(found, is_strict, |path| root.read(path, app::MOST_QUOTED_BYTES).ok(), out)
 }
 
 /// What to say when a command has nothing to report.
@@ -53,12 +54,44 @@ fn all_quiet(loom: &Loom, scope: &Scope, good_news: &str, out: &mut Output) -> R
     out.reassure(&format!("{}: {good_news}.", count(checked, "file")))
 }
 
-pub(super) fn validate(root: Root, args: &args::Validate, out: &mut Output) -> Result<()> {
+pub(super) fn validate(
+    given: Option<&Path>,
+    args: &args::Validate,
+    out: &mut Output,
+) -> Result<()> {
+    out.is_json |= args.format == Format::Json;
+    if args.staged || args.since.is_some() {
+        return validate_commit(given, args, out);
+    }
+    let root = Root::find(given)?;
     let scope = Scope::of(&root, &args.paths)?;
     let mut loom = Loom::read(root);
     let found = loom.validate(&scope)?;
+    if args.format == Format::Github {
+        let folder = &loom.root.folder;
+        let prefix = Repository::around(folder).map(|it| it.prefix(folder)).unwrap_or_default();
+        return findings::annotate(&found, &prefix, args.strict, out);
+    }
     show_findings(&loom.root, &found, args.strict, out)?;
     if found.is_empty() { all_quiet(&loom, &scope, "nothing is wrong", out) } else { Ok(()) }
+}
+
+fn validate_commit(given: Option<&Path>, args: &args::Validate, out: &mut Output) -> Result<()> {
+    let range =
+        staged::Range { since: args.since.as_deref(), is_staged: args.staged, paths: &args.paths };
+    for review in staged::review(given, &range)? {
+        if args.format == Format::Github {
+            findings::annotate(&review.findings, &review.prefix, args.strict, out)?;
+        } else {
+            findings::show(
+                &review.findings,
+                args.strict,
+                |path| review.sources.get(path).cloned(),
+                out,
+            )?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<()> {

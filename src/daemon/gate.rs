@@ -1,4 +1,5 @@
-//! When the daemon must not write: while git is at work, and while rows may only be stashed.
+//! When the daemon must not write: while git is at work, and while what it would write again may
+//! only be stashed.
 
 use std::hash::BuildHasher;
 use std::time::{Duration, Instant};
@@ -6,11 +7,12 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 use foldhash::quality::RandomState;
 
+use crate::artifact::{Role, notice_id};
 use crate::keystone::Ledger;
 use crate::store::Root;
 use crate::store::git::Repository;
 use crate::store::read::{self, Version};
-use crate::weave::{Action, Effect};
+use crate::weave::{Action, Effect, Files};
 
 /// A hold shorter than this is not worth a line in the log.
 const WORTH_TELLING: Duration = Duration::from_secs(2);
@@ -21,18 +23,24 @@ pub(super) struct Gate {
     settle: Duration,
     /// When a file last vanished, or someone else last changed the ledger.
     disturbed_at: Instant,
-    /// Hashes of what every row that has been on disk did, to which keystone.
+    /// Hashes of the rows and notices that have been on disk.
     seen: HashSet<u64>,
     hasher: RandomState,
     /// Since when git has kept the gate shut.
     shut_since: Option<Instant>,
+    /// It was shut by a command that leaves no marker, whose end has to be looked for.
+    awaits_command: bool,
     has_told: bool,
     index: Option<Version>,
+    stash_size: Option<u64>,
+    /// The last thing that happened to the tree was a stash, which has not been popped.
+    is_stashed: bool,
 }
 
-/// What git is doing in the root's repository, if anything.
-pub(super) fn git_operation(root: &Root) -> Option<&'static str> {
-    Repository::around(&root.folder)?.operation()
+/// What git, or a hook, is doing in the root's work tree.
+pub(super) fn git_at_work(root: &Root) -> Option<&'static str> {
+    let repository = Repository::around(&root.folder)?;
+    repository.operation().or_else(|| repository.running_command())
 }
 
 impl Gate {
@@ -43,8 +51,11 @@ impl Gate {
             seen: HashSet::default(),
             hasher: RandomState::default(),
             shut_since: None,
+            awaits_command: false,
             has_told: false,
             index: None,
+            stash_size: None,
+            is_stashed: false,
         }
     }
 
@@ -52,7 +63,7 @@ impl Gate {
         self.disturbed_at = Instant::now();
     }
 
-    pub(super) fn remember_ledger(&mut self, ledger: &Ledger) {
+    pub(super) fn remember(&mut self, ledger: &Ledger, files: &Files) {
         for row in ledger.all().map(|place| &ledger[place]) {
             let action = match &row.revokes {
                 Some(_) => Action::Revoked,
@@ -61,40 +72,54 @@ impl Gate {
             };
             self.seen.insert(self.hash(action, row.revokes.as_ref().unwrap_or(&row.id)));
         }
-    }
-
-    pub(super) fn remember_effect(&mut self, effect: &Effect) {
-        if effect.row().is_some() {
-            self.seen.insert(self.hash(effect.action, &effect.id));
+        for id in files.in_role(Role::Notice).filter_map(|id| notice_id(&files[id].name)) {
+            self.seen.insert(self.hash(Action::Routed, &id));
         }
     }
 
+    pub(super) fn remember_effect(&mut self, effect: &Effect) {
+        self.seen.insert(self.hash(effect.action, &effect.id));
+    }
+
+    /// A notice is the same notice wherever it goes.
     fn hash(&self, action: Action, id: &str) -> u64 {
-        self.hasher.hash_one((action.as_str(), id))
+        let kind =
+            if matches!(action, Action::Voided | Action::Filed) { Action::Routed } else { action };
+        self.hasher.hash_one((kind.as_str(), id))
     }
 
     /// Whether git has just rewritten the tree. Its events may still be on their way, and half a
     /// checkout must not be judged, so everything is looked at again.
     pub(super) fn wants_rescan(&mut self, root: &Root) -> bool {
         let repository = Repository::around(&root.folder);
-        if repository.as_ref().is_some_and(|it| it.operation().is_some()) {
+        let is_busy = |it: &Repository| {
+            it.operation().is_some() || (self.awaits_command && it.running_command().is_some())
+        };
+        if repository.as_ref().is_some_and(is_busy) {
             return false;
+        }
+        let (size, age) = repository.as_ref().map_or((0, Duration::MAX), Repository::stash);
+        if let Some(before) = self.stash_size.replace(size).filter(|&before| before != size) {
+            self.is_stashed = size > before && (self.is_shut() || age < EVENT_LAG * 5);
         }
         let index = repository.and_then(|it| it.git_dir.join("index").metadata().ok());
         let version = index.as_ref().map(Version::of);
         let is_fresh = version != self.index && index.is_some_and(|it| read::age(&it) < EVENT_LAG);
-        self.index = version;
-        self.has_told &= self.shut_since.is_none();
+        (self.index, self.awaits_command) = (version, false);
+        self.has_told &= !self.is_shut();
         self.shut_since.take().is_some() || is_fresh
     }
 
     /// Whether git is idle, and has not touched the tree since it was last looked at in full.
     pub(super) fn is_open(&mut self, root: &Root) -> bool {
-        if let Some(marker) = git_operation(root) {
+        let at_work = if self.awaits_command {
+            git_at_work(root)
+        } else {
+            Repository::around(&root.folder).and_then(|it| it.operation())
+        };
+        if let Some(what) = at_work {
             if self.shut_since.get_or_insert_with(Instant::now).elapsed() > WORTH_TELLING {
-                self.tell(&format!(
-                    "git is at work ({marker}); nothing is written until it is done"
-                ));
+                self.tell(&format!("git is at work ({what}); nothing is written until it is done"));
             }
             self.disturb();
         } else if self.wants_rescan(root) {
@@ -109,14 +134,28 @@ impl Gate {
 
     /// Whether these effects may be written now.
     pub(super) fn admits(&mut self, root: &Root, effects: &[Effect]) -> bool {
-        let puts_back = effects.iter().any(|it| self.seen.contains(&self.hash(it.action, &it.id)));
-        if puts_back && self.disturbed_at.elapsed() < self.settle {
-            self.tell("rows have vanished from the ledger; they come back once the tree is quiet");
+        // Looking through the processes takes time, so it is done only when there is work.
+        self.awaits_command = true;
+        if !self.is_open(root) {
             return false;
         }
-        let is_open = self.is_open(root);
-        self.has_told &= !is_open;
-        is_open
+        let is_seen = |effect: &Effect| self.seen.contains(&self.hash(effect.action, &effect.id));
+        let why_not = if self.is_stashed && effects.iter().all(is_seen) {
+            "rows or notices are in a git stash; they come back with it, or with the next new one"
+        } else if effects.iter().any(|it| it.row().is_some() && is_seen(it))
+            && self.disturbed_at.elapsed() < self.settle
+        {
+            "rows have vanished from the ledger; they come back once the tree is quiet"
+        } else {
+            return true;
+        };
+        self.tell(why_not);
+        false
+    }
+
+    /// A pass has come to its end, so nothing is being held back.
+    pub(super) fn caught_up(&mut self) {
+        (self.is_stashed, self.has_told) = (false, false);
     }
 
     fn tell(&mut self, why: &str) {

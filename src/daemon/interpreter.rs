@@ -132,7 +132,7 @@ impl Worker {
         }
         seen.findings = findings;
         let outcome = gathered.interpret(root, || {
-            while gate::git_operation(root).is_some() {
+            while gate::git_at_work(root).is_some() {
                 std::thread::sleep(RECHECK / 10);
             }
             self.writing.lock().unwrap_or_else(PoisonError::into_inner)

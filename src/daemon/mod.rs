@@ -6,6 +6,7 @@ mod gate;
 mod hints;
 mod interpreter;
 mod journal;
+mod supervisor;
 mod watches;
 
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -17,6 +18,7 @@ use gate::Gate;
 use hints::Hints;
 use interpreter::Interpreter;
 use journal::Journal;
+use supervisor::Supervisor;
 use watches::Watches;
 
 use crate::app::pass::Observer;
@@ -62,10 +64,13 @@ struct Daemon {
     gate: Gate,
     journal: Journal,
     interpreter: Interpreter,
+    supervisor: Supervisor,
     config_version: Option<Version>,
     config_changed_at: Option<Instant>,
     /// The last pass did not come to its end.
     owes_pass: bool,
+    /// Someone else has changed the ledger since the last pass.
+    is_ledger_news: bool,
     retry: Duration,
     next_scan: Instant,
 }
@@ -81,8 +86,10 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         journal: Journal::new(options.prints_json),
         interpreter: Interpreter::start(options.prints_json)?,
         config_version: Version::at(&root.at(config::FILE_NAME)),
+        supervisor: Supervisor::new(),
         config_changed_at: None,
         owes_pass: true,
+        is_ledger_news: true,
         retry: FIRST_RETRY,
         next_scan: Instant::now(),
         loom: Loom::with_tree(root, Tree::default()),
@@ -100,9 +107,12 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
     daemon.journal.report_all(&mut daemon.loom);
     let (root, files) = (daemon.loom.root.folder.to_string_lossy(), daemon.loom.tree.files.len());
     tracing::info!(root = &*root, files, keystones = daemon.loom.ledger.ledger.len(), "watching");
+    daemon.supervisor.ready();
     while daemon.listen(&wakes) {
         daemon.step();
+        daemon.supervisor.feed();
     }
+    daemon.supervisor.stopping();
     daemon.interpreter.stop();
     tracing::info!("stopped");
     Ok(())
@@ -162,7 +172,7 @@ impl Daemon {
             || self.watches.is_incomplete()
             || self.journal.awaits_files();
         let retry = is_restless.then(|| Instant::now() + self.retry);
-        let deadline = [retry, self.journal.next_report()]
+        let deadline = [retry, self.journal.next_report(), self.supervisor.next_feed()]
             .into_iter()
             .flatten()
             .fold(self.next_scan, Instant::min);
@@ -190,13 +200,18 @@ impl Daemon {
         self.sync();
         if self.loom.ledger.has_changed(&self.loom.root) {
             self.gate.disturb();
-            self.owes_pass = true;
+            (self.owes_pass, self.is_ledger_news) = (true, true);
         }
         self.owes_pass |= self.journal.awaited_file_arrived(&self.loom.root);
         if self.owes_pass && is_config_settled && self.gate.is_open(&self.loom.root) {
             let outcome = self.pass();
             self.owes_pass = outcome != Ok(true);
-            self.journal.outcome(outcome.err());
+            if !self.owes_pass {
+                self.gate.caught_up();
+            }
+            if outcome != Ok(false) {
+                self.journal.outcome(outcome.err());
+            }
         }
         self.journal.report_due(&mut self.loom, self.gate.is_shut());
     }
@@ -300,9 +315,9 @@ impl Daemon {
                 return root.make_folder(root.ledger_folder()).and_then(|()| self.pass());
             }
         };
-        if self.loom.ledger.has_changed(&root) {
-            self.loom.ledger.refresh(&root)?;
-            self.gate.remember_ledger(&self.loom.ledger.ledger);
+        if std::mem::take(&mut self.is_ledger_news) {
+            self.loom.ledger.refresh(&root).inspect_err(|_| self.is_ledger_news = true)?;
+            self.gate.remember(&self.loom.ledger.ledger, &self.loom.tree.files);
             self.journal.suspect_everything();
         }
         let mut attendant = Attendant { root, gate: &mut self.gate, journal: &mut self.journal };

@@ -5,7 +5,7 @@ use super::{Explanation, Severity};
 macro_rules! rules {
     ($($rule:ident $name:literal $severity:ident
         $summary:literal $reason:literal bad: $bad:literal good: $good:literal)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub(crate) enum Rule { $($rule),* }
 
         impl Rule {
@@ -187,10 +187,24 @@ rules! {
     good: "one whole JSON object on each line"
 
     Ledger "ledger" Error
-    "A row fails its digest or claims what agents cannot do, and has no effect."
+    "A row fails its digest or claims what agents cannot do, and has no effect; or a commit removes \
+     or changes a row."
     "A row's id is a hash of what was agreed, and a change of direction needs the Captain's seal."
     bad: "\"mode\":\"direction-change\",\"ratified_by\":\"agents-self\""
     good: "\"mode\":\"direction-change\",\"ratified_by\":\"captain-seal\""
+
+    Immutable "immutable" Error
+    "A commit edits a sound stamped file, or deletes a standing objection, hold or void."
+    "Others have answered the text as it was. Moving a file, repairing one that has a finding, and \
+     changing only white space are fine."
+    bad: "changing a committed proposal's `agreement`"
+    good: "a new proposal that cites it"
+
+    Unwoven "unwoven" Warning
+    "A commit brings a sound joint without its row or its notice."
+    "Every clone derives the same one, but until then `loom query` there does not show it."
+    bad: "git add coord && git commit"
+    good: "loom weave && git add coord keystones captain_inbox && git commit"
 
     Authority "authority" Error
     "A seal, void or withdrawal decides nothing, or is not its author's to make."

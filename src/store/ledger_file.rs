@@ -80,6 +80,7 @@ impl LedgerFile {
         if let Err(error) = written {
             // If this fails too, the next writer finds whole rows or a torn line, and copes.
             let _ = file.set_len(length);
+            self.version = file.metadata().ok().as_ref().map(Version::of);
             return Err(failure(error));
         }
         let metadata = file.metadata().map_err(failure)?;

@@ -5,7 +5,6 @@ use std::io;
 use std::os::unix::fs::MetadataExt;
 
 use super::Root;
-use crate::artifact::path;
 use crate::error::{Error, Result};
 
 /// Released when dropped, or when the process ends in any way.
@@ -49,8 +48,26 @@ pub(crate) fn writer(root: &Root, waits: bool) -> Result<Attempt> {
     attempt(root, root.ledger_folder(), waits)
 }
 
-/// The lock that a root's one daemon holds: on the root, or on coord if the ledger is in the root.
+/// The root; or coord, if the writers' lock is on the root.
+fn watcher_folder(root: &Root) -> &str {
+    if root.ledger_folder().is_empty() { &root.config.paths.coord } else { "" }
+}
+
+/// The lock that a root's one daemon holds.
 pub(crate) fn watcher(root: &Root) -> Result<Attempt> {
-    let paths = &root.config.paths;
-    attempt(root, if path::folder(&paths.keystones).is_empty() { &paths.coord } else { "" }, false)
+    attempt(root, watcher_folder(root), false)
+}
+
+/// The process that holds the daemon's lock, where the system says.
+pub(crate) fn watcher_pid(root: &Root) -> Option<u32> {
+    let folder = root.at(watcher_folder(root)).metadata().ok()?;
+    let (major, minor) =
+        (rustix::fs::major(folder.dev() as _), rustix::fs::minor(folder.dev() as _));
+    let place = format!("{major:02x}:{minor:02x}:{}", folder.ino());
+    std::fs::read_to_string("/proc/locks").ok()?.lines().find_map(|line| {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            [_, "FLOCK", _, _, pid, at, ..] if at == place => pid.parse().ok(),
+            _ => None,
+        }
+    })
 }

@@ -6,6 +6,7 @@ mod ledger_file;
 pub(crate) mod lock;
 pub(crate) mod read;
 mod root;
+pub(crate) mod snapshot;
 mod tree;
 
 pub(crate) use ledger_file::LedgerFile;

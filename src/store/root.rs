@@ -32,7 +32,7 @@ fn canonical(folder: &Path) -> Result<PathBuf> {
 impl Root {
     /// The root at `given`, else the nearest one upward; in a linked worktree, perhaps the main one's.
     pub(crate) fn find(given: Option<&Path>) -> Result<Self> {
-        let own = Self::find_own(given)?;
+        let own = Self::open(&Self::folder(given)?)?;
         let main = own.config.shares_worktrees.then(|| {
             let repository = Repository::around(&own.folder)?;
             let below = own.folder.strip_prefix(&repository.work_tree).ok()?;
@@ -41,8 +41,8 @@ impl Root {
         main.flatten().map_or(Ok(own), |main| Self::open(&main))
     }
 
-    /// The same, but always in this worktree.
-    pub(crate) fn find_own(given: Option<&Path>) -> Result<Self> {
+    /// Where the root is in this worktree. Its settings are not read.
+    pub(crate) fn folder(given: Option<&Path>) -> Result<PathBuf> {
         let start = canonical(given.unwrap_or(Path::new(".")))?;
         let is_in_lane =
             |folder: &Path| folder.ancestors().take(3).any(|it| it.ends_with("_captain"));
@@ -51,19 +51,24 @@ impl Root {
             None => start.ancestors().find(|folder| !is_in_lane(folder) && is_root(folder)),
         };
         let or_above = if given.is_some() { "" } else { " or above it" };
-        Self::open(found.ok_or_else(|| {
+        found.map(Path::to_owned).ok_or_else(|| {
             Error::failed(
                 format!("no loom.yaml, coord/ or _ops/coord/ in {}{or_above}", start.display()),
                 "run `loom init --agents AZL,BOW` to make a root, or name one with --root",
             )
-        })?)
+        })
+    }
+
+    /// A root with the settings that it has when there is no `loom.yaml`.
+    pub(crate) fn with_defaults(folder: PathBuf) -> Self {
+        let paths =
+            if folder.join("_ops/coord").is_dir() { Paths::ops() } else { Paths::standard() };
+        Self { folder, config: Config::with_paths(paths) }
     }
 
     /// Any folder, as a root.
     pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let folder = canonical(folder)?;
-        let defaults =
-            if folder.join("_ops/coord").is_dir() { Paths::ops() } else { Paths::standard() };
+        let Self { folder, config } = Self::with_defaults(canonical(folder)?);
         let at = folder.join(config::FILE_NAME);
         let bytes = at.metadata().and_then(|metadata| {
             if !metadata.is_file() {
@@ -72,9 +77,11 @@ impl Root {
             read::head(&File::open(&at)?, &metadata, config::MOST_BYTES + 1)
         });
         let config = match bytes {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Config::with_paths(defaults),
-            bytes => Config::parse(&bytes.map_err(Error::io("read", config::FILE_NAME))?, defaults)
-                .map_err(|flaw| Error::in_file(config::FILE_NAME, flaw))?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => config,
+            bytes => {
+                Config::parse(&bytes.map_err(Error::io("read", config::FILE_NAME))?, config.paths)
+                    .map_err(|flaw| Error::in_file(config::FILE_NAME, flaw))?
+            }
         };
         Ok(Self { folder, config })
     }

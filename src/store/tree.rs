@@ -189,20 +189,12 @@ fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
-fn is_skipped(root: &Root, path: &str) -> bool {
-    path::is_passed_over(path::name(path)) || root.config.ignores(path)
-}
-
 /// Whether a scan from the top would reach this path.
 fn is_scanned(root: &Root, path: &str) -> bool {
-    let mut at = path;
-    while !root.woven_folders().contains(&at) {
-        if at.is_empty() || is_skipped(root, at) || (at != path && root.at(at).is_symlink()) {
-            return false;
-        }
-        at = path::folder(at);
-    }
-    true
+    let mut above = path.match_indices('/').map(|(end, _)| &path[..end]);
+    let is_link =
+        |folder: &str| root.is_woven(path::folder(folder)) && root.at(folder).is_symlink();
+    root.config.is_scanned(path) && !above.any(is_link)
 }
 
 fn list(root: &Root, top: &str, found: &mut Vec<(String, Found)>, enter: &mut dyn FnMut(&str)) {
@@ -228,7 +220,7 @@ fn list(root: &Root, top: &str, found: &mut Vec<(String, Found)>, enter: &mut dy
         let kind = entry.file_type();
         if is_top && !root.at(top).is_dir() {
             found.push((path, Found::Unreadable("it is not a folder".into())));
-        } else if entry.depth() > 0 && is_skipped(root, &path) {
+        } else if entry.depth() > 0 && root.config.skips(&path) {
             if kind.is_dir() {
                 entries.skip_current_dir();
             }

@@ -20,6 +20,8 @@ enum Subject {
 pub(super) struct Answers {
     /// The sound answers on each subject.
     by_subject: HashMap<Subject, Vec<FileId>>,
+    /// A void, or a part of the inbox, that cannot be read. It may void any joint.
+    pub(super) unread: Option<FileId>,
     /// The voids that a seal cites.
     replaced: HashSet<FileId>,
     /// The ids that standing voids name, by the date and time in them.
@@ -46,6 +48,9 @@ fn digits(id: &str) -> &str {
 impl Weave<'_> {
     pub(super) fn read_answers(&self) -> Answers {
         let mut answers = Answers::default();
+        let may_void = self.files.in_role(Role::Void).chain(self.files.in_role(Role::Inert));
+        let unread = may_void.filter(|&id| self.files[id].is_unread && self.files[id].is_in_inbox);
+        answers.unread = unread.min_by_key(|&id| &self.files[id].path);
         let all = self.files.in_role(Role::Seal).chain(self.files.in_role(Role::Void));
         for id in all.filter(|&id| self.counts_as_answer(id)) {
             let is_seal = self.files[id].role == Role::Seal;

@@ -27,7 +27,8 @@ impl Weave<'_> {
         let mut live = self.files.brakes_in(folder).to_vec();
         live.retain(|&id| !self.files[id].is_answer() && !self.is_withdrawn(id));
         self.files.sort(&mut live);
-        let broken = live.iter().copied().find(|&id| self.is_broken_brake(id));
+        let broken =
+            live.iter().copied().find(|&id| self.is_broken_brake(id)).or(self.answers.unread);
         let mut brakes = Brakes { broken, ..Brakes::default() };
         for id in live {
             for parent in self.parents(id) {

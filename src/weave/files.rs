@@ -14,8 +14,8 @@ use crate::index::Index;
 pub(crate) struct FileId(u32);
 
 /// The roles whose files every judgement looks at.
-const LISTED: [Role; 6] =
-    [Role::Joint, Role::Notice, Role::Note, Role::Seal, Role::Void, Role::Signal];
+const LISTED: [Role; 7] =
+    [Role::Inert, Role::Joint, Role::Notice, Role::Note, Role::Seal, Role::Void, Role::Signal];
 
 #[derive(Default)]
 pub(crate) struct Files {

@@ -109,7 +109,10 @@ impl Weave<'_> {
             };
             let row = self.ledger.get(&keystone);
             let is_asked = in_scope(&file.path) || row.is_some_and(|at| concerns(&self.ledger[at]));
-            if is_asked && (row.is_some() || !self.is_stuck_notice(id)) {
+            // A joint is not gone just because its folder cannot be read.
+            let may_be_hidden = self.subject(Target::File(id)) == Target::File(id)
+                && self.files.in_role(Role::Inert).any(|folder| self.files[folder].is_unread);
+            if is_asked && (row.is_some() || !(may_be_hidden || self.is_stuck_notice(id))) {
                 effects.push(Effect {
                     action: Action::Filed,
                     id: keystone,

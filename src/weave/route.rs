@@ -203,8 +203,16 @@ impl Weave<'_> {
             ))
         };
         if let Some(brake) = self.brakes(self.files[joint].folder()).broken {
-            let what = format!("{} to be repaired: it may object to it", self.files[brake].name);
-            return waiting(Wait::Brake, what, "its author can repair that file, or withdraw it");
+            let brake = &self.files[brake];
+            let (state, help) = match brake.is_unread {
+                true => ("readable and whole", "let its writer finish, or make it readable"),
+                false => ("repaired", "its author can repair that file, or withdraw it"),
+            };
+            return waiting(
+                Wait::Brake,
+                format!("{} to be {state}: it may stop this joint", brake.name),
+                help,
+            );
         }
         if let Some(missing) = missing {
             let help = "what is missing could change what this joint supersedes; \

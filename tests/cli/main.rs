@@ -1,7 +1,9 @@
 //! The real binary, run on real folders with a cleared environment and a fixed clock.
 
 mod daemon;
+mod hooks;
 mod properties;
 mod protocol;
 mod readme;
+mod resilience;
 mod support;

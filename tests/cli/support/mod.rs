@@ -165,6 +165,21 @@ impl Root {
         command
     }
 
+    /// git, with an identity and none of the machine's settings.
+    pub fn git(&self, args: &[&str]) -> Run {
+        let mut git = program("git", &self.path);
+        git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
+        git.args([
+            "-c",
+            "user.name=loom",
+            "-c",
+            "user.email=loom@example.com",
+            "-c",
+            "init.defaultBranch=main",
+        ]);
+        Run::of(git.args(args))
+    }
+
     pub fn loom(&self, args: &[&str]) -> Run {
         Run::of(&mut self.command(args))
     }

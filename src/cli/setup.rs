@@ -1,0 +1,110 @@
+//! `hook`, `service` and `status`.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::Status;
+use super::args::Setup;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
+use crate::app::hook::Hooks;
+use crate::app::service::Unit;
+use crate::app::status;
+use crate::error::Result;
+use crate::rule::Severity;
+use crate::store::Root;
+
+pub(super) fn hook(given: Option<&Path>, setup: Setup, out: &mut Output) -> Result<()> {
+    let hooks = Hooks::of(&Root::folder(given)?)?;
+    for done in if setup == Setup::Install { hooks.install()? } else { hooks.uninstall()? } {
+        let (path, kept) =
+            (done.path.to_string_lossy(), done.kept.as_ref().map(|it| it.to_string_lossy()));
+        if out.is_json {
+            out.json(&json!({"action": done.action, "path": path, "kept": kept}))?;
+        } else {
+            out.line(format_args!("{:>9} {}", Styled(GOOD, done.action), Styled(PLAIN, &path)))?;
+            out.field(
+                "          ",
+                "your earlier hook runs first, from ",
+                &kept.unwrap_or_default(),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn service(root: &Root, setup: Setup, out: &mut Output) -> Result<()> {
+    let unit = Unit::of(&root.folder)?;
+    let name = &unit.name;
+    let (action, next) = match setup {
+        Setup::Install => {
+            unit.install(&root.folder)?;
+            (
+                "installed",
+                format!(
+                    "Start it with: systemctl --user daemon-reload && systemctl --user enable --now {name}"
+                ),
+            )
+        }
+        Setup::Uninstall if unit.uninstall()? => {
+            ("removed", format!("Stop it with: systemctl --user disable --now {name}"))
+        }
+        Setup::Uninstall => ("absent", "`loom service install` writes it.".to_owned()),
+    };
+    let path = unit.path.to_string_lossy();
+    if out.is_json {
+        return out.json(&json!({"action": action, "path": path, "unit": name}));
+    }
+    out.line(format_args!("{} {}", Styled(GOOD, action), Styled(PLAIN, &path)))?;
+    out.remark(&next)
+}
+
+pub(super) fn status(given: Option<&Path>, out: &mut Output) -> Result<()> {
+    let status = status::status(given)?;
+    if status.problems.iter().any(|problem| problem.severity == Severity::Error) {
+        out.status = Status::ErrorsFound;
+    }
+    if out.is_json {
+        return out.json(&status);
+    }
+    let daemon = match (status.running, status.pid) {
+        (true, Some(pid)) => format!("running, as process {pid}"),
+        (true, None) => "running".to_owned(),
+        (false, _) => "not running; start it with `loom watch`".to_owned(),
+    };
+    let hinted = |text: String, number: usize, command: &str| {
+        if number == 0 { text } else { format!("{text}; see `loom {command}`") }
+    };
+    let findings =
+        format!("{}, {}", count(status.errors, "error"), count(status.warnings, "warning"));
+    for (label, text) in [
+        ("root", format!("{}, with {}", status.root, count(status.files, "file"))),
+        ("daemon", daemon),
+        (
+            "ledger",
+            format!("{}, {} in force", count(status.keystones, "keystone"), status.in_force),
+        ),
+        (
+            "pending",
+            hinted(count(status.pending, "item") + " for the Captain", status.pending, "inbox"),
+        ),
+        ("open", hinted(count(status.open, "exchange"), status.open, "open")),
+        (
+            "unwoven",
+            hinted(count(status.unwoven, "write") + " due", status.unwoven, "weave --dry-run"),
+        ),
+        ("findings", hinted(findings, status.errors + status.warnings, "validate")),
+    ] {
+        out.line(format_args!("{:<9}{}", Styled(DIM, label), Styled(PLAIN, &text)))?;
+    }
+    for problem in &status.problems {
+        let style = if problem.severity == Severity::Error { BAD } else { DUE };
+        out.line(format_args!(
+            "\n{}: {}",
+            Styled(style, problem.severity.as_str()),
+            Styled(BOLD, &problem.message)
+        ))?;
+        out.field("  ", "help: ", &problem.help)?;
+    }
+    Ok(())
+}

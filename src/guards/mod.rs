@@ -1,0 +1,3 @@
+//! Checks that stand outside the weave, and wake only on a symptom.
+
+pub(crate) mod commit;

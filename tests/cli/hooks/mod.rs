@@ -1,0 +1,1 @@
+//! The commit hook, with real git.

@@ -1,0 +1,1 @@
+//! Clones, crashes, faults and systemd.
