@@ -57,7 +57,8 @@ pub(crate) fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Revi
     };
     let base = base.map_or_else(|| repository.empty_tree(), Ok)?;
     let changes = repository.changes(&base, Some("HEAD").filter(|_| !range.is_staged))?;
-    if changes.is_empty() {
+    let merged = if range.is_staged { repository.merge_heads() } else { Vec::new() };
+    if changes.is_empty() && merged.is_empty() {
         return Ok(Vec::new());
     }
     let listing = repository.listing(&base)?;
@@ -65,7 +66,6 @@ pub(crate) fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Revi
         Some(folder) => vec![repository.prefix(&folder)],
         None => roots_among(listing.keys().chain(changes.keys())),
     };
-    let merged = if range.is_staged { repository.merge_heads() } else { Vec::new() };
     let review = |prefix: String| {
         let (listing, changes) =
             (snapshot::below(listing.clone(), &prefix), snapshot::below(changes.clone(), &prefix));
@@ -140,7 +140,7 @@ fn review_root(
         config => config,
     }?;
     let matters = |(path, entry): (&String, &Option<Entry>)| {
-        entry.is_none()
+        entry.as_ref().is_none_or(|entry| entry.is_link)
             || config.is_scanned(path)
             || [config::FILE_NAME, &config.paths.keystones].contains(&path.as_str())
     };
@@ -166,11 +166,9 @@ fn review_root(
     let ledger_path = &after.config.paths.keystones;
     for head in merged {
         let theirs = snapshot::below(repository.listing(head)?, &review.prefix);
-        ledgers.push(Ledger::parse(&snapshot::bytes(
-            repository,
-            theirs.get(ledger_path),
-            u64::MAX,
-        )?));
+        let config = snapshot::config_of(repository, &theirs);
+        let path = config.as_ref().map_or(ledger_path, |config| &config.paths.keystones);
+        ledgers.push(Ledger::parse(&snapshot::bytes(repository, theirs.get(path), u64::MAX)?));
     }
     let ledger = after.ledger();
     let lost = ledgers.iter().flat_map(|old| commit::lost_rows(old, &ledger, &after.ledger_bytes));
@@ -199,22 +197,46 @@ fn judge<T>(snapshot: &Snapshot, location: &str, look: impl FnOnce(&Weave<'_>) -
     look(&Weave::judge(scene, &mut snapshot.ledger()))
 }
 
-/// A move is known by its name, which is a stamp, and not by git's guess at likeness.
+/// Where each deleted path has gone. A move is known by its name, which is a stamp, and not by
+/// git's guess at likeness. Among namesakes the same content decides, and then the folders' names.
+fn moves<'a>(old: &Listing, changes: &'a Changes) -> BTreeMap<&'a String, &'a String> {
+    let mut namesakes: BTreeMap<&str, (Vec<&String>, Vec<&String>)> = BTreeMap::new();
+    for (path, entry) in changes.iter().filter(|(path, _)| Stamp::parse(path::name(path)).is_ok()) {
+        match (old.get(path), entry) {
+            (Some(_), None) => namesakes.entry(path::name(path)).or_default().0.push(path),
+            (None, Some(_)) => namesakes.entry(path::name(path)).or_default().1.push(path),
+            _ => {}
+        }
+    }
+    let is_copy = |from: &String, to: &String| old.get(from) == changes[to].as_ref();
+    let likeness = |from: &str, to: &str| {
+        from.rsplit('/').zip(to.rsplit('/')).take_while(|(from, to)| from == to).count()
+    };
+    let mut moves = BTreeMap::new();
+    for (gone, added) in namesakes.values() {
+        let edited: Vec<&String> =
+            added.iter().copied().filter(|to| !gone.iter().any(|it| is_copy(it, to))).collect();
+        for &from in gone {
+            let copies = added.iter().filter(|to| is_copy(from, to));
+            let to = copies.max_by_key(|to| likeness(from, to));
+            let to = to.or_else(|| edited.iter().max_by_key(|to| likeness(from, to)));
+            moves.extend(to.map(|&to| (from, to)));
+        }
+    }
+    moves
+}
+
 fn departures(
     repository: &Repository,
     before: &Snapshot,
     new: &Listing,
     changes: &Changes,
 ) -> Result<Vec<Departure>> {
-    let added = changes
-        .keys()
-        .filter(|path| new.contains_key(*path) && !before.listing.contains_key(*path));
-    let added: BTreeMap<&str, &String> = added.map(|path| (path::name(path), path)).collect();
+    let moves = moves(&before.listing, changes);
     let mut departures = Vec::new();
     for from in changes.keys() {
         let Some(file) = before.files.at(from).map(|id| &before.files[id]) else { continue };
-        let to =
-            if new.contains_key(from) { Some(from) } else { added.get(path::name(from)).copied() };
+        let to = if new.contains_key(from) { Some(from) } else { moves.get(from).copied() };
         let entries = [before.listing.get(from), to.and_then(|to| new.get(to))];
         let edit = if to.is_none() || entries[0] == entries[1] {
             Edit::None

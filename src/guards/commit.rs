@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use crate::artifact::{Artifact, Role, path};
+use crate::artifact::{Artifact, Reference, Role, path};
 use crate::keystone::{Ledger, Row};
 use crate::rule::{Fault, Finding, Rule, Severity};
 use crate::text;
@@ -155,6 +155,26 @@ impl Before {
     }
 }
 
+fn texts(references: &[Reference]) -> Vec<&str> {
+    references.iter().map(|reference| &*reference.text).collect()
+}
+
+/// What no repair of a sound file may change.
+fn says_the_same(old: &Artifact, new: &Artifact) -> bool {
+    (old.agreement(), old.header.mode, old.role, texts(&old.header.cites))
+        == (new.agreement(), new.header.mode, new.role, texts(&new.header.cites))
+}
+
+/// In YAML, white space alone can bring a key in or put it out of sight.
+fn has_the_same_reach(old: &Artifact, new: &Artifact) -> bool {
+    let [old, new] = [&old.header, &new.header].map(|it| {
+        let by = it.by.as_ref().map(|by| &by.value);
+        let parties = it.parties.as_ref().map(|parties| &parties.value);
+        (texts(&it.withdraws), texts(&it.supersedes), &it.topic, &it.to, it.to_all, by, parties)
+    });
+    old == new
+}
+
 fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Option<Fault> {
     let old = &former.file;
     if !former.is_sound || old.role == Role::Notice {
@@ -164,13 +184,10 @@ fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Optio
         return deletion(former, after);
     };
     let new = &after.files[id];
-    let cited =
-        |file: &Artifact| file.header.cites.iter().map(|it| it.text.clone()).collect::<Vec<_>>();
-    let means_the_same = (old.agreement(), old.header.mode, old.role, cited(old))
-        == (new.agreement(), new.header.mode, new.role, cited(new));
+    let means_the_same = says_the_same(old, new);
     let line = match departure.edit {
         Edit::None | Edit::Repair => return None,
-        Edit::WhiteSpace if means_the_same => return None,
+        Edit::WhiteSpace if means_the_same && has_the_same_reach(old, new) => return None,
         Edit::WhiteSpace => new.agreement_line(),
         // Heeding a warning is a repair too.
         Edit::Content(_) if means_the_same && after.findings_of(id).len() < former.findings => {

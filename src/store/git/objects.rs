@@ -66,7 +66,7 @@ impl Repository {
     ) -> Result<BTreeMap<String, Option<Entry>>> {
         let output = match to {
             Some(to) => {
-                self.run(&["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from, to])?
+                self.run(&["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from, to, "--"])?
             }
             None => self.run(&[
                 "diff-index",
