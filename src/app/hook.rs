@@ -42,7 +42,12 @@ fn script(hook: &str, checks: &BTreeSet<String>) -> String {
     format!(
         r#"#!/bin/sh
 {MARK}
-earlier="$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P){KEPT}/{hook}"
+kept="$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P){KEPT}"
+# Another hook that is a link to this one means the earlier hook.
+if [ -L "$0" ] && [ -L "$kept/${{0##*/}}" ]; then
+    exec "$kept/${{0##*/}}" "$@"
+fi
+earlier="$kept/{hook}"
 if [ -x "$earlier" ]; then
     "$earlier" "$@" || exit
 fi
@@ -108,10 +113,12 @@ impl Hooks {
     }
 
     pub(crate) fn install(&self) -> Result<Vec<Done>> {
-        let is_foreign = |hook: &str| {
+        let is_foreign = |hook: &&str| {
             self.checks(hook).is_none() && self.folder.join(hook).symlink_metadata().is_ok()
         };
-        for hook in HOOKS.into_iter().filter(|hook| is_foreign(hook)) {
+        // Settled before any is written, since one may be a link to the other.
+        let foreign: Vec<&str> = HOOKS.into_iter().filter(is_foreign).collect();
+        for hook in &foreign {
             let (path, kept) = (self.folder.join(hook), self.kept_folder().join(hook));
             if kept.symlink_metadata().is_ok() && fs::read(&kept).ok() != fs::read(&path).ok() {
                 let message = format!(
@@ -127,7 +134,7 @@ impl Hooks {
         }
         self.each("write", |hook| {
             fs::create_dir_all(&self.folder)?;
-            if is_foreign(hook) {
+            if foreign.contains(&hook) {
                 fs::create_dir_all(self.kept_folder())?;
                 fs::rename(self.folder.join(hook), self.kept_folder().join(hook))?;
             }
@@ -165,8 +172,15 @@ impl Hooks {
         Ok(done)
     }
 
+    /// The one of loom's hooks that a neighbour is a link to.
+    fn aliased_hook(&self, name: &std::ffi::OsStr) -> Option<&'static str> {
+        let target = self.folder.join(self.folder.join(name).read_link().ok()?);
+        HOOKS.into_iter().find(|hook| self.folder.join(hook) == target)
+    }
+
     fn link_target(&self, name: &std::ffi::OsStr) -> PathBuf {
-        Path::new("..").join(self.folder.file_name().unwrap_or_default()).join(name)
+        let outside = Path::new("..").join(self.folder.file_name().unwrap_or_default()).join(name);
+        self.aliased_hook(name).map_or(outside, PathBuf::from)
     }
 
     fn link_neighbours(&self) -> io::Result<()> {
@@ -177,7 +191,8 @@ impl Hooks {
             let name = entry?.file_name();
             let (text, link) = (name.to_string_lossy(), self.kept_folder().join(&name));
             // A tool that wraps loom's hook leaves it here under another name.
-            let is_looms = HOOKS.contains(&&*text) || self.checks(&text).is_some();
+            let is_looms = HOOKS.contains(&&*text)
+                || (self.checks(&text).is_some() && self.aliased_hook(&name).is_none());
             if !is_looms && !text.ends_with(".sample") && link.symlink_metadata().is_err() {
                 symlink(self.link_target(&name), link)?;
             }
