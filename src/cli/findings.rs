@@ -67,7 +67,11 @@ pub(super) fn annotate(
 ) -> Result<()> {
     set_status(findings, is_strict, out);
     let data = |text: &str| visible(text).replace('%', "%25");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    // A line break in a path is encoded and not spelled out, so that it still names the file.
+    let property = |text: &str| {
+        let text = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+        visible(&text).replace(':', "%3A").replace(',', "%2C")
+    };
     for finding in findings {
         let file = property(format!("{prefix}/{}", finding.path).trim_start_matches('/'));
         let (level, rule) = (finding.severity.as_str(), finding.rule.name());
