@@ -18,6 +18,7 @@ use crate::weave::{Action, Effect, Files};
 const WORTH_TELLING: Duration = Duration::from_secs(2);
 /// Events from a git command that ended longer ago than this have all arrived.
 const EVENT_LAG: Duration = Duration::from_secs(1);
+const AT_WORK: &str = "git is at work; nothing is written until it is done";
 
 pub(super) struct Gate {
     settle: Duration,
@@ -30,7 +31,8 @@ pub(super) struct Gate {
     shut_since: Option<Instant>,
     /// It was shut by a command that leaves no marker, whose end has to be looked for.
     awaits_command: bool,
-    has_told: bool,
+    /// The reason for holding back that was last logged.
+    told: Option<&'static str>,
     index: Option<Version>,
     stash_size: Option<u64>,
     /// The last thing that happened to the tree was a stash, which has not been popped.
@@ -52,7 +54,7 @@ impl Gate {
             hasher: RandomState::default(),
             shut_since: None,
             awaits_command: false,
-            has_told: false,
+            told: None,
             index: None,
             stash_size: None,
             is_stashed: false,
@@ -91,22 +93,29 @@ impl Gate {
     /// Whether git has just rewritten the tree. Its events may still be on their way, and half a
     /// checkout must not be judged, so everything is looked at again.
     pub(super) fn wants_rescan(&mut self, root: &Root) -> bool {
+        self.has_git_acted(root, EVENT_LAG)
+    }
+
+    /// Whether git has finished something since the last look, and no longer ago than `within`.
+    fn has_git_acted(&mut self, root: &Root, within: Duration) -> bool {
         let repository = Repository::around(&root.folder);
+        let (size, age) = repository.as_ref().map_or((0, Duration::MAX), Repository::stash);
+        // git logs a stash before it takes the changes out of the tree.
+        self.awaits_command |= self.stash_size.is_some_and(|before| before != size);
         let is_busy = |it: &Repository| {
             it.operation().is_some() || (self.awaits_command && it.running_command().is_some())
         };
         if repository.as_ref().is_some_and(is_busy) {
             return false;
         }
-        let (size, age) = repository.as_ref().map_or((0, Duration::MAX), Repository::stash);
         if let Some(before) = self.stash_size.replace(size).filter(|&before| before != size) {
             self.is_stashed = size > before && (self.is_shut() || age < EVENT_LAG * 5);
         }
         let index = repository.and_then(|it| it.git_dir.join("index").metadata().ok());
         let version = index.as_ref().map(Version::of);
-        let is_fresh = version != self.index && index.is_some_and(|it| read::age(&it) < EVENT_LAG);
+        let is_fresh = version != self.index && index.is_some_and(|it| read::age(&it) < within);
         (self.index, self.awaits_command) = (version, false);
-        self.has_told &= !self.is_shut();
+        self.told = self.told.filter(|&why| why != AT_WORK);
         self.shut_since.take().is_some() || is_fresh
     }
 
@@ -119,10 +128,11 @@ impl Gate {
         };
         if let Some(what) = at_work {
             if self.shut_since.get_or_insert_with(Instant::now).elapsed() > WORTH_TELLING {
-                self.tell(&format!("git is at work ({what}); nothing is written until it is done"));
+                self.tell(AT_WORK, Some(what));
             }
             self.disturb();
-        } else if self.wants_rescan(root) {
+        } else if self.has_git_acted(root, Duration::MAX) {
+            // However long the scan or the judgement took, git ended after it began.
             self.shut_since = Some(Instant::now());
         }
         !self.is_shut()
@@ -149,18 +159,18 @@ impl Gate {
         } else {
             return true;
         };
-        self.tell(why_not);
+        self.tell(why_not, None);
         false
     }
 
     /// A pass has come to its end, so nothing is being held back.
     pub(super) fn caught_up(&mut self) {
-        (self.is_stashed, self.has_told) = (false, false);
+        (self.is_stashed, self.told) = (false, None);
     }
 
-    fn tell(&mut self, why: &str) {
-        if !std::mem::replace(&mut self.has_told, true) {
-            tracing::info!("{why}");
+    fn tell(&mut self, why: &'static str, sign: Option<&str>) {
+        if self.told.replace(why) != Some(why) {
+            tracing::info!(sign, "{why}");
         }
     }
 }

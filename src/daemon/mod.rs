@@ -39,6 +39,8 @@ const CONFIG_REST: Duration = Duration::from_millis(200);
 /// How soon to look again at what no event will announce, and how far that backs off.
 const FIRST_RETRY: Duration = Duration::from_millis(20);
 const LAST_RETRY: Duration = Duration::from_secs(1);
+/// A write that fails sends events too, which would have it tried again without a pause.
+const FAULT_REST: Duration = Duration::from_millis(250);
 const POLL: Duration = Duration::from_millis(500);
 
 pub(crate) struct Options {
@@ -71,6 +73,8 @@ struct Daemon {
     owes_pass: bool,
     /// Someone else has changed the ledger since the last pass.
     is_ledger_news: bool,
+    /// When the last pass failed, if it did.
+    failed_at: Option<Instant>,
     retry: Duration,
     next_scan: Instant,
 }
@@ -90,6 +94,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         config_changed_at: None,
         owes_pass: true,
         is_ledger_news: true,
+        failed_at: None,
         retry: FIRST_RETRY,
         next_scan: Instant::now(),
         loom: Loom::with_tree(root, Tree::default()),
@@ -203,9 +208,11 @@ impl Daemon {
             (self.owes_pass, self.is_ledger_news) = (true, true);
         }
         self.owes_pass |= self.journal.awaited_file_arrived(&self.loom.root);
-        if self.owes_pass && is_config_settled && self.gate.is_open(&self.loom.root) {
+        let is_rested = self.failed_at.is_none_or(|when| when.elapsed() >= FAULT_REST);
+        if self.owes_pass && is_config_settled && is_rested && self.gate.is_open(&self.loom.root) {
             let outcome = self.pass();
             self.owes_pass = outcome != Ok(true);
+            self.failed_at = outcome.is_err().then(Instant::now);
             if !self.owes_pass {
                 self.gate.caught_up();
             }
@@ -278,6 +285,7 @@ impl Daemon {
         let changed = tree.sync(root, &paths, scan);
         self.hints.forget_all_but(&tree.unread);
         if is_everything {
+            self.watches.all_retried();
             // Polling a large root slowly keeps it from taking more than a tenth of a core.
             let pause = if self.watches.polls() {
                 POLL.max(started.elapsed() * 10)

@@ -97,10 +97,14 @@ impl Watches {
 
     /// Before a full scan, which tries every watch again.
     pub(super) fn retry_all(&mut self) {
-        if self.was_short && !self.is_short {
+        self.was_short = std::mem::take(&mut self.is_short);
+    }
+
+    /// After a full scan.
+    pub(super) fn all_retried(&mut self) {
+        if std::mem::take(&mut self.was_short) && !self.is_short {
             tracing::info!("every folder is watched again");
         }
-        self.was_short = std::mem::take(&mut self.is_short);
     }
 
     fn watch(&mut self, root: &Root, folder: &str, mode: RecursiveMode) {
