@@ -232,7 +232,10 @@ impl Weave<'_> {
             if !verdict.voids.is_empty() && self.ledger.revocation(place).is_none() {
                 let reason = self.words_of(&verdict.voids).unwrap_or_default();
                 self.append(row.revocation(&reason), Action::Revoked);
-            } else if !verdict.seals.is_empty() && self.is_under_review(place) {
+            } else if !verdict.seals.is_empty()
+                && self.answers.unread.is_none()
+                && self.is_under_review(place)
+            {
                 self.append(row.sealed(self.words_of(&verdict.seals).as_deref()), Action::Sealed);
             }
         }
