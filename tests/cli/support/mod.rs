@@ -165,8 +165,12 @@ impl Root {
         command
     }
 
-    /// git, with an identity and none of the machine's settings.
     pub fn git(&self, args: &[&str]) -> Run {
+        Run::of(&mut self.git_command(args))
+    }
+
+    /// git, with an identity and none of the machine's settings.
+    pub fn git_command(&self, args: &[&str]) -> Command {
         let mut git = program("git", &self.path);
         git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
         git.args([
@@ -177,7 +181,8 @@ impl Root {
             "-c",
             "init.defaultBranch=main",
         ]);
-        Run::of(git.args(args))
+        git.args(args);
+        git
     }
 
     pub fn loom(&self, args: &[&str]) -> Run {

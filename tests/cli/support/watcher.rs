@@ -70,6 +70,10 @@ impl Watcher {
         assert!(comes_true(holds), "it never came true that {what}\n{}", self.log());
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
