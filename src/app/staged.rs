@@ -135,6 +135,11 @@ fn review_root(
     let config = match config {
         // Settings that were broken before are not this commit's doing, but nothing can be judged.
         Err(error) if !changes.contains_key(config::FILE_NAME) => {
+            let may_matter =
+                |path: &String| path.ends_with(".jsonl") || Stamp::parse(path::name(path)).is_ok();
+            if !changes.keys().any(may_matter) {
+                return Ok(review);
+            }
             Err(Error::failed(error.message, error.help))
         }
         config => config,

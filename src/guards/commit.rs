@@ -184,6 +184,12 @@ fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Optio
         return deletion(former, after);
     };
     let new = &after.files[id];
+    // A brake counts only in the folder of what it stops.
+    let stays =
+        |name: &String| after.files.named(name).any(|it| after.files[it].folder() == old.folder());
+    if new.folder() != old.folder() && !old.is_answer() && former.stops.iter().any(stays) {
+        return deletion(former, after);
+    }
     let means_the_same = says_the_same(old, new);
     let line = match departure.edit {
         Edit::None | Edit::Repair => return None,
@@ -217,7 +223,8 @@ fn deletion(former: &Former, after: &Weave<'_>) -> Option<Fault> {
         });
     }
     let stopped = former.stops.iter().find(|name| after.files.named(name).next().is_some())?;
-    let message = format!("this deletion breaks an open thread: the file stands against {stopped}");
+    let message =
+        format!("taking this file away breaks an open thread: it stands against {stopped}");
     Some(Rule::Immutable.fault(
         None,
         message,

@@ -1,7 +1,8 @@
 //! The file by which loom asks the Captain for a seal.
 //!
 //! Its name and bytes are a stored format. They come from a keystone's terms alone, so clones that
-//! write the same notice never conflict.
+//! write the same notice never conflict. Nearly every line has the id in it, because git takes a
+//! new file for a renamed one if half their lines are the same, and a rebase then conflicts.
 
 use super::Terms;
 use crate::artifact::stamp::{Stamp, short_slug};
@@ -32,21 +33,23 @@ agreement: {agreement}
 mode: {mode}
 back_reference: {joint}
 ---
-# For the Captain's seal
+# {id} awaits the Captain's seal
 
 > {sentence}
 
 - Proposed by: {proposers}
 - Topic: {topic}
-- Mode: {mode}
 - Would replace: {replaces}
+- Digest: {digest}
 
-It has no effect until you answer. `loom inbox` says why it is here and who is waiting.
+Until you answer, {id} has no effect.
+`loom inbox` says why {hex} is here, and who is waiting.
 
     loom seal {hex}
     loom void {hex} --reason \"why not\"
 
-Or drop a CAPTAIN-SEAL or CAPTAIN-VOID file here, with this notice as its `back_reference`.
+To answer {hex} by hand, drop a CAPTAIN-SEAL or
+CAPTAIN-VOID file here that cites {id}.
 ",
         parties = parties.join(", "),
         agreement = quoted(&terms.agreement),
@@ -59,5 +62,6 @@ Or drop a CAPTAIN-SEAL or CAPTAIN-VOID file here, with this notice as its `back_
         sentence = markdown(&terms.agreement),
         proposers = markdown(&terms.parties.join(", ")),
         topic = markdown(&terms.topic),
+        digest = terms.digest(),
     )
 }

@@ -66,6 +66,10 @@ fn an_objection_or_hold_stays_while_it_stands() {
         let opening = repo.put(name("AZL-MSG", 1, "gaps"), &[], "");
         let brake = repo.put(name(head, 2, "gaps"), &[&opening], "");
         repo.record();
+        let away = format!("coord/away/{brake}");
+        repo.rename(&paired(&brake), &away);
+        repo.brings(&[error("immutable", &away)]);
+        repo.undo();
         repo.remove(&paired(&brake));
         repo.brings(&[error("immutable", &paired(&brake))]);
         repo.remove(&paired(&opening));

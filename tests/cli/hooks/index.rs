@@ -118,6 +118,8 @@ fn committed_broken_settings_must_be_repaired_first() {
     let repo = Repo::new();
     repo.write("loom.yaml", "timezone: [\n");
     repo.record();
+    repo.write("src/unrelated.rs", "");
+    repo.brings(&[]);
     repo.sound(1);
     repo.stage();
     assert_eq!(repo.loom(&["validate", "--staged"]).code, 2);

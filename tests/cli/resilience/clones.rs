@@ -25,8 +25,7 @@ fn pull(into: &Root, from: &Root, rng: &mut Rng) {
     commit(into);
     commit(from);
     let how = if rng.bool() { "--rebase" } else { "--no-rebase" };
-    // Notices are so alike that git can take a new one for a filed one renamed, and conflict.
-    into.git(&["pull", "-Xfind-renames=100%", how, from.path.to_str().unwrap(), "main"]).ok();
+    into.git(&["pull", how, from.path.to_str().unwrap(), "main"]).ok();
 }
 
 /// A new agreement on one of three topics, which may follow a keystone that this clone knows.
