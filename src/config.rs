@@ -1,17 +1,20 @@
 //! `loom.yaml`, read and checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde_json::Value;
 
 use crate::artifact::time::Zone;
-use crate::artifact::{Code, path};
+use crate::artifact::{Artifact, Code, Role, path};
 use crate::ipd;
+use crate::keystone::Trust;
 use crate::rule::{Levels, Rule, Severity};
 use crate::text::{self, Flaw, clip, document, keyword, nearest};
 
 pub(crate) const FILE_NAME: &str = "loom.yaml";
+pub(crate) const ADOPTED_FILE_NAME: &str = "loom-adopted.txt";
 pub(crate) const MOST_BYTES: u64 = 1 << 20;
 
 /// Where things are, from the root.
@@ -48,6 +51,12 @@ pub(crate) struct Config {
     /// Each agent's code, with its role if it has one.
     pub(crate) roster: BTreeMap<Code, Option<String>>,
     pub(crate) pattern_limit: usize,
+    /// The signers file, as `loom.yaml` names it.
+    pub(crate) allowed_signers: Option<String>,
+    /// Whose answers count. Whoever reads the signers file fills this in.
+    pub(crate) trust: Arc<Trust>,
+    /// The names in the file of adopted names.
+    pub(crate) adopted: BTreeSet<String>,
 }
 
 impl Config {
@@ -60,6 +69,9 @@ impl Config {
             levels: Levels::default(),
             roster: BTreeMap::new(),
             pattern_limit: ipd::DEFAULT_PATTERN_LIMIT,
+            allowed_signers: None,
+            trust: Arc::default(),
+            adopted: BTreeSet::new(),
         }
     }
 
@@ -71,7 +83,8 @@ impl Config {
         let tree = document::yaml_as_text(&text)?;
         let top = Node { text: &text, key: FILE_NAME, line: 0, value: &tree };
         let mut config = Self::with_paths(defaults);
-        let known = ["paths", "worktrees", "ignore", "timezone", "rules", "agents", "ipd"];
+        let known =
+            ["paths", "worktrees", "ignore", "timezone", "rules", "agents", "captain", "ipd"];
         for (key, node) in top.settings(&known)? {
             match key {
                 "paths" => config.paths = paths(node, config.paths)?,
@@ -82,6 +95,7 @@ impl Config {
                 "timezone" => config.zone = zone(node)?,
                 "rules" => config.levels = levels(node)?,
                 "agents" => config.roster = roster(node)?,
+                "captain" => config.allowed_signers = signers(node)?,
                 _ => {
                     for (_, limit) in node.settings(&["pattern_limit"])? {
                         config.pattern_limit = limit.count()?;
@@ -90,6 +104,21 @@ impl Config {
             }
         }
         Ok(config)
+    }
+
+    pub(crate) fn read_adopted(&mut self, bytes: &[u8]) {
+        let text = text::decode(bytes);
+        let names = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# "));
+        self.adopted = names.map(|name| text::nfc(path::name(name)).into_owned()).collect();
+    }
+
+    /// A file as this root takes it.
+    pub(crate) fn receive(&self, file: Artifact) -> Artifact {
+        // The Captain's sound answers and loom's notices are never set aside.
+        let is_exempt = file.is_in_inbox
+            && file.faults.is_empty()
+            && matches!(file.role, Role::Void | Role::Notice);
+        if !is_exempt && self.adopted.contains(&file.name) { file.adopted() } else { file }
     }
 
     /// Whether a path lies in coord or the inbox, and neither it nor a folder above it is skipped.
@@ -225,6 +254,23 @@ fn paths(node: Node<'_>, mut paths: Paths) -> Result<Paths, Flaw> {
         return Err(node.flaw("one of the three paths lies in another", "keep them side by side"));
     }
     Ok(paths)
+}
+
+/// A blank is refused, since it would quietly take answers on trust.
+fn signers(node: Node<'_>) -> Result<Option<String>, Flaw> {
+    let named =
+        node.settings(&["allowed_signers"])?.pop().map(|(_, path)| path.text()).transpose()?;
+    match named.filter(|path| !path.is_empty()) {
+        Some(named) if path::join("", named).is_some_and(|it| path::is_in_lane(&it)) => Err(node
+            .flaw(
+                "`allowed_signers` is in the Captain's lane",
+                "move it, or name it with --allowed-signers",
+            )),
+        None if !node.children()?.is_empty() => {
+            Err(node.flaw("`allowed_signers` has no path", "name the signers file"))
+        }
+        named => Ok(named.map(str::to_owned)),
+    }
 }
 
 fn globs(node: Node<'_>) -> Result<GlobSet, Flaw> {

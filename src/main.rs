@@ -12,6 +12,7 @@ mod guards;
 mod index;
 mod ipd;
 mod keystone;
+mod mcp;
 mod reach;
 mod rule;
 mod store;

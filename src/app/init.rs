@@ -10,10 +10,17 @@ use crate::store::{Root, Tree};
 
 const COORD_README: &str = include_str!("coord_readme.md");
 
-/// Each file of a root, and whether it was made now.
-pub(crate) fn init(folder: &Path, agents: &[Code]) -> Result<(Root, Vec<(String, bool)>)> {
+pub(crate) struct Made {
+    pub(crate) root: Root,
+    /// Each file of a root, and whether it was made now.
+    pub(crate) files: Vec<(String, bool)>,
+    pub(crate) had_files: bool,
+    pub(crate) adopted: usize,
+}
+
+pub(crate) fn init(folder: &Path, agents: &[Code]) -> Result<Made> {
     fs::create_dir_all(folder).map_err(Error::io("make", &folder.to_string_lossy()))?;
-    let root = Root::open(folder)?;
+    let root = Root::open(folder, None)?;
     let paths = &root.config.paths;
     let is_empty = Tree::read(&root).files.len() == 0;
     let mut files = vec![
@@ -30,8 +37,14 @@ pub(crate) fn init(folder: &Path, agents: &[Code]) -> Result<(Root, Vec<(String,
     let create = |(path, text): (String, String)| {
         root.create(&path, text.as_bytes()).map(|made| (path, made))
     };
-    let made = files.into_iter().map(create).collect::<Result<_>>()?;
-    Ok((root, made))
+    let mut files: Vec<(String, bool)> = files.into_iter().map(create).collect::<Result<_>>()?;
+    // Only the first time, or running this again would hide any error at all.
+    let is_first = files.iter().any(|(path, is_new)| {
+        *is_new && (path == config::FILE_NAME || path.ends_with("/README.md"))
+    }) && !root.has_file(config::ADOPTED_FILE_NAME);
+    let adopted = if is_first && !is_empty { super::adopt::adopt(root.reopen()?)? } else { 0 };
+    files.extend((adopted > 0).then(|| (config::ADOPTED_FILE_NAME.to_owned(), true)));
+    Ok(Made { root: root.reopen()?, files, had_files: !is_empty, adopted })
 }
 
 fn settings(agents: &[Code], is_empty: bool) -> String {

@@ -1,6 +1,9 @@
 //! The use cases that every front door shares. Each goes read, judge, plan, apply.
 
+mod adopt;
+pub(crate) mod agent;
 pub(crate) mod captain;
+mod desk;
 pub(crate) mod hook;
 pub(crate) mod init;
 pub(crate) mod lookup;
@@ -31,6 +34,14 @@ pub(crate) const MOST_QUOTED_BYTES: u64 = 64 << 20;
 pub(crate) fn now() -> DateTime<Utc> {
     let fixed = std::env::var("LOOM_NOW").ok().and_then(|time| time.parse().ok());
     fixed.unwrap_or_else(|| SystemTime::now().into())
+}
+
+/// Where the user's own settings go.
+fn config_home() -> Result<PathBuf> {
+    let from_env =
+        |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
+    let home = from_env("XDG_CONFIG_HOME").or_else(|| Some(from_env("HOME")?.join(".config")));
+    home.ok_or_else(|| Error::failed("there is no home folder", "set HOME or XDG_CONFIG_HOME"))
 }
 
 /// A root, with its files and its ledger in memory.

@@ -75,3 +75,11 @@ impl Filter {
         Ok(places)
     }
 }
+
+/// The newest keystones that their parties ratified alone and that are not revoked, newest first.
+pub(crate) fn lately_self_ratified(ledger: &Ledger, zone: Zone, most: usize) -> Vec<RowId> {
+    let mut places: Vec<RowId> =
+        ledger.all().filter(|&at| !ledger[at].is_sealed && ledger.has_effect(at)).collect();
+    ledger.sort_by_age(&mut places, zone);
+    places.into_iter().rev().take(most).collect()
+}

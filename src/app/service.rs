@@ -19,13 +19,7 @@ pub(crate) struct Unit {
 impl Unit {
     /// Named for the root's folder, with a hash that tells roots of one name apart.
     pub(crate) fn of(root: &Path) -> Result<Self> {
-        let from_env =
-            |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-        let config =
-            from_env("XDG_CONFIG_HOME").or_else(|| Some(from_env("HOME")?.join(".config")));
-        let config = config.ok_or_else(|| {
-            Error::failed("there is no home folder", "set HOME or XDG_CONFIG_HOME")
-        })?;
+        let config = super::config_home()?;
         let label = root.file_name().unwrap_or_default().to_string_lossy();
         let label: String =
             label.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(40).collect();
@@ -34,9 +28,14 @@ impl Unit {
         Ok(Self { path: config.join("systemd/user").join(&name), name })
     }
 
-    pub(crate) fn install(&self, root: &Path) -> Result<()> {
+    /// A signers file that was named for this command is named in the unit too.
+    pub(crate) fn install(&self, root: &Path, signers: Option<&Path>) -> Result<()> {
         let binary = std::env::current_exe().map_err(Error::io("find", "loom's own binary"))?;
-        let text = text(root, &binary)?;
+        let mut text = text(root, &binary)?;
+        if let Some(signers) = signers {
+            let setting = word(&format!("LOOM_ALLOWED_SIGNERS={}", literal(signers)?));
+            text = text.replacen("\nRestart=", &format!("\nEnvironment={setting}\nRestart="), 1);
+        }
         let folder = self.path.parent().unwrap_or(&self.path);
         fs::create_dir_all(folder)
             .and_then(|()| fs::write(&self.path, text))

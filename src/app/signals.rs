@@ -76,6 +76,10 @@ pub(crate) fn json_report(file: &str) -> String {
     format!("{}/{JSON_REPORT}", report_folder(file))
 }
 
+pub(crate) fn markdown_report(file: &str) -> String {
+    format!("{}/{MARKDOWN_REPORT}", report_folder(file))
+}
+
 pub(crate) fn stored(root: &Root, file: &str) -> Option<Stored> {
     let folder = report_folder(file);
     let bytes = root.read(&json_report(file), u64::MAX).ok()?;

@@ -24,6 +24,7 @@ pub(crate) struct Range<'a> {
     pub(crate) is_staged: bool,
     /// If there are any, only findings on these files and folders count. They may be deleted ones.
     pub(crate) paths: &'a [PathBuf],
+    pub(crate) signers: Option<&'a Path>,
 }
 
 /// What a range brings to one root.
@@ -69,7 +70,8 @@ pub(crate) fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Revi
     let review = |prefix: String| {
         let (listing, changes) =
             (snapshot::below(listing.clone(), &prefix), snapshot::below(changes.clone(), &prefix));
-        let mut review = review_root(&repository, prefix, listing, &changes, &merged)?;
+        let mut review =
+            review_root(&repository, prefix, listing, &changes, &merged, range.signers)?;
         let from_here = |given: &PathBuf| path::join("", &repository.prefix(&here.join(given)));
         let from_root = |given: &PathBuf| path::join(&review.prefix, given.to_str()?);
         let asked: Vec<String> =
@@ -122,7 +124,10 @@ fn review_root(
     old: Listing,
     changes: &Changes,
     merged: &[String],
+    signers: Option<&Path>,
 ) -> Result<Review> {
+    let folder = repository.work_tree.join(&prefix);
+    let config_of = |listing: &Listing| snapshot::config_of(repository, listing, &folder, signers);
     let mut review = Review { prefix, findings: Vec::new(), sources: BTreeMap::new() };
     let mut new = old.clone();
     for (path, entry) in changes {
@@ -131,7 +136,7 @@ fn review_root(
             None => new.remove(path),
         };
     }
-    let config = snapshot::config_of(repository, &new);
+    let config = config_of(&new);
     let config = match config {
         // Settings that were broken before are not this commit's doing, but nothing can be judged.
         Err(error) if !changes.contains_key(config::FILE_NAME) => {
@@ -147,14 +152,15 @@ fn review_root(
     let matters = |(path, entry): (&String, &Option<Entry>)| {
         entry.as_ref().is_none_or(|entry| entry.is_link)
             || config.is_scanned(path)
-            || [config::FILE_NAME, &config.paths.keystones].contains(&path.as_str())
+            || [config::FILE_NAME, config::ADOPTED_FILE_NAME, &config.paths.keystones]
+                .contains(&path.as_str())
+            || config.allowed_signers.as_ref() == Some(path)
     };
     if !changes.iter().any(matters) && merged.is_empty() {
         return Ok(review);
     }
-    let old_config = snapshot::config_of(repository, &old).unwrap_or_else(|_| config.clone());
-    let location = repository.work_tree.join(&review.prefix);
-    let location = location.to_string_lossy();
+    let old_config = config_of(&old).unwrap_or_else(|_| config.clone());
+    let location = folder.to_string_lossy();
 
     let before = Snapshot::read(repository, old, old_config, None, now())?;
     let departures = departures(repository, &before, &new, changes)?;
@@ -171,9 +177,12 @@ fn review_root(
     let ledger_path = &after.config.paths.keystones;
     for head in merged {
         let theirs = snapshot::below(repository.listing(head)?, &review.prefix);
-        let config = snapshot::config_of(repository, &theirs);
+        let config = config_of(&theirs);
         let path = config.as_ref().map_or(ledger_path, |config| &config.paths.keystones);
-        ledgers.push(Ledger::parse(&snapshot::bytes(repository, theirs.get(path), u64::MAX)?));
+        ledgers.push(Ledger::parse(
+            &snapshot::bytes(repository, theirs.get(path), u64::MAX)?,
+            &after.config.trust,
+        ));
     }
     let ledger = after.ledger();
     let lost = ledgers.iter().flat_map(|old| commit::lost_rows(old, &ledger, &after.ledger_bytes));

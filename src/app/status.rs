@@ -63,9 +63,9 @@ impl Status {
 }
 
 /// Writes nothing, and works on a root whose settings or ledger cannot be read.
-pub(crate) fn status(given: Option<&Path>) -> Result<Status> {
+pub(crate) fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Status> {
     let mut status = Status::default();
-    let root = match Root::find(given) {
+    let root = match Root::find(given, signers) {
         Ok(root) => root,
         Err(error) => {
             let root = Root::with_defaults(Root::folder(given)?);
@@ -76,6 +76,9 @@ pub(crate) fn status(given: Option<&Path>) -> Result<Status> {
     status.root = root.folder.to_string_lossy().into_owned();
     status.running = matches!(lock::watcher(&root), Ok(Attempt::Taken));
     status.pid = lock::watcher_pid(&root).filter(|_| status.running);
+    if let Some((message, help)) = root.config.trust.failure() {
+        status.fault(Error::failed(message, help));
+    }
     check_disk(&root, &mut status);
     if let Some(repository) = Repository::around(&root.folder)
         && let Err(error) = check_git(&root, &repository, &mut status)

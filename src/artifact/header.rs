@@ -85,6 +85,9 @@ pub(crate) struct Header {
     pub(crate) says_objection: bool,
     /// `reason` or `conditions`, and for a verdict its body too.
     pub(crate) words: Option<String>,
+    /// Of an answer: its signature, and the hash of the joint's text that it was made for.
+    pub(crate) signature: Option<String>,
+    pub(crate) source_sha256: Option<String>,
 }
 
 /// What the checks on a file's form need of its keys, beyond their meaning.
@@ -197,6 +200,8 @@ impl Header {
                 let kind = entry.value.as_str().map(keyword).unwrap_or_default();
                 self.says_objection = matches!(kind.as_str(), "objection" | "disagreement");
             }
+            "signature" => self.signature = entry.value.as_str().map(str::to_owned),
+            "source_sha256" => self.source_sha256 = entry.value.as_str().map(str::to_owned),
             "ratified_by" => {
                 let claim = entry.value.as_str().map(keyword).unwrap_or_default();
                 remarks.seal_claim = claim.starts_with("captain").then_some(line);

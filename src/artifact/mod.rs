@@ -4,6 +4,7 @@ mod content;
 mod form;
 mod frontmatter;
 mod header;
+pub(crate) mod letter;
 mod near_miss;
 pub(crate) mod path;
 mod reference;
@@ -42,12 +43,14 @@ pub(crate) enum Role {
     Notice,
     Joint,
     Attachment,
+    /// It had errors when loom was set up. It can be cited, and that is all.
+    Adopted,
     /// A conflict copy, a link, or a folder that cannot be read.
     Inert,
 }
 
 impl Role {
-    fn of_type(kind: &str) -> Self {
+    pub(crate) fn of_type(kind: &str) -> Self {
         match kind {
             "ACK" => Self::Ack,
             "OBJECT" | "NACK" => Self::Objection,
@@ -238,7 +241,7 @@ impl Artifact {
         if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
             self.role = Role::Objection;
         }
-        if self.role.is_brake() || self.role == Role::Seal {
+        if self.role.is_brake() || matches!(self.role, Role::Seal | Role::Note) {
             self.header.add_words(body);
         }
         if !self.is_broken {
@@ -248,6 +251,13 @@ impl Artifact {
         if !matches!(self.role, Role::Signal | Role::Notice) {
             self.faults.extend(faults.into_iter().chain(form::authority(self)).collect::<Vec<_>>());
         }
+    }
+
+    /// The same file with nothing left of it but its place in a thread.
+    pub(crate) fn adopted(self) -> Self {
+        let header =
+            Header { cites: self.header.cites, stated: self.header.stated, ..Header::default() };
+        Self { role: Role::Adopted, header, faults: Vec::new(), is_unread: false, ..self }
     }
 
     pub(crate) fn folder(&self) -> &str {

@@ -2,9 +2,8 @@
 
 use std::io::Write;
 
-use serde_json::{Map, Value};
-
-use super::args;
+use super::args::{self, Export};
+use super::export;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
 use crate::app::Scope;
 use crate::app::query::{self, Filter};
@@ -23,8 +22,7 @@ fn read(root: &Root) -> Result<Ledger> {
         ledger.faults.iter().filter_map(|it| root.config.levels.finding(path, it.clone()));
     if let Some(first) = findings.next() {
         let (line, all) = (first.line.unwrap_or_default(), count(findings.count() + 1, "line"));
-        let text =
-            format!("{path}:{line}: {} ({all} left out; see `loom validate`)", first.message);
+        let text = format!("{path}:{line}: {} ({all} in all; see `loom validate`)", first.message);
         let _ =
             writeln!(anstream::stderr(), "{}: {}", Styled(DUE, "warning"), Styled(PLAIN, &text));
     }
@@ -33,7 +31,8 @@ fn read(root: &Root) -> Result<Ledger> {
 
 pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<()> {
     let zone = root.config.zone;
-    let whole = read(root)?;
+    out.is_json |= args.format == Export::Json;
+    let whole = read(root)?.into_history();
     let past = args.as_of.map(|when| query::as_of(&whole, when, zone));
     let ledger = past.as_ref().unwrap_or(&whole);
     let filter = Filter {
@@ -57,7 +56,9 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
     match (args.count, out.is_json) {
         (true, true) => return out.json(&serde_json::json!({"count": places.len()})),
         (true, false) => return out.line(places.len()),
-        (false, true) => places.iter().try_for_each(|&place| out.json(&keys(ledger, place)))?,
+        (false, true) => places.iter().try_for_each(|&place| out.json(&ledger.keys(place)))?,
+        (false, false) if args.format == Export::Csv => export::csv(ledger, &places, out)?,
+        (false, false) if args.format == Export::Markdown => export::table(ledger, &places, out)?,
         (false, false) => {
             places.iter().try_for_each(|&place| show(ledger, place, "", false, out))?
         }
@@ -97,7 +98,7 @@ pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -
         }
         for &place in pair.in_force.iter().take(if args.latest { 1 } else { usize::MAX }) {
             if out.is_json {
-                let mut row = keys(&ledger, place);
+                let mut row = ledger.keys(place);
                 row.insert("baseline".into(), (place == pair.baseline).into());
                 out.json(&row)?;
             } else {
@@ -112,12 +113,6 @@ pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -
     }
 }
 
-fn keys(ledger: &Ledger, place: RowId) -> Map<String, Value> {
-    let mut row = ledger[place].keys();
-    row.insert("in_force".into(), ledger.is_in_force(place).into());
-    row
-}
-
 fn show(
     ledger: &Ledger,
     place: RowId,
@@ -127,6 +122,7 @@ fn show(
 ) -> Result<()> {
     let row = &ledger[place];
     let (style, standing) = match &row.revokes {
+        _ if row.is_unverified => (BAD, "its seal does not count".to_owned()),
         Some(revoked) => (BAD, format!("revokes {revoked}")),
         None if ledger.revocation(place).is_some() => (BAD, "revoked".to_owned()),
         None if ledger.is_contested(place) => (DUE, "awaits the Captain".to_owned()),
@@ -146,7 +142,7 @@ fn show(
     out.field(&indent, "", &row.terms.agreement)?;
     out.field(&indent, "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
     out.field(&indent, "reason: ", row.reason.as_deref().unwrap_or_default())?;
-    let by = if row.is_sealed { "captain-seal" } else { "agents-self" };
+    let by = row.ratified_by();
     let facts = format!("{}, {}, {by}", row.stamped_at, row.terms.mode.as_str());
     out.line(format_args!("{indent}{}", Styled(DIM, &facts)))
 }

@@ -1,33 +1,38 @@
 //! The command line. It turns arguments into one call and shows the result; no rule lives here.
 
+mod agent;
 mod args;
-mod captain;
 mod explain;
+mod export;
 mod findings;
+mod inbox;
+mod init;
 mod keystones;
 mod output;
+mod seals;
 mod setup;
 mod threads;
 mod weaving;
 
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use clap::Parser;
 
-use args::{Cli, Command};
+use args::{Captain, Cli, Command};
 use output::Output;
 
 use crate::error::{Kind, Result};
 use crate::store::Root;
+use crate::{app, mcp};
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, PartialEq)]
 enum Status {
     Fine = 0,
     ErrorsFound = 1,
+    TimedOut = 3,
 }
 
 pub(crate) fn main() -> ExitCode {
@@ -36,8 +41,7 @@ pub(crate) fn main() -> ExitCode {
     let _ =
         signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
     let mut out = Output::new(cli.json);
-    let given = cli.root.as_deref().filter(|path| !path.as_os_str().is_empty());
-    let outcome = run(cli.command, given, &mut out);
+    let outcome = run(cli, &mut out);
     let flushed = out.flush();
     match outcome.and_then(|status| flushed.map(|()| status)) {
         Ok(status) => ExitCode::from(status as u8),
@@ -49,21 +53,46 @@ pub(crate) fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, given: Option<&Path>, out: &mut Output) -> Result<Status> {
-    let root = || Root::find(given);
-    match command {
-        Command::Init(args) => weaving::init(given, args, out)?,
-        Command::Validate(args) => weaving::validate(given, &args, out)?,
+fn run(cli: Cli, out: &mut Output) -> Result<Status> {
+    let [given, signers] = [&cli.root, &cli.allowed_signers]
+        .map(|it| it.as_deref().filter(|path| !path.as_os_str().is_empty()));
+    let root = || Root::find(given, signers);
+    match cli.command {
+        Command::Init(args) => init::init(given, args, out)?,
+        Command::Validate(args) => weaving::validate(given, signers, &args, out)?,
         Command::Weave(args) => weaving::weave(root()?, &args, out)?,
         Command::Watch(args) => weaving::watch(root()?, &args, out)?,
         Command::Query(args) => keystones::query(&root()?, args, out)?,
         Command::Baselines(args) => keystones::baselines(&root()?, &args, out)?,
         Command::Open(args) => threads::open(root()?, &args, out)?,
         Command::Thread { item } => threads::thread(root()?, &item, out)?,
-        Command::Inbox => captain::inbox(root()?, out)?,
-        Command::Seal(args) => captain::seal(root()?, &args, out)?,
-        Command::Void(args) => captain::void(root()?, args, out)?,
-        Command::Status => setup::status(given, out)?,
+        Command::Send(args) => agent::send(root()?, args, out)?,
+        Command::Ack { subject, mode, body } => {
+            let (code, body) = (subject.agent.code()?, agent::body(body)?);
+            agent::show(&app::agent::ack(&root()?, code, &subject.file, mode, &body)?, out)?;
+        }
+        Command::Object { subject, reason } => {
+            let (code, reason) = (subject.agent.code()?, agent::body(Some(reason))?);
+            agent::show(&app::agent::object(&root()?, code, &subject.file, &reason)?, out)?;
+        }
+        Command::Withdraw { subject, reason } => {
+            let (code, reason) = (subject.agent.code()?, agent::body(reason)?);
+            agent::show(&app::agent::withdraw(&root()?, code, &subject.file, &reason)?, out)?;
+        }
+        Command::Joint(subject) => {
+            agent::show(&app::agent::joint(&root()?, subject.agent.code()?, &subject.file)?, out)?;
+        }
+        Command::Wait(args) => agent::wait(root()?, &args, out)?,
+        Command::Brief(args) => agent::brief(root()?, &args, out)?,
+        Command::Mcp(agent) => mcp::serve(root()?, agent.code()?)?,
+        Command::Inbox => inbox::inbox(root()?, out)?,
+        Command::Seal(args) => seals::seal(root()?, &args, out)?,
+        Command::Void(args) => seals::void(root()?, args, out)?,
+        Command::Answer { item, text } => {
+            agent::show(&app::agent::answer(root()?, &item, &agent::body(Some(text))?)?, out)?;
+        }
+        Command::Captain(Captain::Init(args)) => seals::set_up_key(&root()?, args, out)?,
+        Command::Status => setup::status(given, signers, out)?,
         Command::Hook { action } => setup::hook(given, action, out)?,
         Command::Service { action } => setup::service(&root()?, action, out)?,
         Command::Explain { rule } => explain::explain(rule.as_deref(), out)?,

@@ -52,6 +52,15 @@ impl Output {
         }
     }
 
+    /// Bytes that another program will sign, with nothing added unless a terminal shows them.
+    pub(super) fn exactly(&mut self, text: &str) -> Result<()> {
+        if std::io::stdout().is_terminal() {
+            self.line(Styled(PLAIN, text))
+        } else {
+            Ok(self.stdout.write_all(text.as_bytes())?)
+        }
+    }
+
     /// Users' text under a label, one indented line for each of its own.
     pub(super) fn field(&mut self, indent: &str, label: &str, text: &str) -> Result<()> {
         for (number, line) in text.lines().enumerate() {

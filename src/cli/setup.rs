@@ -38,7 +38,7 @@ pub(super) fn service(root: &Root, setup: Setup, out: &mut Output) -> Result<()>
     let name = &unit.name;
     let (action, next) = match setup {
         Setup::Install => {
-            unit.install(&root.folder)?;
+            unit.install(&root.folder, root.signers.as_deref())?;
             (
                 "installed",
                 format!(
@@ -59,8 +59,8 @@ pub(super) fn service(root: &Root, setup: Setup, out: &mut Output) -> Result<()>
     out.remark(&next)
 }
 
-pub(super) fn status(given: Option<&Path>, out: &mut Output) -> Result<()> {
-    let status = status::status(given)?;
+pub(super) fn status(given: Option<&Path>, signers: Option<&Path>, out: &mut Output) -> Result<()> {
+    let status = status::status(given, signers)?;
     if status.problems.iter().any(|problem| problem.severity == Severity::Error) {
         out.status = Status::ErrorsFound;
     }

@@ -1,9 +1,7 @@
-//! `init`, `validate`, `weave` and `watch`.
+//! `validate`, `weave` and `watch`.
 
 use std::io::IsTerminal;
 use std::path::Path;
-
-use serde_json::json;
 
 use super::args::{self, Format, LogFormat};
 use super::findings;
@@ -17,26 +15,6 @@ use crate::rule::Finding;
 use crate::store::Root;
 use crate::store::git::Repository;
 use crate::weave::{Action, Effect};
-
-pub(super) fn init(given: Option<&Path>, mut args: args::Init, out: &mut Output) -> Result<()> {
-    args.agents.sort_unstable();
-    args.agents.dedup();
-    let (root, files) =
-        app::init::init(args.dir.as_deref().or(given).unwrap_or(Path::new(".")), &args.agents)?;
-    for (path, is_new) in &files {
-        let (action, style) = if *is_new { ("created", GOOD) } else { ("kept", DIM) };
-        if out.is_json {
-            out.json(&json!({"action": action, "path": path}))?;
-        } else {
-            out.line(format_args!("{:>8} {}", Styled(style, action), Styled(PLAIN, path)))?;
-        }
-    }
-    let coord = &root.config.paths.coord;
-    out.remark(&format!(
-        "Next: run `loom watch` in {}, and point your agents at {coord}/README.md.",
-        root.folder.display()
-    ))
-}
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
     findings::show(found, is_strict, |path| root.read(path, app::MOST_QUOTED_BYTES).ok(), out)
@@ -56,14 +34,15 @@ fn all_quiet(loom: &Loom, scope: &Scope, good_news: &str, out: &mut Output) -> R
 
 pub(super) fn validate(
     given: Option<&Path>,
+    signers: Option<&Path>,
     args: &args::Validate,
     out: &mut Output,
 ) -> Result<()> {
     out.is_json |= args.format == Format::Json;
     if args.staged || args.since.is_some() {
-        return validate_commit(given, args, out);
+        return validate_commit(given, signers, args, out);
     }
-    let root = Root::find(given)?;
+    let root = Root::find(given, signers)?;
     let scope = Scope::of(&root, &args.paths)?;
     let mut loom = Loom::read(root);
     let found = loom.validate(&scope)?;
@@ -76,9 +55,18 @@ pub(super) fn validate(
     if found.is_empty() { all_quiet(&loom, &scope, "nothing is wrong", out) } else { Ok(()) }
 }
 
-fn validate_commit(given: Option<&Path>, args: &args::Validate, out: &mut Output) -> Result<()> {
-    let range =
-        staged::Range { since: args.since.as_deref(), is_staged: args.staged, paths: &args.paths };
+fn validate_commit(
+    given: Option<&Path>,
+    signers: Option<&Path>,
+    args: &args::Validate,
+    out: &mut Output,
+) -> Result<()> {
+    let range = staged::Range {
+        since: args.since.as_deref(),
+        is_staged: args.staged,
+        paths: &args.paths,
+        signers,
+    };
     for review in staged::review(given, &range)? {
         if args.format == Format::Github {
             findings::annotate(&review.findings, &review.prefix, args.strict, out)?;
@@ -185,6 +173,7 @@ pub(super) fn watch(root: Root, args: &args::Watch, out: &Output) -> Result<()> 
         rescan: args.rescan,
         settle: args.settle,
         prints_json: out.is_json,
+        on_inbox: args.on_inbox.clone(),
     };
     daemon::watch(root, options)
 }

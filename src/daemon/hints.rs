@@ -103,7 +103,11 @@ mod tests {
     use crate::config::{Config, Paths};
 
     fn root() -> Root {
-        Root { folder: "/root".into(), config: Config::with_paths(Paths::standard()) }
+        Root {
+            folder: "/root".into(),
+            config: Config::with_paths(Paths::standard()),
+            signers: None,
+        }
     }
 
     #[test]

@@ -133,13 +133,15 @@ impl Journal {
         self.report(loom);
     }
 
-    pub(super) fn report_due(&mut self, loom: &mut Loom, is_postponed: bool) {
-        match self.next_report {
-            Some(when) if when > Instant::now() => {}
-            Some(_) if is_postponed => self.next_report = Some(Instant::now() + GRACE),
-            Some(_) => self.report(loom),
-            None => {}
+    /// Whether a report was due, and was made.
+    pub(super) fn report_due(&mut self, loom: &mut Loom, is_postponed: bool) -> bool {
+        let is_due = self.next_report.is_some_and(|when| when <= Instant::now());
+        match (is_due, is_postponed) {
+            (true, true) => self.next_report = Some(Instant::now() + GRACE),
+            (true, false) => self.report(loom),
+            (false, _) => {}
         }
+        is_due && !is_postponed
     }
 
     fn report(&mut self, loom: &mut Loom) {

@@ -2,6 +2,7 @@
 //!
 //! Events are only hints at which paths to look at. Every pass judges the root as it then stands.
 
+mod announcer;
 mod gate;
 mod hints;
 mod interpreter;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+use announcer::Announcer;
 use gate::Gate;
 use hints::Hints;
 use interpreter::Interpreter;
@@ -50,6 +52,7 @@ pub(crate) struct Options {
     /// How long the tree must be quiet before rows that vanished are put back.
     pub(crate) settle: Duration,
     pub(crate) prints_json: bool,
+    pub(crate) on_inbox: Option<String>,
 }
 
 enum Wake {
@@ -67,7 +70,8 @@ struct Daemon {
     journal: Journal,
     interpreter: Interpreter,
     supervisor: Supervisor,
-    config_version: Option<Version>,
+    announcer: Option<Announcer>,
+    config_version: [Option<Version>; 3],
     config_changed_at: Option<Instant>,
     /// The last pass did not come to its end.
     owes_pass: bool,
@@ -89,8 +93,9 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         gate: Gate::new(options.settle),
         journal: Journal::new(options.prints_json),
         interpreter: Interpreter::start(options.prints_json)?,
-        config_version: Version::at(&root.at(config::FILE_NAME)),
+        config_version: root.settings_version(),
         supervisor: Supervisor::new(),
+        announcer: options.on_inbox.clone().map(|command| Announcer::start(&root, command)),
         config_changed_at: None,
         owes_pass: true,
         is_ledger_news: true,
@@ -110,6 +115,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         daemon.step();
     }
     daemon.journal.report_all(&mut daemon.loom);
+    daemon.announce();
     let (root, files) = (daemon.loom.root.folder.to_string_lossy(), daemon.loom.tree.files.len());
     tracing::info!(root = &*root, files, keystones = daemon.loom.ledger.ledger.len(), "watching");
     daemon.supervisor.ready();
@@ -203,6 +209,9 @@ impl Daemon {
         self.hints.is_everything |=
             self.gate.wants_rescan(&self.loom.root) || self.next_scan <= Instant::now();
         self.sync();
+        if let Some(announcer) = &mut self.announcer {
+            announcer.take_stock(&mut self.loom);
+        }
         if self.loom.ledger.has_changed(&self.loom.root) {
             self.gate.disturb();
             (self.owes_pass, self.is_ledger_news) = (true, true);
@@ -220,14 +229,22 @@ impl Daemon {
                 self.journal.outcome(outcome.err());
             }
         }
-        self.journal.report_due(&mut self.loom, self.gate.is_shut());
+        if self.journal.report_due(&mut self.loom, self.gate.is_shut()) {
+            self.announce();
+        }
+    }
+
+    fn announce(&mut self) {
+        if let Some(announcer) = &mut self.announcer {
+            announcer.announce(&mut self.loom);
+        }
     }
 
     /// Whether the settings in use are the ones that the root means.
     fn reload_config(&mut self) -> bool {
         let root = &self.loom.root;
         let at = root.at(config::FILE_NAME);
-        let version = Version::at(&at);
+        let version = root.settings_version();
         let layout_may_differ = std::mem::take(&mut self.hints.is_layout_touched);
         if version != self.config_version {
             (self.config_version, self.config_changed_at) = (version, Some(Instant::now()));
@@ -240,10 +257,13 @@ impl Daemon {
             _ => {}
         }
         let was_edited = self.config_changed_at.take().is_some();
-        match Root::open(&root.folder) {
+        match root.reopen() {
             Ok(fresh) if was_edited || fresh.config.paths != root.config.paths => {
                 tracing::info!("reloaded loom.yaml");
-                if fresh.config.paths != root.config.paths {
+                (self.loom.ledger.is_faithful, self.is_ledger_news) = (false, true);
+                if fresh.config.paths != root.config.paths
+                    || fresh.config.adopted != root.config.adopted
+                {
                     self.loom = Loom::with_tree(fresh, Tree::default());
                 } else {
                     self.loom.root = fresh;

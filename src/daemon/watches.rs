@@ -6,11 +6,12 @@
 use std::sync::mpsc::Sender;
 
 use foldhash::HashSet;
-use notify::{ErrorKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Wake;
 use crate::artifact::path;
 use crate::store::Root;
+use crate::store::changes::write_events;
 
 pub(super) struct Watches {
     /// `None` when polling.
@@ -24,9 +25,7 @@ pub(super) struct Watches {
 
 impl Watches {
     pub(super) fn new(sender: Sender<Wake>, polls: bool) -> Self {
-        // With any other access events, the daemon's own reads would wake it.
-        let config = notify::Config::default()
-            .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let config = write_events();
         let forward = move |event| drop(sender.send(Wake::Event(event)));
         let watcher = (!polls).then(|| RecommendedWatcher::new(forward, config)).and_then(|made| {
             let help = "raise fs.inotify.max_user_instances, then restart loom";

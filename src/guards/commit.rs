@@ -177,7 +177,7 @@ fn has_the_same_reach(old: &Artifact, new: &Artifact) -> bool {
 
 fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Option<Fault> {
     let old = &former.file;
-    if !former.is_sound || old.role == Role::Notice {
+    if !former.is_sound || matches!(old.role, Role::Notice | Role::Adopted) {
         return None;
     }
     let Some(id) = departure.to.as_ref().and_then(|path| after.files.at(path)) else {
@@ -239,6 +239,7 @@ pub(crate) fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Fau
     let text = std::cell::LazyCell::new(|| text::decode(new_bytes));
     let lost = |row: &Row| {
         let now = new.get(&row.id).map(|place| &new[place]);
+        let now = now.or_else(|| new.unverified.iter().find(|it| it.id == row.id));
         let is_kept = now.is_some_and(|now| now.json == row.json)
             || now.is_some()
                 && text

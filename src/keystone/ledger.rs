@@ -6,7 +6,6 @@ use super::{Line, Row};
 use crate::artifact::stamp::split_extension;
 use crate::index::Index;
 use crate::rule::Fault;
-use crate::text;
 
 /// A row's place in one [`Ledger`].
 pub(crate) type RowId = u32;
@@ -37,69 +36,13 @@ pub(crate) struct Ledger {
     /// Self-ratified rows that supersede a sealed one, directly or through others of their kind.
     contested: HashSet<RowId>,
     revocations: Vec<RowId>,
+    /// Sealed and revoking rows for which no signature counts. They are not among `rows`.
+    pub(crate) unverified: Vec<Row>,
     pub(crate) faults: Vec<Fault>,
     pub(crate) tail: Tail,
 }
 
-fn is_skipped(line: &str) -> bool {
-    const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
-    line.is_empty() || CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker))
-}
-
-fn tail(bytes: &[u8]) -> Tail {
-    let start = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
-    let last = text::decode(&bytes[start..]);
-    if bytes.ends_with(b"\n") || bytes.is_empty() {
-        Tail::Whole
-    } else if is_skipped(last.trim()) || serde_json::from_str::<serde_json::Value>(&last).is_ok() {
-        Tail::Unterminated
-    } else {
-        Tail::Torn(start)
-    }
-}
-
 impl Ledger {
-    pub(crate) fn parse(bytes: &[u8]) -> Self {
-        let is_wide = matches!(
-            bytes,
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, b'"', 0, ..] | [0, b'{', 0, b'"', ..]
-        );
-        let mut ledger =
-            Self { tail: if is_wide { Tail::Wide } else { tail(bytes) }, ..Self::default() };
-        let mut rows: Vec<Row> = Vec::new();
-        let mut places: HashMap<String, usize> = HashMap::default();
-        let mut take = |number: usize, line: &str| {
-            let line = line.trim().trim_start_matches('\u{feff}');
-            if is_skipped(line) {
-                return;
-            }
-            match Row::parse(line) {
-                Err(fault) => ledger.faults.push(Fault { line: Some(number), ..fault }),
-                Ok(row) => match places.get(&row.id) {
-                    Some(&place) if row.outranks(&rows[place]) => rows[place] = row,
-                    Some(_) => {}
-                    None => {
-                        places.insert(row.id.clone(), rows.len());
-                        rows.push(row);
-                    }
-                },
-            }
-        };
-        // Line by line, since loom appends UTF-8 to whatever an editor has left.
-        let parts = bytes.split_inclusive(|&byte| !is_wide && byte == b'\n').map(text::decode);
-        let mut number = 0;
-        for part in parts {
-            for line in part.lines() {
-                number += 1;
-                take(number, line);
-            }
-        }
-        for row in rows {
-            ledger.push(row);
-        }
-        ledger
-    }
-
     /// Adds a row, or the sealed copy of one that is there.
     pub(crate) fn push(&mut self, row: Row) -> RowId {
         let place = match self.by_id.get(&row.id) {
@@ -109,6 +52,9 @@ impl Ledger {
             }
             _ => self.add(row),
         };
+        if self[place].is_unverified {
+            return place;
+        }
         if self[place].is_sealed {
             self.sealed_by_line.insert(self[place].terms.line(), place);
         }
@@ -119,7 +65,9 @@ impl Ledger {
     fn add(&mut self, row: Row) -> RowId {
         let place = self.rows.len() as RowId;
         self.by_id.insert(row.id.clone(), place);
-        if let Some(revoked) = &row.revokes {
+        if row.is_unverified {
+            self.by_source.insert(split_extension(&row.terms.name).0, place);
+        } else if let Some(revoked) = &row.revokes {
             self.by_object.insert(revoked, place);
             self.revocations.push(place);
         } else {
@@ -231,6 +179,16 @@ impl Ledger {
 
     pub(crate) fn contested(&self) -> impl Iterator<Item = RowId> + '_ {
         self.contested.iter().copied()
+    }
+
+    /// The ledger with its unverified rows listed too, for a reader and never for a judgement.
+    pub(crate) fn into_history(mut self) -> Self {
+        for row in self.unverified.clone() {
+            if self.get(&row.id).is_none() {
+                self.push(row);
+            }
+        }
+        self
     }
 
     /// The ledger as it would be with only these rows.

@@ -2,12 +2,17 @@
 
 mod ledger;
 pub(crate) mod notice;
+mod reading;
 mod row;
+mod signers;
 mod standing;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod trust;
 
 pub(crate) use ledger::{Ledger, RowId, Tail};
 pub(crate) use row::{Provenance, Row};
+pub(crate) use signers::NAMESPACE;
 pub(crate) use terms::{Line, Terms};
+pub(crate) use trust::{Answer, Ruling, Trust, armored};

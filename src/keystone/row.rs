@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Terms;
+use super::{Ruling, Terms, armored};
 use crate::artifact::time::{self, Stated, Time, Zone};
 use crate::artifact::{Mode, Stamp, stamp::split_extension};
 use crate::rule::{Fault, Rule};
@@ -28,6 +28,9 @@ pub(crate) struct Row {
     pub(crate) conditions: Option<String>,
     pub(crate) revokes: Option<String>,
     pub(crate) reason: Option<String>,
+    pub(crate) signature: Option<String>,
+    /// It claims the Captain's seal without a signature that counts, and has no effect.
+    pub(crate) is_unverified: bool,
     /// The line as it is stored, unknown keys included.
     pub(crate) json: String,
 }
@@ -67,6 +70,8 @@ struct Stored {
     revokes: Option<String>,
     #[serde(default)]
     reason: Value,
+    #[serde(default)]
+    signature: Value,
 }
 
 fn not_a_row(cause: &str) -> Fault {
@@ -136,6 +141,8 @@ impl Row {
             conditions: words(stored.conditions),
             revokes: stored.revokes,
             reason: words(stored.reason),
+            signature: words(stored.signature),
+            is_unverified: false,
             json: json.to_owned(),
         })
     }
@@ -194,32 +201,52 @@ impl Row {
         serde_json::from_str(&self.json).unwrap_or_default()
     }
 
-    /// A copy with the Captain's seal and own words.
-    pub(crate) fn sealed(&self, conditions: Option<&str>) -> Self {
+    pub(crate) fn ratified_by(&self) -> &'static str {
+        if self.is_sealed { SEALED } else { SELF_RATIFIED }
+    }
+
+    /// A copy with these keys set, and those whose value is `None` taken out.
+    fn with<const N: usize>(&self, changes: [(&str, Option<Value>); N]) -> Self {
         let mut row = self.keys();
-        row.insert("ratified_by".into(), SEALED.into());
-        match conditions {
-            Some(conditions) => row.insert("conditions".into(), conditions.into()),
-            None => row.shift_remove("conditions"),
-        };
+        row.shift_remove("signature");
+        for (key, value) in changes {
+            match value {
+                Some(value) => row.insert(key.to_owned(), value),
+                None => row.shift_remove(key),
+            };
+        }
         Self::made(&row.into())
     }
 
+    /// A copy with the Captain's seal and own words.
+    pub(crate) fn sealed(&self, ruling: &Ruling) -> Self {
+        self.with([
+            ("ratified_by", Some(SEALED.into())),
+            ("conditions", ruling.words.as_deref().map(Value::from)),
+            ("signature", ruling.signature.as_deref().map(|it| armored(it).into())),
+        ])
+    }
+
+    /// A copy with another signature.
+    pub(crate) fn signed(&self, signature: &str) -> Self {
+        self.with([("signature", Some(armored(signature).into()))])
+    }
+
     /// The row by which the Captain revokes this one.
-    pub(crate) fn revocation(&self, reason: &str) -> Self {
-        let mut row = self.keys();
-        row.shift_remove("also_supersedes");
-        let changes = [
-            ("id", self.terms.revocation_id(&self.id).into()),
-            ("ratified_by", SEALED.into()),
-            ("supersedes", Value::Null),
-            ("v", VERSION.into()),
-            ("topic", self.terms.topic.as_str().into()),
-            ("revokes", self.id.as_str().into()),
-            ("reason", reason.into()),
-        ];
-        row.extend(changes.map(|(key, value)| (key.to_owned(), value)));
-        Self::made(&row.into())
+    pub(crate) fn revocation(&self, ruling: &Ruling) -> Self {
+        let source = ruling.source_sha256.as_deref().or(self.source_sha256.as_deref());
+        self.with([
+            ("id", Some(self.terms.revocation_id(&self.id).into())),
+            ("ratified_by", Some(SEALED.into())),
+            ("supersedes", Some(Value::Null)),
+            ("also_supersedes", None),
+            ("v", Some(VERSION.into())),
+            ("topic", Some(self.terms.topic.as_str().into())),
+            ("source_sha256", source.map(Value::from)),
+            ("revokes", Some(self.id.as_str().into())),
+            ("reason", Some(ruling.words.as_deref().unwrap_or_default().into())),
+            ("signature", ruling.signature.as_deref().map(|it| armored(it).into())),
+        ])
     }
 
     pub(crate) fn time(&self, zone: Zone) -> Option<Time> {

@@ -21,6 +21,7 @@ impl Ledger {
     /// Whether a row is a keystone that stands, or stood until another superseded it.
     pub(crate) fn has_effect(&self, place: RowId) -> bool {
         self[place].revokes.is_none()
+            && !self[place].is_unverified
             && !self.is_contested(place)
             && self.revocation(place).is_none()
     }
@@ -36,6 +37,13 @@ impl Ledger {
 
     pub(crate) fn is_in_force(&self, place: RowId) -> bool {
         self.has_effect(place) && self.replaced_by(place).is_empty()
+    }
+
+    /// A row's keys, with `in_force`.
+    pub(crate) fn keys(&self, place: RowId) -> serde_json::Map<String, serde_json::Value> {
+        let mut keys = self[place].keys();
+        keys.insert("in_force".into(), self.is_in_force(place).into());
+        keys
     }
 
     /// These keystones, and those that would fall with them because these have no effect.

@@ -213,6 +213,13 @@ rules! {
     bad: "coord/AZL-BOW/AZL-SEAL-A000-05-23-14-00-gap.md"
     good: "loom seal 9f2c41d7ab"
 
+    SealSignature "seal-signature" Error
+    "Signing is on, and a seal, a void or a sealed row has no signature that counts."
+    "Agents can write to the inbox and the ledger. The signature must be by a key in the signers \
+     file, for this verdict, digest, text of the joint, and conditions or reason."
+    bad: "loom seal 9f2c41d7ab"
+    good: "loom seal 9f2c41d7ab --key ~/.config/loom/captain_key"
+
     Signal "signal" Error
     "A SIGNAL file is not in the form of a signal."
     "Its pass halts, and the report says the same."

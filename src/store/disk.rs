@@ -83,25 +83,6 @@ impl Root {
         .map_err(Error::io("write", path))
     }
 
-    /// Writes a new stamped file under the first REV that is free, and gives its path.
-    pub(crate) fn create_revised(
-        &self,
-        path_of: impl Fn(&str) -> String,
-        bytes: &[u8],
-    ) -> Result<String> {
-        for rev in ('A'..='Z').flat_map(|letter| (0..1000).map(move |n| format!("{letter}{n:03}")))
-        {
-            let path = path_of(&rev);
-            if self.create(&path, bytes)? {
-                return Ok(path);
-            }
-        }
-        Err(Error::failed(
-            format!("every REV of {} is taken", path_of("A000")),
-            "try again in a minute",
-        ))
-    }
-
     /// Moves one of loom's own files. One that is gone already is no error.
     pub(crate) fn rename(&self, from: &str, to: &str) -> Result<()> {
         self.make_folder(path::folder(to))?;

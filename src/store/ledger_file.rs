@@ -50,7 +50,8 @@ impl LedgerFile {
             read => read.map_err(Error::io("read", path))?,
         };
         self.ledger = Ledger::default();
-        *self = Self { ledger: Ledger::parse(&bytes), version, is_faithful: true };
+        *self =
+            Self { ledger: Ledger::parse(&bytes, &root.config.trust), version, is_faithful: true };
         Ok(())
     }
 

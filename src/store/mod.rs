@@ -1,5 +1,6 @@
 //! All of a root's input and output.
 
+pub(crate) mod changes;
 pub(crate) mod disk;
 pub(crate) mod git;
 mod ledger_file;
@@ -7,6 +8,7 @@ pub(crate) mod lock;
 pub(crate) mod read;
 mod root;
 pub(crate) mod snapshot;
+pub(crate) mod ssh;
 mod tree;
 
 pub(crate) use ledger_file::LedgerFile;

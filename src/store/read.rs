@@ -28,6 +28,12 @@ pub(crate) fn head(file: &File, metadata: &Metadata, most: u64) -> io::Result<Ve
     Ok(bytes)
 }
 
+/// Up to `most` bytes of a file of settings, which its owner may have made a link.
+pub(crate) fn settings(path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    let (file, metadata) = open(&path.canonicalize()?)?;
+    head(&file, &metadata, most)
+}
+
 /// Whether any program has the file open for writing. `None` where the system will not say.
 ///
 /// Linux grants a read lease only while there is no writer, and then keeps writers out until the

@@ -1,20 +1,24 @@
 //! Finding a root, and the paths in it.
 
-use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::git::Repository;
-use super::read;
+use super::read::{self, Version};
 use crate::artifact::path;
 use crate::config::{self, Config, Paths};
 use crate::error::{Error, Result};
+use crate::keystone::Trust;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Root {
     /// Absolute, with no links in it.
     pub(crate) folder: PathBuf,
     pub(crate) config: Config,
+    /// The signers file that the command line or the environment names, which wins.
+    pub(crate) signers: Option<PathBuf>,
 }
 
 fn is_root(folder: &Path) -> bool {
@@ -29,16 +33,29 @@ fn canonical(folder: &Path) -> Result<PathBuf> {
     })
 }
 
+/// Where the signers file that `loom.yaml` names lies.
+pub(super) fn signers_at(root: &Path, named: &str) -> PathBuf {
+    match (named.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(below), Some(home)) => home.join(below),
+        _ => root.join(named),
+    }
+}
+
+pub(super) fn read_trust(signers: &Path) -> Arc<Trust> {
+    let content = read::settings(signers, config::MOST_BYTES);
+    Arc::new(Trust::of(&signers.to_string_lossy(), content, SystemTime::now().into()))
+}
+
 impl Root {
     /// The root at `given`, else the nearest one upward; in a linked worktree, perhaps the main one's.
-    pub(crate) fn find(given: Option<&Path>) -> Result<Self> {
-        let own = Self::open(&Self::folder(given)?)?;
+    pub(crate) fn find(given: Option<&Path>, signers: Option<&Path>) -> Result<Self> {
+        let own = Self::open(&Self::folder(given)?, signers)?;
         let main = own.config.shares_worktrees.then(|| {
             let repository = Repository::around(&own.folder)?;
             let below = own.folder.strip_prefix(&repository.work_tree).ok()?;
             Some(repository.main_work_tree()?.join(below)).filter(|main| is_root(main))
         });
-        main.flatten().map_or(Ok(own), |main| Self::open(&main))
+        main.flatten().map_or(Ok(own), |main| Self::open(&main, signers))
     }
 
     /// Where the root is in this worktree. Its settings are not read.
@@ -63,19 +80,13 @@ impl Root {
     pub(crate) fn with_defaults(folder: PathBuf) -> Self {
         let paths =
             if folder.join("_ops/coord").is_dir() { Paths::ops() } else { Paths::standard() };
-        Self { folder, config: Config::with_paths(paths) }
+        Self { folder, config: Config::with_paths(paths), signers: None }
     }
 
     /// Any folder, as a root.
-    pub(crate) fn open(folder: &Path) -> Result<Self> {
-        let Self { folder, config } = Self::with_defaults(canonical(folder)?);
-        let at = folder.join(config::FILE_NAME);
-        let bytes = at.metadata().and_then(|metadata| {
-            if !metadata.is_file() {
-                return Err(io::Error::other("it is not a plain file"));
-            }
-            read::head(&File::open(&at)?, &metadata, config::MOST_BYTES + 1)
-        });
+    pub(crate) fn open(folder: &Path, signers: Option<&Path>) -> Result<Self> {
+        let Self { folder, config, .. } = Self::with_defaults(canonical(folder)?);
+        let bytes = read::settings(&folder.join(config::FILE_NAME), config::MOST_BYTES + 1);
         let config = match bytes {
             Err(error) if error.kind() == io::ErrorKind::NotFound => config,
             bytes => {
@@ -83,7 +94,40 @@ impl Root {
                     .map_err(|flaw| Error::in_file(config::FILE_NAME, flaw))?
             }
         };
-        Ok(Self { folder, config })
+        let signers = signers
+            .map(std::path::absolute)
+            .transpose()
+            .map_err(Error::io("find", "the signers file"))?;
+        let mut root = Self { folder, config, signers };
+        match root.read(config::ADOPTED_FILE_NAME, u64::MAX) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            bytes => root
+                .config
+                .read_adopted(&bytes.map_err(Error::io("read", config::ADOPTED_FILE_NAME))?),
+        }
+        root.config.trust = root.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
+        Ok(root)
+    }
+
+    /// The same root, with its settings as they are now.
+    pub(crate) fn reopen(&self) -> Result<Self> {
+        Self::open(&self.folder, self.signers.as_deref())
+    }
+
+    pub(crate) fn signers_path(&self) -> Option<PathBuf> {
+        self.signers
+            .clone()
+            .or_else(|| Some(signers_at(&self.folder, self.config.allowed_signers.as_ref()?)))
+    }
+
+    /// A value that differs whenever a file that [`Self::open`] reads has changed.
+    pub(crate) fn settings_version(&self) -> [Option<Version>; 3] {
+        let files = [
+            Some(self.at(config::FILE_NAME)),
+            Some(self.at(config::ADOPTED_FILE_NAME)),
+            self.signers_path(),
+        ];
+        files.map(|file| Version::at(&file?))
     }
 
     pub(crate) fn at(&self, path: &str) -> PathBuf {

@@ -1,15 +1,19 @@
 //! A root as a commit or the index has it.
 
 use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
 use rayon::prelude::*;
 
 use super::git::{Entry, Listing, Repository};
+use super::root::{read_trust, signers_at};
 use crate::artifact::{Artifact, Content, path};
 use crate::config::{self, Config, Paths};
 use crate::error::{Error, Result};
-use crate::keystone::Ledger;
+use crate::keystone::{Ledger, Trust};
 use crate::weave::Files;
 
 pub(crate) struct Snapshot {
@@ -41,14 +45,34 @@ pub(crate) fn bytes(repository: &Repository, entry: Option<&Entry>, most: u64) -
     Ok(bytes)
 }
 
-/// The settings in a listing.
-pub(crate) fn config_of(repository: &Repository, listing: &Listing) -> Result<Config> {
+/// The settings in a listing. A signers file that git does not have is read from the disk.
+pub(crate) fn config_of(
+    repository: &Repository,
+    listing: &Listing,
+    root: &Path,
+    signers: Option<&Path>,
+) -> Result<Config> {
     let has_ops = listing.keys().any(|it| path::is_within(it, "_ops/coord"));
     let text = bytes(repository, listing.get(config::FILE_NAME), config::MOST_BYTES + 1)?;
-    Config::parse(&text, if has_ops { Paths::ops() } else { Paths::standard() }).map_err(|flaw| {
+    let mut config = Config::parse(&text, if has_ops { Paths::ops() } else { Paths::standard() })
+        .map_err(|flaw| {
         let Error { message, help, .. } = Error::in_file(config::FILE_NAME, flaw);
         Error::refused(message, help)
-    })
+    })?;
+    config.read_adopted(&bytes(repository, listing.get(config::ADOPTED_FILE_NAME), u64::MAX)?);
+    let named = config.allowed_signers.as_deref().filter(|_| signers.is_none());
+    config.trust = match named.and_then(|named| listing.get_key_value(&path::join("", named)?)) {
+        Some((path, entry)) if !entry.is_link => {
+            let content = bytes(repository, Some(entry), config::MOST_BYTES)?;
+            Arc::new(Trust::of(path, Ok(content), SystemTime::now().into()))
+        }
+        _ => {
+            let on_disk =
+                signers.map(Path::to_owned).or(named.map(|named| signers_at(root, named)));
+            on_disk.map(|path| read_trust(&path)).unwrap_or_default()
+        }
+    };
+    Ok(config)
 }
 
 impl Snapshot {
@@ -60,7 +84,9 @@ impl Snapshot {
         earlier: Option<Self>,
         now: DateTime<Utc>,
     ) -> Result<Self> {
-        let earlier = earlier.filter(|earlier| earlier.config.paths == config.paths);
+        let earlier = earlier.filter(|earlier| {
+            earlier.config.paths == config.paths && earlier.config.adopted == config.adopted
+        });
         let (old, mut files) = earlier.map(|it| (it.listing, it.files)).unwrap_or_default();
         for path in
             old.keys().filter(|path| !listing.contains_key(*path) || !config.is_scanned(path))
@@ -95,7 +121,7 @@ impl Snapshot {
                     file.read(Content::Bytes { head: &head, size }, now)
                 };
                 for file in batch.par_drain(..).map(parse).collect::<Vec<_>>() {
-                    files.insert(file);
+                    files.insert(config.receive(file));
                 }
             }
             Ok(())
@@ -106,13 +132,13 @@ impl Snapshot {
             } else {
                 Content::Bytes { head: b"", size: 0 }
             };
-            files.insert(file.read(content, now));
+            files.insert(config.receive(file.read(content, now)));
         }
         let ledger_bytes = bytes(repository, listing.get(&config.paths.keystones), u64::MAX)?;
         Ok(Self { listing, config, files, ledger_bytes })
     }
 
     pub(crate) fn ledger(&self) -> Ledger {
-        Ledger::parse(&self.ledger_bytes)
+        Ledger::parse(&self.ledger_bytes, &self.config.trust)
     }
 }

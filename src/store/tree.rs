@@ -95,7 +95,7 @@ impl Tree {
                 if let Reading::Fresh(file, version) = reading {
                     self.forget(path);
                     self.unread.extend(file.is_unread.then(|| path.clone()));
-                    let id = self.files.insert(*file);
+                    let id = self.files.insert(root.config.receive(*file));
                     self.versions.extend(version.map(|version| (id, version)));
                     changed.push(path.clone());
                 }

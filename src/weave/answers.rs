@@ -1,6 +1,6 @@
 //! The Captain's seals and voids: what each one is about, and what it decides.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::judge::State;
 use super::{Action, FileId, Target, Weave};
@@ -22,9 +22,7 @@ pub(super) struct Answers {
     by_subject: HashMap<Subject, Vec<FileId>>,
     /// A void, or a part of the inbox, that cannot be read. It may void any joint.
     pub(super) unread: Option<FileId>,
-    /// The voids that a seal cites.
-    replaced: HashSet<FileId>,
-    /// The ids that standing voids name, by the date and time in them.
+    /// The ids that voids name, by the date and time in them.
     voided_by_digits: HashMap<String, Vec<(FileId, String)>>,
 }
 
@@ -54,14 +52,9 @@ impl Weave<'_> {
         let all = self.files.in_role(Role::Seal).chain(self.files.in_role(Role::Void));
         for id in all.filter(|&id| self.counts_as_answer(id)) {
             let is_seal = self.files[id].role == Role::Seal;
-            if is_seal {
-                let cited = self.parents(id).into_iter();
-                answers.replaced.extend(cited.filter(|&it| self.files[it].role == Role::Void));
-            }
             for subject in self.subjects(id) {
                 if let Subject::Id(keystone) = &subject
                     && !is_seal
-                    && !answers.replaced.contains(&id)
                 {
                     let voided =
                         answers.voided_by_digits.entry(digits(keystone).into()).or_default();
@@ -156,8 +149,8 @@ impl Weave<'_> {
         subjects
     }
 
-    /// The answers that bind the keystone with this id, from the joint with this name.
-    pub(crate) fn verdict(&self, id: &str, joint: &str) -> Verdict {
+    /// The answers to the keystone with this id, from the joint with this name, signed or not.
+    pub(super) fn claims(&self, id: &str, joint: &str) -> Verdict {
         let on =
             |subject: Subject| self.answers.by_subject.get(&subject).cloned().unwrap_or_default();
         let mut answers = on(Subject::Joint(joint.to_owned()));
@@ -166,12 +159,8 @@ impl Weave<'_> {
         }
         answers.extend(on(Subject::Id(id.to_owned())));
         self.files.sort(&mut answers);
-        let (seals, mut voids): (Vec<_>, Vec<_>) =
+        let (seals, voids): (Vec<_>, Vec<_>) =
             answers.into_iter().partition(|&it| self.files[it].role == Role::Seal);
-        // A seal can replace a void only before there is a row, and then makes a sealed one.
-        if self.ledger.get(id).is_none_or(|place| self.ledger[place].is_sealed) {
-            voids.retain(|void| !self.answers.replaced.contains(void));
-        }
         Verdict { seals, voids }
     }
 
@@ -228,15 +217,14 @@ impl Weave<'_> {
         places.dedup();
         for place in places {
             let row = &self.ledger[place];
-            let verdict = self.verdict(&row.id, &row.terms.name);
+            let verdict = self.verdict(row);
             if !verdict.voids.is_empty() && self.ledger.revocation(place).is_none() {
-                let reason = self.words_of(&verdict.voids).unwrap_or_default();
-                self.append(row.revocation(&reason), Action::Revoked);
+                self.append(row.revocation(&self.ruling(&verdict.voids)), Action::Revoked);
             } else if !verdict.seals.is_empty()
                 && self.answers.unread.is_none()
                 && self.is_under_review(place)
             {
-                self.append(row.sealed(self.words_of(&verdict.seals).as_deref()), Action::Sealed);
+                self.append(row.sealed(&self.ruling(&verdict.seals)), Action::Sealed);
             }
         }
     }
@@ -246,6 +234,9 @@ impl Weave<'_> {
         let file = &self.files[answer];
         if !file.is_answer() || file.is_unread || file.is_broken {
             return None;
+        }
+        if let Some(fault) = self.signature_fault(answer) {
+            return Some(fault);
         }
         let mut cause = "it cites no notice, no keystone and no joint".to_owned();
         for subject in self.subjects(answer) {
@@ -277,7 +268,7 @@ impl Weave<'_> {
         if let Some(place) = self.ledger.get(&id) {
             let is_revoked = self.ledger.revocation(place).is_some();
             let cites_void =
-                self.parents(answer).iter().any(|it| self.answers.replaced.contains(it));
+                self.parents(answer).iter().any(|&it| self.files[it].role == Role::Void);
             return if is_void {
                 None
             } else if is_revoked && cites_void {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::walk::Walk;
 use super::{FileId, Weave};
@@ -49,6 +49,12 @@ impl Weave<'_> {
 
     pub(super) fn is_broken_brake(&self, id: FileId) -> bool {
         self.has_error_where(id, |rule| rule != Rule::Authority)
+    }
+
+    /// The brakes in a folder that cite any of these files.
+    pub(super) fn brakes_citing(&self, folder: &str, cited: &HashSet<FileId>) -> Vec<FileId> {
+        let brakes = self.brakes(folder);
+        cited.iter().filter_map(|id| brakes.citing.get(id)).flatten().copied().collect()
     }
 
     /// The brakes in a joint's folder that cite it or a file of its walk, in order of path. Those

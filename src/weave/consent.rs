@@ -121,7 +121,12 @@ impl Weave<'_> {
     }
 
     /// Whether the party gave this sentence its consent after an objection, and has let it stand.
-    fn has_consented_since(&self, objection: FileId, party: Code, sentence: &str) -> bool {
+    pub(super) fn has_consented_since(
+        &self,
+        objection: FileId,
+        party: Code,
+        sentence: &str,
+    ) -> bool {
         let later = |id: FileId| reach(self.children(id), |at| self.children(at));
         let is_own = |id: FileId| self.files[id].author() == Some(party) && !self.is_withdrawn(id);
         later(objection).into_iter().any(|id| {

@@ -32,7 +32,11 @@ impl Weave<'_> {
     /// The lines of the ledger that are not rows, or not true ones.
     pub(crate) fn ledger_findings(&self) -> Vec<Finding> {
         let config = self.config();
-        let faults = self.ledger.faults.iter().cloned();
+        let failure = config
+            .trust
+            .failure()
+            .map(|(message, help)| Rule::SealSignature.fault(None, message, help));
+        let faults = self.ledger.faults.iter().cloned().chain(failure);
         faults.filter_map(|fault| config.levels.finding(&config.paths.keystones, fault)).collect()
     }
 

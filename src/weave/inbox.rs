@@ -39,6 +39,8 @@ pub(crate) struct Item {
     #[serde(serialize_with = "time::serialize")]
     pub(crate) since: Time,
     pub(crate) replaces: Vec<Replaced>,
+    /// What a note says.
+    pub(crate) text: Option<String>,
 }
 
 impl Weave<'_> {
@@ -95,8 +97,7 @@ impl Weave<'_> {
         let file = &self.files[joint];
         self.files.mentioning(&file.name).iter().map(|&id| &self.files[id]).any(|notice| {
             notice.agreement() == file.agreement()
-                && notice_id(&notice.name)
-                    .is_some_and(|id| !self.verdict(&id, &file.name).voids.is_empty())
+                && notice_id(&notice.name).is_some_and(|id| self.has_void(&id, &file.name))
         })
     }
 
@@ -133,6 +134,7 @@ impl Weave<'_> {
             waiting: row.terms.codes(),
             since: row.time(self.config().zone).unwrap_or_default(),
             replaces: row.terms.superseded.iter().map(replaced).collect(),
+            text: None,
         }
     }
 
@@ -148,6 +150,7 @@ impl Weave<'_> {
             waiting: file.codes().to_vec(),
             since: file.time(self.config().zone),
             replaces: Vec::new(),
+            text: file.header.words.clone().filter(|_| kind == Kind::Note),
         }
     }
 }

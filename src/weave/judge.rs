@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{Action, FileId, Target, Weave};
 use crate::artifact::Role;
-use crate::keystone::{Line, Row};
+use crate::keystone::{Line, Row, Ruling};
 use crate::rule::{Fault, Rule};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,8 +17,7 @@ pub(crate) enum State {
     /// With the Captain, for these reasons.
     Pending(Vec<String>),
     Voided,
-    /// Sealed, with the Captain's conditions.
-    Sealed(Option<String>),
+    Sealed(Ruling),
     SelfRatified,
 }
 
@@ -157,7 +156,7 @@ impl Weave<'_> {
             let row = match &outcome.state {
                 _ if self.is_ratified(id) => None,
                 State::SelfRatified => Some((draft.clone(), Action::Ratified)),
-                State::Sealed(words) => Some((draft.sealed(words.as_deref()), Action::Sealed)),
+                State::Sealed(ruling) => Some((draft.sealed(ruling), Action::Sealed)),
                 State::Pending(_) | State::Voided => {
                     self.note_before_captain(draft, &outcome.state);
                     None

@@ -139,10 +139,13 @@ impl Weave<'_> {
             .min_by_key(|&id| &self.files[id].path)
     }
 
-    /// What citing this means: for a notice, its joint.
+    /// What citing this means: for a notice, its joint; for an adopted joint, its row.
     pub(crate) fn subject(&self, target: Target) -> Target {
         let Target::File(id) = target else { return target };
         let file = &self.files[id];
+        if file.role == Role::Adopted {
+            return self.ledger.of_joint(&file.name).next().map_or(target, Target::Keystone);
+        }
         let names = file.header.cites.iter().filter(|_| file.role == Role::Notice);
         let joints = names.flat_map(|reference| self.files.named(reference.name()));
         joints.min_by_key(|&joint| &self.files[joint].path).map_or(target, Target::File)

@@ -13,6 +13,7 @@ mod findings;
 pub(crate) mod inbox;
 mod judge;
 mod links;
+pub(crate) mod news;
 pub(crate) mod open;
 mod plan;
 mod ratified;
@@ -20,6 +21,7 @@ pub(crate) mod round;
 mod route;
 mod soundness;
 pub(crate) mod thread;
+mod verdict;
 mod walk;
 
 use std::cell::{Cell, OnceCell, RefCell};

@@ -7,7 +7,7 @@ use super::judge::{State, Wait};
 use super::round::Round;
 use super::{FileId, Target, Weave};
 use crate::artifact::time::{self, Time};
-use crate::artifact::{Artifact, Code, Role};
+use crate::artifact::{Code, Role};
 use crate::reach::reach;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +67,9 @@ impl Weave<'_> {
         let file = &self.files[id];
         let mut reason = file.header.words.clone().filter(|_| file.role.is_brake());
         let (state, awaiting) = match file.role {
-            Role::Attachment | Role::Signal | Role::Notice | Role::Inert => return None,
+            Role::Attachment | Role::Signal | Role::Notice | Role::Inert | Role::Adopted => {
+                return None;
+            }
             _ if file.is_unread || file.is_answer() => return None,
             Role::Joint => match self.void_reason(id) {
                 Some(words) => {
@@ -91,8 +93,7 @@ impl Weave<'_> {
         let name = &self.files[joint].name;
         if self.state(joint) == Some(&State::Voided) {
             return Some(
-                self.words_of(&self.verdict(&self.draft(joint)?.id, name).voids)
-                    .unwrap_or_default(),
+                self.words_of(&self.verdict(self.draft(joint)?).voids).unwrap_or_default(),
             );
         }
         let revocation =
@@ -158,12 +159,9 @@ impl Weave<'_> {
         if file.role != Role::Ack && proposal.is_none() {
             return Some((TipState::AwaitingReply, self.recipients(id)));
         }
-        let proposes = |it: &Artifact| it.role != Role::Joint && !it.is_answer();
-        let proposal =
-            proposal.filter(|&it| proposes(&self.files[it]) && !self.is_withdrawn(it))?;
+        let proposal = proposal.filter(|&it| self.proposes(it))?;
         let round = rounds.entry(proposal).or_insert_with(|| self.round(proposal));
-        let is_stamped = round.joints.iter().any(|&it| self.state(it) != Some(&State::Invalid));
-        if is_stamped || self.is_in_row(proposal) {
+        if self.stamped(round).is_some() || self.is_in_row(proposal) {
             None
         } else if round.missing.is_empty() && round.parties.len() > 1 {
             Some((TipState::ReadyToStamp, round.parties.clone()))

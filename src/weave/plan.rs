@@ -75,7 +75,7 @@ impl Weave<'_> {
     /// those that it builds on, then notices.
     pub(crate) fn plan(&self, in_scope: &dyn Fn(&str) -> bool) -> Vec<Effect> {
         let concerns = |row: &Row| {
-            let verdict = || self.verdict(row.revokes.as_ref().unwrap_or(&row.id), &row.terms.name);
+            let verdict = || self.claims(row.revokes.as_ref().unwrap_or(&row.id), &row.terms.name);
             let is_within = |id: FileId| in_scope(&self.files[id].path);
             in_scope(&row.source_ref)
                 || self.files.named(&row.terms.name).any(is_within)
@@ -183,7 +183,7 @@ impl Weave<'_> {
         let id = notice_id(&notice.name).unwrap_or_default();
         is_unchanged
             && matches!(self.state(joint), Some(State::Invalid | State::Waiting(_)))
-            && self.verdict(&id, &file.name).voids.is_empty()
+            && !self.has_void(&id, &file.name)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{FileId, Weave};
+use super::{FileId, State, Weave};
 use crate::artifact::{Code, Role, is_same_sentence, path};
 use crate::reach::reach;
 
@@ -10,8 +10,12 @@ use crate::reach::reach;
 pub(crate) struct Round {
     /// The proposal's author and recipients, sorted.
     pub(crate) parties: Vec<Code>,
-    /// The parties whose last word is not a consent.
+    /// The parties whose consent a joint would lack.
     pub(crate) missing: Vec<Code>,
+    /// The consents that a joint would cite.
+    pub(crate) consents: Vec<FileId>,
+    /// The objections that stand against it.
+    pub(crate) objections: Vec<FileId>,
     /// The joints that have been stamped for it, and not withdrawn.
     pub(crate) joints: Vec<FileId>,
 }
@@ -63,35 +67,82 @@ impl Weave<'_> {
         echoes.into_iter().rfind(|&it| states_it(it))
     }
 
+    /// Whether a file puts a sentence forward for agreement, and has not been withdrawn.
+    pub(crate) fn proposes(&self, id: FileId) -> bool {
+        let file = &self.files[id];
+        file.agreement().is_some()
+            && !matches!(file.role, Role::Joint | Role::Notice | Role::Seal | Role::Void)
+            && !self.is_withdrawn(id)
+    }
+
     pub(crate) fn round(&self, proposal: FileId) -> Round {
-        let file = &self.files[proposal];
-        let sentence = file.agreement().unwrap_or_default();
+        let sentence = self.files[proposal].agreement().unwrap_or_default();
+        let states_it = |id: FileId| {
+            self.files[id].agreement().is_some_and(|it| is_same_sentence(it, sentence))
+        };
         let mut joints = Vec::new();
         let members = reach([proposal], |id| {
-            let (ends, more): (Vec<_>, Vec<_>) =
-                self.children(id).into_iter().partition(|&it| self.ends_walk(it));
-            joints.extend(ends);
-            more
-        });
-        joints.retain(|&id| {
-            self.files[id].agreement().is_some_and(|it| is_same_sentence(it, sentence))
+            let mut later = self.children(id);
+            joints.extend(later.iter().filter(|&&it| self.ends_walk(it) && states_it(it)));
+            // An objection to a joint of this round belongs to the round.
+            later.retain(|&it| !self.ends_walk(it) || (states_it(it) && !self.is_ratified(it)));
+            later
         });
         self.files.sort(&mut joints);
+        let parties = self.round_parties(proposal, &members, sentence);
 
+        // Talk that takes no side changes nobody's word, unless a consent comes to cite it.
+        let takes_side = |id: FileId| {
+            self.files[id].role == Role::Objection || !self.stands_for([id]).is_empty()
+        };
+        let members: HashSet<FileId> = members.into_iter().collect();
+        let words = |&party: &Code| self.last_words_where(party, &members, takes_side);
+        let mut words: Vec<FileId> = parties.iter().flat_map(words).collect();
+        let is_consent = |id: FileId| id == proposal || self.is_consent(id, sentence);
+        let (mut consents, dissents): (Vec<FileId>, Vec<FileId>) =
+            words.drain(..).partition(|&id| is_consent(id));
+
+        let walk = self.walk_from(&consents);
+        let mut objections = self.brakes_citing(self.files[proposal].folder(), &walk.members);
+        objections.extend(&dissents);
+        objections.retain(|&id| {
+            let is_open = |party: Code| {
+                parties.contains(&party) && !self.has_consented_since(id, party, sentence)
+            };
+            id != proposal
+                && self.files[id].role == Role::Objection
+                && self.files[id].author().is_some_and(is_open)
+        });
+        self.files.sort(&mut objections);
+        let is_missing = |&party: &Code| {
+            let last = self.last_words(party, &walk.members);
+            let is_own = |id: &FileId| self.files[*id].author() == Some(party);
+            !consents.iter().any(is_own)
+                || dissents.iter().chain(&objections).any(is_own)
+                || !last.iter().all(|&word| self.is_consent(word, sentence))
+        };
+        let missing = parties.iter().copied().filter(is_missing).collect();
+        let cited: HashSet<FileId> = consents.iter().flat_map(|&id| self.parents(id)).collect();
+        consents.retain(|id| !cited.contains(id));
+        Round { parties, missing, consents, objections, joints }
+    }
+
+    /// In an open room with no `to`, whoever consents is a party.
+    fn round_parties(&self, proposal: FileId, members: &[FileId], sentence: &str) -> Vec<Code> {
         let mut parties = self.recipients(proposal);
         if parties.is_empty() {
             let consents = members.iter().filter(|&&id| self.is_consent(id, sentence));
             parties.extend(consents.filter_map(|&id| self.files[id].author()));
         }
-        parties.extend(file.author());
+        parties.extend(self.files[proposal].author());
         parties.retain(|code| !code.is_reserved());
         parties.sort_unstable();
         parties.dedup();
-        let members: HashSet<FileId> = members.into_iter().collect();
-        let is_missing = |&party: &Code| {
-            let words = self.last_words(party, &members);
-            words.is_empty() || !words.iter().all(|&word| self.is_consent(word, sentence))
-        };
-        Round { missing: parties.iter().copied().filter(is_missing).collect(), parties, joints }
+        parties
+    }
+
+    /// The joint of a round that has no error, if there is one.
+    pub(crate) fn stamped(&self, round: &Round) -> Option<FileId> {
+        round.joints.iter().copied().find(|&joint| self.state(joint) != Some(&State::Invalid))
     }
 }

@@ -75,7 +75,7 @@ impl Weave<'_> {
         }
 
         let draft = self.draft_row(joint, outcome.changes_direction, &lineage, &consent.last_words);
-        let verdict = self.verdict(&draft.id, &file.name);
+        let verdict = self.verdict(&draft);
         outcome.state = if !verdict.voids.is_empty() && outcome.missing.is_none() {
             State::Voided
         } else if let Some((wait, fault)) = self.wait(joint, outcome.missing.as_deref(), &lineage) {
@@ -85,7 +85,7 @@ impl Weave<'_> {
             match self.reasons(joint, &draft, herald, &brakes, &lineage) {
                 reasons if reasons.is_empty() => State::SelfRatified,
                 reasons if verdict.seals.is_empty() => State::Pending(reasons),
-                _ => State::Sealed(self.words_of(&verdict.seals)),
+                _ => State::Sealed(self.ruling(&verdict.seals)),
             }
         };
         outcome.draft = outcome.missing.is_none().then_some(draft);
@@ -263,6 +263,14 @@ impl Weave<'_> {
             of_ledger
                 .push(format!("it has the parties and topic of the sealed {}", ledger[place].id));
         }
+        // An earlier seal that awaits a new signature still guards its ground.
+        let is_near = |row: &&Row| {
+            row.id != draft.id && row.revokes.is_none() && row.terms.line() == draft.terms.line()
+        };
+        let unverified = ledger.unverified.iter().filter(is_near);
+        of_ledger.extend(unverified.map(|row| {
+            format!("it has the parties and topic of {}, whose seal is not verified", row.id)
+        }));
         if of_ledger.is_empty() && self.is_unlabelled(joint) {
             let sealed =
                 keystones(&lineage.followed).into_iter().filter(|&at| ledger[at].is_sealed);

@@ -22,7 +22,7 @@ impl<'a> Weave<'a> {
     pub(super) fn link_faults(&self, id: FileId) -> Vec<LinkFault<'a>> {
         let file: &'a Artifact = &self.files[id];
         let mut faults = Vec::new();
-        if file.role == Role::Notice || self.is_recorded(id) {
+        if matches!(file.role, Role::Notice | Role::Adopted) || self.is_recorded(id) {
             return faults;
         }
         for reference in &file.header.cites {
@@ -113,7 +113,7 @@ impl<'a> Weave<'a> {
     }
 
     /// Whether a row on disk names this file as its joint or as a consent.
-    pub(super) fn is_in_row(&self, id: FileId) -> bool {
+    pub(crate) fn is_in_row(&self, id: FileId) -> bool {
         let file = &self.files[id];
         let is_this_one = |place| {
             let home = match self.joint_of(place) {

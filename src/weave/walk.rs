@@ -26,8 +26,17 @@ pub(super) struct Hole {
 
 impl<'a> Weave<'a> {
     pub(super) fn walk(&self, joint: FileId) -> Walk {
+        let mut walk = self.walk_from(&[joint]);
+        walk.files.remove(0);
+        walk.members.remove(&joint);
+        walk.stops.retain(|&stop| stop != Target::File(joint));
+        walk
+    }
+
+    /// The walk of a joint that would cite these files.
+    pub(super) fn walk_from(&self, cited: &[FileId]) -> Walk {
         let (mut stops, mut holes) = (Vec::new(), Vec::new());
-        let mut files = reach([joint], |id| {
+        let files = reach(cited.iter().copied(), |id| {
             let file = &self.files[id];
             let mut parents = Few::new();
             if file.is_unread {
@@ -45,10 +54,8 @@ impl<'a> Weave<'a> {
             }
             parents
         });
-        files.remove(0);
         stops.sort_unstable();
         stops.dedup();
-        stops.retain(|&stop| stop != Target::File(joint));
         Walk { members: files.iter().copied().collect(), files, stops, holes }
     }
 
@@ -59,16 +66,29 @@ impl<'a> Weave<'a> {
     /// Whether a broken reference may still bring more of the thread.
     fn awaits(&self, id: FileId, reference: &Reference) -> bool {
         reference.is_stamped()
-            && self.files[id].role != Role::Notice
+            && !matches!(self.files[id].role, Role::Notice | Role::Adopted)
             && !self.is_settled(id)
             && !self.is_withdrawn(id)
     }
 
     /// A party's files among `members` from which none of its others there descends.
     pub(super) fn last_words(&self, party: Code, members: &HashSet<FileId>) -> Vec<FileId> {
+        self.last_words_where(party, members, |id| self.files[id].role != Role::Adopted)
+    }
+
+    /// The same, of the party's files that `count`.
+    pub(super) fn last_words_where(
+        &self,
+        party: Code,
+        members: &HashSet<FileId>,
+        count: impl Fn(FileId) -> bool,
+    ) -> Vec<FileId> {
         let speaks = |&id: &FileId| {
             let file = &self.files[id];
-            file.author() == Some(party) && !self.is_bare_withdrawal(id) && !self.is_withdrawn(id)
+            file.author() == Some(party)
+                && count(id)
+                && !self.is_bare_withdrawal(id)
+                && !self.is_withdrawn(id)
         };
         let mut own: Vec<FileId> = members.iter().copied().filter(speaks).collect();
         let is_data = |id: FileId| matches!(self.files[id].role, Role::Attachment | Role::Signal);

@@ -1,9 +1,11 @@
 //! The real binary, run on real folders with a cleared environment and a fixed clock.
 
+mod agents;
 mod daemon;
 mod hooks;
 mod properties;
 mod protocol;
 mod readme;
 mod resilience;
+mod seals;
 mod support;

@@ -1,0 +1,167 @@
+//! The Captain's seal and void. Each is a stamped file, like one dropped by hand, and then a pass.
+
+mod items;
+pub(crate) mod keys;
+
+use std::path::PathBuf;
+
+use items::Item;
+
+use super::Loom;
+use super::desk::Desk;
+use crate::artifact::Code;
+use crate::artifact::letter::Letter;
+use crate::artifact::stamp::short_slug;
+use crate::error::{Error, Result};
+use crate::keystone::{Answer, Row, armored};
+use crate::store::{Root, ssh};
+use crate::text::{decode, sha256};
+use crate::weave::{Action, Weave};
+
+/// How an answer is signed.
+pub(crate) enum Signing {
+    Not,
+    Key(PathBuf),
+    /// A signature of the item's [`statement`], made elsewhere.
+    Given(String),
+}
+
+/// What an answer did.
+pub(crate) struct Decision {
+    pub(crate) action: Action,
+    pub(crate) id: String,
+    /// The answer's own file.
+    pub(crate) path: String,
+    pub(crate) agreement: String,
+    /// What is now in force on the same parties and topic, or in the place of a revoked keystone.
+    pub(crate) now_in_force: Vec<Row>,
+}
+
+/// The Captain's words as they will read back from the answer's body.
+fn as_read(words: &str) -> Option<String> {
+    Some(decode(format!("\n\n{words}").as_bytes()).trim().to_owned())
+        .filter(|words| !words.is_empty())
+}
+
+fn check_trust(root: &Root) -> Result<()> {
+    root.config.trust.failure().map_or(Ok(()), |(message, help)| Err(Error::refused(message, help)))
+}
+
+fn check_signature(root: &Root, statement: &str, signature: Option<&str>) -> Result<()> {
+    root.config.trust.verify(|| statement.to_owned(), signature).map_err(|cause| {
+        let help = "sign it with --key PATH, using a key in the signers file";
+        Error::refused(format!("seal-signature: this answer would not count: {cause}"), help)
+    })
+}
+
+impl Item {
+    fn statement(&self, answer: Answer, words: Option<&str>) -> String {
+        answer.statement(&self.row.terms, self.row.source_sha256.as_deref(), words)
+    }
+}
+
+/// The bytes to sign for this answer, for a key that is on another machine. Nothing is written.
+pub(crate) fn statement(root: Root, answer: Answer, text: &str, words: &str) -> Result<String> {
+    let item =
+        Loom::read(root.clone()).judge(|weave| items::find(&root, weave, answer, text))??;
+    Ok(item.statement(answer, as_read(words).as_deref()))
+}
+
+/// Answers all the items, or none if any one cannot be answered.
+pub(crate) fn answer(
+    root: Root,
+    answer: Answer,
+    texts: &[String],
+    words: &str,
+    signing: &Signing,
+) -> Result<Vec<Decision>> {
+    check_trust(&root)?;
+    let words = as_read(words);
+    let find = |desk: &mut Desk| {
+        desk.ask(|weave| {
+            texts
+                .iter()
+                .map(|text| items::find(&root, weave, answer, text))
+                .collect::<Result<Vec<Item>>>()
+        })
+    };
+    let mut desk = Some(Desk::open(root.clone())?);
+    let mut items = desk.as_mut().map(find).transpose()?.unwrap_or_default();
+    let mut seen = foldhash::HashSet::default();
+    items.retain(|item| seen.insert(item.row.id.clone()));
+
+    // Other writers are not kept waiting while a passphrase is typed.
+    desk = desk.filter(|_| !matches!(signing, Signing::Key(_)));
+    let sign = |item: &Item| {
+        let statement = item.statement(answer, words.as_deref());
+        let signature = match signing {
+            Signing::Not => None,
+            Signing::Key(key) => Some(ssh::sign(key, &statement)?),
+            Signing::Given(signature) => Some(armored(signature)),
+        };
+        check_signature(&root, &statement, signature.as_deref()).map(|()| signature)
+    };
+    let signatures = items.iter().map(sign).collect::<Result<Vec<_>>>()?;
+    let mut desk = desk.map_or_else(|| Desk::open(root.clone()), Ok)?;
+
+    let mut paths = Vec::new();
+    for (item, signature) in items.iter().zip(signatures) {
+        let letter = letter(&desk, answer, item, words.as_deref(), signature);
+        paths.push(desk.file(&root.config.paths.inbox, &letter, "md", letter.text().as_bytes())?);
+    }
+    desk.weave_in(&paths)?;
+    desk.ask(|weave| {
+        items
+            .into_iter()
+            .zip(paths)
+            .map(|(item, path)| decision(weave, answer, item.row, path))
+            .collect()
+    })
+}
+
+fn letter(
+    desk: &Desk,
+    answer: Answer,
+    item: &Item,
+    words: Option<&str>,
+    signature: Option<String>,
+) -> Letter {
+    let (row, kind) = (&item.row, answer.as_str().to_uppercase());
+    let cites = [std::slice::from_ref(&row.id), &item.also_cites].concat();
+    let letter = Letter::new(&[Code::CAPTAIN], &kind, "", desk.time, &cites)
+        .list("parties", &row.terms.parties)
+        .key("agreement", Some(&row.terms.agreement))
+        .key("source_sha256", row.source_sha256.as_ref().filter(|_| signature.is_some()))
+        .key("signature", signature)
+        .body(words.unwrap_or_default());
+    // Two clones may answer in the same minute; files that differ must not share a name.
+    let tag = sha256(letter.text().as_bytes());
+    letter.with_slug(format!(
+        "{}-{}-{}",
+        short_slug(&row.terms.stamp().slug),
+        &row.terms.digest()[..10],
+        &tag[..6]
+    ))
+}
+
+fn decision(weave: &Weave<'_>, answer: Answer, row: Row, path: String) -> Result<Decision> {
+    let ledger = weave.ledger();
+    let action = match (answer, ledger.get(&row.id)) {
+        (Answer::Void, None) => Action::Voided,
+        (Answer::Void, Some(place)) if ledger.revocation(place).is_some() => Action::Revoked,
+        (Answer::Seal, Some(place)) if ledger[place].is_sealed => Action::Sealed,
+        _ => {
+            let message = format!("{path} is written, but {} is not decided", row.id);
+            return Err(Error::refused(message, "`loom validate` says why"));
+        }
+    };
+    let line = row.terms.line();
+    let earlier = row.terms.superseded.iter().filter_map(|id| ledger.get(id));
+    let mut standing: Vec<_> =
+        ledger.on_line(&line).chain(ledger.displaced_with(earlier)).collect();
+    standing.retain(|&place| ledger.is_in_force(place));
+    ledger.sort_by_age(&mut standing, weave.config().zone);
+    standing.dedup();
+    let now_in_force = standing.into_iter().map(|place| ledger[place].clone()).collect();
+    Ok(Decision { action, id: row.id, path, agreement: row.terms.agreement, now_in_force })
+}

@@ -1,0 +1,127 @@
+//! The agents' commands.
+
+use std::io::Read;
+
+use super::Status;
+use super::args::agent::{self as args, Agent};
+use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled};
+use crate::app::agent::{self, Message, Posted, brief, wait};
+use crate::artifact::{Code, path};
+use crate::error::{Error, Result};
+use crate::store::Root;
+use crate::text::decode;
+
+const MOST_BODY_BYTES: u64 = 16 << 20;
+
+impl Agent {
+    pub(super) fn code(&self) -> Result<Code> {
+        self.code
+            .ok_or_else(|| Error::failed("who is this from?", "give --as CODE, or set LOOM_AGENT"))
+    }
+}
+
+/// The text itself, or standard input for `-`.
+pub(super) fn body(given: Option<String>) -> Result<String> {
+    if given.as_deref() != Some("-") {
+        return Ok(given.unwrap_or_default());
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin()
+        .take(MOST_BODY_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(Error::io("read", "standard input"))?;
+    if bytes.len() as u64 > MOST_BODY_BYTES {
+        return Err(Error::refused("the body is larger than 16 MiB", "send it with --attach"));
+    }
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| decode(error.as_bytes()).into_owned()))
+}
+
+pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()> {
+    let author = args.agent.code()?;
+    let message = Message {
+        to: args.to,
+        topic: args.topic,
+        reply_to: args.reply_to,
+        kind: args.kind,
+        agreement: args.agreement,
+        mode: args.mode,
+        supersedes: args.supersedes,
+        attachments: args.attach,
+        is_to_new: args.new,
+        body: body(args.body)?,
+    };
+    show(&agent::send(root, author, &message)?, out)
+}
+
+pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
+    if out.is_json {
+        return out.json(posted);
+    }
+    let joint = posted.joint.as_ref().filter(|joint| **joint != posted.path);
+    for path in [&posted.path].into_iter().chain(&posted.attachments) {
+        out.line(format_args!("{} {}", Styled(GOOD, "wrote"), Styled(PLAIN, path)))?;
+    }
+    if let Some(joint) = joint {
+        out.line(format_args!("{} {}", Styled(GOOD, "joint"), Styled(PLAIN, joint)))?;
+    }
+    if posted.state != "closed" {
+        let whom = || format!("from {}", Code::join(&posted.awaiting, ", "));
+        let what =
+            posted.id.clone().or((!posted.awaiting.is_empty()).then(whom)).unwrap_or_default();
+        let style = if posted.state == "ratified" { GOOD } else { DUE };
+        out.line(format_args!("{} {}", Styled(style, posted.state), Styled(BOLD, &what)))?;
+    }
+    out.field("  ", "agreement: ", posted.agreement.as_deref().unwrap_or_default())?;
+    for old in &posted.supersedes {
+        let label = if posted.state == "ratified" {
+            "supersedes: "
+        } else {
+            "would supersede what is in force: "
+        };
+        let seal = if old.sealed { ", which the Captain sealed" } else { "" };
+        out.field("  ", label, &format!("{} ({}{seal})", old.agreement, old.id))?;
+    }
+    out.field("  ", "why: ", posted.reason.as_deref().unwrap_or_default())?;
+    if posted.state.starts_with("awaiting") {
+        let name = path::name(posted.joint.as_ref().unwrap_or(&posted.path));
+        out.remark(&format!("`loom wait {name}` waits for the answer."))?;
+    }
+    Ok(())
+}
+
+pub(super) fn wait(root: Root, args: &args::Wait, out: &mut Output) -> Result<()> {
+    let news = wait::wait(root, args.agent.code, args.file.as_deref(), args.timeout, &|| false)?;
+    if news.is_empty() {
+        out.status = Status::TimedOut;
+        return out.remark("Nothing came in time.");
+    }
+    for news in &news {
+        if out.is_json {
+            out.json(news)?;
+            continue;
+        }
+        let from = if news.from.is_empty() {
+            String::new()
+        } else {
+            format!(" from {}", Code::join(&news.from, ", "))
+        };
+        let what = [Some(&news.path), news.id.as_ref()]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("  ");
+        out.line(format_args!("{}{from}  {}", Styled(DUE, news.kind), Styled(BOLD, &what)))?;
+        out.field("  ", "", news.text.as_deref().unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+pub(super) fn brief(root: Root, args: &args::Brief, out: &mut Output) -> Result<()> {
+    let brief = brief::brief(root, args.agent.code()?)?;
+    match (args.if_any && !brief.owes(), out.is_json) {
+        (true, _) => Ok(()),
+        (false, true) => out.json(&brief),
+        (false, false) => out.line(brief.text().trim_end()),
+    }
+}

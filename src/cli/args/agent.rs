@@ -1,0 +1,79 @@
+//! The arguments of the agents' commands.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::values::{author, mode, timeout};
+use crate::artifact::{Code, Mode};
+
+#[derive(Args)]
+pub(crate) struct Agent {
+    /// Who you are
+    #[arg(long = "as", id = "as", env = "LOOM_AGENT", value_name = "CODE", value_parser = author)]
+    pub(crate) code: Option<Code>,
+}
+
+#[derive(Args)]
+pub(crate) struct Send {
+    #[command(flatten)]
+    pub(crate) agent: Agent,
+    /// The recipients; `all` is the roster, and CAPTAIN makes it a note in the inbox
+    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    pub(crate) to: Vec<String>,
+    /// A word or two; a new agreement on a topic supersedes the one in force
+    #[arg(long, allow_hyphen_values = true)]
+    pub(crate) topic: Option<String>,
+    /// What this answers; --to and --topic then default to its own
+    #[arg(long, value_name = "FILE")]
+    pub(crate) reply_to: Option<String>,
+    /// The TYPE in its name [default: MSG]
+    #[arg(long = "type", value_name = "TYPE")]
+    pub(crate) kind: Option<String>,
+    /// The one sentence that you propose
+    #[arg(long, value_name = "SENTENCE", allow_hyphen_values = true)]
+    pub(crate) agreement: Option<String>,
+    /// course-maintenance, or direction-change if scope, architecture or a principle shifts
+    #[arg(long, value_parser = mode)]
+    pub(crate) mode: Option<Mode>,
+    /// A keystone on another topic that the agreement would replace
+    #[arg(long, value_name = "ID", requires = "agreement")]
+    pub(crate) supersedes: Vec<String>,
+    /// A file to copy in beside the message
+    #[arg(long, value_name = "FILE")]
+    pub(crate) attach: Vec<PathBuf>,
+    /// The recipient is a new agent, not a slip for a known one
+    #[arg(long)]
+    pub(crate) new: bool,
+    /// The text, or - for standard input
+    pub(crate) body: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Subject {
+    #[command(flatten)]
+    pub(crate) agent: Agent,
+    /// A file's name or path, or a keystone's id
+    pub(crate) file: String,
+}
+
+#[derive(Args)]
+pub(crate) struct Wait {
+    #[command(flatten)]
+    pub(crate) agent: Agent,
+    /// Wait for an answer to this: a reply, seal, void, hold, error or signal report
+    pub(crate) file: Option<String>,
+    /// Give up after this long, with exit status 3
+    #[arg(long, value_name = "SECONDS", value_parser = timeout)]
+    pub(crate) timeout: Option<Duration>,
+}
+
+#[derive(Args)]
+pub(crate) struct Brief {
+    #[command(flatten)]
+    pub(crate) agent: Agent,
+    /// Print nothing when nothing is owed
+    #[arg(long)]
+    pub(crate) if_any: bool,
+}

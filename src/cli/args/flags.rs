@@ -1,0 +1,214 @@
+//! The arguments of the Captain's and the operator's commands.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+
+use super::values::{any_code, is_sealed, mode, seconds, some_words, when};
+use crate::artifact::time::Stated;
+use crate::artifact::{Code, Mode};
+use crate::config::agent_code;
+
+#[derive(Args)]
+pub(crate) struct Init {
+    /// Where [default: here]
+    pub(crate) dir: Option<PathBuf>,
+    /// The agents' codes, which get a roster and a folder
+    #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = agent_code)]
+    pub(crate) agents: Vec<Code>,
+}
+
+#[derive(Args)]
+pub(crate) struct Validate {
+    /// Report only on these files and folders
+    #[arg(value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    pub(crate) strict: bool,
+    /// Judge git's index, and report only what the commit would bring
+    #[arg(long)]
+    pub(crate) staged: bool,
+    /// Report only what the commits since REV have brought
+    #[arg(long, value_name = "REV")]
+    pub(crate) since: Option<String>,
+    /// How to print findings; github annotates a pull request
+    #[arg(long, default_value = "text", conflicts_with = "json")]
+    pub(crate) format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Github,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Setup {
+    Install,
+    Uninstall,
+}
+
+#[derive(Args)]
+pub(crate) struct Weave {
+    /// Act only on these files and folders, and on the joints that they build on
+    #[arg(value_name = "PATH")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Say what would be done, and write nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum LogFormat {
+    Plain,
+    Json,
+}
+
+#[derive(Args)]
+pub(crate) struct Watch {
+    /// Look for changes twice a second, for mounts that send no events
+    #[arg(long)]
+    pub(crate) poll: bool,
+    /// The form of the log on standard error
+    #[arg(long, value_name = "FORMAT", default_value = "plain")]
+    pub(crate) log_format: LogFormat,
+    /// Look at every file this often, whatever the events say
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = seconds)]
+    pub(crate) rescan: Duration,
+    /// Put back rows that vanished from the ledger only after this much quiet
+    #[arg(long, value_name = "SECONDS", default_value = "7", value_parser = seconds)]
+    pub(crate) settle: Duration,
+    /// Run this shell command for each new inbox item, with the item as JSON on its standard input
+    #[arg(long, value_name = "CMD")]
+    pub(crate) on_inbox: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Query {
+    /// Part of an agreement or topic, in any case
+    pub(crate) text: Option<String>,
+    /// Take TEXT as a regular expression
+    #[arg(long, requires = "text")]
+    pub(crate) regex: bool,
+    /// With this party, by code or full id; given more than once, with all of them
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    pub(crate) party: Vec<String>,
+    /// On exactly this topic
+    #[arg(long)]
+    pub(crate) topic: Option<String>,
+    /// course-maintenance or direction-change
+    #[arg(long, value_parser = mode)]
+    pub(crate) mode: Option<Mode>,
+    /// agents-self or captain-seal
+    #[arg(long, value_name = "WHO", value_parser = is_sealed)]
+    pub(crate) ratified_by: Option<bool>,
+    /// Stamped on or after this date or time
+    #[arg(long, value_name = "WHEN", value_parser = when)]
+    pub(crate) since: Option<Stated>,
+    /// Stamped on or before this date or time
+    #[arg(long, value_name = "WHEN", value_parser = when)]
+    pub(crate) until: Option<Stated>,
+    /// Only what is neither superseded nor revoked
+    #[arg(long)]
+    pub(crate) in_force: bool,
+    /// Answer as if nothing had been stamped after this date or time
+    #[arg(long, value_name = "WHEN", value_parser = when)]
+    pub(crate) as_of: Option<Stated>,
+    /// This keystone, by id, the start of its hex part, or its joint's file name
+    #[arg(long)]
+    pub(crate) id: Option<String>,
+    /// Show only the first N
+    #[arg(long, value_name = "N")]
+    pub(crate) limit: Option<usize>,
+    /// Show the newest first
+    #[arg(long)]
+    pub(crate) reverse: bool,
+    /// Print only how many there are
+    #[arg(long)]
+    pub(crate) count: bool,
+    /// csv and markdown export a decision log
+    #[arg(long, default_value = "text", conflicts_with = "json")]
+    pub(crate) format: Export,
+}
+
+#[derive(Args)]
+pub(crate) struct Baselines {
+    /// Only what was agreed in this folder
+    pub(crate) folder: Option<PathBuf>,
+    /// Show only each pair's baseline
+    #[arg(long)]
+    pub(crate) latest: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Open {
+    /// Only in this folder
+    pub(crate) folder: Option<PathBuf>,
+    /// Only what this agent owes
+    #[arg(long = "as", value_name = "CODE", value_parser = any_code)]
+    pub(crate) agent: Option<Code>,
+}
+
+#[derive(Args)]
+pub(crate) struct Seal {
+    /// An id, the start of its hex part, or the file name of a notice or joint
+    #[arg(value_name = "ID", required_unless_present = "resign")]
+    pub(crate) items: Vec<String>,
+    /// Your own words, kept in the row and shown wherever it is
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) condition: Vec<String>,
+    #[command(flatten)]
+    pub(crate) signing: Signing,
+    /// Review the earlier seals and voids whose signatures do not count, and sign them
+    #[arg(long, conflicts_with_all = ["condition", "statement", "signature"])]
+    pub(crate) resign: bool,
+    /// With --resign, sign them all without asking
+    #[arg(long, short, requires = "resign")]
+    pub(crate) yes: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Void {
+    /// An id, the start of its hex part, or the file name of a notice or joint
+    #[arg(value_name = "ID")]
+    pub(crate) item: String,
+    /// Why, for the agents to read
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
+    pub(crate) reason: String,
+    #[command(flatten)]
+    pub(crate) signing: Signing,
+}
+
+#[derive(Args)]
+pub(crate) struct Signing {
+    /// Sign with this SSH key, through ssh-keygen
+    #[arg(long, value_name = "PATH", env = "LOOM_KEY", hide_env_values = true)]
+    pub(crate) key: Option<PathBuf>,
+    /// Only print the bytes to sign, for a key that is elsewhere
+    #[arg(long, conflicts_with = "signature")]
+    pub(crate) statement: bool,
+    /// Use this signature of the statement, from `ssh-keygen -Y sign -n axm-loom`
+    #[arg(long, value_name = "FILE")]
+    pub(crate) signature: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct CaptainInit {
+    /// The key to use; it is made if it is not there [default: ~/.config/loom/captain_key]
+    #[arg(long, value_name = "PATH")]
+    pub(crate) key: Option<PathBuf>,
+    /// Make the key without asking for a passphrase
+    #[arg(long)]
+    pub(crate) no_passphrase: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Export {
+    Text,
+    Json,
+    Csv,
+    Markdown,
+}

@@ -1,0 +1,185 @@
+//! Every command and flag, defined once.
+
+pub(super) mod agent;
+mod flags;
+mod values;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+pub(super) use flags::*;
+use values::{any_path, mode, some_words};
+
+use crate::artifact::Mode;
+
+/// Weaves the stamped files that agents drop into a ledger of agreements, and takes every change
+/// of direction to the Captain for a seal.
+#[derive(Parser)]
+#[command(
+    name = "loom",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Example:
+  loom init --agents AZL,BOW && loom watch
+
+Exit status: 0 fine; 1 errors found, or the action refused; 2 could not run; 3 `wait` timed out."
+)]
+pub(super) struct Cli {
+    /// The root [default: the nearest folder upward with loom.yaml, coord/ or _ops/coord/]
+    #[arg(long, global = true, env = "LOOM_ROOT", value_name = "DIR", hide_env_values = true, help_heading = "Global options", value_parser = any_path)]
+    pub(super) root: Option<PathBuf>,
+    /// The keys whose seals count, in place of the file that loom.yaml names
+    #[arg(long, global = true, env = "LOOM_ALLOWED_SIGNERS", value_name = "PATH", hide_env_values = true, help_heading = "Global options", value_parser = any_path)]
+    pub(super) allowed_signers: Option<PathBuf>,
+    /// Print JSON Lines and nothing else
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub(super) json: bool,
+    #[command(subcommand)]
+    pub(super) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Make a root; nothing that is there is overwritten
+    #[command(after_help = "Example:\n  loom init --agents AZL,BOW")]
+    Init(Init),
+    /// Report what is wrong, and write nothing
+    #[command(after_help = "Example:\n  loom validate coord/AZL-BOW --strict")]
+    Validate(Validate),
+    /// Make one pass: validate, extract keystones, route to the Captain, apply seals, run signals
+    #[command(after_help = "Example:\n  loom weave --dry-run")]
+    Weave(Weave),
+    /// Weave on every change, until stopped
+    #[command(after_help = "Example:\n  loom watch --log-format json")]
+    Watch(Watch),
+    /// Search the history of keystones, oldest first
+    #[command(after_help = "Example:\n  loom query retries --party AZL --in-force")]
+    Query(Query),
+    /// Show everything in force, by pair, with each pair's baseline marked
+    #[command(after_help = "Example:\n  loom baselines coord/AZL-BOW --latest")]
+    Baselines(Baselines),
+    /// Show the exchanges that await an answer, and who owes it
+    #[command(after_help = "Example:\n  loom open --as BOW")]
+    Open(Open),
+    /// Show a whole thread, from any point in it, as a tree
+    #[command(after_help = "Example:\n  loom thread 9f2c41")]
+    Thread {
+        /// A file, a keystone's id, or the start of an id's hex part
+        #[arg(value_name = "FILE|ID")]
+        item: String,
+    },
+    /// Send a message; with --agreement and --mode, a proposal
+    #[command(
+        after_help = "Example:\n  loom send --as AZL --to BOW --topic retries --agreement \"Retry three times.\" --mode course-maintenance"
+    )]
+    Send(agent::Send),
+    /// Consent to a proposal, or acknowledge a message; the last consent stamps the joint
+    #[command(after_help = "Example:\n  loom ack --as BOW AZL-MSG-A000-05-23-13-05-retries.md")]
+    Ack {
+        #[command(flatten)]
+        subject: agent::Subject,
+        /// direction-change takes the agreement to the Captain, whatever the proposal says
+        #[arg(long, value_parser = mode)]
+        mode: Option<Mode>,
+        /// Anything to add, or - for standard input
+        body: Option<String>,
+    },
+    /// Object to a proposal or a joint
+    #[command(
+        after_help = "Example:\n  loom object --as BOW AZL-MSG-A000-05-23-13-05-retries.md \"Three is too few.\""
+    )]
+    Object {
+        #[command(flatten)]
+        subject: agent::Subject,
+        /// Why, or - for standard input
+        reason: String,
+    },
+    /// Take back a file of yours, or a joint that has no effect yet
+    #[command(
+        after_help = "Example:\n  loom withdraw --as AZL AZL-MSG-A000-05-23-13-05-retries.md"
+    )]
+    Withdraw {
+        #[command(flatten)]
+        subject: agent::Subject,
+        /// Why, or - for standard input
+        reason: Option<String>,
+    },
+    /// Stamp the joint of a thread that is ready for it
+    #[command(after_help = "Example:\n  loom joint --as AZL BOW-ACK-A000-05-23-13-20-retries.md")]
+    Joint(agent::Subject),
+    /// Block until there is something for you, or an answer to a file, and print it
+    #[command(
+        after_help = "Example:\n  loom wait --as AZL AZL-MSG-A000-05-23-13-05-retries.md --timeout 600"
+    )]
+    Wait(agent::Wait),
+    /// Catch up: what you owe, the verdicts on your items, and what is in force
+    #[command(after_help = "Example:\n  loom brief --as BOW --if-any")]
+    Brief(agent::Brief),
+    /// Serve the agents' commands over MCP on standard input and output, as one agent
+    #[command(after_help = "Example:\n  loom mcp --as AZL")]
+    Mcp(agent::Agent),
+    /// Show what awaits the Captain
+    #[command(after_help = "Example:\n  loom inbox")]
+    Inbox,
+    /// As the Captain, approve what is in the inbox
+    #[command(after_help = "Example:\n  loom seal 9f2c41 --condition \"Review in June.\"")]
+    Seal(Seal),
+    /// As the Captain, refuse a joint or revoke a keystone
+    #[command(after_help = "Example:\n  loom void 9f2c41 --reason \"Not before the audit.\"")]
+    Void(Void),
+    /// As the Captain, reply to a note; this seals nothing
+    #[command(
+        after_help = "Example:\n  loom answer AZL-INBOX-A000-05-23-13-05-budget.md \"Stay under it.\""
+    )]
+    Answer {
+        /// The note's file name, or the id of something to ask about
+        item: String,
+        /// Your reply, or - for standard input
+        #[arg(value_parser = some_words)]
+        text: String,
+    },
+    /// Set up the Captain's key, so that only signed answers count
+    #[command(subcommand, after_help = "Example:\n  loom captain init")]
+    Captain(Captain),
+    /// Say whether a daemon is running, what is pending, and what is wrong with the set-up
+    #[command(after_help = "Example:\n  loom status")]
+    Status,
+    /// Set or remove git's pre-commit and pre-merge-commit hooks; one that is there keeps running
+    #[command(after_help = "Example:\n  loom hook install")]
+    Hook { action: Setup },
+    /// Write or remove the systemd user unit for this root
+    #[command(after_help = "Example:\n  loom service install")]
+    Service { action: Setup },
+    /// Say what a rule means and how to meet it; with no rule, list them
+    #[command(after_help = "Example:\n  loom explain consent-missing")]
+    Explain { rule: Option<String> },
+}
+
+#[derive(Subcommand)]
+pub(super) enum Captain {
+    /// Make a key or take one that is there, list it among the signers, and turn signing on
+    #[command(after_help = "Example:\n  loom captain init --key ~/.ssh/id_ed25519")]
+    Init(CaptainInit),
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let example = help.lines().nth(1).unwrap().trim();
+            let words = example.split('"').enumerate().flat_map(|(place, part)| {
+                if place % 2 == 1 { vec![part] } else { part.split_whitespace().collect() }
+            });
+            assert!(example.contains(command.get_name()));
+            assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+        }
+    }
+}

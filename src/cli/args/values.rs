@@ -1,0 +1,54 @@
+//! From what is typed to typed values.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::artifact::time::Stated;
+use crate::artifact::{Code, Mode};
+use crate::config::agent_code;
+use crate::text::keyword;
+
+/// An empty `LOOM_ROOT` counts as none.
+pub(super) fn any_path(text: &str) -> Result<PathBuf, String> {
+    Ok(text.into())
+}
+
+pub(super) fn any_code(text: &str) -> Result<Code, String> {
+    Code::of_party(text).map_or_else(|| agent_code(text), Ok)
+}
+
+pub(super) fn some_words(text: &str) -> Result<String, &'static str> {
+    Some(text.trim().to_owned()).filter(|words| !words.is_empty()).ok_or("say why, in a few words")
+}
+
+pub(super) fn mode(text: &str) -> Result<Mode, &'static str> {
+    Mode::parse(text).ok_or("write course-maintenance or direction-change")
+}
+
+pub(super) fn is_sealed(text: &str) -> Result<bool, &'static str> {
+    match keyword(text).as_str() {
+        "captain_seal" | "captain" => Ok(true),
+        "agents_self" | "agents" => Ok(false),
+        _ => Err("write agents-self or captain-seal"),
+    }
+}
+
+pub(super) fn when(text: &str) -> Result<Stated, &'static str> {
+    Stated::parse(text)
+        .ok_or("write a date such as 2026-05-23, or a time such as 2026-05-23T13:41:00-07:00")
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds above 0")
+}
+
+/// An agent or the Captain. `AXM` is loom's own.
+pub(super) fn author(text: &str) -> Result<Code, String> {
+    Code::of_party(text).filter(|&code| code != Code::AXM).map_or_else(|| agent_code(text), Ok)
+}
+
+/// Like [`seconds`], but 0 looks once and returns.
+pub(super) fn timeout(text: &str) -> Result<Duration, &'static str> {
+    if text.parse() == Ok(0.0) { Ok(Duration::ZERO) } else { seconds(text) }
+}

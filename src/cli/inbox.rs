@@ -1,0 +1,80 @@
+//! `inbox`.
+
+use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
+use crate::app::Loom;
+use crate::app::query::lately_self_ratified;
+use crate::artifact::{Code, path};
+use crate::error::Result;
+use crate::store::Root;
+use crate::text::clip;
+use crate::weave::inbox::{Item, Kind};
+
+const MOST_LATELY: usize = 5;
+
+pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
+    let mut loom = Loom::read(root);
+    let items = loom.judge(|weave| weave.inbox())?;
+    if out.is_json {
+        return items.iter().try_for_each(|item| out.json(item));
+    }
+    items.iter().try_for_each(|item| show_item(item, out))?;
+    if items.is_empty() {
+        out.remark("Nothing awaits the Captain. Changes of direction arrive here; `loom query` shows what was agreed.")?;
+    }
+    loom.ledger.refresh(&loom.root)?;
+    let (ledger, config) = (&loom.ledger.ledger, &loom.root.config);
+    let lately = lately_self_ratified(ledger, config.zone, MOST_LATELY);
+    if !lately.is_empty() {
+        out.line(Styled(BOLD, "Self-ratified lately (`loom void ID` revokes one):"))?;
+    }
+    for row in lately.iter().map(|&place| &ledger[place]) {
+        let when = row.time(config.zone).map(age).unwrap_or_default();
+        let about = format!("{}, {when}:", Code::join(&row.terms.codes(), "-"));
+        out.line(format_args!(
+            "  {}  {} {}",
+            Styled(PLAIN, &row.id),
+            Styled(DIM, &about),
+            Styled(PLAIN, &row.terms.agreement)
+        ))?;
+    }
+    let trust = match config.trust.failure() {
+        Some((message, help)) => format!("Sealing has stopped: {message}. To go on, {help}."),
+        None if config.trust.needs_signatures() => "Only signed answers count: add --key PATH, or set LOOM_KEY.".into(),
+        None => "Answers are taken on trust: anyone who can write to the inbox can seal. `loom captain init` ends that.".into(),
+    };
+    if items.is_empty() { out.remark(&trust) } else { out.line(Styled(DIM, &trust)) }
+}
+
+fn show_item(item: &Item, out: &mut Output) -> Result<()> {
+    let (style, title) = match item.kind {
+        Kind::Decision => (DUE, item.id.as_deref().unwrap_or_default()),
+        Kind::Note => (BOLD, "note"),
+        Kind::Stuck => (BAD, "stuck"),
+    };
+    let waiting =
+        format!("{} waiting, stamped {}", Code::join(&item.waiting, ", "), age(item.since));
+    out.line(format_args!("{}  {}", Styled(style, title), Styled(PLAIN, &waiting)))?;
+    out.field("  ", "proposed:  ", item.agreement.as_deref().unwrap_or_default())?;
+    for old in &item.replaces {
+        out.field(
+            "  ",
+            "replaces:  ",
+            &format!("{} ({})", old.agreement.as_deref().unwrap_or("?"), old.id),
+        )?;
+        out.field("  ", "sealed on: ", old.conditions.as_deref().unwrap_or_default())?;
+    }
+    out.field("  ", "why here:  ", &item.reason)?;
+    out.field("  ", "says:      ", &clip(item.text.as_deref().unwrap_or_default(), 2000))?;
+    out.field("  ", "file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
+    if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {
+        out.field(
+            "  ",
+            "answer:    ",
+            &format!("loom seal {hex}    or    loom void {hex} --reason \"…\""),
+        )?;
+    }
+    if item.kind == Kind::Note {
+        out.field("  ", "answer:    ", &format!("loom answer {} \"…\"", path::name(&item.path)))?;
+    }
+    out.line("")
+}

@@ -1,0 +1,1 @@
+//! Signed seals, and the Captain's other commands.
