@@ -86,23 +86,24 @@ impl Weave<'_> {
     /// last, since one that is with the Captain takes its twins along, whatever their names.
     fn settle(&mut self, queue: Vec<FileId>) {
         let mut ready = VecDeque::from(queue);
-        let mut routine: VecDeque<(FileId, Outcome, usize)> = VecDeque::new();
+        let mut routine = Routine::default();
         let mut parked: HashMap<Need, Vec<FileId>> = HashMap::default();
         let (mut awaits_ids, mut captain_bound) = (true, 0);
         loop {
             let (id, outcome) = if let Some(id) = ready.pop_front() {
+                routine.is_unawaited = false;
                 match self.decide(id, awaits_ids) {
                     Err(need) => {
                         parked.entry(need).or_default().push(id);
                         continue;
                     }
                     Ok(outcome) if outcome.state == State::SelfRatified => {
-                        routine.push_back((id, outcome, captain_bound));
+                        routine.queue.push_back((id, outcome, captain_bound));
                         continue;
                     }
                     Ok(outcome) => (id, outcome),
                 }
-            } else if let Some((id, outcome, seen)) = self.next_routine(&mut routine, &parked) {
+            } else if let Some((id, outcome, seen)) = routine.next(&parked) {
                 let replaces =
                     outcome.draft.as_ref().is_some_and(|it| !it.terms.superseded.is_empty());
                 // What was decided meanwhile may bear on it.
@@ -133,19 +134,6 @@ impl Weave<'_> {
             let message = "this joint builds on joints that supersede each other in a circle";
             let fault = Rule::Joint.fault(None, message, "a joint can supersede only earlier ones");
             self.commit(id, Outcome { faults: vec![fault], ..Outcome::bare(State::Invalid) });
-        }
-    }
-
-    /// The next joint to self-ratify. One that others wait for goes first, once it is noticed.
-    fn next_routine<T, U>(
-        &self,
-        routine: &mut VecDeque<(FileId, T, U)>,
-        parked: &HashMap<Need, Vec<FileId>>,
-    ) -> Option<(FileId, T, U)> {
-        let is_awaited = |id: FileId| parked.contains_key(&Need::Joint(id));
-        match routine.iter().rposition(|(id, ..)| parked.is_empty() || is_awaited(*id)) {
-            Some(place) if !parked.is_empty() => routine.swap_remove_back(place),
-            _ => routine.pop_front(),
         }
     }
 
@@ -189,5 +177,26 @@ impl Weave<'_> {
         let mut joints = self.outcomes.keys().copied().collect();
         self.files.sort(&mut joints);
         joints
+    }
+}
+
+/// The joints that agents may ratify alone, each with how many had gone to the Captain before it.
+#[derive(Default)]
+struct Routine {
+    queue: VecDeque<(FileId, Outcome, usize)>,
+    /// No joint in the queue is awaited, and none has been judged since that was seen.
+    is_unawaited: bool,
+}
+
+impl Routine {
+    /// One that others wait for goes first.
+    fn next(&mut self, parked: &HashMap<Need, Vec<FileId>>) -> Option<(FileId, Outcome, usize)> {
+        if !self.is_unawaited && !parked.is_empty() {
+            match self.queue.iter().rposition(|(id, ..)| parked.contains_key(&Need::Joint(*id))) {
+                Some(place) => return self.queue.swap_remove_back(place),
+                None => self.is_unawaited = true,
+            }
+        }
+        self.queue.pop_front()
     }
 }
