@@ -99,7 +99,7 @@ fn resign(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
         .ok_or_else(|| Error::refused("signing needs a key", "give --key PATH, or set LOOM_KEY"))?;
     let (all, mut chosen) = (unsigned.len(), Vec::new());
     for it in unsigned {
-        let (row, terms) = (&it.row, &it.row.terms);
+        let (row, terms) = (&it.row, &it.terms);
         if !out.is_json {
             let what =
                 row.revokes.as_ref().map_or("a seal".to_owned(), |id| format!("the void of {id}"));
@@ -126,9 +126,9 @@ fn resign(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
     }
     keys::resign(root, &chosen, key)?;
     chosen.iter().try_for_each(|it| match out.is_json {
-        true => out.json(
-            &json!({"action": "signed", "id": it.row.id, "agreement": it.row.terms.agreement}),
-        ),
+        true => {
+            out.json(&json!({"action": "signed", "id": it.row.id, "agreement": it.terms.agreement}))
+        }
         false => out.line(format_args!("{} {}", Styled(GOOD, "signed"), Styled(BOLD, &it.row.id))),
     })
 }

@@ -54,13 +54,20 @@ impl Ledger {
 
     /// A row that has been signed anew leaves its earlier copies behind, and they are no fault.
     fn set_aside_unverified(&mut self, rows: &mut Vec<(usize, Row)>, trust: &Trust) {
-        let by_id: HashMap<&str, &Row> = rows.iter().map(|(_, row)| (&*row.id, row)).collect();
+        let mut by_id: HashMap<&str, Vec<&Row>> = HashMap::default();
+        for (_, row) in rows.iter() {
+            by_id.entry(&row.id).or_default().push(row);
+        }
         let check = |(_, row): &(usize, Row)| {
-            let revoked = row.revokes.as_ref().map(|id| &by_id.get(&**id).unwrap_or(&row).terms);
-            trust
-                .verify(|| row.statement(revoked), row.signature.as_deref())
-                .err()
-                .filter(|_| row.is_sealed)
+            if !row.is_sealed {
+                return None;
+            }
+            let verify =
+                |of: &Row| trust.verify(|| row.statement(&of.terms), row.signature.as_deref());
+            // Any copy will do, or a row added under the revoked id would undo its void.
+            let copies = row.revokes.as_deref().and_then(|id| by_id.get(id));
+            let is_signed = copies.into_iter().flatten().any(|copy| verify(copy).is_ok());
+            if is_signed { None } else { verify(row).err() }
         };
         let causes: Vec<Option<&str>> = rows.iter().map(check).collect();
         let (failed, passed): (Vec<_>, Vec<_>) =

@@ -27,12 +27,17 @@ impl Answer {
     /// The bytes that are signed. They are a stored format, and can be made again from a row alone.
     pub(crate) fn statement(
         self,
+        id: &str,
         terms: &Terms,
         source_sha256: Option<&str>,
         words: Option<&str>,
     ) -> String {
         let (source, words) = (source_sha256.unwrap_or_default(), words.unwrap_or_default());
-        serde_json::json!(["loom/1", self.as_str(), terms.digest(), source, words]).to_string()
+        let digest = terms.digest();
+        let mut items = vec!["loom/1", self.as_str(), &digest, source, words];
+        // A row without `v` may have any id, and could otherwise borrow another row's signature.
+        items.extend((id != terms.id()).then_some(id));
+        serde_json::json!(items).to_string()
     }
 }
 
@@ -47,12 +52,13 @@ pub(crate) struct Ruling {
 }
 
 impl Row {
-    /// What the signature of a sealed or revoking row must cover.
-    pub(crate) fn statement(&self, revoked: Option<&Terms>) -> String {
+    /// What the signature of a sealed or revoking row must cover. `terms` are those of the
+    /// keystone that was answered: the row's own, or the revoked row's.
+    pub(crate) fn statement(&self, terms: &Terms) -> String {
         let source = self.source_sha256.as_deref();
-        match revoked {
-            Some(terms) => Answer::Void.statement(terms, source, self.reason.as_deref()),
-            None => Answer::Seal.statement(&self.terms, source, self.conditions.as_deref()),
+        match &self.revokes {
+            Some(id) => Answer::Void.statement(id, terms, source, self.reason.as_deref()),
+            None => Answer::Seal.statement(&self.id, terms, source, self.conditions.as_deref()),
         }
     }
 }

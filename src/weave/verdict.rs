@@ -49,7 +49,8 @@ impl Weave<'_> {
             Role::Seal => (Answer::Seal, source),
             _ => (Answer::Void, file.header.source_sha256.as_deref().or(source)),
         };
-        let statement = || kind.statement(&row.terms, source, file.header.words.as_deref());
+        let statement =
+            || kind.statement(&row.id, &row.terms, source, file.header.words.as_deref());
         self.config().trust.verify(statement, file.header.signature.as_deref())
     }
 

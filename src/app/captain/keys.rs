@@ -7,7 +7,7 @@ use crate::app::desk::Desk;
 use crate::app::{config_home, lookup};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
-use crate::keystone::{NAMESPACE, Row, Trust};
+use crate::keystone::{NAMESPACE, Row, Terms, Trust};
 use crate::store::{LedgerFile, Root, ssh};
 
 const SIGNERS_IN_ROOT: &str = "allowed_signers";
@@ -23,7 +23,7 @@ pub(crate) struct KeySetup {
 /// Makes the key if it is not there, lists it among the signers, and turns signing on.
 pub(crate) fn set_up(root: &Root, key: Option<PathBuf>, asks_passphrase: bool) -> Result<KeySetup> {
     let key = key.map_or_else(|| config_home().map(|home| home.join("loom/captain_key")), Ok)?;
-    let key = std::path::absolute(&key).map_err(Error::io("find", "the key"))?;
+    let key = resolved(&key).map_err(Error::io("find", "the key"))?;
     if key.starts_with(&root.folder) {
         return Err(Error::refused(
             format!("{} is in the root, where agents read", key.display()),
@@ -38,7 +38,7 @@ pub(crate) fn set_up(root: &Root, key: Option<PathBuf>, asks_passphrase: bool) -
     }
     let public = ssh::public_half(&key)?;
     let line = format!("captain namespaces=\"{NAMESPACE}\" {public}\n");
-    if Trust::of("", Ok(line.clone().into()), crate::app::now()).failure().is_some() {
+    if !allows_a_key(&line) {
         return Err(Error::refused(
             format!("{} is not an Ed25519 or ECDSA key", key.display()),
             "name another, or a new path",
@@ -53,9 +53,21 @@ pub(crate) fn set_up(root: &Root, key: Option<PathBuf>, asks_passphrase: bool) -
     Ok(KeySetup { key, is_key_new, signers, unsigned })
 }
 
+/// A path that need not exist, with the links and `..` of its folders followed.
+fn resolved(path: &Path) -> std::io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let real =
+        |folder: &Path| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+    Ok(path.ancestors().skip(1).find_map(real).unwrap_or_else(|| path.clone()))
+}
+
+fn allows_a_key(line: &str) -> bool {
+    Trust::of("", Ok(line.into()), crate::app::now()).failure().is_none()
+}
+
 fn add_line(path: &Path, line: &str, unless_there: &str) -> std::io::Result<()> {
     let text = if path.exists() { fs::read_to_string(path)? } else { String::new() };
-    if text.lines().any(|line| !line.starts_with('#') && line.contains(unless_there)) {
+    if text.lines().any(|line| line.contains(unless_there) && allows_a_key(line)) {
         return Ok(());
     }
     path.parent().map(fs::create_dir_all).transpose()?;
@@ -85,7 +97,8 @@ fn settings_with_signers(root: &Root) -> Result<String> {
 /// A sealed or revoking row whose signature does not count, with what a new one must cover.
 pub(crate) struct Unsigned {
     pub(crate) row: Row,
-    statement: String,
+    /// What the signature would be about: for a revoking row, the keystone that it revokes.
+    pub(crate) terms: Terms,
 }
 
 /// The rows to review: those that `items` name, or all.
@@ -108,9 +121,8 @@ pub(crate) fn unsigned(root: &Root, items: &[String]) -> Result<Vec<Unsigned>> {
     }
     let rows = whole.unverified.iter().filter(|row| items.is_empty() || asked.contains(&row.id));
     let unsigned = |row: &Row| {
-        let revoked =
-            row.revokes.as_ref().map(|id| whole.get(id).map_or(&row.terms, |at| &whole[at].terms));
-        Unsigned { statement: row.statement(revoked), row: row.clone() }
+        let revoked = row.revokes.as_ref().and_then(|id| whole.get(id));
+        Unsigned { terms: revoked.map_or(row, |at| &whole[at]).terms.clone(), row: row.clone() }
     };
     Ok(rows.map(unsigned).collect())
 }
@@ -118,8 +130,9 @@ pub(crate) fn unsigned(root: &Root, items: &[String]) -> Result<Vec<Unsigned>> {
 /// Appends a signed copy of each row.
 pub(crate) fn resign(root: Root, rows: &[Unsigned], key: &Path) -> Result<()> {
     let sign = |it: &Unsigned| {
-        let signature = ssh::sign(key, &it.statement)?;
-        super::check_signature(&root, &it.statement, Some(&signature))
+        let statement = it.row.statement(&it.terms);
+        let signature = ssh::sign(key, &statement)?;
+        super::check_signature(&root, &statement, Some(&signature))
             .map(|()| it.row.signed(&signature))
     };
     let signed = rows.iter().map(sign).collect::<Result<Vec<Row>>>()?;

@@ -56,7 +56,7 @@ fn check_signature(root: &Root, statement: &str, signature: Option<&str>) -> Res
 
 impl Item {
     fn statement(&self, answer: Answer, words: Option<&str>) -> String {
-        answer.statement(&self.row.terms, self.row.source_sha256.as_deref(), words)
+        answer.statement(&self.row.id, &self.row.terms, self.row.source_sha256.as_deref(), words)
     }
 }
 
