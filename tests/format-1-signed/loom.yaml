@@ -1,0 +1,2 @@
+captain:
+  allowed_signers: allowed_signers
