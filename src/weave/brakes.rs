@@ -57,6 +57,15 @@ impl Weave<'_> {
         cited.iter().filter_map(|id| brakes.citing.get(id)).flatten().copied().collect()
     }
 
+    /// The objections to a file or to what it rests on, from which it does not itself descend.
+    pub(crate) fn objections_to(&self, id: FileId) -> Vec<FileId> {
+        let members = self.walk_from(&[id]).members;
+        let mut found = self.brakes_citing(self.files[id].folder(), &members);
+        found.retain(|it| self.files[*it].role == Role::Objection && !members.contains(it));
+        self.files.sort(&mut found);
+        found
+    }
+
     /// The brakes in a joint's folder that cite it or a file of its walk, in order of path. Those
     /// on an earlier stamping of the same consents count too, or stamping again would shed them.
     pub(super) fn brakes_on(&self, joint: FileId, sentence: &str, walk: &Walk) -> Vec<FileId> {

@@ -116,6 +116,10 @@ impl Weave<'_> {
                 news.push(self.news_of_file(id));
             }
         }
+        for id in self.setbacks(asked).into_iter().filter(|&id| !is_own(id)) {
+            let setback = self.news_of_file(id);
+            news.extend((!news.contains(&setback)).then_some(setback));
+        }
         let about =
             self.parents(asked).into_iter().filter(|_| self.files[asked].role == Role::Note);
         let ends = |id: FileId| self.files[id].role == Role::Joint;
@@ -129,6 +133,24 @@ impl Weave<'_> {
             news.extend(self.news_of_joint(joint).or_else(errors));
         }
         news
+    }
+
+    /// What tells the author of an answer that nothing may come of it, though it cites only the
+    /// proposal: that proposal's withdrawal, or for a consent, an objection to it.
+    fn setbacks(&self, answer: FileId) -> Vec<FileId> {
+        let proposals = self.parents(answer).into_iter().filter_map(|id| self.proposal(id));
+        let of_proposal = |proposal: FileId| {
+            if self.is_withdrawn(proposal) {
+                let mut withdrawals = self.children(proposal);
+                withdrawals.retain(|&id| self.is_bare_withdrawal(id));
+                withdrawals
+            } else if self.files[answer].role == Role::Ack {
+                self.round(proposal).objections
+            } else {
+                Vec::new()
+            }
+        };
+        proposals.flat_map(of_proposal).collect()
     }
 
     fn is_sealed(&self, joint: FileId) -> bool {

@@ -152,6 +152,9 @@ impl Weave<'_> {
         if file.role == Role::Hold && self.has_reached_captain(id) {
             return None;
         }
+        if file.role == Role::Objection && self.is_moot(id) {
+            return None;
+        }
         if file.role.is_brake() {
             return Some((TipState::Disputed, self.recipients(id)));
         }
@@ -169,8 +172,28 @@ impl Weave<'_> {
             Some((TipState::AwaitingReply, self.recipients(id)))
         } else {
             let is_by_captain = self.files[proposal].author() == Some(Code::CAPTAIN);
-            (!is_by_captain).then(|| (TipState::AwaitingReply, round.missing.clone()))
+            (!is_by_captain).then(|| self.consent_tip(proposal, round))
         }
+    }
+
+    /// Who owes the next word after a consent. A party that has objected has given its answer.
+    fn consent_tip(&self, proposal: FileId, round: &Round) -> (TipState, Vec<Code>) {
+        let mut silent = round.missing.clone();
+        silent.retain(|&party| {
+            !round.objections.iter().any(|&id| self.files[id].author() == Some(party))
+        });
+        if silent.is_empty() && !round.missing.is_empty() {
+            (TipState::Disputed, self.files[proposal].author().into_iter().collect())
+        } else {
+            (TipState::AwaitingReply, silent)
+        }
+    }
+
+    /// Whether all that an objection is to is proposals that have been withdrawn.
+    fn is_moot(&self, objection: FileId) -> bool {
+        let parents = self.parents(objection);
+        let is_gone = |&id: &FileId| self.files[id].role == Role::Message && self.is_withdrawn(id);
+        !parents.is_empty() && parents.iter().all(is_gone)
     }
 
     /// Whether the joints that a HOLD stops are with the Captain, or have been.

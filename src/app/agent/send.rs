@@ -11,7 +11,7 @@ use crate::artifact::{Code, Mode, Role, path};
 use crate::error::{Error, Result};
 use crate::store::Root;
 use crate::text::tidy;
-use crate::weave::Weave;
+use crate::weave::{FileId, Target, Weave};
 
 #[derive(Default)]
 pub(crate) struct Message {
@@ -181,13 +181,22 @@ fn envelope(
     }
     supersedes.sort();
     supersedes.dedup();
-    Ok(Envelope {
-        folder,
-        to,
-        topic,
-        cites: cited.into_iter().map(|it| it.reference).collect(),
-        supersedes,
-    })
+    let mut cites = Vec::new();
+    if let Some(cited) = cited {
+        if let (Target::File(id), Some(_)) = (cited.target, &message.agreement) {
+            cites = own_objections(weave, author, id);
+        }
+        cites.retain(|name| *name != cited.reference);
+        cites.insert(0, cited.reference);
+    }
+    Ok(Envelope { folder, to, topic, cites, supersedes })
+}
+
+/// The names of an author's objections to the thread that leads to a file. A counter-proposal must
+/// descend from them, or they would stand against it too.
+fn own_objections(weave: &Weave<'_>, author: Code, answered: FileId) -> Vec<String> {
+    let objections = weave.objections_to(answered).into_iter().map(|id| &weave.files[id]);
+    objections.filter(|it| it.author() == Some(author)).map(|it| it.name.clone()).collect()
 }
 
 /// A signal's files share one stem.
