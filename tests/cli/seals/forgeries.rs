@@ -140,6 +140,16 @@ fn an_unsigned_seal_that_cites_a_signed_void() {
 }
 
 #[test]
+fn an_unsigned_withdrawal_of_a_signed_void() {
+    let (root, key, id) = signing();
+    let void = column(&root.json(&["void", &id, "--reason", "No.", "--key", &key.0]), "path");
+    let void = void[0].rsplit('/').next().unwrap();
+    root.put_in(INBOX, name("CAPTAIN-MSG", 600, "api"), &[void], &format!("withdraws: [{void}]"));
+    root.loom(&["weave"]);
+    assert_eq!(root.pending(), NOTHING);
+}
+
+#[test]
 fn a_revoked_seal_copied_under_another_id() {
     let (root, key, id) = signing();
     root.loom(&["seal", &id, "--key", &key.0]).ok();
