@@ -6,6 +6,7 @@ pub(crate) mod captain;
 mod desk;
 pub(crate) mod hook;
 pub(crate) mod init;
+pub(crate) mod ipd;
 pub(crate) mod lookup;
 pub(crate) mod pass;
 pub(crate) mod query;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::Scope;
+use super::ipd::report::{self, JSON as JSON_REPORT, MARKDOWN as MARKDOWN_REPORT};
 use crate::artifact::stamp::split_extension;
 use crate::artifact::{Artifact, Role, path};
 use crate::error::Result;
@@ -16,9 +17,6 @@ use crate::store::Root;
 use crate::store::read::{self, Version};
 use crate::text::Flaw;
 use crate::weave::Files;
-
-const JSON_REPORT: &str = "interpretation.json";
-const MARKDOWN_REPORT: &str = "example_interpretation_output.md";
 
 /// The SIGNAL files that share a folder and a stem: an envelope, a table, or both.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,11 +101,21 @@ pub(crate) fn settings(root: &Root) -> ipd::Settings {
     ipd::Settings {
         pattern_limit: root.config.pattern_limit,
         substrates: folders.flatten().filter_map(model).collect(),
+        ..ipd::Settings::default()
     }
 }
 
+/// Refuses an oversized file before any of it is read.
+pub(super) fn within_limit(metadata: &std::fs::Metadata) -> std::result::Result<(), Flaw> {
+    if metadata.len() <= ipd::MOST_BYTES {
+        return Ok(());
+    }
+    let message = format!("it has {} bytes; the limit is 256 MiB", metadata.len());
+    Err(Flaw::new(None, message, "split or downsample the stream").past_limit())
+}
+
 /// The engine's view of the root, which notes what was asked of it.
-struct Sources<'a> {
+pub(super) struct Sources<'a> {
     root: &'a Root,
     signal: &'a Signal,
     asked: RefCell<Vec<(String, Option<Version>)>>,
@@ -124,10 +132,7 @@ impl Sources<'_> {
         let failure =
             |error: std::io::Error| Flaw::new(None, error.to_string(), "make the file readable");
         let (file, metadata) = read::open(&self.root.at(path)).map_err(failure)?;
-        if metadata.len() > ipd::MOST_BYTES {
-            let message = format!("it has {} bytes; the limit is 256 MiB", metadata.len());
-            return Err(Flaw::new(None, message, "split or downsample the stream").past_limit());
-        }
+        within_limit(&metadata)?;
         self.met_writer.set(self.met_writer.get() || read::has_writer(&file) == Some(true));
         read::head(&file, &metadata, ipd::MOST_BYTES).map_err(failure)
     }
@@ -170,7 +175,7 @@ pub(crate) struct Gathered {
 }
 
 impl Signal {
-    fn sources<'a>(&'a self, root: &'a Root) -> Sources<'a> {
+    pub(super) fn sources<'a>(&'a self, root: &'a Root) -> Sources<'a> {
         Sources { root, signal: self, asked: RefCell::default(), met_writer: Cell::new(false) }
     }
 
@@ -209,6 +214,11 @@ impl Signal {
 }
 
 impl Gathered {
+    /// How far its pass has come, from 0 to 1.
+    pub(crate) fn progress(&self) -> f64 {
+        self.inputs.as_ref().map_or(0.0, ipd::Inputs::progress)
+    }
+
     /// The pass that is due, if the report on disk is not of these inputs.
     pub(crate) fn due(&self, root: &Root) -> Option<Interpreted> {
         let (inputs, first) = (self.inputs.as_ref()?, &self.signal.paths[0]);
@@ -229,9 +239,7 @@ impl Gathered {
         let (Some(inputs), Some(due)) = (&self.inputs, self.due(root)) else { return Ok(None) };
         let report = ipd::run(inputs);
         let _held = before_writing();
-        // The JSON goes last, since it is what marks the pass as done.
-        root.replace(&format!("{}/{MARKDOWN_REPORT}", due.path), report.markdown.as_bytes())?;
-        root.replace(&format!("{}/{JSON_REPORT}", due.path), report.json.as_bytes())?;
+        report::write(root, &due.path, &report)?;
         Ok(Some(Interpreted {
             status: Some(report.status.as_str()),
             summary: Some(report.summary),

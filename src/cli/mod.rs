@@ -7,6 +7,7 @@ mod export;
 mod findings;
 mod inbox;
 mod init;
+mod ipd;
 mod keystones;
 mod output;
 mod seals;
@@ -92,6 +93,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
             agent::show(&app::agent::answer(root()?, &item, &agent::body(Some(text))?)?, out)?;
         }
         Command::Captain(Captain::Init(args)) => seals::set_up_key(&root()?, args, out)?,
+        Command::Ipd(command) => ipd::ipd(given, command, out)?,
         Command::Status => setup::status(given, signers, out)?,
         Command::Hook { action } => setup::hook(given, action, out)?,
         Command::Service { action } => setup::service(&root()?, action, out)?,

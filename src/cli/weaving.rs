@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::args::{self, Format, LogFormat};
 use super::findings;
+use super::ipd::with_progress;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
 use crate::app::pass::lock_for_writing;
 use crate::app::signals::{self, Interpreted};
@@ -99,7 +100,8 @@ pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<
     let mut settings = None;
     for signal in signals::all(&loom.tree.files, &scope) {
         let gathered = signal.gather(root, settings.get_or_insert_with(|| signals::settings(root)));
-        match if args.dry_run { Ok(gathered.due(root)) } else { gathered.interpret(root, || ()) } {
+        let pass = || with_progress(|| gathered.progress(), || gathered.interpret(root, || ()));
+        match if args.dry_run { Ok(gathered.due(root)) } else { pass() } {
             Ok(None) => {}
             Ok(Some(done)) => (shown, is_quiet) = (shown.and(show_interpreted(&done, out)), false),
             Err(error) => outcome = outcome.and(Err(error)),

@@ -1,7 +1,10 @@
 //! Collects a signal and the files it names, so that the pass itself needs no I/O.
 
+use std::sync::Arc;
+
 use super::envelope::Answers;
 use super::interpretation::Request;
+use super::operators::Progress;
 use super::signal::{self, EnvelopeSource, Named, Signal, Syntax};
 use super::wording::{base_name, extension, quote, quoted_list};
 use super::{Files, MOST_BYTES, Settings, holds_envelope, stream};
@@ -14,6 +17,7 @@ pub(crate) struct Inputs {
     pub(super) parts: Result<Parts, Vec<Request>>,
     pub(super) pattern_limit: usize,
     pub(super) substrates: Vec<String>,
+    pub(super) progress: Arc<Progress>,
     fingerprint: String,
 }
 
@@ -37,6 +41,11 @@ impl Inputs {
     pub(crate) fn fingerprint(&self) -> &str {
         &self.fingerprint
     }
+
+    /// How far a pass on these inputs has come, from 0 to 1. Any thread may ask.
+    pub(crate) fn progress(&self) -> f64 {
+        self.progress.fraction()
+    }
 }
 
 pub(super) fn within_limit(bytes: &[u8]) -> Result<(), Flaw> {
@@ -52,7 +61,8 @@ pub(super) fn within_limit(bytes: &[u8]) -> Result<(), Flaw> {
 /// A table and the envelope beside it give the same inputs whichever of the two is passed.
 pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) -> Inputs {
     let given = (base_name(name), bytes);
-    let mut reader = Reader { files, given, trail: Vec::new() };
+    let mut reader =
+        Reader { files, given, envelope: settings.envelope.as_ref(), trail: Vec::new() };
     let mut stem_files = files.beside();
     stem_files.push(given.0.to_owned());
     stem_files.sort();
@@ -66,12 +76,20 @@ pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Set
     let pattern_limit = settings.pattern_limit;
     let all = serde_json::json!([name, reader.trail, pattern_limit, substrates]);
     let fingerprint = sha256(all.to_string().as_bytes());
-    Inputs { name: name.to_owned(), parts, pattern_limit, substrates, fingerprint }
+    Inputs {
+        name: name.to_owned(),
+        parts,
+        pattern_limit,
+        substrates,
+        progress: Arc::default(),
+        fingerprint,
+    }
 }
 
 struct Reader<'a> {
     files: &'a dyn Files,
     given: (&'a str, &'a [u8]),
+    envelope: Option<&'a (String, Vec<u8>)>,
     /// What was read and what could not be, for the fingerprint.
     trail: Vec<String>,
 }
@@ -108,9 +126,16 @@ impl<'a> Reader<'a> {
         let syntax = Syntax::of(name, own.text.as_bytes());
         let signal = syntax.map_or_else(Signal::blank, |syntax| signal::read(syntax, &own.text));
         let signal = signal.map_err(|flaws| Request::each(name, flaws))?;
-        let answers = match &signal.envelope {
-            EnvelopeSource::Inline(answers) => Ok((name.to_owned(), (**answers).clone())),
-            EnvelopeSource::File(file) => self.envelope(name, file),
+        let answers = match (self.envelope, &signal.envelope) {
+            (Some((name, bytes)), _) => {
+                let text = text::decode(bytes).into_owned();
+                self.trail.extend([name.clone(), sha256(text.as_bytes())]);
+                Self::envelope(TextFile { name: name.clone(), text })
+            }
+            (None, EnvelopeSource::Inline(answers)) => Ok((name.to_owned(), (**answers).clone())),
+            (None, EnvelopeSource::File(file)) => {
+                self.named(name, file).map_err(|request| vec![request]).and_then(Self::envelope)
+            }
         };
         let stream_file = match &signal.stream_file {
             _ if syntax.is_none() => Ok(Some(own)),
@@ -118,11 +143,15 @@ impl<'a> Reader<'a> {
             Some(file) => self.named(name, file).map(Some),
             None => self.stream_beside(name, stem_files).map(Some),
         };
-        Ok(Parts { signal, answers, stream_file, is_bare: syntax.is_none() })
+        Ok(Parts {
+            signal,
+            answers,
+            stream_file,
+            is_bare: syntax.is_none() && self.envelope.is_none(),
+        })
     }
 
-    fn envelope(&mut self, signal: &str, file: &Named) -> Result<(String, Answers), Vec<Request>> {
-        let TextFile { name, text } = self.named(signal, file).map_err(|request| vec![request])?;
+    fn envelope(TextFile { name, text }: TextFile) -> Result<(String, Answers), Vec<Request>> {
         let answers = match Syntax::of(&name, text.as_bytes()) {
             Some(syntax) => signal::read_envelope(syntax, &text),
             None => {

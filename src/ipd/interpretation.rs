@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use super::envelope::Envelope;
 use super::guardian::Entry;
 use super::invariants::Check;
+use super::operators::Stream;
 use super::selection::{Findings, Suppression};
 use super::signal::Config;
 use crate::text::Flaw;
@@ -54,6 +55,9 @@ pub(super) struct Interpretation {
     pub(super) envelope_sha256: Option<String>,
     pub(super) unresolved: Vec<&'static str>,
     pub(super) stream: Option<StreamFacts>,
+    /// The stream itself, for the plot.
+    #[serde(skip)]
+    pub(super) samples: Option<Stream>,
     pub(super) settings: Option<Config>,
     #[serde(serialize_with = "first_causes")]
     pub(super) suppressed: Vec<Suppression>,
@@ -116,6 +120,7 @@ impl Interpretation {
             envelope_sha256: None,
             unresolved: Vec::new(),
             stream: None,
+            samples: None,
             settings: None,
             suppressed: Vec::new(),
             invariants: Vec::new(),

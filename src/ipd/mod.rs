@@ -13,6 +13,7 @@ mod invariants;
 mod markdown;
 mod operators;
 mod pass;
+mod plot;
 mod selection;
 mod signal;
 mod stream;
@@ -45,6 +46,14 @@ pub(crate) struct Settings {
     pub(crate) pattern_limit: usize,
     /// The names of the `<Name>_Substrate_Model` folders, without that ending.
     pub(crate) substrates: Vec<String>,
+    /// The name and content of a file whose twelve fields take the place of the signal's.
+    pub(crate) envelope: Option<(String, Vec<u8>)>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { pattern_limit: DEFAULT_PATTERN_LIMIT, substrates: Vec::new(), envelope: None }
+    }
 }
 
 pub(crate) struct Report {
@@ -53,6 +62,8 @@ pub(crate) struct Report {
     pub(crate) json: String,
     /// The text of `example_interpretation_output.md`.
     pub(crate) markdown: String,
+    /// The text of `plot.svg`, if a stream was read.
+    pub(crate) plot: Option<String>,
     /// One line: what was found, or what the halt asks for.
     pub(crate) summary: String,
 }
@@ -79,6 +90,8 @@ pub(crate) fn run(inputs: &Inputs) -> Report {
         status: interpretation.status,
         json: interpretation.to_json(),
         markdown: markdown::render(&interpretation),
+        plot: (interpretation.samples.as_ref())
+            .map(|stream| plot::svg(&interpretation.signal, stream, &interpretation.findings)),
         summary: interpretation.summary,
     }
 }

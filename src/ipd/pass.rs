@@ -18,10 +18,11 @@ pub(super) fn full(inputs: &Inputs) -> Interpretation {
         Ok(parts) if admit(&mut result, parts) => {
             // Both are read even if one halts, so that the author learns all that is needed.
             fill_envelope(&mut result, parts, &inputs.substrates);
-            if let Some(stream) = read_stream(&mut result, parts)
-                && result.requests.is_empty()
-            {
-                operate(&mut result, &stream, &parts.signal.config, inputs.pattern_limit);
+            if let Some(stream) = read_stream(&mut result, parts) {
+                if result.requests.is_empty() {
+                    operate(&mut result, &stream, &parts.signal.config, inputs);
+                }
+                result.samples = Some(stream);
             }
         }
         Ok(_) => {}
@@ -89,11 +90,11 @@ fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Stream> {
     usable.map_err(|flaw| result.requests.push(Request::new(file, flaw))).ok()
 }
 
-fn operate(result: &mut Interpretation, stream: &Stream, config: &Config, pattern_limit: usize) {
+fn operate(result: &mut Interpretation, stream: &Stream, config: &Config, inputs: &Inputs) {
     let Some(envelope) = &result.envelope else { return };
     let (length, _) = stream::length_and_gaps(stream);
-    result.suppressed = selection::suppressions(envelope, config, length, pattern_limit);
-    let findings = selection::run(stream, config, &result.suppressed);
+    result.suppressed = selection::suppressions(envelope, config, length, inputs.pattern_limit);
+    let findings = selection::run(stream, config, &result.suppressed, &inputs.progress);
     if let Some(operator) = contract::breach(&findings, length) {
         let message = format!("the output of `{}` is outside its schema", operator.name());
         return halt_for_own_fault(result, Entry::halt("output_contract", message));

@@ -1,9 +1,11 @@
 //! Class B: runs the selected operators, and only those, in parallel.
 
+use std::sync::Arc;
+
 use serde::{Serialize, Serializer};
 
 use super::envelope::Envelope;
-use super::operators::{self, LocalSymmetry, Pattern, Periodicity, Stream, Topology};
+use super::operators::{self, LocalSymmetry, Pattern, Periodicity, Progress, Stream, Topology};
 use super::signal::Config;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,7 +101,12 @@ fn pattern_obstacle(
     }
 }
 
-pub(super) fn run(stream: &Stream, config: &Config, suppressed: &[Suppression]) -> Findings {
+pub(super) fn run(
+    stream: &Stream,
+    config: &Config,
+    suppressed: &[Suppression],
+    progress: &Arc<Progress>,
+) -> Findings {
     let prepared = &operators::normalize(stream, config.normalization);
     let runs = |operator| {
         config.select.contains(&operator) && suppressed.iter().all(|it| it.operator != operator)
@@ -109,7 +116,7 @@ pub(super) fn run(stream: &Stream, config: &Config, suppressed: &[Suppression]) 
     let Findings { patterns, periodicity, local_symmetry, transition_topology } = &mut findings;
     rayon::scope(|scope| {
         if runs(Operator::Pattern) {
-            let settings = config.pattern_settings();
+            let settings = config.pattern_settings(progress);
             scope.spawn(move |_| *patterns = Some(operators::pattern(prepared, &settings)));
         }
         if runs(Operator::Periodicity) {

@@ -24,7 +24,8 @@ impl Files for Folder<'_> {
 }
 
 fn inputs(files: &[(&str, &[u8])], pattern_limit: usize) -> Inputs {
-    let settings = Settings { pattern_limit, substrates: vec!["Tides".into()] };
+    let settings =
+        Settings { pattern_limit, substrates: vec!["Tides".into()], ..Settings::default() };
     gather(files[0].0, files[0].1, &Folder(files), &settings)
 }
 

@@ -2,6 +2,7 @@
 
 pub(super) mod agent;
 mod flags;
+pub(super) mod ipd;
 mod values;
 
 use std::path::PathBuf;
@@ -143,6 +144,9 @@ pub(super) enum Command {
     /// Set up the Captain's key, so that only signed answers count
     #[command(subcommand, after_help = "Example:\n  loom captain init")]
     Captain(Captain),
+    /// Describe the structure of a stream with the IPD_12 engine
+    #[command(subcommand, after_help = "Example:\n  loom ipd run load.yaml --out report")]
+    Ipd(ipd::Ipd),
     /// Say whether a daemon is running, what is pending, and what is wrong with the set-up
     #[command(after_help = "Example:\n  loom status")]
     Status,

@@ -1,9 +1,11 @@
 //! The query and the interpreter's settings.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::form::{Form, Node};
-use crate::ipd::operators::{Metric, Normalization, PatternSettings};
+use crate::ipd::operators::{Metric, Normalization, PatternSettings, Progress};
 use crate::ipd::selection::Operator;
 
 pub(super) const QUERY_KEYS: [&str; 2] = ["select", "where"];
@@ -76,7 +78,7 @@ impl Config {
         read
     }
 
-    pub(in crate::ipd) fn pattern_settings(&self) -> PatternSettings {
+    pub(in crate::ipd) fn pattern_settings(&self, progress: &Arc<Progress>) -> PatternSettings {
         PatternSettings {
             window_sizes: self.window_sizes.clone(),
             metric: self.similarity_metric,
@@ -84,6 +86,7 @@ impl Config {
             min_repetition: self.min_repetition,
             max_drift: self.max_drift,
             max_sets: self.max_pattern_sets,
+            progress: Some(Arc::clone(progress)),
         }
     }
 }

@@ -1,0 +1,69 @@
+//! `ipd run`, `ipd new`, `ipd audit` and `ipd schema`.
+
+use std::io::IsTerminal;
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Status;
+use super::args::ipd::{Ipd, Run};
+use super::output::{Output, PLAIN, Styled};
+use crate::app::ipd::run::{self, Order};
+use crate::error::Result;
+use crate::ipd;
+
+pub(super) fn ipd(root: Option<&Path>, command: Ipd, out: &mut Output) -> Result<()> {
+    match command {
+        Ipd::Run(args) => pass(root, &args, out),
+    }
+}
+
+fn pass(root: Option<&Path>, args: &Run, out: &mut Output) -> Result<()> {
+    let order = Order {
+        file: &args.file,
+        root,
+        envelope: args.envelope.as_deref(),
+        pattern_limit: args.pattern_limit,
+    };
+    let inputs = run::gather(&order)?;
+    let report = with_progress(|| inputs.progress(), || ipd::run(&inputs));
+    if report.status != ipd::Status::Complete {
+        out.status = Status::ErrorsFound;
+    }
+    if let Some(folder) = &args.out {
+        run::save(&report, folder)?;
+    }
+    if out.is_json {
+        let tree: serde_json::Value =
+            serde_json::from_str(&report.json).map_err(std::io::Error::from)?;
+        return out.json(&tree);
+    }
+    report.markdown.lines().try_for_each(|line| out.line(Styled(PLAIN, line)))
+}
+
+/// Does `work`, with a bar on standard error if that is a terminal and the work lasts.
+pub(super) fn with_progress<T>(fraction: impl Fn() -> f64 + Send, work: impl FnOnce() -> T) -> T {
+    const PATIENCE: Duration = Duration::from_millis(500);
+    const STEPS: u64 = 1000;
+    if !std::io::stderr().is_terminal() {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let outlasts = |pause| ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
+            if !outlasts(PATIENCE) {
+                return;
+            }
+            let style = ProgressStyle::with_template("interpreting {bar:30} {percent}% {elapsed}");
+            let bar = ProgressBar::new(STEPS).with_style(style.expect("a fixed template"));
+            while outlasts(PATIENCE / 5) {
+                bar.set_position((fraction() * STEPS as f64) as u64);
+            }
+            bar.finish_and_clear();
+        });
+        work()
+    })
+}
