@@ -16,7 +16,7 @@ mod tests;
 mod topology;
 
 pub(crate) use findings::{LocalSymmetry, Motif, Pattern, Periodicity, Topology};
-pub(crate) use pattern::{Metric, PatternSettings, pattern};
+pub(crate) use pattern::{Metric, PatternSettings, Progress, pattern};
 pub(crate) use periodicity::periodicity;
 pub(crate) use stream::{Normalization, Prepared, Stream, normalize};
 pub(crate) use symmetry::local_symmetry;

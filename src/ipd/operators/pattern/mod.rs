@@ -1,6 +1,7 @@
 //! `pattern`: sets of windows that resemble each other.
 
 mod chance;
+mod progress;
 mod screen;
 mod search;
 #[cfg(test)]
@@ -9,11 +10,13 @@ mod windows;
 
 use std::cell::LazyCell;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{DEFAULT_WINDOW_SIZES, Motif, Pattern, Prepared, stats};
 use chance::Chance;
+pub(crate) use progress::Progress;
 use windows::{Series, Windows};
 
 /// Similarities this close count as equal, so that rounding never decides a result.
@@ -28,7 +31,7 @@ pub(crate) enum Metric {
     Correlation,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub(crate) struct PatternSettings {
     pub(crate) window_sizes: Option<Vec<usize>>,
     pub(crate) metric: Metric,
@@ -38,6 +41,7 @@ pub(crate) struct PatternSettings {
     pub(crate) max_drift: Option<f64>,
     /// For each window size.
     pub(crate) max_sets: usize,
+    pub(crate) progress: Option<Arc<Progress>>,
 }
 
 impl Default for PatternSettings {
@@ -49,6 +53,7 @@ impl Default for PatternSettings {
             min_repetition: 2,
             max_drift: None,
             max_sets: 5,
+            progress: None,
         }
     }
 }
@@ -58,9 +63,12 @@ pub(crate) fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Patt
     let series = Series::new(stream, settings.metric);
     let chance = LazyCell::new(|| Chance::new(&series));
     let mut patterns = Vec::new();
-    for size in window_sizes(settings.window_sizes.as_deref(), series.values.len()) {
+    let sizes = window_sizes(settings.window_sizes.as_deref(), series.values.len());
+    let progress = settings.progress.clone().unwrap_or_default();
+    progress.start(sizes.len());
+    for (index, size) in sizes.into_iter().enumerate() {
         let windows = Windows::new(&series, size);
-        for set in search::find_sets(&windows, settings) {
+        for set in search::find_sets(&windows, settings, &progress) {
             let expected = chance.expected_pairs(&windows, set.similarity_range[1]);
             patterns.push(Pattern {
                 pattern: motif(stream, set.representative..set.representative + size),
@@ -70,6 +78,7 @@ pub(crate) fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Patt
                 expected_by_chance: stats::round_digits(expected, 3),
             });
         }
+        progress.finish_sizes(index + 1);
     }
     patterns
 }

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
+use super::Progress;
 use super::windows::{Measure, Windows};
 use crate::ipd::operators::stats::square;
 
@@ -130,7 +131,7 @@ impl<'a> Screen<'a> {
     }
 
     /// For each window, a bound on its similarity to any free window clear of it; at least 0.
-    pub(super) fn best_similarities(&self) -> Vec<f64> {
+    pub(super) fn best_similarities(&self, progress: &Progress) -> Vec<f64> {
         // Floats that are not negative order as their bits do, and a maximum does not depend on
         // the order in which threads offer to it.
         let bounds: Vec<AtomicU64> = self.windows.usable.iter().map(|_| 0.into()).collect();
@@ -154,6 +155,7 @@ impl<'a> Screen<'a> {
                 offer(&rows.span, &by_row, error);
                 offer(&columns.span, &by_column, error);
             }
+            progress.advance((2 * index + 1) as f64 / square(self.blocks.len() as f64));
         });
         bounds.into_iter().map(|bound| f64::from_bits(bound.into_inner())).collect()
     }

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 
 use super::screen::Screen;
 use super::windows::Windows;
-use super::{PatternSettings, TIE};
+use super::{PatternSettings, Progress, TIE};
 
 pub(super) struct Set {
     pub(super) representative: usize,
@@ -39,13 +39,18 @@ struct Search<'a> {
     scored_since_masking: Option<usize>,
 }
 
-pub(super) fn find_sets(windows: &Windows, settings: &PatternSettings) -> Vec<Set> {
+pub(super) fn find_sets(
+    windows: &Windows,
+    settings: &PatternSettings,
+    progress: &Progress,
+) -> Vec<Set> {
     let wanted = settings.min_repetition.max(2);
     let mut sets = Vec::new();
     if settings.max_sets == 0 || wanted > windows.series.values.len() / windows.size {
         return sets;
     }
     let mut search = Search::new(windows, settings);
+    search.tighten_bounds(progress);
     let mut retired_in_a_row = 0;
     while sets.len() < settings.max_sets
         && let Some(representative) = search.take_representative()
@@ -80,7 +85,6 @@ impl<'a> Search<'a> {
             scored_since_masking: None,
         };
         search.update_patience();
-        search.tighten_bounds();
         search
     }
 
@@ -89,8 +93,8 @@ impl<'a> Search<'a> {
         self.patience = 1 + free / (2 * self.windows.size + 64);
     }
 
-    fn tighten_bounds(&mut self) {
-        let bounds = self.screen.best_similarities();
+    fn tighten_bounds(&mut self, progress: &Progress) {
+        let bounds = self.screen.best_similarities(progress);
         for candidate in self.candidates.iter_mut().filter(|candidate| !candidate.exact) {
             candidate.bound = candidate.bound.min(bounds[candidate.window]);
         }
@@ -102,7 +106,7 @@ impl<'a> Search<'a> {
     fn take_representative(&mut self) -> Option<usize> {
         loop {
             if self.scored_since_masking.is_some_and(|scored| scored >= self.patience) {
-                self.tighten_bounds();
+                self.tighten_bounds(&Progress::default());
             }
             // The best of all lies between `reached` and `ceiling`.
             let (mut top, mut ceiling, mut reached) = (0, f64::NEG_INFINITY, f64::NEG_INFINITY);
