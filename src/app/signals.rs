@@ -2,16 +2,20 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use chrono::NaiveDateTime;
+use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::Scope;
-use super::ipd::report::{self, JSON as JSON_REPORT, MARKDOWN as MARKDOWN_REPORT};
+use super::ipd::history::History;
+pub(crate) use super::ipd::report::Stored;
+use super::ipd::report::{self, JSON as JSON_REPORT};
 use crate::artifact::stamp::split_extension;
-use crate::artifact::{Artifact, Role, path};
+use crate::artifact::{Role, Stamp, path};
 use crate::error::Result;
-use crate::ipd;
+use crate::ipd::{self, MARKDOWN as MARKDOWN_REPORT, Standing};
 use crate::rule::{Finding, Rule};
 use crate::store::Root;
 use crate::store::read::{self, Version};
@@ -19,10 +23,13 @@ use crate::text::Flaw;
 use crate::weave::Files;
 
 /// The SIGNAL files that share a folder and a stem: an envelope, a table, or both.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Signal {
     /// Sorted, and never empty.
     pub(crate) paths: Vec<String>,
+    /// All of its author's signals, and its place among them.
+    history: Arc<History>,
+    place: usize,
 }
 
 /// A pass that was made, or is due.
@@ -36,28 +43,41 @@ pub(crate) struct Interpreted {
     pub(crate) summary: Option<String>,
 }
 
-/// What the report on disk says of itself.
-#[derive(Deserialize)]
-pub(crate) struct Stored {
-    inputs_sha256: String,
-    pub(crate) status: String,
-    pub(crate) summary: String,
-}
-
 /// The signals in scope that are ready for a pass.
 pub(crate) fn all(files: &Files, scope: &Scope) -> Vec<Signal> {
     let mut groups: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for file in files.in_role(Role::Signal).map(|id| &files[id]).filter(|file| !file.is_in_inbox) {
         groups.entry(split_extension(&file.path).0).or_default().push(file);
     }
-    let signal = |mut group: Vec<&Artifact>| {
+    let mut by_author: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for mut group in groups.into_values() {
         let is_whole = group.iter().all(|file| !file.is_unread);
         group.retain(|file| file.faults.is_empty());
         let mut paths: Vec<String> = group.iter().map(|file| file.path.clone()).collect();
         paths.sort();
-        (is_whole && paths.iter().any(|path| scope.contains(path))).then_some(Signal { paths })
-    };
-    groups.into_values().filter_map(signal).collect()
+        if let Some(file) = group.first() {
+            let time = stamped_time(&file.name);
+            by_author.entry(file.author()).or_default().push((time, paths, is_whole));
+        }
+    }
+    let mut signals = Vec::new();
+    for mut own in by_author.into_values() {
+        own.sort();
+        let history = Arc::new(History::of(own.iter().map(|it| it.1.clone()).collect()));
+        for (place, (_, paths, is_whole)) in own.into_iter().enumerate() {
+            if is_whole && paths.iter().any(|path| scope.contains(path)) {
+                signals.push(Signal { paths, history: Arc::clone(&history), place });
+            }
+        }
+    }
+    signals.sort_by(|a, b| split_extension(&a.paths[0]).0.cmp(split_extension(&b.paths[0]).0));
+    signals
+}
+
+/// The time in a stamped name. A stamp has no year, so it is put in one that has every day.
+pub(super) fn stamped_time(name: &str) -> Option<NaiveDateTime> {
+    const LEAP_YEAR: i32 = 2000;
+    Stamp::parse(name).ok()?.moment.in_year(LEAP_YEAR)
 }
 
 /// The folder of the reports on the signal that has this file.
@@ -80,10 +100,8 @@ pub(crate) fn markdown_report(file: &str) -> String {
 
 pub(crate) fn stored(root: &Root, file: &str) -> Option<Stored> {
     let folder = report_folder(file);
-    let bytes = root.read(&json_report(file), u64::MAX).ok()?;
-    serde_json::from_slice(&bytes)
-        .ok()
-        .filter(|_| root.has_file(&format!("{folder}/{MARKDOWN_REPORT}")))
+    let is_there = |name: &String| root.has_file(&format!("{folder}/{name}"));
+    Stored::read(root, &folder).filter(|stored| stored.files().iter().all(is_there))
 }
 
 pub(crate) fn settings(root: &Root) -> ipd::Settings {
@@ -120,6 +138,8 @@ pub(super) struct Sources<'a> {
     signal: &'a Signal,
     asked: RefCell<Vec<(String, Option<Version>)>>,
     met_writer: Cell<bool>,
+    /// The report that the pass will replace. A pass that read it would never be up to date.
+    own_report: Option<String>,
 }
 
 impl Sources<'_> {
@@ -146,6 +166,10 @@ impl ipd::Files for Sources<'_> {
         if places[0].is_none() || places.iter().flatten().any(|place| path::is_in_lane(place)) {
             let message = "it is outside the root, or in the Captain's lane";
             return Err(Flaw::new(None, message, "put the file beside the signal"));
+        }
+        if self.own_report.is_some() && places.contains(&self.own_report) {
+            let message = "it is this signal's own report, which the pass replaces";
+            return Err(Flaw::new(None, message, "refer to it from a new signal"));
         }
         let mut tried = places.iter().flatten().inspect(|place| self.depend_on(place));
         match tried.find(|place| self.root.has_file(place)) {
@@ -175,8 +199,24 @@ pub(crate) struct Gathered {
 }
 
 impl Signal {
+    /// Files that are taken as a signal on request, the first being the one that was named.
+    pub(super) fn alone(paths: Vec<String>) -> Self {
+        Self { paths, history: Arc::default(), place: 0 }
+    }
+
+    /// How its author stands with the guardian just before it.
+    pub(crate) fn standing(&self, root: &Root) -> Standing {
+        self.history.before(self.place, root)
+    }
+
     pub(super) fn sources<'a>(&'a self, root: &'a Root) -> Sources<'a> {
-        Sources { root, signal: self, asked: RefCell::default(), met_writer: Cell::new(false) }
+        Sources {
+            root,
+            signal: self,
+            asked: RefCell::default(),
+            met_writer: Cell::new(false),
+            own_report: None,
+        }
     }
 
     /// Its faults of form.
@@ -194,11 +234,16 @@ impl Signal {
     }
 
     pub(crate) fn gather(&self, root: &Root, settings: &ipd::Settings) -> Gathered {
-        let sources = self.sources(root);
         let first = &self.paths[0];
-        let reports =
-            [JSON_REPORT, MARKDOWN_REPORT].map(|name| format!("{}/{name}", report_folder(first)));
-        self.paths.iter().chain(&reports).for_each(|path| sources.depend_on(path));
+        let sources = Sources { own_report: Some(json_report(first)), ..self.sources(root) };
+        self.paths.iter().for_each(|path| sources.depend_on(path));
+        sources.depend_on(&json_report(first));
+        let folder = report_folder(first);
+        for name in Stored::read(root, &folder).iter().flat_map(Stored::files) {
+            sources.depend_on(&format!("{folder}/{name}"));
+        }
+        let (stamp, standing) = (stamped_time(path::name(first)), self.standing(root));
+        let settings = &ipd::Settings { stamp, standing, ..settings.clone() };
         let inputs = sources
             .read_path(first)
             .map(|bytes| ipd::gather(path::name(first), &bytes, &sources, settings));

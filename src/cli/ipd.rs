@@ -8,22 +8,69 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Status;
-use super::args::ipd::{Ipd, Run};
-use super::output::{Output, PLAIN, Styled};
+use super::args::ipd::{Document, Ipd, Run};
+use super::output::{BAD, GOOD, Output, PLAIN, Styled};
+use crate::app;
 use crate::app::ipd::run::{self, Order};
 use crate::error::Result;
-use crate::ipd;
+use crate::ipd::{self, Audit};
 
 pub(super) fn ipd(root: Option<&Path>, command: Ipd, out: &mut Output) -> Result<()> {
     match command {
         Ipd::Run(args) => pass(root, &args, out),
+        Ipd::New { file } => new(file.as_deref(), out),
+        Ipd::Audit { paths } => audit(&app::ipd::audit::audit(root, &paths)?, out),
+        Ipd::Schema { of } => {
+            let schema = match of {
+                Document::Signal => ipd::signal_schema(),
+                Document::Interpretation => ipd::report_schema(),
+            };
+            if out.is_json { out.json(&schema) } else { out.line(format_args!("{schema:#}")) }
+        }
     }
+}
+
+fn new(file: Option<&Path>, out: &mut Output) -> Result<()> {
+    let Some(file) = file else {
+        if out.is_json {
+            return out.json(&ipd::template_tree());
+        }
+        return out.line(ipd::template("signal.yaml").unwrap_or_default().trim_end());
+    };
+    app::ipd::new::write(file)?;
+    let path = file.to_string_lossy();
+    if out.is_json {
+        return out.json(&serde_json::json!({"action": "written", "path": path}));
+    }
+    out.remark(&format!("Answer the questions in {path}, then run `loom ipd run {path}`."))
+}
+
+fn audit(audits: &[Audit], out: &mut Output) -> Result<()> {
+    if audits.is_empty() {
+        return out.remark("No saved reports. `loom weave` and `loom ipd run --out` write them.");
+    }
+    if audits.iter().any(|audit| !audit.clear) {
+        out.status = Status::ErrorsFound;
+    }
+    for audit in audits {
+        if out.is_json {
+            out.json(audit)?;
+            continue;
+        }
+        let verdict = if audit.clear { Styled(GOOD, "clear") } else { Styled(BAD, "flagged") };
+        out.line(format_args!("{verdict:<8} {}", Styled(PLAIN, &audit.report)))?;
+        for entry in &audit.entries {
+            out.field("         ", &format!("{} {}: ", entry.signal, entry.rule), &entry.message)?;
+        }
+    }
+    Ok(())
 }
 
 fn pass(root: Option<&Path>, args: &Run, out: &mut Output) -> Result<()> {
     let order = Order {
         file: &args.file,
         root,
+        task: args.task,
         envelope: args.envelope.as_deref(),
         pattern_limit: args.pattern_limit,
     };
@@ -40,7 +87,7 @@ fn pass(root: Option<&Path>, args: &Run, out: &mut Output) -> Result<()> {
             serde_json::from_str(&report.json).map_err(std::io::Error::from)?;
         return out.json(&tree);
     }
-    report.markdown.lines().try_for_each(|line| out.line(Styled(PLAIN, line)))
+    report.markdown().lines().try_for_each(|line| out.line(Styled(PLAIN, line)))
 }
 
 /// Does `work`, with a bar on standard error if that is a terminal and the work lasts.

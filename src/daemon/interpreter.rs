@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::{gate, journal};
 use crate::app::signals::{self, Gathered, Signal};
 use crate::error::{Error, Result};
+use crate::ipd::Standing;
 use crate::rule::Finding;
 use crate::store::Root;
 use crate::store::read::Version;
@@ -31,6 +32,7 @@ struct Seen {
     findings: Vec<Finding>,
     failure: Option<Error>,
     is_early: bool,
+    standing: Standing,
 }
 
 struct Worker {
@@ -106,6 +108,7 @@ impl Worker {
             let folder = signals::report_folder(&signal.paths[0]);
             let mut seen = before.remove(&folder).unwrap_or_default();
             let is_current = seen.paths == signal.paths
+                && seen.standing == signal.standing(root)
                 && !(seen.is_early || has_new_limit || seen.failure.is_some())
                 && seen
                     .versions
@@ -122,6 +125,7 @@ impl Worker {
 
     fn interpret(&self, root: &Root, gathered: &Gathered, seen: &mut Seen) {
         seen.paths.clone_from(&gathered.signal.paths);
+        seen.standing = gathered.signal.standing(root);
         (seen.versions, seen.is_early) = (gathered.depends_on.clone(), gathered.is_early);
         if gathered.is_early {
             return;

@@ -7,7 +7,7 @@ use super::substrate;
 use super::wording::quote;
 use crate::text::{Flaw, sha256};
 
-const UNRESOLVED: &str = "UNRESOLVED";
+pub(super) const UNRESOLVED: &str = "UNRESOLVED";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -20,6 +20,7 @@ pub(super) enum Shape {
 #[derive(Debug)]
 pub(super) struct Field {
     pub(super) name: &'static str,
+    pub(super) question: &'static str,
     pub(super) shape: Shape,
     pub(super) if_unresolved: Consequence,
 }
@@ -35,22 +36,87 @@ pub(super) enum Consequence {
 pub(super) static FIELDS: [Field; 12] = {
     use Consequence::{Flag, Halt};
     use Shape::{List, Text, TextOrNull};
-    const fn field(name: &'static str, shape: Shape, if_unresolved: Consequence) -> Field {
-        Field { name, shape, if_unresolved }
+    const fn field(
+        name: &'static str,
+        question: &'static str,
+        shape: Shape,
+        if_unresolved: Consequence,
+    ) -> Field {
+        Field { name, question, shape, if_unresolved }
     }
     [
-        field("intent", Text, Halt("say what the pass is for, as in `intent: find repeats`")),
-        field("regime", Text, Flag("null regime")),
-        field("scale", Text, Flag("no cross-scale inference")),
-        field("transition", TextOrNull, Flag("transition_topology is suppressed")),
-        field("boundary", TextOrNull, Flag("transition_topology is suppressed")),
-        field("invariants", List, Halt("list what must hold, as in `invariants: [finite]`")),
-        field("modifiers", List, Flag("unmodified")),
-        field("substrate", Text, Halt("name what is probed, as in `substrate: Conditions`")),
-        field("lineage", List, Flag("lineage-free")),
-        field("failure_mode", Text, Flag("class D monitors the pass")),
-        field("time_regime", Text, Flag("periodicity is suppressed")),
-        field("symmetry", Text, Flag("local_symmetry is suppressed")),
+        field(
+            "intent",
+            "What is the intended outcome of this interpretation?",
+            Text,
+            Halt("say what the pass is for, as in `intent: find repeats`"),
+        ),
+        field(
+            "regime",
+            "What governing regime applies to this substrate?",
+            Text,
+            Flag("null regime"),
+        ),
+        field(
+            "scale",
+            "What scale of observation is relevant and valid?",
+            Text,
+            Flag("no cross-scale inference"),
+        ),
+        field(
+            "transition",
+            "What transition type is present or expected?",
+            TextOrNull,
+            Flag("transition_topology is suppressed"),
+        ),
+        field(
+            "boundary",
+            "What boundary condition applies?",
+            TextOrNull,
+            Flag("transition_topology is suppressed"),
+        ),
+        field(
+            "invariants",
+            "What invariants must hold throughout interpretation?",
+            List,
+            Halt("list what must hold, as in `invariants: [finite]`"),
+        ),
+        field(
+            "modifiers",
+            "What modifiers influence the system's behavior?",
+            List,
+            Flag("unmodified"),
+        ),
+        field(
+            "substrate",
+            "What substrate (medium, domain, system) is being probed?",
+            Text,
+            Halt("name what is probed, as in `substrate: Conditions`"),
+        ),
+        field(
+            "lineage",
+            "What upstream dependencies or prior interpretations exist?",
+            List,
+            Flag("lineage-free"),
+        ),
+        field(
+            "failure_mode",
+            "What does collapse, drift, or failure look like for this substrate?",
+            Text,
+            Flag("class D monitors the pass"),
+        ),
+        field(
+            "time_regime",
+            "What is the time-regime (steady-state, transient, cyclic, etc.)?",
+            Text,
+            Flag("periodicity is suppressed"),
+        ),
+        field(
+            "symmetry",
+            "What symmetry or asymmetry structure exists or is expected?",
+            Text,
+            Flag("local_symmetry is suppressed"),
+        ),
     ]
 };
 
@@ -109,6 +175,15 @@ pub(super) fn resolve(
         resolution
     });
     (Envelope(resolutions), requests)
+}
+
+/// Resolves `lineage` and no other field.
+pub(super) fn lineage(answers: &Answers) -> Option<Vec<String>> {
+    let (field, (_, answer)) = FIELDS.iter().zip(answers).find(|(it, _)| it.name == "lineage")?;
+    match resolve_field(field, answer) {
+        Resolution::List(items) => Some(items),
+        _ => None,
+    }
 }
 
 fn resolve_field(field: &Field, answer: &Answer) -> Resolution {

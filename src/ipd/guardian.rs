@@ -1,4 +1,4 @@
-//! Class D: the session anchor, and the screen on what the engine itself words.
+//! Class D: the drift log's entries, and the screen on what the engine itself words.
 
 use std::sync::LazyLock;
 
@@ -6,11 +6,15 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::interpretation::Interpretation;
-use super::signal::Anchor;
-use super::wording::quote;
-use crate::text::Flaw;
 
-const ANCHOR: &str = "rtt=1 | ipd=12 | drift=off";
+pub(super) const RULES: [&str; 6] = [
+    "session_anchor",
+    "handoff",
+    "envelope_integrity",
+    "invariant",
+    "output_contract",
+    "prohibited_content",
+];
 
 /// The kinds of prohibited content, each with the words that give it away.
 const PROHIBITED: [(&str, &str); 5] = [
@@ -27,13 +31,13 @@ static SCREENS: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
 });
 
 /// One line of the drift log.
-#[derive(Debug, Serialize)]
-pub(super) struct Entry {
-    /// `WARN` or `HALT`.
-    pub(super) signal: &'static str,
-    /// `session_anchor`, `invariant`, `output_contract` or `prohibited_content`.
-    pub(super) rule: &'static str,
-    pub(super) message: String,
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Entry {
+    /// `WARN`, `RESET` or `HALT`.
+    pub(crate) signal: &'static str,
+    /// One of [`RULES`].
+    pub(crate) rule: &'static str,
+    pub(crate) message: String,
 }
 
 impl Entry {
@@ -42,21 +46,11 @@ impl Entry {
     }
 }
 
-/// Rejects a signal with a wrong anchor, and a handoff package with none.
-pub(super) fn check_anchor(anchor: &Anchor) -> Option<(Entry, Flaw)> {
-    let unspaced = |text: &str| text.split_whitespace().collect::<String>();
-    let (line, message) = match anchor {
-        Anchor::NotNeeded => return None,
-        Anchor::Given { text, .. } if unspaced(text) == unspaced(ANCHOR) => return None,
-        Anchor::Given { text, line } => (*line, format!("{} is not the anchor", quote(text))),
-        Anchor::Missing => (None, "the handoff package has no `session_anchor`".to_owned()),
-    };
-    let flaw = Flaw::new(line, &message, format!("set `session_anchor` to `{ANCHOR}`"));
-    Some((Entry { signal: "WARN", rule: "session_anchor", message }, flaw))
-}
-
 /// Screens the sentences of a result. Echoed envelope text and symbols are the user's.
 pub(super) fn screen(result: &Interpretation) -> Option<Entry> {
+    if let Some(entry) = result.substrates.iter().flatten().find_map(screen) {
+        return Some(entry);
+    }
     let details = result.invariants.iter().map(|check| &check.detail);
     let remedies = result.suppressed.iter().map(|suppression| &suppression.remedy);
     let sentences = [&result.summary].into_iter().chain(&result.remarks);

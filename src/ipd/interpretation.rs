@@ -4,12 +4,15 @@
 
 use serde::{Serialize, Serializer};
 
-use super::envelope::Envelope;
+use super::audit::Audit;
+use super::envelope::{Envelope, Resolution};
 use super::guardian::Entry;
 use super::invariants::Check;
+use super::lineage::Link;
 use super::operators::Stream;
 use super::selection::{Findings, Suppression};
 use super::signal::Config;
+use super::task::Task;
 use crate::text::Flaw;
 
 /// The annotation that every result carries, whatever its status.
@@ -43,7 +46,7 @@ impl Serialize for Status {
 #[derive(Debug, Serialize)]
 pub(super) struct Interpretation {
     pub(super) format: u32,
-    pub(super) task: &'static str,
+    pub(super) task: Task,
     pub(super) status: Status,
     pub(super) summary: String,
     pub(super) signal: String,
@@ -67,6 +70,16 @@ pub(super) struct Interpretation {
     pub(super) findings: Findings,
     pub(super) remarks: Vec<String>,
     pub(super) drift_log: Vec<Entry>,
+    pub(super) timestamp: String,
+    pub(super) handoffs: Vec<serde_json::Value>,
+    /// T-09: each substrate's own result.
+    pub(super) substrates: Option<Vec<Interpretation>>,
+    /// T-10.
+    pub(super) lineage_map: Option<Vec<Link>>,
+    /// T-08.
+    pub(super) audit: Option<Vec<Audit>>,
+    /// The report's other files: the one for people, then the plots.
+    pub(super) files: Vec<String>,
     notes: &'static str,
 }
 
@@ -105,7 +118,7 @@ impl Request {
 
 impl Interpretation {
     /// A result with nothing in it yet. It is halted until a pass says otherwise.
-    pub(super) fn new(task: &'static str, signal: &str, inputs_sha256: &str) -> Self {
+    pub(super) fn new(task: Task, signal: &str, inputs_sha256: &str, timestamp: &str) -> Self {
         Self {
             format: 1,
             task,
@@ -127,7 +140,25 @@ impl Interpretation {
             findings: Findings::default(),
             remarks: Vec::new(),
             drift_log: Vec::new(),
+            timestamp: timestamp.to_owned(),
+            handoffs: Vec::new(),
+            substrates: None,
+            lineage_map: None,
+            audit: None,
+            files: Vec::new(),
             notes: NOTES,
+        }
+    }
+
+    /// Asks for something of the signal itself.
+    pub(super) fn ask(&mut self, flaw: Flaw) {
+        self.requests.push(Request::new(&self.signal, flaw));
+    }
+
+    pub(super) fn substrate(&self) -> Option<&str> {
+        match self.envelope.as_ref()?.fields().find(|(field, _)| field.name == "substrate")? {
+            (_, Resolution::Text(name)) => Some(name),
+            _ => None,
         }
     }
 

@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::envelope::{Consequence, Envelope, Resolution};
+use super::envelope::{Consequence, Envelope, Resolution, UNRESOLVED};
 use super::interpretation::{Interpretation, NOTES, Status, StreamFacts};
 use super::operators::{Motif, Pattern, Topology};
 use super::selection::Findings;
 use super::signal::Config;
 use super::summary::place;
-use super::wording::{count, figure, list, quote};
+use super::wording::{count, figure, list, quote, quoted_list};
 use crate::text::{clip, markdown, visible};
 
 const MOST_ROWS: usize = 20;
@@ -23,6 +23,17 @@ pub(super) fn render(result: &Interpretation) -> String {
     };
     page.block(format!("**{status}**: {}", prose(&result.summary)));
     page.block(format!("> {NOTES}"));
+    body(&mut page, result);
+    for (member, number) in result.substrates.iter().flatten().zip(1..) {
+        let name = markdown(member.substrate().unwrap_or(UNRESOLVED));
+        page.block(format!("# Substrate {number}: {name}"));
+        page.block(prose(&member.summary));
+        body(&mut page, member);
+    }
+    page.0.join("\n\n") + "\n"
+}
+
+fn body(page: &mut Page, result: &Interpretation) {
     if let Some(stream) = &result.stream {
         page.block(prose(&stream_line(stream)));
     }
@@ -30,7 +41,18 @@ pub(super) fn render(result: &Interpretation) -> String {
     let requests =
         requests.map(|it| format!("{}: {}. Remedy: {}.", place(it), it.cause, it.remedy));
     page.bullets("What the pass needs", requests);
-    findings(&mut page, &result.findings);
+    findings(page, &result.findings);
+    let links = result.lineage_map.iter().flatten().map(|link| {
+        let from = (!link.upstream.is_empty())
+            .then(|| format!(", from {}", quoted_list(link.upstream.iter().map(String::as_str))));
+        format!("{}: {}{}", quote(&link.name), link.state, from.unwrap_or_default())
+    });
+    page.bullets("Lineage", links);
+    let audits = result.audit.iter().flatten().map(|audit| {
+        let signals = list(audit.entries.iter().map(|entry| entry.signal.to_owned()));
+        format!("{}: {}", quote(&audit.report), if audit.clear { "clear" } else { &signals })
+    });
+    page.bullets("Audit", audits);
     let suppressed = result.suppressed.iter();
     let suppressed =
         suppressed.map(|it| format!("`{}`: to run it, {}.", it.operator.name(), it.remedy));
@@ -43,17 +65,16 @@ pub(super) fn render(result: &Interpretation) -> String {
     let log = result.drift_log.iter().map(|it| format!("{}: {}", it.signal, it.message));
     page.bullets("Drift log", log);
     if let Some(filled) = &result.envelope {
-        envelope(&mut page, filled);
+        envelope(page, filled);
     }
     let provenance = [
-        Some(format!("Task: {}", result.task)),
+        Some(format!("Task: {}", result.task.id())),
         result.signal_id.as_deref().map(|id| format!("Signal id: {}", quote(id))),
         result.raw_query.as_deref().map(|query| format!("Query: {}", quote(query))),
         result.settings.as_ref().map(settings_line),
         Some(format!("Inputs: SHA-256 `{}`", result.inputs_sha256)),
     ];
     page.bullets("This pass", provenance.into_iter().flatten());
-    page.0.join("\n\n") + "\n"
 }
 
 #[derive(Default)]

@@ -4,29 +4,47 @@
 //! the envelope, B runs the operators, C checks invariants and the output contract, and D guards
 //! the anchor and the wording. Nothing here touches a file or a clock.
 
+mod audit;
 mod contract;
+mod drift;
 mod envelope;
+mod files;
 mod guardian;
+mod handoff;
 mod inputs;
 mod interpretation;
 mod invariants;
+mod lineage;
 mod markdown;
 mod operators;
 mod pass;
 mod plot;
+mod reference;
+mod schema;
 mod selection;
 mod signal;
 mod stream;
 mod substrate;
 mod summary;
+mod task;
+mod template;
 #[cfg(test)]
 mod tests;
+mod timestamp;
 mod wording;
+
+use chrono::NaiveDateTime;
 
 use crate::text::{self, Flaw};
 
+pub(crate) use audit::Audit;
+pub(crate) use drift::{Anchoring, Standing};
+pub(crate) use files::{MARKDOWN, PLOT, is_report_file};
 pub(crate) use inputs::{Inputs, gather};
 pub(crate) use interpretation::Status;
+pub(crate) use schema::{report_schema, signal_schema};
+pub(crate) use task::Task;
+pub(crate) use template::{template, template_tree};
 
 /// The largest signal, envelope or stream file.
 pub(crate) const MOST_BYTES: u64 = 256 << 20;
@@ -42,17 +60,34 @@ pub(crate) trait Files {
     fn beside(&self) -> Vec<String>;
 }
 
+#[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) pattern_limit: usize,
     /// The names of the `<Name>_Substrate_Model` folders, without that ending.
     pub(crate) substrates: Vec<String>,
     /// The name and content of a file whose twelve fields take the place of the signal's.
     pub(crate) envelope: Option<(String, Vec<u8>)>,
+    /// The task to run in place of the signal's own.
+    pub(crate) task: Option<Task>,
+    /// The report to audit if the signal names none, as a path from its folder.
+    pub(crate) own_report: Option<String>,
+    /// The time in the signal's name. Its year means nothing.
+    pub(crate) stamp: Option<NaiveDateTime>,
+    /// How the signal's author stands after their earlier signals.
+    pub(crate) standing: Standing,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { pattern_limit: DEFAULT_PATTERN_LIMIT, substrates: Vec::new(), envelope: None }
+        Self {
+            pattern_limit: DEFAULT_PATTERN_LIMIT,
+            substrates: Vec::new(),
+            envelope: None,
+            task: None,
+            own_report: None,
+            stamp: None,
+            standing: Standing::Clear,
+        }
     }
 }
 
@@ -60,12 +95,15 @@ pub(crate) struct Report {
     pub(crate) status: Status,
     /// The text of `interpretation.json`.
     pub(crate) json: String,
-    /// The text of `example_interpretation_output.md`.
-    pub(crate) markdown: String,
-    /// The text of `plot.svg`, if a stream was read.
-    pub(crate) plot: Option<String>,
+    /// The name and text of each other file: the report for people, then the plots.
+    pub(crate) files: Vec<(String, String)>,
     /// One line: what was found, or what the halt asks for.
     pub(crate) summary: String,
+}
+
+/// Whether a file of this name is worth opening for an envelope.
+pub(crate) fn may_hold_envelope(name: &str) -> bool {
+    holds_envelope(name, b"---")
 }
 
 /// Whether this file can hold an envelope, rather than only a stream.
@@ -78,20 +116,24 @@ pub(crate) fn check_form(name: &str, bytes: &[u8]) -> Vec<Flaw> {
     let Some(syntax) = signal::Syntax::of(name, bytes) else { return Vec::new() };
     let read = inputs::within_limit(bytes).map_err(|flaw| vec![flaw]);
     match read.and_then(|()| signal::read(syntax, &text::decode(bytes))) {
-        Ok(signal) => signal.read_inline().and_then(Result::err).into_iter().collect(),
+        Ok(signal) => {
+            let signals = [&signal].into_iter().chain(&signal.members);
+            signals.filter_map(|it| it.read_inline()?.err()).collect()
+        }
         Err(flaws) => flaws,
     }
 }
 
-/// Makes a full interpretation pass (task T-01).
-pub(crate) fn run(inputs: &Inputs) -> Report {
-    let interpretation = pass::full(inputs);
-    Report {
-        status: interpretation.status,
-        json: interpretation.to_json(),
-        markdown: markdown::render(&interpretation),
-        plot: (interpretation.samples.as_ref())
-            .map(|stream| plot::svg(&interpretation.signal, stream, &interpretation.findings)),
-        summary: interpretation.summary,
+impl Report {
+    pub(crate) fn markdown(&self) -> &str {
+        &self.files[0].1
     }
+}
+
+/// Makes the pass that the inputs ask for.
+pub(crate) fn run(inputs: &Inputs) -> Report {
+    let mut result = pass::make(inputs);
+    let files = files::render(&result);
+    result.files = files.iter().map(|(name, _)| name.clone()).collect();
+    Report { status: result.status, json: result.to_json(), files, summary: result.summary }
 }

@@ -30,7 +30,7 @@ impl Operator {
     }
 
     /// The probe fields that must be resolved for it to run.
-    fn needs(self) -> &'static [&'static str] {
+    pub(super) fn needs(self) -> &'static [&'static str] {
         match self {
             Self::Pattern => &[],
             Self::Periodicity => &["time_regime"],

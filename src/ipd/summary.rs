@@ -2,13 +2,30 @@
 
 use super::interpretation::{Interpretation, Request, Status};
 use super::invariants::Outcome;
+use super::task::Task;
 use super::wording::{count, figure, list, quote, quoted_list};
 use crate::text::visible;
 
 pub(super) fn of(result: &Interpretation) -> String {
     let line = match result.status {
-        Status::Complete => found(result),
+        Status::Halted if result.substrates.is_some() => first_of(&result.requests),
         Status::Halted => asked(&result.requests),
+        _ if result.substrates.is_some() => {
+            let part = |it: &Interpretation| {
+                format!("{}: {}", quote(it.substrate().unwrap_or_default()), it.summary)
+            };
+            result.substrates.iter().flatten().map(part).collect::<Vec<_>>().join("; ")
+        }
+        Status::Complete => match (result.task, &result.lineage_map, &result.audit) {
+            (Task::EnvelopeOnly, ..) => {
+                format!("envelope filled: {} of 12 fields resolved", 12 - result.unresolved.len())
+            }
+            (_, Some(map), _) if map[0].upstream.is_empty() => "lineage-free".into(),
+            (_, Some(map), _) => format!("{} upstream", count(map.len() - 1, "source")),
+            (_, _, Some(audits)) => format!("{} audited: all clear", count(audits.len(), "report")),
+            _ => found(result),
+        },
+        Status::Withheld if result.drift_log.is_empty() => "held with the other substrates".into(),
         Status::Withheld => {
             let violated = result.invariants.iter().filter(|it| it.outcome == Outcome::Violated);
             let violated = violated.map(|it| format!("{} ({})", quote(&it.invariant), it.detail));
@@ -49,16 +66,19 @@ fn found(result: &Interpretation) -> String {
 
 fn asked(requests: &[Request]) -> String {
     let fields: Vec<_> = requests.iter().map_while(|request| request.field).collect();
-    let (line, told) = match requests.first() {
-        Some(first) if fields.len() < 2 => {
-            (format!("{}: {}; {}", place(first), first.cause, first.remedy), 1)
-        }
-        _ => (format!("needs {}", quoted_list(fields.iter().copied())), fields.len()),
-    };
-    match requests.len() - told {
-        0 => line,
-        more => format!("{line} (and {more} more)"),
+    match fields.len() {
+        0 | 1 => first_of(requests),
+        told => and_more(format!("needs {}", quoted_list(fields)), requests.len() - told),
     }
+}
+
+fn first_of(requests: &[Request]) -> String {
+    let Some((first, rest)) = requests.split_first() else { return String::new() };
+    and_more(format!("{}: {}; {}", place(first), first.cause, first.remedy), rest.len())
+}
+
+fn and_more(line: String, more: usize) -> String {
+    if more == 0 { line } else { format!("{line} (and {more} more)") }
 }
 
 pub(super) fn place(request: &Request) -> String {

@@ -1,21 +1,55 @@
 //! The files of a report, in its folder.
 
+use serde::Deserialize;
+
 use crate::error::Result;
-use crate::ipd::Report;
+use crate::ipd::{self, Report};
 use crate::store::Root;
 
 pub(crate) const JSON: &str = "interpretation.json";
-pub(crate) const MARKDOWN: &str = "example_interpretation_output.md";
-const PLOT: &str = "plot.svg";
 
-/// Writes a report into a folder of `root`, and removes what is left of an earlier one.
+/// What the report on disk says of itself.
+#[derive(Deserialize)]
+pub(crate) struct Stored {
+    pub(crate) inputs_sha256: String,
+    pub(crate) status: String,
+    pub(crate) summary: String,
+    #[serde(default)]
+    files: Vec<String>,
+}
+
+impl Stored {
+    pub(crate) fn read(root: &Root, folder: &str) -> Option<Self> {
+        let bytes = root.read(&at(folder, JSON), u64::MAX).ok()?;
+        let mut stored: Self = serde_json::from_slice(&bytes).ok()?;
+        stored.files.retain(|name| ipd::is_report_file(name));
+        if stored.files.is_empty() {
+            stored.files.push(ipd::MARKDOWN.to_owned());
+        }
+        Some(stored)
+    }
+
+    /// The names of its other files, the report for people first.
+    pub(crate) fn files(&self) -> &[String] {
+        &self.files
+    }
+}
+
+fn at(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+/// Writes a report into a folder of `root`, and removes what is left of the one before.
 pub(crate) fn write(root: &Root, folder: &str, report: &Report) -> Result<()> {
-    let at = |name: &str| format!("{folder}/{name}").trim_start_matches('/').to_owned();
-    root.replace(&at(MARKDOWN), report.markdown.as_bytes())?;
-    match &report.plot {
-        Some(plot) => root.replace(&at(PLOT), plot.as_bytes())?,
-        None => root.remove(&at(PLOT))?,
+    let earlier = Stored::read(root, folder).map(|it| it.files).unwrap_or_default();
+    for (name, text) in &report.files {
+        root.replace(&at(folder, name), text.as_bytes())?;
+    }
+    for name in earlier.iter().map(String::as_str).chain([ipd::PLOT]) {
+        if report.files.iter().all(|(new, _)| new != name) {
+            root.remove(&at(folder, name))?;
+        }
     }
     // The JSON goes last, since it is what marks the pass as done.
-    root.replace(&at(JSON), report.json.as_bytes())
+    root.replace(&at(folder, JSON), report.json.as_bytes())
 }

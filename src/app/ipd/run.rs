@@ -4,18 +4,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::report;
+use crate::app::Scope;
 use crate::app::signals::{self, Signal};
 use crate::artifact::path;
 use crate::artifact::stamp::split_extension;
 use crate::error::{Error, Result};
-use crate::ipd::{self, Inputs, Report};
-use crate::store::{Root, read};
+use crate::ipd::{self, Inputs, Report, Task};
+use crate::store::{Root, Tree, read};
 use crate::text::Flaw;
 
 pub(crate) struct Order<'a> {
     pub(crate) file: &'a Path,
     /// The root whose settings count. Without one, it is the root that the file lies in, if any.
     pub(crate) root: Option<&'a Path>,
+    pub(crate) task: Option<Task>,
     pub(crate) envelope: Option<&'a Path>,
     pub(crate) pattern_limit: Option<usize>,
 }
@@ -31,14 +33,23 @@ pub(crate) fn gather(order: &Order<'_>) -> Result<Inputs> {
     let mut settings = root.as_ref().map(signals::settings).unwrap_or_default();
     settings.pattern_limit = order.pattern_limit.unwrap_or(settings.pattern_limit);
     settings.envelope = order.envelope.map(read_given).transpose()?;
+    settings.task = order.task;
+    settings.stamp = signals::stamped_time(&name);
+    settings.own_report = Some(signals::json_report(&name).trim_start_matches('/').to_owned());
     let beside = with_same_stem(&folder, &name);
-    let Some((root, below)) = root.as_ref().and_then(|it| Some((it, it.relative(&folder)?))) else {
+    let inside = root.as_ref().and_then(|root| {
+        let below = root.relative(&folder)?;
+        let paths = [&name].into_iter().chain(&beside).map(|name| path::join(&below, name));
+        Some((root, Signal::alone(paths.collect::<Option<_>>()?)))
+    });
+    let Some((root, signal)) = inside else {
         return Ok(ipd::gather(&name, &bytes, &Loose { folder, beside }, &settings));
     };
-    let paths = [&name].into_iter().chain(&beside).filter_map(|name| path::join(&below, name));
-    let signal = Signal { paths: paths.collect() };
-    if signal.paths.is_empty() {
-        return Ok(ipd::gather(&name, &bytes, &Loose { folder, beside }, &settings));
+    // A dropped signal stands with the guardian as it does in a weave.
+    if settings.stamp.is_some() && root.is_woven(&signal.paths[0]) {
+        let dropped = signals::all(&Tree::read(root).files, &Scope::default());
+        let same = dropped.iter().find(|it| it.paths.contains(&signal.paths[0]));
+        settings.standing = same.map(|it| it.standing(root)).unwrap_or_default();
     }
     Ok(ipd::gather(&name, &bytes, &signal.sources(root), &settings))
 }
@@ -50,7 +61,7 @@ pub(crate) fn save(report: &Report, folder: &Path) -> Result<()> {
     report::write(&Root::with_defaults(made.map_err(Error::io("make", &shown))?), "", report)
 }
 
-fn folder_of(file: &Path) -> Result<PathBuf> {
+pub(super) fn folder_of(file: &Path) -> Result<PathBuf> {
     let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     folder.canonicalize().map_err(Error::io("open", &folder.to_string_lossy()))
 }
@@ -73,7 +84,7 @@ fn read_given(file: &Path) -> Result<(String, Vec<u8>)> {
     Ok((file.file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes))
 }
 
-fn read_whole(file: &Path) -> std::result::Result<Vec<u8>, Flaw> {
+pub(super) fn read_whole(file: &Path) -> std::result::Result<Vec<u8>, Flaw> {
     let failure = |error: std::io::Error| {
         Flaw::new(None, error.to_string(), "name a plain file that you may read")
     };

@@ -1,6 +1,6 @@
 //! A signal's text as a tree, and the way back from a key to its line.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -37,9 +37,11 @@ impl Syntax {
 }
 
 /// The text that a tree was parsed from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(in crate::ipd) struct Source {
-    text: String,
+    text: Arc<str>,
+    /// Where the search for a key begins.
+    start: usize,
     first_line: usize,
 }
 
@@ -63,7 +65,7 @@ pub(in crate::ipd) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source
         _ => document::yaml_as_text(text),
     };
     let in_file = |flaw: Flaw| Flaw { line: flaw.line.map(|line| line + first_line - 1), ..flaw };
-    Ok((tree.map_err(in_file)?, Source { text: text.to_owned(), first_line }))
+    Ok((tree.map_err(in_file)?, Source { text: text.into(), start: 0, first_line }))
 }
 
 /// Parses JSON, and also the bare `NaN` and `Infinity` that Python writes into it.
@@ -83,6 +85,19 @@ pub(in crate::ipd) fn json(text: &str) -> Result<Value, Flaw> {
 }
 
 impl Source {
+    /// The same text from the key at `path` on.
+    pub(super) fn onward(&self, path: &[String]) -> Self {
+        Self { start: self.after(path).unwrap_or(self.start), ..self.clone() }
+    }
+
+    /// The same text past the keys of `group`, so that a list's next item finds its own lines.
+    pub(super) fn past(&self, group: &Value) -> Self {
+        let entries = group.as_object().into_iter().flatten();
+        entries.fold(self.clone(), |source, (key, value)| {
+            source.onward(std::slice::from_ref(key)).past(value)
+        })
+    }
+
     /// The line of the last key of `path`. The parsers keep no positions, so this searches.
     pub(in crate::ipd) fn line_of(&self, path: &[String]) -> Option<usize> {
         self.after(path).filter(|_| !path.is_empty()).map(|offset| self.line_at(offset))
@@ -105,7 +120,7 @@ impl Source {
 
     /// The offset just past the colon of the last key of `path`.
     fn after(&self, path: &[String]) -> Option<usize> {
-        path.iter().try_fold(0, |start, key| {
+        path.iter().try_fold(self.start, |start, key| {
             self.words(start, key).find_map(|end| {
                 let rest =
                     self.text[end..].trim_start_matches(['"', '\'', ' ']).strip_prefix(':')?;

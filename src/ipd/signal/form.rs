@@ -7,7 +7,7 @@ use crate::ipd::wording::{choose, quote};
 use crate::text::{Flaw, keyword, nearest};
 
 /// A value and the keys that lead to it, as they were spelled.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Node {
     pub(super) path: Vec<String>,
     pub(super) value: Value,

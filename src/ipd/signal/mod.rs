@@ -11,12 +11,14 @@ pub(super) use config::Config;
 pub(super) use document::{Source, Syntax, json, parse};
 use form::{Form, Node, squash};
 
-use super::envelope::Answers;
+use super::envelope::{Answer, Answers};
 use super::stream::{self, Binding, Decimal, Reading};
+use super::task::Task;
 use super::wording::{extension, quote};
 use crate::text::{Flaw, nearest};
 
-const PARTS: [&str; 9] = [
+const PARTS: [&str; 10] = [
+    "substrates",
     "envelope",
     "signal_input",
     "query_envelope",
@@ -40,6 +42,17 @@ pub(super) struct Signal {
     /// The file that holds the stream, where the signal names one.
     pub(super) stream_file: Option<Named>,
     pub(super) remarks: Vec<String>,
+    pub(super) task: Option<Task>,
+    /// The hash that the envelope must have.
+    pub(super) pinned_sha256: Option<String>,
+    /// What the signal says of its own time, the most telling first.
+    pub(super) times: Vec<String>,
+    /// It is a handoff package that reports a violated invariant.
+    pub(super) is_flagged: bool,
+    /// For T-09: a signal for each substrate.
+    pub(super) members: Vec<Signal>,
+    /// For T-08: the saved reports to audit.
+    pub(super) reports: Vec<Named>,
     inline: Option<Node>,
     source: Source,
 }
@@ -72,6 +85,13 @@ impl Signal {
         read(Syntax::Json, "{}")
     }
 
+    pub(super) fn has_envelope(&self) -> bool {
+        match &self.envelope {
+            EnvelopeSource::Inline(answers) => answers.iter().any(|it| it.1 != Answer::Absent),
+            EnvelopeSource::File(_) => true,
+        }
+    }
+
     pub(super) fn has_inline(&self) -> bool {
         self.inline.is_some()
     }
@@ -88,6 +108,15 @@ impl Signal {
 
 pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<Flaw>> {
     let (tree, source) = parse(syntax, text).map_err(|flaw| vec![flaw])?;
+    from_tree(tree, source, None)
+}
+
+/// A substrate takes the `query` and `interpreter_config` around it unless it has its own.
+fn from_tree(
+    tree: Value,
+    source: Source,
+    around: Option<&[Option<Node>; 2]>,
+) -> Result<Signal, Vec<Flaw>> {
     let mut form = Form::new(&source);
     let (tree, bare) = match tree {
         Value::Array(_) => (Value::Null, Some(Node { path: Vec::new(), value: tree })),
@@ -98,8 +127,14 @@ pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<Flaw>> {
     let raw_query = scopes.given(&mut form, "raw_query").and_then(|node| form.text(&node));
     let anchor = anchor(&mut form, &mut scopes);
     let envelope = envelope(&mut form, &mut scopes);
-    let query = scopes.given(&mut form, "query");
-    let settings = scopes.given(&mut form, "interpreter_config");
+    let task = scopes.given(&mut form, "task").and_then(|node| form.choice(&node, &Task::ALL));
+    let pinned_sha256 = scopes.given(&mut form, "envelope_sha256").and_then(|it| form.text(&it));
+    let is_flagged = is_flagged(&mut form, &mut scopes);
+    let times = times(&scopes);
+    let substrates = scopes.given(&mut form, "substrates");
+    let groups = [(0, "query"), (1, "interpreter_config")]
+        .map(|(place, key)| scopes.given(&mut form, key).or_else(|| around?[place].clone()));
+    let [query, settings] = groups.clone();
     let config = Config::read(&mut form, query, settings);
     let (mut binding, mut stream_file) = binding(&mut form, &mut scopes);
     let inline = inline(&mut form, &mut scopes, &mut binding).or(bare);
@@ -111,8 +146,17 @@ pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<Flaw>> {
         let message = format!("the signal has a stream and also names {}", quote(&file.name));
         form.flaws.push(Flaw::new(file.line, message, "remove `stream` or `signal_source`"));
     }
+    let reports = reports(&mut form, &mut scopes);
     scopes.close(&mut form);
+    if let Some(nested) = substrates.as_ref().filter(|_| around.is_some()) {
+        form.fault(
+            &nested.path,
+            "a substrate has `substrates` of its own".into(),
+            "list them all at the top",
+        );
+    }
     let remarks = finish(form)?;
+    let members = members(substrates, &source, &groups)?;
     Ok(Signal {
         id,
         raw_query,
@@ -122,19 +166,56 @@ pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<Flaw>> {
         binding,
         stream_file,
         remarks,
+        task,
+        pinned_sha256,
+        times,
+        is_flagged,
+        members,
+        reports,
         inline,
         source,
     })
 }
 
-/// Reads a file that a signal names as its envelope. An earlier `interpretation.json` is one.
-pub(super) fn read_envelope(syntax: Syntax, text: &str) -> Result<Answers, Vec<Flaw>> {
+/// Each group of keys under `substrates`, read as a signal. A list of mere names is not one.
+fn members(
+    list: Option<Node>,
+    source: &Source,
+    around: &[Option<Node>; 2],
+) -> Result<Vec<Signal>, Vec<Flaw>> {
+    let has_group =
+        |list: &Node| list.value.as_array().is_some_and(|it| it.iter().any(Value::is_object));
+    let Some(list) = list.filter(has_group) else { return Ok(Vec::new()) };
+    let mut next = source.onward(&list.path);
+    let member = |item: Node| {
+        let own = next.clone();
+        next = own.past(&item.value);
+        from_tree(item.value, own, Some(around))
+    };
+    list.into_items().into_iter().map(member).collect()
+}
+
+/// The envelope of any file that has one, and the hash that was saved with it.
+pub(super) fn envelope_in(
+    syntax: Syntax,
+    text: &str,
+) -> Result<(EnvelopeSource, Option<String>), Vec<Flaw>> {
     let (tree, source) = parse(syntax, text).map_err(|flaw| vec![flaw])?;
     let mut form = Form::new(&source);
     let mut scopes = Scopes::open(&mut form, tree);
-    match envelope(&mut form, &mut scopes) {
-        EnvelopeSource::Inline(answers) => finish(form).map(|_| *answers),
-        EnvelopeSource::File(file) => {
+    let hash = scopes.given(&mut form, "envelope_sha256").and_then(|node| node.spelling());
+    let found = envelope(&mut form, &mut scopes);
+    finish(form).map(|_| (found, hash))
+}
+
+/// Reads a file that a signal names as its envelope. An earlier `interpretation.json` is one.
+pub(super) fn read_envelope(
+    syntax: Syntax,
+    text: &str,
+) -> Result<(Answers, Option<String>), Vec<Flaw>> {
+    match envelope_in(syntax, text)? {
+        (EnvelopeSource::Inline(answers), hash) => Ok((*answers, hash)),
+        (EnvelopeSource::File(file), _) => {
             let help = format!("name {} in the signal itself", quote(&file.name));
             Err(vec![Flaw::new(file.line, "this envelope only names another file", help)])
         }
@@ -211,6 +292,34 @@ fn anchor(form: &mut Form<'_>, scopes: &mut Scopes) -> Anchor {
         None if is_handoff => Anchor::Missing,
         None => Anchor::NotNeeded,
     }
+}
+
+/// Checks what a handoff package says of itself, and gives whether it reports a violation.
+fn is_flagged(form: &mut Form<'_>, scopes: &mut Scopes) -> bool {
+    for key in ["source_class", "target_class"] {
+        if let Some(node) = scopes.given(form, key) {
+            form.choice(&node, &["A", "B", "C", "D"].map(|class| (class, ())));
+        }
+    }
+    let statuses = [("all_clear", false), ("violation_flagged", true)];
+    scopes.given(form, "invariant_status").and_then(|it| form.choice(&it, &statuses)) == Some(true)
+}
+
+/// These keys are looked at and left in place, since `stream_key` may name one.
+fn times(scopes: &Scopes) -> Vec<String> {
+    let groups = || scopes.0.iter().flat_map(|scope| [&scope.value, &scope.value["metadata"]]);
+    let stated =
+        |key| groups().filter_map(move |group| Some(group[key].as_str()?.trim().to_owned()));
+    ["timestamp", "captured", "date"].into_iter().flat_map(stated).collect()
+}
+
+fn reports(form: &mut Form<'_>, scopes: &mut Scopes) -> Vec<Named> {
+    let items = scopes.given(form, "reports").map(Node::into_items).unwrap_or_default();
+    let named = |item: &Node| {
+        let name = item.spelling()?;
+        Some(Named { line: form.source.line_of_value(&item.path, &name), name })
+    };
+    items.iter().filter_map(named).collect()
 }
 
 fn envelope(form: &mut Form<'_>, scopes: &mut Scopes) -> EnvelopeSource {

@@ -1,13 +1,19 @@
 //! Collects a signal and the files it names, so that the pass itself needs no I/O.
 
+mod work;
+
 use std::sync::Arc;
 
 use super::envelope::Answers;
 use super::interpretation::Request;
+use super::lineage::Link;
 use super::operators::Progress;
 use super::signal::{self, EnvelopeSource, Named, Signal, Syntax};
 use super::wording::{base_name, extension, quote, quoted_list};
-use super::{Files, MOST_BYTES, Settings, holds_envelope, stream};
+use super::{
+    Anchoring, Audit, Files, MOST_BYTES, Settings, Standing, Task, holds_envelope, stream,
+    timestamp,
+};
 use crate::text::{self, Flaw, sha256};
 
 /// Everything that a report depends on.
@@ -17,18 +23,37 @@ pub(crate) struct Inputs {
     pub(super) parts: Result<Parts, Vec<Request>>,
     pub(super) pattern_limit: usize,
     pub(super) substrates: Vec<String>,
-    pub(super) progress: Arc<Progress>,
+    pub(super) task: Task,
+    pub(super) work: Work,
+    pub(super) standing: Standing,
+    pub(super) timestamp: String,
     fingerprint: String,
 }
 
+/// What the task works on.
+pub(super) enum Work {
+    /// The signal's own envelope and stream.
+    Own,
+    Substrates(Vec<Parts>),
+    Lineage(Vec<Link>),
+    Audit(Vec<Audit>),
+    /// The signal lacks what its task needs.
+    Refused(Vec<Request>),
+}
+
+/// A file, and the answers to the twelve fields that it gives.
+type FileAnswers = (String, Answers);
+
 pub(super) struct Parts {
     pub(super) signal: Signal,
-    /// The answers to the twelve fields, and the file that gives them.
-    pub(super) answers: Result<(String, Answers), Vec<Request>>,
+    pub(super) answers: Result<FileAnswers, Vec<Request>>,
     /// `None` where the stream is inside the signal.
     pub(super) stream_file: Result<Option<TextFile>, Request>,
     /// The signal is a table with no envelope beside it.
     pub(super) is_bare: bool,
+    /// The hash that was saved with an envelope from another file.
+    pub(super) saved_sha256: Option<String>,
+    pub(super) progress: Arc<Progress>,
 }
 
 pub(super) struct TextFile {
@@ -44,7 +69,11 @@ impl Inputs {
 
     /// How far a pass on these inputs has come, from 0 to 1. Any thread may ask.
     pub(crate) fn progress(&self) -> f64 {
-        self.progress.fraction()
+        let parts = match &self.work {
+            Work::Substrates(members) => members,
+            _ => self.parts.as_ref().map_or(&[][..], std::slice::from_ref),
+        };
+        parts.iter().map(|it| it.progress.fraction() / parts.len() as f64).sum()
     }
 }
 
@@ -61,15 +90,29 @@ pub(super) fn within_limit(bytes: &[u8]) -> Result<(), Flaw> {
 /// A table and the envelope beside it give the same inputs whichever of the two is passed.
 pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) -> Inputs {
     let given = (base_name(name), bytes);
-    let mut reader =
-        Reader { files, given, envelope: settings.envelope.as_ref(), trail: Vec::new() };
+    let mut reader = Reader { files, given, settings, trail: Vec::new() };
     let mut stem_files = files.beside();
     stem_files.push(given.0.to_owned());
     stem_files.sort();
-    let (name, parts) = match reader.lead(&stem_files) {
+    let (name, mut parts) = match reader.lead(&stem_files) {
         Ok(name) => (name, reader.parts(name, &stem_files)),
         Err(flaw) => (given.0, Err(vec![reader.refuse(given.0, flaw)])),
     };
+    let mut times = Vec::new();
+    let mut task = settings.task.unwrap_or(Task::Full);
+    let mut work = Work::Own;
+    if let Ok(parts) = &mut parts {
+        task = reader.task(&parts.signal);
+        work = reader.work(name, task, parts);
+        times.clone_from(&parts.signal.times);
+        // The standing counts only where it changes the report.
+        if settings.standing.after(Anchoring::of(&parts.signal.anchor)) == Standing::Reset {
+            reader.trail.push("RESET".into());
+        }
+    }
+    if task != Task::Full {
+        reader.trail.push(task.id().into());
+    }
     let mut substrates = settings.substrates.clone();
     substrates.sort();
     substrates.dedup();
@@ -81,7 +124,10 @@ pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Set
         parts,
         pattern_limit,
         substrates,
-        progress: Arc::default(),
+        task,
+        work,
+        standing: settings.standing,
+        timestamp: timestamp::of(&times, settings.stamp),
         fingerprint,
     }
 }
@@ -89,7 +135,7 @@ pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Set
 struct Reader<'a> {
     files: &'a dyn Files,
     given: (&'a str, &'a [u8]),
-    envelope: Option<&'a (String, Vec<u8>)>,
+    settings: &'a Settings,
     /// What was read and what could not be, for the fingerprint.
     trail: Vec<String>,
 }
@@ -124,42 +170,83 @@ impl<'a> Reader<'a> {
     fn parts(&mut self, name: &str, stem_files: &[String]) -> Result<Parts, Vec<Request>> {
         let own = self.read(name).map_err(|flaw| vec![self.refuse(name, flaw)])?;
         let syntax = Syntax::of(name, own.text.as_bytes());
-        let signal = syntax.map_or_else(Signal::blank, |syntax| signal::read(syntax, &own.text));
-        let signal = signal.map_err(|flaws| Request::each(name, flaws))?;
-        let answers = match (self.envelope, &signal.envelope) {
+        let is_audited = self.settings.task == Some(Task::Audit) && work::is_report(&own.text);
+        let signal = match syntax {
+            Some(syntax) if !is_audited => signal::read(syntax, &own.text),
+            _ => Signal::blank(),
+        };
+        let mut signal = signal.map_err(|flaws| Request::each(name, flaws))?;
+        if is_audited {
+            signal.reports.push(Named { name: name.to_owned(), line: None });
+        }
+        let reads_stream = self.task(&signal).reads_stream();
+        let mut parts = self.with_envelope(name, signal);
+        parts.is_bare = syntax.is_none() && self.settings.envelope.is_none();
+        if reads_stream {
+            parts.stream_file = match syntax {
+                Some(_) => self.stream(name, &parts.signal, stem_files),
+                None => Ok(Some(own)),
+            };
+        }
+        Ok(parts)
+    }
+
+    fn task(&self, signal: &Signal) -> Task {
+        let is_multiple = !signal.members.is_empty() && !signal.has_envelope();
+        let implied = if is_multiple { Task::MultiSubstrate } else { Task::Full };
+        self.settings.task.or(signal.task).unwrap_or(implied)
+    }
+
+    /// A signal's parts, with no stream file yet.
+    fn with_envelope(&mut self, name: &str, signal: Signal) -> Parts {
+        let found = match (&self.settings.envelope, &signal.envelope) {
             (Some((name, bytes)), _) => {
                 let text = text::decode(bytes).into_owned();
                 self.trail.extend([name.clone(), sha256(text.as_bytes())]);
                 Self::envelope(TextFile { name: name.clone(), text })
             }
-            (None, EnvelopeSource::Inline(answers)) => Ok((name.to_owned(), (**answers).clone())),
+            (None, EnvelopeSource::Inline(answers)) => {
+                Ok(((name.to_owned(), (**answers).clone()), None))
+            }
             (None, EnvelopeSource::File(file)) => {
                 self.named(name, file).map_err(|request| vec![request]).and_then(Self::envelope)
             }
         };
-        let stream_file = match &signal.stream_file {
-            _ if syntax.is_none() => Ok(Some(own)),
-            _ if signal.has_inline() => Ok(None),
-            Some(file) => self.named(name, file).map(Some),
-            None => self.stream_beside(name, stem_files).map(Some),
-        };
-        Ok(Parts {
+        Parts {
             signal,
-            answers,
-            stream_file,
-            is_bare: syntax.is_none() && self.envelope.is_none(),
-        })
+            saved_sha256: found.as_ref().ok().and_then(|(_, hash)| hash.clone()),
+            answers: found.map(|(answers, _)| answers),
+            stream_file: Ok(None),
+            is_bare: false,
+            progress: Arc::default(),
+        }
     }
 
-    fn envelope(TextFile { name, text }: TextFile) -> Result<(String, Answers), Vec<Request>> {
-        let answers = match Syntax::of(&name, text.as_bytes()) {
+    fn envelope(
+        TextFile { name, text }: TextFile,
+    ) -> Result<(FileAnswers, Option<String>), Vec<Request>> {
+        let found = match Syntax::of(&name, text.as_bytes()) {
             Some(syntax) => signal::read_envelope(syntax, &text),
             None => {
                 let help = "name a JSON, YAML or Markdown file as `envelope`";
                 Err(vec![Flaw::new(None, "a file of this kind cannot hold an envelope", help)])
             }
         };
-        answers.map_err(|flaws| Request::each(&name, flaws)).map(|answers| (name, answers))
+        let (answers, hash) = found.map_err(|flaws| Request::each(&name, flaws))?;
+        Ok(((name, answers), hash))
+    }
+
+    fn stream(
+        &mut self,
+        name: &str,
+        signal: &Signal,
+        stem_files: &[String],
+    ) -> Result<Option<TextFile>, Request> {
+        match &signal.stream_file {
+            _ if signal.has_inline() => Ok(None),
+            Some(file) => self.named(name, file).map(Some),
+            None => self.stream_beside(name, stem_files).map(Some),
+        }
     }
 
     fn stream_beside(&mut self, signal: &str, stem_files: &[String]) -> Result<TextFile, Request> {

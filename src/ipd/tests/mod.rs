@@ -1,5 +1,7 @@
 //! Whole passes, from the bytes of a signal to its report.
 
+mod obligations;
+
 use serde_json::{Value, json};
 
 use super::*;
@@ -36,12 +38,12 @@ fn pass(files: &[(&str, &str)]) -> Value {
     let report = run(&inputs);
     let result: Value = serde_json::from_str(&report.json).unwrap();
     assert_eq!(result["notes"], NOTES);
-    assert!(report.markdown.contains(NOTES));
+    assert!(report.markdown().contains(NOTES));
     assert_eq!(result["status"], report.status.as_str());
     assert_eq!(result["summary"], report.summary);
     assert_eq!(result["inputs_sha256"], inputs.fingerprint());
     assert_eq!(report.status == Status::Halted, result["requests"] != json!([]));
-    assert_eq!(guardian::prohibited(&report.markdown), None, "{}", report.markdown);
+    assert_eq!(guardian::prohibited(report.markdown()), None, "{}", report.markdown());
     if report.status != Status::Complete {
         assert_eq!(ran(&result), [""; 0]);
     }
@@ -84,7 +86,8 @@ fn a_full_pass_has_the_stored_keys_and_the_defaults() {
         keys.join(" "),
         "format task status summary signal signal_id raw_query inputs_sha256 requests envelope \
          envelope_sha256 unresolved stream settings suppressed invariants invariant_details \
-         patterns periodicity local_symmetry transition_topology remarks drift_log notes"
+         patterns periodicity local_symmetry transition_topology remarks drift_log \
+         timestamp handoffs substrates lineage_map audit files notes"
     );
     assert_eq!(ran(&result), OUTPUTS);
     assert_eq!(result["periodicity"]["period"], 12);
@@ -334,7 +337,7 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
     let [one, four] = [1, 4].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let report = pool.install(|| run(&inputs));
-        report.json + &report.markdown
+        (report.json, report.files)
     });
     assert_eq!(one, four);
 }
@@ -356,6 +359,6 @@ fn the_users_words_are_echoed_as_text_and_not_screened() {
         "| modifiers | none: unmodified |",
         "| lineage | none: lineage-free |",
     ] {
-        assert!(report.markdown.lines().any(|it| it == line), "{line}\n{}", report.markdown);
+        assert!(report.markdown().lines().any(|it| it == line), "{line}\n{}", report.markdown());
     }
 }

@@ -1,0 +1,1 @@
+//! What the framework says must and may not happen.
