@@ -139,11 +139,10 @@ impl Weave<'_> {
 
     fn message_tip(&self, id: FileId, rounds: &mut Rounds) -> Option<(TipState, Vec<Code>)> {
         let file = &self.files[id];
-        if self.is_answered(id)
-            || self.is_withdrawn(id)
-            || self.is_bare_withdrawal(id)
-            || self.is_settled(id)
-        {
+        if self.is_answered(id) {
+            return self.silent_recipients(id).map(|silent| (TipState::AwaitingReply, silent));
+        }
+        if self.is_withdrawn(id) || self.is_bare_withdrawal(id) || self.is_settled(id) {
             return None;
         }
         if self.has_error(id) {
@@ -174,6 +173,26 @@ impl Weave<'_> {
             let is_by_captain = self.files[proposal].author() == Some(Code::CAPTAIN);
             (!is_by_captain).then(|| self.consent_tip(proposal, round))
         }
+    }
+
+    /// The recipients of a standing proposal who have said nothing while others talk, if no tip
+    /// shows that they owe an answer.
+    fn silent_recipients(&self, id: FileId) -> Option<Vec<Code>> {
+        let file = &self.files[id];
+        if file.role != Role::Message
+            || !self.proposes(id)
+            || self.recipients(id).len() < 2
+            || self.is_settled(id)
+        {
+            return None;
+        }
+        let (round, later) = (self.round(id), reach(self.children(id), |at| self.children(at)));
+        let is_shown = round.consents.iter().any(|&it| it != id && !self.is_answered(it));
+        let has_moved_on = file.author().is_some_and(|author| round.missing.contains(&author));
+        let mut silent = round.missing;
+        silent.retain(|&party| !later.iter().any(|&it| self.files[it].author() == Some(party)));
+        (!is_shown && !has_moved_on && round.joints.is_empty() && !silent.is_empty())
+            .then_some(silent)
     }
 
     /// Who owes the next word after a consent. A party that has objected has given its answer.

@@ -92,9 +92,12 @@ impl Weave<'_> {
         let parties = self.round_parties(proposal, &members, sentence);
 
         // Talk that takes no side changes nobody's word, unless a consent comes to cite it.
-        let takes_side = |id: FileId| {
-            self.files[id].role == Role::Objection || !self.stands_for([id]).is_empty()
-        };
+        let stating = members.iter().copied().filter(|&id| self.files[id].agreement().is_some());
+        let acks_of =
+            |id| self.children(id).into_iter().filter(|&it| self.files[it].role == Role::Ack);
+        let standing: HashSet<FileId> = reach(stating, acks_of).into_iter().collect();
+        let takes_side =
+            |id: FileId| self.files[id].role == Role::Objection || standing.contains(&id);
         let members: HashSet<FileId> = members.into_iter().collect();
         let words = |&party: &Code| self.last_words_where(party, &members, takes_side);
         let mut words: Vec<FileId> = parties.iter().flat_map(words).collect();

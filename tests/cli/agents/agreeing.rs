@@ -173,3 +173,15 @@ fn joint_stamps_a_thread_that_was_dropped_by_hand() {
     assert!(refusal(&root, "BOW", &["joint", &proposal]).contains("stamped already"));
     assert_settled(&root, &["Go."]);
 }
+
+#[test]
+fn a_silent_party_still_owes_its_answer_while_the_others_talk() {
+    let root = rostered("AZL,BOW,CYR");
+    let proposal = propose(&root, "all", "t", "Go.", MAINTENANCE);
+    let question = act(&root, "BOW", &["send", "--reply-to", &proposal, "--to", "AZL", "Why?"]);
+    assert_eq!(column(&root.json(&["open", "--as", "CYR"]), "path"), [proposal.as_str()]);
+    act(&root, "AZL", &["send", "--reply-to", &field(&question, "path"), "Because."]);
+    assert_eq!(column(&root.json(&["open", "--as", "CYR"]), "path"), [proposal.as_str()]);
+    act(&root, "CYR", &["ack", &proposal]);
+    assert!(root.json(&["open", "--as", "CYR"]).is_empty());
+}
