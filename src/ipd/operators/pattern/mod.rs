@@ -1,6 +1,7 @@
 //! `pattern`: sets of windows that resemble each other.
 
 mod chance;
+mod kernel;
 mod progress;
 mod screen;
 mod search;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{DEFAULT_WINDOW_SIZES, Motif, Pattern, Prepared, stats};
 use chance::Chance;
+use kernel::Kernel;
 pub(crate) use progress::Progress;
 use windows::{Series, Windows};
 
@@ -60,6 +62,10 @@ impl Default for PatternSettings {
 
 /// Finds the sets of each window size, smallest size first and best set first.
 pub(crate) fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {
+    pattern_with(Kernel::fastest(), stream, settings)
+}
+
+fn pattern_with(kernel: Kernel, stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {
     let series = Series::new(stream, settings.metric);
     let chance = LazyCell::new(|| Chance::new(&series));
     let mut patterns = Vec::new();
@@ -68,7 +74,7 @@ pub(crate) fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Patt
     progress.start(sizes.len());
     for (index, size) in sizes.into_iter().enumerate() {
         let windows = Windows::new(&series, size);
-        for set in search::find_sets(&windows, settings, &progress) {
+        for set in search::find_sets(kernel, &windows, settings, &progress) {
             let expected = chance.expected_pairs(&windows, set.similarity_range[1]);
             patterns.push(Pattern {
                 pattern: motif(stream, set.representative..set.representative + size),

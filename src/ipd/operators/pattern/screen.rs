@@ -6,20 +6,74 @@
 //! block of windows against another, where a block is a short run of windows of like norm. The
 //! error left within a tile is bounded, and added to what the tile reports.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::Progress;
+use super::kernel::{self, Kernel, Step, greater};
 use super::windows::{Measure, Windows};
 use crate::ipd::operators::stats::square;
 
-/// A tile's working set at this width stays in the first-level cache.
-const BLOCK_LENGTH: usize = 512;
+/// A tile's working set at this width stays in the first-level cache. Its first column is seeded,
+/// and the rest fill whole vectors.
+const BLOCK_LENGTH: usize = 513;
 const GREATEST_NORM_RATIO: f64 = 32.0;
-/// Independent running maxima: enough to hide the latency of one.
-const LANES: usize = 16;
+/// How many of the best rows against a block of columns [`Detail::Leaders`] follows.
+const LEADERS: usize = 128;
+/// Fewer blocks than this are not worth handing to another thread for one window's scores.
+const BLOCKS_A_TASK: usize = 16;
+
+/// Which rows of a tile raise the bounds of its columns one by one, at twice the cost. The rest
+/// raise all of them alike, which is sound but loose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// Those among the best so far. That is enough to pick out the few best windows.
+    Leaders,
+    /// All that hold a match.
+    All,
+}
+
+/// What one pass learns about a block of columns.
+struct Columns<'a> {
+    block: &'a Block,
+    detail: Detail,
+    /// A row whose similarity is at most this is not followed to its columns.
+    floor: f64,
+    /// The bits of the best rows' similarities.
+    leaders: BinaryHeap<Reverse<u64>>,
+    bounds: Vec<f64>,
+}
+
+impl Columns<'_> {
+    /// Whether a row this similar is to be followed to its columns.
+    #[inline(always)]
+    fn admit(&mut self, similarity: f64) -> bool {
+        if similarity <= self.floor {
+            return false;
+        }
+        if self.detail == Detail::Leaders {
+            self.leaders.push(Reverse(similarity.to_bits()));
+            if self.leaders.len() > LEADERS
+                && let Some(Reverse(bits)) = self.leaders.pop()
+            {
+                self.floor = f64::from_bits(bits);
+            }
+        }
+        true
+    }
+}
+
+/// What the tiles of one block of columns work in.
+struct Scratch<'a> {
+    /// Copies of the columns' steps and weights, and the current row's sums.
+    aligned: [&'a mut [f64]; 4],
+    diagonals: Vec<f64>,
+    by_column: Vec<f64>,
+}
 
 struct Block {
     span: Range<usize>,
@@ -30,36 +84,15 @@ struct Block {
 }
 
 pub(super) struct Screen<'a> {
+    kernel: Kernel,
     windows: &'a Windows<'a>,
     /// The two terms by which each window's sums differ from those of the window before.
     steps: [Vec<f64>; 2],
     blocks: Vec<Block>,
 }
 
-/// Runs `work`, compiled for AVX2 where the processor has it. No operation is fused or reordered,
-/// so both builds give the same bits. `work` and its callees must be inlined to take part.
-#[inline(always)]
-fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        // SAFETY: the processor has AVX2, which is all that `with_avx2` requires.
-        return unsafe { with_avx2(work) };
-    }
-    work()
-}
-
-/// One instruction, where `f64::max` takes three to deal with NaN.
-#[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
 impl<'a> Screen<'a> {
-    pub(super) fn new(windows: &'a Windows<'a>) -> Self {
+    pub(super) fn new(kernel: Kernel, windows: &'a Windows<'a>) -> Self {
         let (values, count) = (&windows.series.values, windows.usable.len());
         let mut steps = [vec![0.0; count], vec![0.0; count]];
         for window in 1..count {
@@ -72,7 +105,7 @@ impl<'a> Screen<'a> {
                 _ => (entering, leaving),
             };
         }
-        let mut screen = Self { windows, steps, blocks: Vec::new() };
+        let mut screen = Self { kernel, windows, steps, blocks: Vec::new() };
         screen.restrict(&windows.usable);
         screen
     }
@@ -112,84 +145,109 @@ impl<'a> Screen<'a> {
     /// The exact similarity of `window` to each free window clear of it, where at least `least`.
     pub(super) fn matches(&self, window: usize, least: f64) -> Vec<(usize, f64)> {
         let windows = self.windows;
-        let (mut found, mut sums) = (Vec::new(), Vec::new());
-        for Block { span, .. } in &self.blocks {
-            sums.resize(span.len(), 0.0);
-            vectorized(
-                #[inline(always)]
-                || windows.sums(window, span.clone(), &mut sums),
-            );
-            for (other, sum) in span.clone().zip(&sums) {
-                let affinity = sum * windows.weight[other] * windows.weight[window];
-                let similarity = windows.similarity(affinity);
-                if similarity >= least && other.abs_diff(window) >= windows.size {
-                    found.push((other, similarity));
+        let in_blocks = |blocks: &[Block]| {
+            let (mut found, mut sums) = (Vec::new(), Vec::new());
+            for Block { span, .. } in blocks {
+                sums.resize(span.len(), 0.0);
+                self.kernel.run(
+                    #[inline(always)]
+                    || windows.sums(window, span.clone(), &mut sums),
+                );
+                for (other, sum) in span.clone().zip(&sums) {
+                    let affinity = sum * windows.weight[other] * windows.weight[window];
+                    let similarity = windows.similarity(affinity);
+                    if similarity >= least && other.abs_diff(window) >= windows.size {
+                        found.push((other, similarity));
+                    }
                 }
             }
-        }
-        found
+            found
+        };
+        self.blocks.par_chunks(BLOCKS_A_TASK).map(in_blocks).collect::<Vec<_>>().concat()
     }
 
     /// For each window, a bound on its similarity to any free window clear of it; at least 0.
-    pub(super) fn best_similarities(&self, progress: &Progress) -> Vec<f64> {
+    /// Bounds under `least` are not worked out any further.
+    pub(super) fn best_similarities(
+        &self,
+        least: f64,
+        detail: Detail,
+        progress: &Progress,
+    ) -> Vec<f64> {
         // Floats that are not negative order as their bits do, and a maximum does not depend on
         // the order in which threads offer to it.
         let bounds: Vec<AtomicU64> = self.windows.usable.iter().map(|_| 0.into()).collect();
-        let offer = |span: &Range<usize>, affinities: &[f64], error: f64| {
-            for (bound, affinity) in bounds[span.clone()].iter().zip(affinities) {
-                let similarity = self.windows.similarity(affinity + error);
-                if similarity > f64::from_bits(bound.load(Relaxed)) {
-                    bound.fetch_max(similarity.to_bits(), Relaxed);
-                }
+        let offer = |window: usize, similarity: f64| {
+            if similarity > f64::from_bits(bounds[window].load(Relaxed)) {
+                bounds[window].fetch_max(similarity.to_bits(), Relaxed);
             }
         };
-        self.blocks.par_iter().enumerate().with_max_len(1).for_each(|(index, columns)| {
-            let (mut scratch, mut by_row, mut by_column) = (Vec::new(), Vec::new(), Vec::new());
-            let clear = |rows: &&Block| rows.span.start + self.windows.size < columns.span.end;
+        self.blocks.par_iter().enumerate().with_max_len(1).for_each(|(index, block)| {
+            let mut columns = Columns {
+                block,
+                detail,
+                floor: least.next_down().max(0.0),
+                leaders: BinaryHeap::new(),
+                bounds: vec![0.0; block.span.len()],
+            };
+            let mut buffer = Vec::new();
+            let mut aligned = kernel::aligned_rows(&mut buffer, block.span.len());
+            let originals = [&self.steps[0], &self.steps[1], &self.windows.weight];
+            for (copy, original) in aligned.iter_mut().zip(originals) {
+                copy.copy_from_slice(&original[block.span.clone()]);
+            }
+            let mut scratch = Scratch { aligned, diagonals: Vec::new(), by_column: Vec::new() };
+            let clear = |rows: &&Block| rows.span.start + self.windows.size < block.span.end;
             for rows in self.blocks[..=index].iter().take_while(clear) {
-                vectorized(
+                self.kernel.run(
                     #[inline(always)]
-                    || self.tile_maxima(rows, columns, &mut scratch, &mut by_row, &mut by_column),
+                    || self.bound_tile(rows, &mut columns, &mut scratch, offer),
                 );
-                let error = self.error(rows, columns);
-                offer(&rows.span, &by_row, error);
-                offer(&columns.span, &by_column, error);
+            }
+            for (window, bound) in block.span.clone().zip(columns.bounds) {
+                offer(window, bound.max(columns.floor));
             }
             progress.advance((2 * index + 1) as f64 / square(self.blocks.len() as f64));
         });
         bounds.into_iter().map(|bound| f64::from_bits(bound.into_inner())).collect()
     }
 
-    /// The greatest affinity in each row and each column, over pairs whose row comes first.
+    /// Offers each row's bound and raises the columns', over pairs whose row comes first.
     #[inline(always)]
-    fn tile_maxima(
+    fn bound_tile(
         &self,
         rows: &Block,
-        columns: &Block,
-        scratch: &mut Vec<f64>,
-        by_row: &mut Vec<f64>,
-        by_column: &mut Vec<f64>,
+        columns: &mut Columns,
+        Scratch { aligned: [first, second, weights, sums], diagonals, by_column }: &mut Scratch,
+        offer: impl Fn(usize, f64),
     ) {
         let Windows { size, weight, .. } = self.windows;
-        by_row.clear();
+        let (span, error) = (columns.block.span.clone(), self.error(rows, columns.block));
+        self.seed(rows, columns.block, diagonals);
+        sums.copy_from_slice(&diagonals[rows.span.len() - 1..]);
         by_column.clear();
-        by_column.resize(columns.span.len(), f64::NEG_INFINITY);
-        self.sweep(
-            rows,
-            columns,
-            scratch,
-            #[inline(always)]
-            |row, sums| {
-                let skip = (row + size).saturating_sub(columns.span.start).min(sums.len());
-                let weights = &weight[columns.span.start + skip..columns.span.end];
-                by_row.push(row_maximum(
-                    &sums[skip..],
-                    weight[row],
-                    weights,
-                    &mut by_column[skip..],
-                ));
-            },
-        );
+        for row in rows.span.clone() {
+            let skip = (row + size).saturating_sub(span.start).min(span.len());
+            let step = self.step(row, [&first[1..], &second[1..]]);
+            let mut maximum = f64::NEG_INFINITY;
+            if row > rows.span.start {
+                maximum = self.kernel.advance_to_maximum(step, sums, &weights[1..]);
+                sums[0] = diagonals[rows.span.end - 1 - row];
+                maximum = greater(sums[0] * weights[0], maximum);
+            }
+            if row == rows.span.start || skip > 0 {
+                maximum = kernel::weighted_maximum(&sums[skip..], &weights[skip..]);
+            }
+            let similarity = self.windows.similarity(maximum * weight[row] + error);
+            offer(row, similarity);
+            if columns.admit(similarity) {
+                by_column.resize(span.len(), f64::NEG_INFINITY);
+                kernel::raise(&mut by_column[skip..], &sums[skip..], &weights[skip..], weight[row]);
+            }
+        }
+        for (bound, affinity) in columns.bounds.iter_mut().zip(by_column) {
+            *bound = greater(self.windows.similarity(*affinity + error), *bound);
+        }
     }
 
     /// The free windows that cannot have `wanted` non-overlapping matches within `max_drift`.
@@ -215,7 +273,7 @@ impl<'a> Screen<'a> {
                         }
                     }
                 };
-                vectorized(
+                self.kernel.run(
                     #[inline(always)]
                     || self.sweep(rows, columns, &mut scratch, count_row),
                 );
@@ -237,38 +295,32 @@ impl<'a> Screen<'a> {
         diagonals: &mut Vec<f64>,
         mut visit: impl FnMut(usize, &[f64]),
     ) {
-        let (rows, columns) = (rows.span.clone(), columns.span.clone());
-        // One slot a diagonal, seeded from the first column (bottom up) and the first row.
-        let corner = rows.len() - 1;
-        diagonals.resize(corner + columns.len(), 0.0);
-        self.windows.sums(columns.start, rows.start + 1..rows.end, &mut diagonals[..corner]);
-        diagonals[..corner].reverse();
-        self.windows.sums(rows.start, columns.clone(), &mut diagonals[corner..]);
-        for (done, row) in rows.enumerate() {
-            let sums = &mut diagonals[corner - done..][..columns.len()];
-            if done > 0 {
-                self.advance(row, columns.start + 1..columns.end, &mut sums[1..]);
+        self.seed(rows, columns, diagonals);
+        let later = self.steps.each_ref().map(|terms| &terms[columns.span.clone()][1..]);
+        for row in rows.span.clone() {
+            let sums = &mut diagonals[rows.span.end - 1 - row..][..columns.span.len()];
+            if row > rows.span.start {
+                self.step(row, later).advance(&mut sums[1..]);
             }
             visit(row, sums);
         }
     }
 
-    /// Moves each sum one step down its diagonal, to `row` and `columns`.
+    /// Gives each diagonal of a tile its first sum: the first column bottom up, then the first row.
     #[inline(always)]
-    fn advance(&self, row: usize, columns: Range<usize>, sums: &mut [f64]) {
-        let [first, second] = &self.steps;
-        let (a, b) = (first[row], second[row]);
-        let terms = sums.iter_mut().zip(first[columns.clone()].iter().zip(&second[columns]));
-        match self.windows.series.measure {
-            Measure::Cosine => terms.for_each(|(sum, (c, d))| *sum += a * c - b * d),
-            Measure::Correlation => terms.for_each(|(sum, (c, d))| *sum += a * d + b * c),
-            Measure::Euclidean => {
-                terms.for_each(|(sum, (c, d))| *sum += square(b - d) - square(a - c));
-            }
-            Measure::EqualPlaces => {
-                terms.for_each(|(sum, (&c, &d))| *sum += f64::from(a == c) - f64::from(b == d));
-            }
-        }
+    fn seed(&self, rows: &Block, columns: &Block, diagonals: &mut Vec<f64>) {
+        let (rows, columns) = (rows.span.clone(), columns.span.clone());
+        let corner = rows.len() - 1;
+        diagonals.resize(corner + columns.len(), 0.0);
+        self.windows.sums(columns.start, rows.start + 1..rows.end, &mut diagonals[..corner]);
+        diagonals[..corner].reverse();
+        self.windows.sums(rows.start, columns, &mut diagonals[corner..]);
+    }
+
+    #[inline(always)]
+    fn step<'b>(&self, row: usize, columns: [&'b [f64]; 2]) -> Step<'b> {
+        let row = [self.steps[0][row], self.steps[1][row]];
+        Step { measure: self.windows.series.measure, row, columns }
     }
 
     /// How far an affinity from a tile may lie from the exact one: a few roundings a step, each
@@ -288,38 +340,4 @@ impl<'a> Screen<'a> {
         };
         4.0 * f64::EPSILON * steps as f64 * scale
     }
-}
-
-/// Raises `by_column` to one row's affinities, and returns the greatest of them.
-#[inline(always)]
-fn row_maximum(sums: &[f64], row_weight: f64, weights: &[f64], by_column: &mut [f64]) -> f64 {
-    let mut lanes = [f64::NEG_INFINITY; LANES];
-    let (sums, last_sums) = sums.as_chunks::<LANES>();
-    let (weights, last_weights) = weights.as_chunks::<LANES>();
-    let (by_column, last_by_column) = by_column.as_chunks_mut::<LANES>();
-    for ((sums, weights), by_column) in sums.iter().zip(weights).zip(by_column) {
-        // Whole arrays are read before any is written, or fear of aliasing keeps the loop scalar.
-        let (mut affinities, mut raised) = (*sums, *by_column);
-        for lane in 0..LANES {
-            affinities[lane] = affinities[lane] * weights[lane] * row_weight;
-            lanes[lane] = greater(lanes[lane], affinities[lane]);
-            // Adding 0 keeps the store unconditional; a masked store costs more than all the rest.
-            raised[lane] = greater(affinities[lane], raised[lane]) + 0.0;
-        }
-        *by_column = raised;
-    }
-    // Hides the reduction below, whose shape would otherwise scatter the lanes over registers.
-    let lanes = std::hint::black_box(lanes);
-    let mut maximum = f64::NEG_INFINITY;
-    for ((sum, weight), by_column) in last_sums.iter().zip(last_weights).zip(last_by_column) {
-        let affinity = sum * weight * row_weight;
-        maximum = greater(maximum, affinity);
-        *by_column = greater(affinity, *by_column);
-    }
-    // By quarters first: a chain through every lane would stall the next row.
-    let quarters: [f64; LANES / 4] = std::array::from_fn(|lane| {
-        let quarter = |index: usize| lanes[lane + index * LANES / 4];
-        greater(greater(quarter(0), quarter(1)), greater(quarter(2), quarter(3)))
-    });
-    quarters.into_iter().fold(maximum, greater)
 }

@@ -4,7 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::screen::Screen;
+use super::kernel::Kernel;
+use super::screen::{Detail, Screen};
 use super::windows::Windows;
 use super::{PatternSettings, Progress, TIE};
 
@@ -35,11 +36,14 @@ struct Search<'a> {
     /// How many windows can be scored one by one for the price of a pass over all pairs. Paying
     /// for a pass only after that many is never much worse than the better of the two.
     patience: usize,
-    /// Windows scored since masking outdated the bounds; `None` while they are up to date.
-    scored_since_masking: Option<usize>,
+    /// Windows scored since the last pass.
+    scored: usize,
+    masked_since_pass: bool,
+    detail: Detail,
 }
 
 pub(super) fn find_sets(
+    kernel: Kernel,
     windows: &Windows,
     settings: &PatternSettings,
     progress: &Progress,
@@ -49,7 +53,7 @@ pub(super) fn find_sets(
     if settings.max_sets == 0 || wanted > windows.series.values.len() / windows.size {
         return sets;
     }
-    let mut search = Search::new(windows, settings);
+    let mut search = Search::new(kernel, windows, settings);
     search.tighten_bounds(progress);
     let mut retired_in_a_row = 0;
     while sets.len() < settings.max_sets
@@ -71,18 +75,20 @@ pub(super) fn find_sets(
 }
 
 impl<'a> Search<'a> {
-    fn new(windows: &'a Windows<'a>, settings: &PatternSettings) -> Self {
+    fn new(kernel: Kernel, windows: &'a Windows<'a>, settings: &PatternSettings) -> Self {
         let free = windows.usable.clone();
         let unscored = |window| Candidate { window, bound: 1.0, exact: false };
         let mut search = Self {
             windows,
-            screen: Screen::new(windows),
+            screen: Screen::new(kernel, windows),
             candidates: (0..free.len()).filter(|&window| free[window]).map(unscored).collect(),
             free,
             least_similarity: settings.min_similarity - TIE,
             max_drift: settings.max_drift.map_or(f64::INFINITY, |drift| drift + TIE),
             patience: 0,
-            scored_since_masking: None,
+            scored: 0,
+            masked_since_pass: false,
+            detail: Detail::Leaders,
         };
         search.update_patience();
         search
@@ -90,22 +96,27 @@ impl<'a> Search<'a> {
 
     fn update_patience(&mut self) {
         let free = self.free.iter().filter(|&&free| free).count();
-        self.patience = 1 + free / (2 * self.windows.size + 64);
+        self.patience = 1 + free / (4 * self.windows.size + 128);
     }
 
     fn tighten_bounds(&mut self, progress: &Progress) {
-        let bounds = self.screen.best_similarities(progress);
+        let bounds = self.screen.best_similarities(self.least_similarity, self.detail, progress);
         for candidate in self.candidates.iter_mut().filter(|candidate| !candidate.exact) {
             candidate.bound = candidate.bound.min(bounds[candidate.window]);
         }
         self.candidates.retain(|candidate| candidate.bound >= self.least_similarity);
-        self.scored_since_masking = None;
+        (self.scored, self.masked_since_pass) = (0, false);
     }
 
     /// Removes and returns the first candidate whose best neighbour ties with the best of all.
     fn take_representative(&mut self) -> Option<usize> {
         loop {
-            if self.scored_since_masking.is_some_and(|scored| scored >= self.patience) {
+            if self.scored >= self.patience
+                && (self.masked_since_pass || self.detail == Detail::Leaders)
+            {
+                if !self.masked_since_pass {
+                    self.detail = Detail::All;
+                }
                 self.tighten_bounds(&Progress::default());
             }
             // The best of all lies between `reached` and `ceiling`.
@@ -134,9 +145,7 @@ impl<'a> Search<'a> {
             Some(bound) => self.candidates[index] = Candidate { window, bound, exact: true },
             None => drop(self.candidates.remove(index)),
         }
-        if let Some(scored) = &mut self.scored_since_masking {
-            *scored += 1;
-        }
+        self.scored += 1;
     }
 
     /// The representative with its non-overlapping matches, taken best first.
@@ -184,7 +193,7 @@ impl<'a> Search<'a> {
         self.screen.restrict(&self.free);
         self.candidates.retain(|candidate| self.free[candidate.window]);
         self.candidates.iter_mut().for_each(|candidate| candidate.exact = false);
-        self.scored_since_masking.get_or_insert(0);
+        self.masked_since_pass = true;
         self.update_patience();
     }
 

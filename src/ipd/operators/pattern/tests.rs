@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::screen::{Detail, Screen};
 use super::*;
 use crate::ipd::operators::synthetic::{letters, noise, random_text, shaped, sine, walk};
 use crate::ipd::operators::{Normalization, Stream, normalize};
@@ -15,6 +16,10 @@ fn sized(size: usize) -> PatternSettings {
 
 fn find(values: Vec<f64>, settings: &PatternSettings) -> Vec<Pattern> {
     pattern(&normalize(&Stream::Numeric(values), Normalization::Zscore), settings)
+}
+
+fn bytes(patterns: &[Pattern]) -> String {
+    serde_json::to_string(patterns).unwrap()
 }
 
 fn mean_over(window: &[f64], level: f64) -> f64 {
@@ -95,6 +100,7 @@ fn oracle(stream: &Prepared, size: usize, settings: &PatternSettings) -> Vec<sea
 fn assert_agrees_with_the_oracle(stream: &Prepared, settings: &PatternSettings) {
     let size = settings.window_sizes.as_ref().unwrap()[0];
     let (found, expected) = (pattern(stream, settings), oracle(stream, size, settings));
+    assert_eq!(bytes(&pattern_with(Kernel::PORTABLE, stream, settings)), bytes(&found));
     assert_eq!(found.len(), expected.len());
     for (found, expected) in found.iter().zip(&expected) {
         assert_eq!(found.position, expected.representative);
@@ -103,6 +109,21 @@ fn assert_agrees_with_the_oracle(stream: &Prepared, settings: &PatternSettings) 
             assert!((found - expected).abs() < 1e-6);
         }
         assert!(found.expected_by_chance.is_finite());
+    }
+}
+
+fn assert_bounds_hold(values: Vec<f64>, metric: Metric, size: usize) {
+    let stream = Stream::Numeric(values);
+    let series = Series::new(&normalize(&stream, Normalization::None), metric);
+    let windows = Windows::new(&series, size);
+    for kernel in [Kernel::fastest(), Kernel::PORTABLE] {
+        let screen = Screen::new(kernel, &windows);
+        let bounds = [Detail::Leaders, Detail::All]
+            .map(|detail| screen.best_similarities(0.5, detail, &Progress::default()));
+        for window in (0..windows.usable.len()).filter(|&window| windows.usable[window]) {
+            let best = screen.matches(window, 0.0).iter().map(|found| found.1).fold(0.0, f64::max);
+            assert!(bounds.iter().all(|bounds| bounds[window] >= best), "{kernel:?} at {window}");
+        }
     }
 }
 
@@ -163,6 +184,12 @@ proptest! {
         assert_agrees_with_the_oracle(&normalize(&stream, normalization), &settings);
     }
 
+    /// Results hide a bound that is slightly too low, unless it falls on a winner.
+    #[test]
+    fn no_bound_is_under_an_exact_score(values in awkward_values(), settings in any_settings()) {
+        assert_bounds_hold(values, settings.metric, settings.window_sizes.unwrap()[0]);
+    }
+
     #[test]
     fn symbols_agree_with_the_oracle(
         seed: u64,
@@ -184,6 +211,28 @@ fn a_stream_of_several_blocks_agrees_with_the_oracle() {
     for metric in METRICS {
         let settings = PatternSettings { metric, ..sized(10) };
         assert_agrees_with_the_oracle(&normalize(&stream, Normalization::None), &settings);
+    }
+}
+
+#[test]
+fn bounds_hold_where_most_rows_are_not_followed_to_their_columns() {
+    let offset = walk(2, 1100).iter().map(|value| value + 1e9).collect();
+    let periodic = shaped(3, 1100, |time, noise| sine(time, 37.3) + 0.01 * noise);
+    for values in [noise(1, 1100), offset, periodic] {
+        for metric in METRICS {
+            assert_bounds_hold(values.clone(), metric, 6);
+        }
+    }
+}
+
+#[test]
+fn progress_ends_at_one_whether_or_not_any_size_fits() {
+    for length in [3, 200] {
+        let progress = Arc::new(Progress::default());
+        assert_eq!(progress.fraction(), 0.0);
+        let settings = PatternSettings { progress: Some(progress.clone()), ..Default::default() };
+        find(noise(1, length), &settings);
+        assert_eq!(progress.fraction(), 1.0);
     }
 }
 
@@ -218,12 +267,17 @@ fn the_best_match_in_noise_is_about_what_chance_gives() {
 
 #[test]
 fn the_thread_count_does_not_change_the_result() {
-    let on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| find(noise(5, 2000), &sized(16)))
-    };
-    assert_eq!(on(1).len(), 5);
-    assert_eq!(on(1), on(3));
+    let pools =
+        [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for values in [noise(5, 2000), walk(5, 2000), shaped(0, 2000, |time, _| sine(time, 50.0))] {
+        for metric in METRICS {
+            let settings = PatternSettings { metric, min_similarity: 0.7, ..sized(16) };
+            let [one, two] =
+                pools.each_ref().map(|pool| pool.install(|| find(values.clone(), &settings)));
+            assert!(!one.is_empty());
+            assert_eq!(bytes(&one), bytes(&two));
+        }
+    }
 }
 
 #[test]

@@ -8,6 +8,8 @@ use crate::ipd::operators::stats::{self, square};
 
 /// Under this norm the squares of a window's samples underflow, so it counts as flat.
 const LEAST_NORM: f64 = 1e-140;
+/// This many sums stay in registers while they grow.
+const RUN: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Measure {
@@ -101,8 +103,19 @@ impl<'a> Windows<'a> {
     /// `others`, so they vectorize without changing the order of any one sum.
     #[inline(always)]
     pub(super) fn sums(&self, window: usize, others: Range<usize>, sums: &mut [f64]) {
+        let (runs, rest) = sums.as_chunks_mut::<RUN>();
+        for (run, start) in runs.iter_mut().zip(others.clone().step_by(RUN)) {
+            let mut sums = [0.0; RUN];
+            self.add_terms(window, start..start + RUN, &mut sums);
+            *run = sums;
+        }
+        rest.fill(0.0);
+        self.add_terms(window, others.end - rest.len()..others.end, rest);
+    }
+
+    #[inline(always)]
+    fn add_terms(&self, window: usize, others: Range<usize>, sums: &mut [f64]) {
         let values = &self.series.values;
-        sums.fill(0.0);
         for (place, &own) in values[window..window + self.size].iter().enumerate() {
             let pairs = sums.iter_mut().zip(&values[others.start + place..others.end + place]);
             match self.series.measure {
