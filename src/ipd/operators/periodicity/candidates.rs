@@ -1,11 +1,12 @@
-//! Proposes the few cycles that are worth fitting, from one transform and its inverse.
+//! Proposes the few cycles that are worth fitting, from the spectrum and the autocovariance.
 
 use std::sync::Arc;
 
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use realfft::num_complex::Complex32;
+use realfft::{RealFftPlanner, RealToComplex};
 
 use super::cycle::{Shape, longest_period};
-use crate::ipd::operators::stats;
+use crate::ipd::operators::stats::{self, square};
 
 const MOST_HARMONICS: usize = 16;
 /// Each harmonic costs passes over the stream, and with this many samples a few settle the period.
@@ -16,37 +17,31 @@ const LONG: usize = 1 << 13;
 
 pub(super) struct Proposer {
     length: usize,
-    forward: Arc<dyn RealToComplex<f64>>,
-    inverse: Arc<dyn ComplexToReal<f64>>,
+    /// Single precision is ample for ranking cycles, and halves the memory to be swept.
+    forward: Arc<dyn RealToComplex<f32>>,
 }
 
 impl Proposer {
-    pub(super) fn new(length: usize, planner: &mut RealFftPlanner<f64>) -> Self {
+    pub(super) fn new(length: usize) -> Self {
         // Twice the length keeps the autocorrelation from wrapping; more places the peaks better.
         let padded = fast_length(length * if length < LONG { 8 } else { 2 });
-        let (forward, inverse) =
-            (planner.plan_fft_forward(padded), planner.plan_fft_inverse(padded));
-        Self { length, forward, inverse }
+        Self { length, forward: RealFftPlanner::new().plan_fft_forward(padded) }
     }
 
     pub(super) fn propose(&self, values: &[f64]) -> Vec<Shape> {
-        let mut signal = self.forward.make_input_vec();
-        let mut spectrum = self.forward.make_output_vec();
-        signal[..values.len()].copy_from_slice(values);
-        self.forward.process(&mut signal, &mut spectrum).expect("buffers fit the plan");
-        let power: Vec<f64> = spectrum.iter().map(|bin| bin.norm_sqr()).collect();
-        let contrast = self.over_background(&power);
-        spectrum.iter_mut().zip(&contrast).for_each(|(bin, &contrast)| *bin = contrast.into());
-        self.inverse.process(&mut spectrum, &mut signal).expect("buffers fit the plan");
+        let mut transform = Transform::new(&*self.forward);
+        let mut contrast = transform.power(values);
+        let strongest = self.peaks(&contrast, 1);
+        self.divide_by_background(&mut contrast);
+        let autocovariance = transform.autocovariance(&contrast, self.length);
 
-        let strongest = self.peaks(&power, 1);
         let mut combs = Vec::new();
         for period in self.peaks(&contrast, 5).into_iter().chain(strongest.iter().copied()) {
             let multiples = (1..=12).map(|multiple| period * f64::from(multiple));
             let fitting = multiples.filter(|&period| period < longest_period(self.length) * 1.1);
             combs.extend(fitting.map(|period| self.comb(&contrast, period)));
         }
-        let mut shapes = self.most_promising(self.folds(&signal));
+        let mut shapes = self.most_promising(self.folds(autocovariance));
         let mut waves = self.most_promising(combs);
         if self.length < LONG {
             // With few cycles the lines crowd out the background, and contrast means little.
@@ -92,27 +87,25 @@ impl Proposer {
         self.forward.len() as f64 / self.length as f64
     }
 
-    /// Each bin's power over the median of its neighbourhood, so that noise of any colour is 1.
-    fn over_background(&self, power: &[f64]) -> Vec<f64> {
+    /// Divides each bin's power by the median of its neighbourhood: noise of any colour becomes 1.
+    fn divide_by_background(&self, power: &mut [f64]) {
         let floor = 1e-4 * power.iter().sum::<f64>() / power.len() as f64 + f64::MIN_POSITIVE;
         let reach = |bin: usize| (bin / 4).max((8.0 * self.bins_per_cycle()) as usize);
         let background = |bin: usize| {
             let around = &power[bin.saturating_sub(reach(bin))..power.len().min(bin + reach(bin))];
             let sample = around.iter().step_by(around.len().div_ceil(1024)).copied().collect();
-            (stats::median(sample) / std::f64::consts::LN_2).max(floor)
+            (bin, (stats::median(sample) / std::f64::consts::LN_2).max(floor))
         };
-        let mut contrast = Vec::with_capacity(power.len());
-        let mut from = background(0);
-        while contrast.len() < power.len() {
-            let start = contrast.len();
-            let end = power.len().min(start + reach(start) / 2);
-            let to = background(end);
+        let next =
+            |&bin: &usize| (bin < power.len()).then(|| power.len().min(bin + reach(bin) / 2));
+        let knots: Vec<(usize, f64)> =
+            std::iter::successors(Some(0), next).map(background).collect();
+        for (&(start, from), &(end, to)) in knots.iter().zip(&knots[1..]) {
             let slope = (to - from) / (end - start) as f64;
-            let level = |bin: usize| from + slope * (bin - start) as f64;
-            contrast.extend((start..end).map(|bin| power[bin] / level(bin)));
-            from = to;
+            for (past, power) in power[start..end].iter_mut().enumerate() {
+                *power /= from + slope * past as f64;
+            }
         }
-        contrast
     }
 
     /// The periods of the highest peaks, placed between bins by a parabola.
@@ -151,13 +144,12 @@ impl Proposer {
 
     /// Every whole period at once: what folding explains is a sum of the autocorrelation over
     /// the period's multiples.
-    fn folds(&self, autocovariance: &[f64]) -> Vec<(f64, Shape)> {
-        let lags = &autocovariance[..self.length];
+    fn folds(&self, mut lags: Vec<f64>) -> Vec<(f64, Shape)> {
+        sum_over_multiples(&mut lags);
         // Over very many lines a slight error in the background would pass for a cycle.
         let scale = if self.length < LONG { lags[0] / self.forward.len() as f64 } else { 1.0 };
         let fold = |period: usize| {
-            let echoes: f64 = lags[period..].iter().step_by(period).sum();
-            let total = scale * period as f64 * (0.5 + echoes / lags[0]);
+            let total = scale * period as f64 * (0.5 + lags[period] / lags[0]);
             let shape = Shape::Fold { period };
             (self.promise(total, shape), shape)
         };
@@ -188,17 +180,64 @@ impl Proposer {
 /// The first lag at which the autocorrelation, having gone negative, peaks above one half.
 pub(super) fn first_echo(values: &[f64]) -> Option<f64> {
     let longest = values.len() / 4;
-    let padded = fast_length(values.len() + longest + 1);
-    let mut planner = RealFftPlanner::new();
-    let (forward, inverse) = (planner.plan_fft_forward(padded), planner.plan_fft_inverse(padded));
-    let (mut signal, mut spectrum) = (values.to_vec(), forward.make_output_vec());
-    signal.resize(padded, 0.0);
-    forward.process(&mut signal, &mut spectrum).expect("buffers fit the plan");
-    spectrum.iter_mut().for_each(|bin| *bin = bin.norm_sqr().into());
-    inverse.process(&mut spectrum, &mut signal).expect("buffers fit the plan");
+    let plan = RealFftPlanner::new().plan_fft_forward(fast_length(values.len() + longest + 1));
+    let mut transform = Transform::new(&*plan);
+    let power = transform.power(values);
+    let signal = transform.autocovariance(&power, longest + 2);
     let trough = signal[..longest].iter().position(|&echo| echo < 0.0)?;
     let peaks = |&lag: &usize| signal[lag] > signal[0] / 2.0 && signal[lag] >= signal[lag + 1];
     (trough..=longest).find(peaks).map(|lag| lag as f64)
+}
+
+/// One plan and its buffers, which serve both ways.
+struct Transform<'a> {
+    plan: &'a dyn RealToComplex<f32>,
+    signal: Vec<f32>,
+    spectrum: Vec<Complex32>,
+    scratch: Vec<Complex32>,
+}
+
+impl<'a> Transform<'a> {
+    fn new(plan: &'a dyn RealToComplex<f32>) -> Self {
+        let (signal, spectrum) = (plan.make_input_vec(), plan.make_output_vec());
+        Self { plan, signal, spectrum, scratch: plan.make_scratch_vec() }
+    }
+
+    fn run(&mut self) {
+        (self.plan.process_with_scratch(&mut self.signal, &mut self.spectrum, &mut self.scratch))
+            .expect("buffers fit the plan");
+    }
+
+    /// The power spectrum of the padded values, in a unit of their own.
+    fn power(&mut self, values: &[f64]) -> Vec<f64> {
+        let scale = 1.0 / stats::binary_unit(values);
+        let (samples, padding) = self.signal.split_at_mut(values.len());
+        samples.iter_mut().zip(values).for_each(|(sample, value)| *sample = (value * scale) as f32);
+        padding.fill(0.0);
+        self.run();
+        self.spectrum.iter().map(|bin| square(bin.re.into()) + square(bin.im.into())).collect()
+    }
+
+    /// A power spectrum is real and even, so its transform is also its inverse transform.
+    fn autocovariance(mut self, power: &[f64], lags: usize) -> Vec<f64> {
+        let both_sides = power.iter().chain(power[1..power.len() - 1].iter().rev());
+        self.signal.iter_mut().zip(both_sides).for_each(|(sample, &power)| *sample = power as f32);
+        self.run();
+        self.spectrum[..lags].iter().map(|bin| bin.re.into()).collect()
+    }
+}
+
+/// Adds to each entry but the first those at its multiples, a prime at a time: O(n log log n).
+pub(super) fn sum_over_multiples(values: &mut [f64]) {
+    let mut composite = vec![false; values.len()];
+    for prime in 2..values.len() {
+        if !composite[prime] {
+            for index in (1..=(values.len() - 1) / prime).rev() {
+                values[index] += values[index * prime];
+                composite[index * prime] = true;
+            }
+        }
+    }
 }
 
 /// The least power of two, or three quarters of one, that is `length` or more.

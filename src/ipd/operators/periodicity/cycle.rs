@@ -117,11 +117,13 @@ fn fold(view: &View, period: usize) -> Cycle {
 
 /// `e^(i·rate·t)` at each time, with `t` counted from the middle of the stream.
 fn phasors(rate: f64, length: usize) -> impl Iterator<Item = Complex64> {
-    let step = Complex64::cis(rate);
-    let mut next = Complex64::cis(-rate * (length - 1) as f64 / 2.0);
+    // Each comes from the one four before it, so that no product waits for the last.
+    let step = Complex64::cis(4.0 * rate);
+    let mut next =
+        [0.0, 1.0, 2.0, 3.0].map(|time| Complex64::cis(rate * (time - (length - 1) as f64 / 2.0)));
     (0..length).map(move |_| {
-        let phasor = next;
-        next *= step;
+        let [phasor, second, third, fourth] = next;
+        next = [second, third, fourth, phasor * step];
         phasor
     })
 }

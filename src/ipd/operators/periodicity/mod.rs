@@ -12,7 +12,6 @@ mod tests;
 mod trial;
 
 use rayon::prelude::*;
-use realfft::RealFftPlanner;
 
 use super::stats::{self, square};
 use super::{Periodicity, Prepared};
@@ -79,12 +78,12 @@ fn detect_at(values: &[f64], false_alarms: f64) -> Option<Detection> {
         return None;
     }
     let values = clip_outliers(values);
-    let views = [View::levels(&values), View::steps(&values)];
-    if stats::mean_and_variance(&views[1].values).1 < ROUNDING {
+    let views: [View; 2] = rayon::join(|| View::levels(&values), || View::steps(&values)).into();
+    if views[1].variance < ROUNDING {
         return None;
     }
-    let baseline = Baseline::new(&views, samples - 1);
-    let proposer = Proposer::new(views[0].values.len(), &mut RealFftPlanner::new());
+    let (baseline, proposer) =
+        rayon::join(|| Baseline::new(&views, samples - 1), || Proposer::new(views[0].values.len()));
     let shapes = views.par_iter().flat_map_iter(|view| proposer.propose(&view.values));
     let mut shapes: Vec<Shape> = shapes.collect();
     candidates::drop_duplicates(&mut shapes, values.len());

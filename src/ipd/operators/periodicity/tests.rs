@@ -116,3 +116,14 @@ fn a_whole_period_prints_as_an_integer() {
     assert_eq!(json(wave(7.5)), r#"{"period":7.5,"confidence":1.0}"#);
     assert_eq!(json(vec![3.0; 50]), r#"{"period":null,"confidence":0.0}"#);
 }
+
+#[test]
+fn sums_over_multiples_agree_with_brute_force() {
+    let values: Vec<f64> = (0..100).map(|index| f64::from(index * index % 17)).collect();
+    let mut sums = values.clone();
+    candidates::sum_over_multiples(&mut sums);
+    assert_eq!(sums[0], values[0]);
+    for step in 1..values.len() {
+        assert_eq!(sums[step], values[step..].iter().step_by(step).sum::<f64>());
+    }
+}

@@ -18,7 +18,7 @@ const LEAST_IN_A_CURVE: f64 = 0.1;
 pub(super) struct View {
     pub(super) values: Vec<f64>,
     pub(super) differenced: bool,
-    variance: f64,
+    pub(super) variance: f64,
 }
 
 impl View {
