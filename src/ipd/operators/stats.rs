@@ -1,5 +1,8 @@
 //! The small statistics that more than one operator needs. All of them skip gaps.
 
+/// A kurtosis over this shows heavy tails. That of Gaussian noise is 3.
+pub(super) const HEAVY_TAILS: f64 = 3.5;
+
 pub(super) fn square(value: f64) -> f64 {
     value * value
 }

@@ -16,8 +16,6 @@ const WHITE: f64 = 0.4;
 const FEW_STEPS: usize = 16;
 /// A jump of this many standard deviations is no part of any wandering.
 const LEAP: f64 = 6.0;
-/// Gaussian noise has a kurtosis of 3.
-const HEAVY_TAILS: f64 = 3.5;
 
 /// What all judgements about one stream share. Prices are in twice the log-likelihood.
 pub(super) struct Scale {
@@ -72,7 +70,7 @@ pub(super) fn find(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<
     let kurtosis = pieces(&cuts, points.len()).map(weighted).sum::<f64>() / points.len() as f64;
     // Heavy tails make clusters that Gaussian prices take for changes. Ranks have no tails, so
     // noise of any distribution is as quiet in them as Gaussian noise is.
-    if !cuts.is_empty() && kurtosis > HEAVY_TAILS {
+    if !cuts.is_empty() && kurtosis > stats::HEAVY_TAILS {
         let scores = normal_scores(points);
         let scale = Scale::of(&scores, &scores);
         let is_white = Residue::of(&scores, &scale).autocorrelation < WHITE;

@@ -4,6 +4,8 @@
 //! reverse is `(even − odd) / (even + odd)` in energy, and in Gaussian noise either part's share
 //! of the energy has a beta distribution, which gives each window its chance.
 
+mod ranks;
+
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -12,6 +14,7 @@ use super::findings::{Region, SymmetryKind};
 use super::stats::{self, ln_beta_cdf, square};
 use super::stream::{Numbers, Symbols};
 use super::{DEFAULT_WINDOW_SIZES, LocalSymmetry, Prepared};
+use ranks::Ranks;
 
 /// The share of noise streams that may show a region.
 const FALSE_ALARMS: f64 = 0.01;
@@ -23,6 +26,8 @@ const GREATEST_FLAW: f64 = 0.25;
 const LEAST_FLAW: f64 = 1e-12;
 /// A window with less than this share of its energy off its own trend is a ramp.
 const LEAST_BEND: f64 = 0.02;
+/// A window that has beaten chance needs only this share of the evidence in a second test.
+const CONFIRMATION: f64 = 0.75;
 
 struct Found {
     region: Region,
@@ -67,6 +72,7 @@ fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<F
     let levels = values.chunk_by(|a, b| a == b).map(|run| run[0]).filter(|level| level.is_finite());
     let graininess = square(stats::coincidence(levels)) / 2.0;
     let wanders = is_random_walk(values);
+    let ranks = Ranks::of_heavy_tailed_noise(values);
 
     let mut found = Vec::new();
     for length in lengths {
@@ -83,6 +89,12 @@ fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<F
                 return None;
             }
             if wanders && ln_chance_in_a_walk(window, kind) > ln_allowed {
+                return None;
+            }
+            if ranks
+                .as_ref()
+                .is_some_and(|ranks| ranks.ln_chance(window, kind) > CONFIRMATION * ln_allowed)
+            {
                 return None;
             }
             let region =
@@ -126,8 +138,9 @@ fn flaws(window: &[f64]) -> [f64; 2] {
 fn mirrors_without_centre(window: &[f64], graininess: f64, ln_allowed: f64) -> bool {
     let half = window.len() / 2;
     let sides = [&window[..half], &window[half + 1..]].concat();
-    // The window has passed already: this only asks that its sides carry most of the evidence.
-    ln_chance(flaws(&sides)[0] + graininess, SymmetryKind::Mirror, sides.len()) <= 0.75 * ln_allowed
+
+    ln_chance(flaws(&sides)[0] + graininess, SymmetryKind::Mirror, sides.len())
+        <= CONFIRMATION * ln_allowed
 }
 
 fn ln_chance(flaw: f64, kind: SymmetryKind, length: usize) -> f64 {
@@ -256,6 +269,15 @@ mod tests {
     }
 
     #[test]
+    fn a_region_is_found_in_heavy_tailed_noise() {
+        let mut values = shaped(1, 400, |_, noise| noise.exp());
+        for offset in 0..8 {
+            values[65 - offset] = values[50 + offset];
+        }
+        assert_eq!(regions(Stream::Numeric(values)), ["mirror:50-65"]);
+    }
+
+    #[test]
     fn the_score_is_the_symmetric_share_of_the_stream() {
         let mut values = walk(4, 160);
         for offset in 0..8 {
@@ -274,7 +296,9 @@ mod tests {
 
     #[test]
     fn noise_and_ramps_rarely_show_a_region() {
-        let kinds: [fn(u64) -> Stream; 6] = [
+        let kinds: [fn(u64) -> Stream; 8] = [
+            |seed| Stream::Numeric(shaped(seed, 200, |_, noise| noise.exp())),
+            |seed| Stream::Numeric(shaped(seed, 50, |_, noise| f64::from(noise > 1.3))),
             |seed| Stream::Numeric(noise(seed, 200)),
             |seed| Stream::Numeric(walk(seed, 200)),
             |seed| Stream::Numeric(shaped(seed, 200, |_, noise| noise.signum())),
