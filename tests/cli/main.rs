@@ -3,6 +3,7 @@
 mod agents;
 mod daemon;
 mod hooks;
+mod ipd;
 mod properties;
 mod protocol;
 mod readme;
