@@ -94,8 +94,10 @@ pub(crate) fn json_report(file: &str) -> String {
     format!("{}/{JSON_REPORT}", report_folder(file))
 }
 
-pub(crate) fn markdown_report(file: &str) -> String {
-    format!("{}/{MARKDOWN_REPORT}", report_folder(file))
+/// A pass on several substrates has a longer name for it.
+pub(crate) fn markdown_report(root: &Root, file: &str) -> String {
+    let name = stored(root, file).and_then(|it| it.files().first().cloned());
+    format!("{}/{}", report_folder(file), name.as_deref().unwrap_or(MARKDOWN_REPORT))
 }
 
 pub(crate) fn stored(root: &Root, file: &str) -> Option<Stored> {

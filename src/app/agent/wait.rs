@@ -45,7 +45,7 @@ pub(crate) fn wait(
     let deadline = timeout.map(|timeout| Instant::now() + timeout);
     let changes = Changes::watch(&root);
     let mut loom = Loom::read(root.clone());
-    let mut had: Option<Had> = None;
+    let (mut had, mut has_looked_twice): (Option<Had>, bool) = (None, false);
     loop {
         if weave_if_due(&mut loom)? {
             let (mut news, signal) = loom.judge(|weave| match (file, agent) {
@@ -55,6 +55,13 @@ pub(crate) fn wait(
                 }
             })??;
             news.extend(signal.map(|path| report(&loom, &path)).transpose()?.flatten());
+            if !news.is_empty() && !std::mem::replace(&mut has_looked_twice, true) {
+                // An `ack` may be half way through, with its joint still to come.
+                let _turn = lock::writer(&root, true)?;
+                loom.tree.refresh(&root, &root.woven_folders());
+                continue;
+            }
+            has_looked_twice = false;
             if !news.is_empty() {
                 news.truncate(MOST_NEWS);
                 return Ok(news.into_iter().map(|news| with_text(&root, news)).collect());
@@ -160,7 +167,7 @@ fn report(loom: &Loom, path: &str) -> Result<Option<News>> {
     gathered.interpret(root, || ())?;
     Ok(Some(News {
         kind: "report",
-        path: signals::markdown_report(path),
+        path: signals::markdown_report(root, path),
         from: vec![Code::AXM],
         id: None,
         text: None,
