@@ -110,6 +110,46 @@ fn daemon(root: &Path, files: usize) {
     daemon.kill().and_then(|()| daemon.wait()).unwrap();
 }
 
+/// Grows the vault of a woven root to this many receipts, each a copy of its first in a chain.
+fn pad_vault(root: &Path, receipts: usize) {
+    let path = root.join("keystones/receipts.jsonl");
+    let mut text = fs::read_to_string(&path).unwrap();
+    let mut receipt: serde_json::Value =
+        serde_json::from_str(text.lines().last().unwrap()).unwrap();
+    for number in text.lines().count()..receipts {
+        let hash = format!("{number:032x}{:032x}", 0);
+        receipt["vault"]["parents"] = serde_json::json!([receipt["vault"]["merkle_hash"]]);
+        (receipt["vault"]["merkle_hash"], receipt["loom"]["key"]) =
+            (hash.clone().into(), hash.into());
+        text += &format!("{receipt}\n");
+    }
+    fs::write(path, text).unwrap();
+    rustix::fs::sync();
+}
+
+/// The time from a drop until its receipt is in the vault, in milliseconds.
+fn drop_to_receipt(receipts: usize) -> f64 {
+    let root = woven_root(1_000);
+    pad_vault(root.path(), receipts);
+    let size = || fs::metadata(root.path().join("keystones/receipts.jsonl")).unwrap().len();
+    let mut daemon =
+        Command::new(LOOM).arg("watch").current_dir(&root).stderr(Stdio::piped()).spawn().unwrap();
+    let mut log = BufReader::new(daemon.stderr.take().unwrap()).lines();
+    assert!(log.any(|line| line.unwrap().contains("watching")));
+    let latency = median(101, |number| {
+        let ((path, text), before) = (thread(root.path(), 1_000 + number), size());
+        std::thread::sleep(Duration::from_millis(30));
+        time(|| {
+            fs::write(path, text).unwrap();
+            while size() == before {
+                std::thread::sleep(Duration::from_micros(50));
+            }
+        })
+    });
+    daemon.kill().and_then(|()| daemon.wait()).unwrap();
+    latency
+}
+
 fn main() {
     println!("| work | loom | peer | ratio |\n|---|---|---|---|");
     for files in [3_000, 30_000] {
@@ -120,4 +160,10 @@ fn main() {
         row(&format!("`validate`, {files} files"), timed(LOOM, &["validate"]), "`grep -rc`", grep);
         daemon(root.path(), files);
     }
+    row(
+        "drop to receipt, 100000 receipts",
+        drop_to_receipt(100_000),
+        "with 100",
+        drop_to_receipt(100),
+    );
 }

@@ -16,8 +16,10 @@ pub(super) fn adopt(mut root: Root) -> Result<usize> {
     // A file that is set aside can leave another without its consent, so this is repeated.
     loop {
         let mut loom = Loom::read(root.clone());
-        let errors =
-            loom.validate(&Scope::default())?.into_iter().filter(|finding| finding.is_error());
+        let errors = loom
+            .validate(&Scope::default(), false)?
+            .into_iter()
+            .filter(|finding| finding.is_error());
         let files = errors
             .filter_map(|finding| loom.tree.files.at(&finding.path))
             .map(|id| &loom.tree.files[id]);

@@ -114,7 +114,11 @@ impl Desk {
         let file = Artifact::named(path.to_owned(), path::is_within(path, &config.paths.inbox));
         let size = bytes.len() as u64;
         let head = &bytes[..file.bytes_needed(size) as usize];
-        let id = self.loom.tree.files.insert(file.read(Content::Bytes { head, size }, now()));
+        let id = self
+            .loom
+            .tree
+            .files
+            .insert(config.receive(file.read(Content::Bytes { head, size }, now())));
         let findings = self.loom.judge(|weave| weave.findings_of(id));
         self.loom.tree.files.remove(path);
         // The judgement may have derived a row for it.

@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::artifact::{Code, path};
 use crate::config;
 use crate::error::{Error, Result};
+use crate::keystone::receipt;
 use crate::store::{Root, Tree};
 
 const COORD_README: &str = include_str!("coord_readme.md");
@@ -70,8 +71,9 @@ fn attributes(root: &Root) -> (String, String) {
     let pattern = |path: &str| format!("/{}", path.replace(' ', "[[:space:]]"));
     let union = |path: &str| {
         format!(
-            "# Line order means nothing in the ledger, so a union is the whole merge.\n{0} merge=union eol=lf\n{0}.torn merge=union\n",
-            pattern(path)
+            "# Line order means nothing in the ledger, so a union is the whole merge.\n{0} merge=union eol=lf\n{0}.torn merge=union\n{1}* merge=union eol=lf\n",
+            pattern(path),
+            pattern(&path::join(path::folder(path), receipt::FILE_NAME).unwrap_or_default())
         )
     };
     let own = fs::read(root.at(NAME)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());

@@ -29,7 +29,7 @@ fn single<T>(text: &str, mut found: Vec<T>, label: impl Fn(&T) -> String) -> Res
     Err(Error::refused(message, format!("write one of: {}", labels.join(", "))))
 }
 
-fn pick_id(text: &str, mut ids: Vec<String>) -> Result<Option<String>> {
+pub(super) fn pick_id(text: &str, mut ids: Vec<String>) -> Result<Option<String>> {
     if ids.iter().any(|id| id == text) {
         return Ok(Some(text.to_owned()));
     }

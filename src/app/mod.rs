@@ -10,10 +10,13 @@ pub(crate) mod ipd;
 pub(crate) mod lookup;
 pub(crate) mod pass;
 pub(crate) mod query;
+pub(crate) mod receipts;
+pub(crate) mod replay;
 pub(crate) mod service;
 pub(crate) mod signals;
 pub(crate) mod staged;
 pub(crate) mod status;
+pub(crate) mod verify;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -24,8 +27,9 @@ use foldhash::HashMap;
 
 use crate::artifact::path;
 use crate::error::{Error, Result};
+use crate::guards::hygiene;
 use crate::rule::Finding;
-use crate::store::{LedgerFile, Root, Tree};
+use crate::store::{LedgerFile, Root, Tree, VaultFile};
 use crate::weave::{Scene, Weave};
 
 /// Beyond this much of a file, a finding is shown without its line.
@@ -50,6 +54,8 @@ pub(crate) struct Loom {
     pub(crate) root: Root,
     pub(crate) tree: Tree,
     pub(crate) ledger: LedgerFile,
+    /// Read only by a pass.
+    vault: VaultFile,
     /// The other files of the root that the last judgement asked for, and whether each was there.
     pub(crate) cited_files: RefCell<HashMap<String, bool>>,
 }
@@ -61,7 +67,13 @@ impl Loom {
     }
 
     pub(crate) fn with_tree(root: Root, tree: Tree) -> Self {
-        Self { root, tree, ledger: LedgerFile::default(), cited_files: RefCell::default() }
+        Self {
+            root,
+            tree,
+            ledger: LedgerFile::default(),
+            vault: VaultFile::default(),
+            cited_files: RefCell::default(),
+        }
     }
 
     /// Judges the root and lets `look` ask about it. Nothing is written.
@@ -85,8 +97,11 @@ impl Loom {
     }
 
     /// Every finding in scope. Nothing is written.
-    pub(crate) fn validate(&mut self, scope: &Scope) -> Result<Vec<Finding>> {
-        let findings = self.judge(|weave| weave.findings())?;
+    pub(crate) fn validate(&mut self, scope: &Scope, with_hygiene: bool) -> Result<Vec<Finding>> {
+        let findings = self.judge(|weave| {
+            let prunable = with_hygiene.then(|| hygiene::findings(weave, now()));
+            weave.findings().into_iter().chain(prunable.into_iter().flatten()).collect()
+        })?;
         Ok(self.with_signal_findings(findings, scope))
     }
 

@@ -1,11 +1,11 @@
 //! One pass of the loom: judge, plan and apply, until there is nothing left to write.
 
-use super::{Loom, Scope};
+use super::{Loom, Scope, receipts};
 use crate::error::Result;
 use crate::keystone::Tail;
 use crate::rule::Finding;
-use crate::store::Root;
 use crate::store::lock::{self, Attempt, Lock};
+use crate::store::{Root, VaultFile};
 use crate::weave::{Action, Effect, Weave, Write};
 
 /// A second round finds work only when the first one's rows or notices bring some, and a third
@@ -59,6 +59,11 @@ pub(crate) fn lock_for_writing(root: &Root) -> Result<Lock> {
     }
 }
 
+/// The writers' lock for one who only reads, and so makes no folder.
+pub(super) fn lock_if_there(root: &Root) -> Result<Option<Lock>> {
+    Ok(if let Attempt::Held(lock) = lock::writer(root, true)? { Some(lock) } else { None })
+}
+
 impl Loom {
     /// What a pass would do and find.
     pub(crate) fn dry_run(&mut self, scope: &Scope) -> Result<Record> {
@@ -82,22 +87,50 @@ impl Loom {
         scope: &Scope,
         observer: &mut dyn Observer,
     ) -> Result<bool> {
+        let mut vault = std::mem::take(&mut self.vault);
+        let outcome = self.rounds(lock, scope, observer, &mut vault);
+        self.vault = vault;
+        outcome
+    }
+
+    fn rounds(
+        &mut self,
+        lock: &Lock,
+        scope: &Scope,
+        observer: &mut dyn Observer,
+        vault: &mut VaultFile,
+    ) -> Result<bool> {
         for round in 0..MOST_ROUNDS {
-            let (effects, new_rows) = self.judge(|weave| {
+            let restarts = vault.restarts;
+            self.ledger.refresh(&self.root)?;
+            vault.refresh(&self.root)?;
+            let receipted = if vault.restarts == restarts { self.ledger.receipted } else { 0 };
+            let on_disk = self.ledger.ledger.all().end;
+            self.ledger.receipted = receipted;
+            let (effects, deeds, new_rows) = self.judge(|weave| {
                 let effects = weave.plan(&|path| scope.contains(path));
                 if round == 0 || !effects.is_empty() {
                     observer.judged(weave, &effects);
                 }
-                (effects, weave.new_row_count())
+                let deeds = weave.deeds(&effects, receipted, &|deed| vault.vault.has(deed));
+                (effects, deeds, weave.new_row_count())
             })?;
-            if effects.is_empty() && !matches!(self.ledger.ledger.tail, Tail::Torn(_)) {
+            if effects.is_empty()
+                && deeds.is_empty()
+                && !matches!(self.ledger.ledger.tail, Tail::Torn(_))
+            {
+                self.ledger.receipted = on_disk;
                 return Ok(true);
             }
             if !observer.may_write(&effects) {
                 return Ok(false);
             }
             if !self.ledger.has_changed(&self.root) {
-                self.apply(lock, effects, new_rows, observer)?;
+                // A receipt follows its deed, so a crash leaves a deed to adopt and never a false receipt.
+                let outcome = self.apply(lock, effects, new_rows, observer);
+                let outcome =
+                    outcome.and_then(|()| receipts::record(&self.root, lock, vault, deeds));
+                outcome.inspect_err(|_| self.ledger.receipted = 0)?;
             }
         }
         Ok(false)

@@ -287,6 +287,14 @@ impl Gathered {
         let report = ipd::run(inputs);
         let _held = before_writing();
         report::write(root, &due.path, &report)?;
+        super::receipts::record_pass(
+            root,
+            &self.signal.paths,
+            inputs.fingerprint(),
+            &due.path,
+            report.status.as_str(),
+            &report.summary,
+        )?;
         Ok(Some(Interpreted {
             status: Some(report.status.as_str()),
             summary: Some(report.summary),

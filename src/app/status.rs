@@ -163,6 +163,13 @@ fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Resul
         let help = format!("add `{ledger} merge=union eol=lf` to the root's .gitattributes");
         status.advise("the ledger is not merged by union, so clones will conflict", help);
     }
+    let vault = root.vault_path();
+    let rule =
+        repository.ask(&["check-attr", "merge", "--", &repository.prefix(&root.at(&vault))])?;
+    if root.has_file(&vault) && !rule.is_some_and(|it| it.ends_with(": union")) {
+        let help = format!("add `{vault} merge=union eol=lf` to the root's .gitattributes");
+        status.advise("the receipts are not merged by union, so clones will conflict", help);
+    }
     let framework = std::fs::read_to_string(repository.work_tree.join(".pre-commit-config.yaml"));
     if !Hooks::of(&root.folder)?.are_installed()
         && !framework.is_ok_and(|config| config.contains("loom"))

@@ -20,24 +20,60 @@ pub(super) fn check(file: &Artifact, remarks: &Remarks) -> Vec<Fault> {
         // A misspelt `direction-change` on a proposal must not pass for no mode at all.
         faults.extend(unknown_mode(Rule::Frontmatter, remarks));
     }
+    if file.header.agreement.is_some() {
+        faults.extend(frame(remarks));
+    }
     faults
 }
 
-/// A SEAL or VOID that is not the Captain's, or is not in the inbox.
+/// A SEAL or VOID that is not the Captain's, or is not in the inbox. A role on the roster may
+/// lift this fault.
 pub(super) fn authority(file: &Artifact) -> Option<Fault> {
     let (verb, also) = match file.role {
         Role::Seal => ("seal", "to ask for a seal, give the joint `mode: direction-change`"),
         Role::Void => ("void", "here it acts as a HOLD, so stamp it as one"),
         _ => return None,
     };
+    let is_partial = file.stamp.as_ref().is_some_and(|stamp| stamp.kind.as_str() == "PARTIAL");
+    let or = match file.role {
+        Role::Void => ", an auditor or a validator",
+        _ if is_partial => "",
+        _ => " or a validator",
+    };
     if file.author()? != Code::CAPTAIN {
-        Some(Rule::Authority.fault(None, format!("only the Captain can {verb}"), also))
+        Some(Rule::Authority.fault(None, format!("only the Captain{or} can {verb}"), also))
     } else if !file.is_in_inbox {
         let help = format!("move it to the inbox, or run `loom {verb} ID`");
         Some(Rule::Authority.fault(None, format!("a {verb} counts only in the inbox"), help))
+    } else if is_partial && file.header.words.is_none() {
+        Some(Rule::Authority.fault(
+            None,
+            "a PARTIAL is a seal with conditions, and this has none",
+            "state them in the body",
+        ))
     } else {
         None
     }
+}
+
+fn frame(remarks: &Remarks) -> impl Iterator<Item = Fault> {
+    // A misspelt `critical` must not pass for routine work.
+    let intensity = remarks.unknown_intensity.map(|line| {
+        Rule::Frontmatter.fault(
+            line,
+            "this is not an intensity",
+            "write lite, standard or critical",
+        )
+    });
+    let goal = remarks.goal_lacks.as_ref().filter(|lacks| !lacks.value.is_empty()).map(|lacks| {
+        let message = format!("the `goal` has no {}", lacks.value.join(", no "));
+        Rule::FrameGoal.fault(
+            lacks.line,
+            message,
+            "give it `outcome`, `scope`, `verification` and `next`",
+        )
+    });
+    intensity.into_iter().chain(goal)
 }
 
 fn stamp_time(file: &Artifact, remarks: &Remarks) -> Option<Fault> {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Code;
+use super::frame::{self, Frame, Intensity};
 use super::frontmatter::{Entry, Frontmatter};
 use super::reference::{self, Reference};
 use super::time::Stated;
@@ -88,12 +89,19 @@ pub(crate) struct Header {
     /// Of an answer: its signature, and the hash of the joint's text that it was made for.
     pub(crate) signature: Option<String>,
     pub(crate) source_sha256: Option<String>,
+    /// Of a seal: it overrules an auditor's VOID; and the holds on a sealed row that it releases.
+    pub(crate) overrules: bool,
+    pub(crate) releases: Vec<String>,
+    pub(crate) frame: Option<Box<Frame>>,
+    pub(crate) attachments: Vec<String>,
 }
 
 /// What the checks on a file's form need of its keys, beyond their meaning.
 #[derive(Default)]
 pub(super) struct Remarks {
     pub(super) unknown_mode: Option<Located<String>>,
+    pub(super) unknown_intensity: Option<usize>,
+    pub(super) goal_lacks: Option<Located<Vec<&'static str>>>,
     pub(super) seal_claim: Option<usize>,
     pub(super) stamped_at: Option<Located<Option<Stated>>>,
     unknown_keys: Vec<String>,
@@ -202,6 +210,24 @@ impl Header {
             }
             "signature" => self.signature = entry.value.as_str().map(str::to_owned),
             "source_sha256" => self.source_sha256 = entry.value.as_str().map(str::to_owned),
+            "overrule" => {
+                self.overrules = matches!(&*keyword(&scalar(&entry.value)), "true" | "yes")
+            }
+            "releases" => self.releases = frame::lines(&entry.value),
+            "attachments" => self.attachments = frame::lines(&entry.value),
+            "intensity" | "risk" | "rollback" | "evidence" | "open_items" | "goal"
+                if entry.value.is_null() => {}
+            "intensity" => {
+                let intensity = entry.value.as_str().and_then(Intensity::parse);
+                remarks.unknown_intensity = intensity.is_none().then_some(line);
+                self.frame.get_or_insert_default().intensity = intensity;
+            }
+            "risk" | "rollback" | "evidence" | "open_items" => {
+                self.frame.get_or_insert_default().take(&entry.key, &entry.value)
+            }
+            "goal" => {
+                remarks.goal_lacks = Some(Located { value: frame::goal_lacks(&entry.value), line })
+            }
             "ratified_by" => {
                 let claim = entry.value.as_str().map(keyword).unwrap_or_default();
                 remarks.seal_claim = claim.starts_with("captain").then_some(line);

@@ -2,6 +2,7 @@
 
 mod content;
 mod form;
+pub(crate) mod frame;
 mod frontmatter;
 mod header;
 pub(crate) mod letter;
@@ -22,6 +23,8 @@ use time::{Time, Zone};
 use crate::rule::{Fault, Rule};
 use crate::text::{self, nfc};
 
+/// How the name of the note about a looping thread ends.
+pub(crate) const LOOP_ENDING: &str = "-loop.md";
 const MOST_JOINT_BYTES: u64 = 16 << 20;
 /// Enough for the largest frontmatter in UTF-16.
 const HEAD_BYTES: u64 = 3 * text::fence::MOST_BYTES as u64;
@@ -98,6 +101,10 @@ pub(crate) struct Artifact {
     pub(crate) is_unread: bool,
     /// The hash of the decoded text of a joint or a notice.
     pub(crate) sha256: Option<String>,
+    /// Tells a body that says something new from one that repeats. `None` if it is blank.
+    pub(crate) body_hash: Option<u64>,
+    /// It says `intensity: critical`, or its topic is high-stakes.
+    pub(crate) is_critical: bool,
     pub(crate) modified: DateTime<Utc>,
     pub(crate) faults: Vec<Fault>,
 }
@@ -116,6 +123,8 @@ impl Artifact {
             is_broken: false,
             is_unread: false,
             sha256: None,
+            body_hash: None,
+            is_critical: false,
             modified: DateTime::UNIX_EPOCH,
             faults: Vec::new(),
         };
@@ -161,7 +170,10 @@ impl Artifact {
         if self.faults.is_empty() && self.author() == Some(Code::AXM) && self.role != Role::Hold {
             if self.is_in_inbox && notice_id(&self.name).is_some() {
                 self.role = Role::Notice;
-            } else {
+            } else if !(self.is_in_inbox
+                && self.role == Role::Note
+                && self.name.ends_with(LOOP_ENDING))
+            {
                 let message = "the CODE `AXM` is reserved for loom itself";
                 self.faults.push(Rule::Stamp.fault(None, message, "use your own code"));
             }
@@ -238,6 +250,12 @@ impl Artifact {
         let remarks;
         (self.header, remarks) = Header::read(&frontmatter, &mut faults);
         self.is_broken = frontmatter.is_broken;
+        self.body_hash = body_hash(body);
+        self.is_critical = self
+            .header
+            .frame
+            .as_ref()
+            .is_some_and(|it| it.intensity == Some(frame::Intensity::Critical));
         if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
             self.role = Role::Objection;
         }
@@ -314,4 +332,14 @@ impl Artifact {
             && self.is_in_inbox
             && self.codes() == [Code::CAPTAIN]
     }
+}
+
+/// The same for bodies that differ only in white space or case.
+fn body_hash(body: &str) -> Option<u64> {
+    use std::hash::{DefaultHasher, Hasher};
+    let mut marks = body.to_lowercase().into_bytes();
+    marks.retain(|byte| !byte.is_ascii_whitespace());
+    let mut hasher = DefaultHasher::new();
+    hasher.write(&marks);
+    (!marks.is_empty()).then(|| hasher.finish())
 }

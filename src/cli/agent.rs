@@ -4,7 +4,8 @@ use std::io::Read;
 
 use super::Status;
 use super::args::agent::{self as args, Agent};
-use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled};
+use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
+use crate::app::agent::framing::{self, Framing};
 use crate::app::agent::{self, Message, Posted, brief, wait};
 use crate::artifact::{Code, path};
 use crate::error::{Error, Result};
@@ -37,7 +38,19 @@ pub(super) fn body(given: Option<String>) -> Result<String> {
 }
 
 pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()> {
+    let mut text = body(args.body)?;
+    if let Some(role) = &args.template {
+        text = framing::template(role, &text)?;
+        if args.to.is_empty() && args.reply_to.is_none() {
+            return if out.is_json {
+                out.json(&serde_json::json!({"body": text}))
+            } else {
+                out.field("", "", &text)
+            };
+        }
+    }
     let author = args.agent.code()?;
+    let args::Frame { intensity, risk, rollback, evidence, goal, open_item, reason } = args.frame;
     let message = Message {
         to: args.to,
         topic: args.topic,
@@ -48,7 +61,16 @@ pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()>
         supersedes: args.supersedes,
         attachments: args.attach,
         is_to_new: args.new,
-        body: body(args.body)?,
+        body: text,
+        framing: Framing {
+            intensity,
+            risk,
+            rollback,
+            evidence,
+            goal,
+            open_items: open_item,
+            reason,
+        },
     };
     show(&agent::send(root, author, &message)?, out)
 }
@@ -82,11 +104,24 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
         out.field("  ", label, &format!("{} ({}{seal})", old.agreement, old.id))?;
     }
     out.field("  ", "why: ", posted.reason.as_deref().unwrap_or_default())?;
-    if posted.state.starts_with("awaiting") {
-        let name = path::name(posted.joint.as_ref().unwrap_or(&posted.path));
-        out.remark(&format!("`loom wait {name}` waits for the answer."))?;
+    let name = path::name(posted.joint.as_ref().unwrap_or(&posted.path));
+    let next = format!("`loom wait {name}` waits for the answer");
+    match (posted.verdict, posted.state) {
+        (Some("VOID"), _) => {
+            out.verdict(Verdict::Void, "stopped; only the Captain can overrule it.")
+        }
+        (Some(_), _) => out.verdict(Verdict::Sabar, "held (888_HOLD) for the Captain."),
+        (_, "ratified") => out.verdict(Verdict::Done, "agreed, and in the ledger."),
+        (_, "awaiting-captain") => {
+            out.verdict(Verdict::Sabar, &format!("it is with the Captain; {next}."))
+        }
+        (_, "waiting") => out.verdict(
+            Verdict::Sabar,
+            &format!("the joint is stamped, and cannot take effect yet; {next}."),
+        ),
+        (_, "closed") => out.verdict(Verdict::Done, "sent."),
+        _ => out.verdict(Verdict::Done, &format!("sent; {next}.")),
     }
-    Ok(())
 }
 
 pub(super) fn wait(root: Root, args: &args::Wait, out: &mut Output) -> Result<()> {

@@ -53,7 +53,13 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     };
     let waiting =
         format!("{} waiting, stamped {}", Code::join(&item.waiting, ", "), age(item.since));
-    out.line(format_args!("{}  {}", Styled(style, title), Styled(PLAIN, &waiting)))?;
+    let verdict = item.verdict.map(|it| format!("{it}  ")).unwrap_or_default();
+    out.line(format_args!(
+        "{}  {}{}",
+        Styled(style, title),
+        Styled(BAD, &verdict),
+        Styled(PLAIN, &waiting)
+    ))?;
     out.field("  ", "proposed:  ", item.agreement.as_deref().unwrap_or_default())?;
     for old in &item.replaces {
         out.field(
@@ -64,13 +70,16 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
         out.field("  ", "sealed on: ", old.conditions.as_deref().unwrap_or_default())?;
     }
     out.field("  ", "why here:  ", &item.reason)?;
+    super::record::show_frame(&serde_json::json!(item.frame), out)?;
+    out.field("  ", "endorsed:  ", &Code::join(&item.endorsed_by, ", "))?;
     out.field("  ", "says:      ", &clip(item.text.as_deref().unwrap_or_default(), 2000))?;
     out.field("  ", "file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
+    let overrule = if item.verdict == Some("VOID") { " --overrule" } else { "" };
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {
         out.field(
             "  ",
             "answer:    ",
-            &format!("loom seal {hex}    or    loom void {hex} --reason \"…\""),
+            &format!("loom seal {hex}{overrule}    or    loom void {hex} --reason \"…\""),
         )?;
     }
     if item.kind == Kind::Note {

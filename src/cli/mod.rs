@@ -10,6 +10,7 @@ mod init;
 mod ipd;
 mod keystones;
 mod output;
+mod record;
 mod seals;
 mod setup;
 mod threads;
@@ -22,7 +23,7 @@ use std::sync::atomic::AtomicBool;
 use clap::Parser;
 
 use args::{Captain, Cli, Command};
-use output::Output;
+use output::{Output, Verdict};
 
 use crate::error::{Kind, Result};
 use crate::store::Root;
@@ -42,6 +43,7 @@ pub(crate) fn main() -> ExitCode {
     let _ =
         signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
     let mut out = Output::new(cli.json);
+    let acts = cli.command.acts();
     let outcome = run(cli, &mut out);
     let flushed = out.flush();
     match outcome.and_then(|status| flushed.map(|()| status)) {
@@ -49,6 +51,11 @@ pub(crate) fn main() -> ExitCode {
         Err(error) if error.kind == Kind::ClosedPipe => ExitCode::from(out.status as u8),
         Err(error) => {
             output::failure(&error);
+            if acts && error.kind == Kind::Refused {
+                _ = out
+                    .verdict(Verdict::Void, &format!("refused, since {}", error.message))
+                    .and(out.flush());
+            }
             ExitCode::from(if error.kind == Kind::Refused { 1 } else { 2 })
         }
     }
@@ -80,6 +87,13 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
             let (code, reason) = (subject.agent.code()?, agent::body(reason)?);
             agent::show(&app::agent::withdraw(&root()?, code, &subject.file, &reason)?, out)?;
         }
+        Command::Hold { subject, reason, reason_flag } => {
+            let (code, reason) = (subject.agent.code()?, agent::body(reason.or(reason_flag))?);
+            agent::show(&app::agent::hold(&root()?, code, false, &subject.file, &reason)?, out)?;
+        }
+        Command::Verify(args) => record::verify(root()?, &args, out)?,
+        Command::Replay { item } => record::replay(root()?, &item, out)?,
+        Command::Events(args) => record::events(&root()?, &args, out)?,
         Command::Joint(subject) => {
             agent::show(&app::agent::joint(&root()?, subject.agent.code()?, &subject.file)?, out)?;
         }

@@ -30,6 +30,15 @@ impl Display for Styled<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Verdict {
+    Done,
+    /// It waits for the Captain.
+    Sabar,
+    /// It was stopped.
+    Void,
+}
+
 pub(super) struct Output {
     stdout: BufWriter<Stdout>,
     has_color: bool,
@@ -74,6 +83,20 @@ impl Output {
     pub(super) fn json(&mut self, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_string(value).map_err(std::io::Error::from)?;
         Ok(writeln!(self.stdout, "{}", safe_json(&json))?)
+    }
+
+    /// The one line with which a command that acts ends: `Done`, `SABAR` or `VOID`, and what happened.
+    pub(super) fn verdict(&mut self, verdict: Verdict, what: &str) -> Result<()> {
+        let (style, word) = match verdict {
+            Verdict::Done => (GOOD, "Done"),
+            Verdict::Sabar => (DUE, "SABAR"),
+            Verdict::Void => (BAD, "VOID"),
+        };
+        if self.is_json {
+            Ok(())
+        } else {
+            self.line(format_args!("{}: {}", Styled(style, word), Styled(PLAIN, what)))
+        }
     }
 
     /// A remark for a person that is no result, such as what to do next.

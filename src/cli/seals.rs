@@ -5,7 +5,8 @@ use std::io::{IsTerminal, Write};
 use serde_json::json;
 
 use super::args;
-use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, count};
+use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict, count};
+use crate::app::agent;
 use crate::app::captain::{self, Decision, Signing, keys};
 use crate::artifact::Code;
 use crate::error::{Error, Result};
@@ -18,11 +19,25 @@ pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()
     if args.resign {
         return resign(root, args, out);
     }
-    answer(root, Answer::Seal, &args.items, &args.condition.join("\n"), &args.signing, out)
+    answer(
+        root,
+        Answer::Seal,
+        &args.items,
+        &args.condition.join("\n"),
+        &args.signing,
+        args.overrule,
+        out,
+    )
 }
 
 pub(super) fn void(root: Root, args: args::Void, out: &mut Output) -> Result<()> {
-    answer(root, Answer::Void, &[args.item], &args.reason, &args.signing, out)
+    if let Some(agent) = args.agent.code.filter(|&code| code != Code::CAPTAIN) {
+        return super::agent::show(
+            &agent::hold(&root, agent, true, &args.item, &args.reason)?,
+            out,
+        );
+    }
+    answer(root, Answer::Void, &[args.item], &args.reason, &args.signing, false, out)
 }
 
 fn answer(
@@ -31,6 +46,7 @@ fn answer(
     items: &[String],
     words: &str,
     args: &args::Signing,
+    overrules: bool,
     out: &mut Output,
 ) -> Result<()> {
     if (args.statement || args.signature.is_some()) && items.len() > 1 {
@@ -55,9 +71,18 @@ fn answer(
         (None, Some(key)) => Signing::Key(key.clone()),
         (None, None) => Signing::Not,
     };
-    captain::answer(root, answer, items, words, &signing)?
-        .iter()
-        .try_for_each(|it| show_decision(it, words, out))
+    let decisions = captain::answer(root, answer, items, words, &signing, overrules)?;
+    decisions.iter().try_for_each(|it| show_decision(it, words, out))?;
+    let what = count(decisions.len(), "agreement");
+    match answer {
+        Answer::Void => out.verdict(Verdict::Void, &format!("{what} voided.")),
+        Answer::Seal if words.trim().is_empty() => {
+            out.verdict(Verdict::Done, &format!("{what} sealed."))
+        }
+        Answer::Seal => {
+            out.verdict(Verdict::Done, &format!("{what} sealed with conditions (PARTIAL)."))
+        }
+    }
 }
 
 fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<()> {

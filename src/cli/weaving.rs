@@ -6,7 +6,7 @@ use std::path::Path;
 use super::args::{self, Format, LogFormat};
 use super::findings;
 use super::ipd::with_progress;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict, count};
 use crate::app::pass::lock_for_writing;
 use crate::app::signals::{self, Interpreted};
 use crate::app::{self, Loom, Scope, staged};
@@ -46,7 +46,7 @@ pub(super) fn validate(
     let root = Root::find(given, signers)?;
     let scope = Scope::of(&root, &args.paths)?;
     let mut loom = Loom::read(root);
-    let found = loom.validate(&scope)?;
+    let found = loom.validate(&scope, args.hygiene)?;
     if args.format == Format::Github {
         let folder = &loom.root.folder;
         let prefix = Repository::around(folder).map(|it| it.prefix(folder)).unwrap_or_default();
@@ -108,7 +108,27 @@ pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<
         }
     }
     outcome.and(show_findings(root, &record.findings, false, out)).and(shown)?;
-    if is_quiet { all_quiet(&loom, &scope, "nothing to do", out) } else { Ok(()) }
+    let done =
+        |action: Action| record.effects.iter().filter(|effect| effect.action == action).count();
+    let (rows, held) = (
+        record.effects.iter().filter_map(Effect::row).count(),
+        done(Action::Routed) + done(Action::Escalated),
+    );
+    let errors = record.findings.iter().filter(|finding| finding.is_error()).count();
+    let written = format!("{} written", count(rows, "row"));
+    match (errors, held) {
+        _ if is_quiet => all_quiet(&loom, &scope, "nothing to do", out),
+        _ if args.dry_run => Ok(()),
+        (0, 0) => out.verdict(Verdict::Done, &format!("woven; {written}.")),
+        (0, _) => out.verdict(
+            Verdict::Sabar,
+            &format!("{} sent to the Captain; {written}.", count(held, "item")),
+        ),
+        _ => out.verdict(
+            Verdict::Void,
+            &format!("files with {} have no effect; {written}.", count(errors, "error")),
+        ),
+    }
 }
 
 pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
@@ -117,7 +137,7 @@ pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Re
     }
     let style = match effect.action {
         Action::Ratified | Action::Sealed => GOOD,
-        Action::Routed => DUE,
+        Action::Routed | Action::Escalated => DUE,
         Action::Voided | Action::Revoked => BAD,
         Action::Filed => DIM,
     };

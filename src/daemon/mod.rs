@@ -261,9 +261,7 @@ impl Daemon {
             Ok(fresh) if was_edited || fresh.config.paths != root.config.paths => {
                 tracing::info!("reloaded loom.yaml");
                 (self.loom.ledger.is_faithful, self.is_ledger_news) = (false, true);
-                if fresh.config.paths != root.config.paths
-                    || fresh.config.adopted != root.config.adopted
-                {
+                if !fresh.config.receives_like(&root.config) {
                     self.loom = Loom::with_tree(fresh, Tree::default());
                 } else {
                     self.loom.root = fresh;

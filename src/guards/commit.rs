@@ -143,7 +143,7 @@ impl Before {
                 Action::Ratified | Action::Sealed => "its row",
                 Action::Revoked => "the row that revokes it",
                 Action::Routed => "its notice",
-                Action::Voided | Action::Filed => return None,
+                Action::Voided | Action::Escalated | Action::Filed => return None,
             };
             let help = format!("run `loom weave`, and add {}", effect.path);
             Some((

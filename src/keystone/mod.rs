@@ -3,6 +3,7 @@
 mod ledger;
 pub(crate) mod notice;
 mod reading;
+pub(crate) mod receipt;
 mod row;
 mod signers;
 mod standing;
@@ -10,9 +11,12 @@ mod terms;
 #[cfg(test)]
 mod tests;
 mod trust;
+mod vault;
 
 pub(crate) use ledger::{Ledger, RowId, Tail};
+pub(crate) use reading::is_skipped;
 pub(crate) use row::{Provenance, Row};
 pub(crate) use signers::NAMESPACE;
 pub(crate) use terms::{Line, Terms};
 pub(crate) use trust::{Answer, Ruling, Trust, armored};
+pub(crate) use vault::Vault;

@@ -5,8 +5,11 @@
 //! new file for a renamed one if half their lines are the same, and a rebase then conflicts.
 
 use super::Terms;
+use crate::artifact::frame::Item;
 use crate::artifact::stamp::{Stamp, short_slug};
-use crate::text::{markdown, quoted};
+use crate::text::{clip, markdown, quoted};
+
+const MOST_EVIDENCE: usize = 6;
 
 /// The folder of the inbox to which settled notices move.
 pub(crate) const DECIDED: &str = "decided";
@@ -17,7 +20,10 @@ pub(crate) fn name(terms: &Terms) -> String {
     format!("AXM-INBOX-A000-{}-{}-{hex}.md", stamp.moment, short_slug(&stamp.slug))
 }
 
-pub(crate) fn text(terms: &Terms) -> String {
+/// Of a framed joint it also shows the first few items of `evidence`.
+pub(crate) fn text(terms: &Terms, evidence: &[Item]) -> String {
+    let item = |item: &Item| format!("- Evidence: {}\n", markdown(&clip(&item.to_string(), 160)));
+    let evidence: String = evidence.iter().take(MOST_EVIDENCE).map(item).collect();
     let id = terms.id();
     let hex = &id[id.len() - 10..];
     let parties: Vec<String> = terms.parties.iter().map(|party| quoted(party)).collect();
@@ -40,7 +46,7 @@ back_reference: {joint}
 - Proposed by: {proposers}
 - Topic: {topic}
 - Would replace: {replaces}
-- Digest: {digest}
+{evidence}- Digest: {digest}
 
 Until you answer, {id} has no effect.
 `loom inbox` says why {hex} is here, and who is waiting.

@@ -6,7 +6,8 @@ use super::{Ledger, Row, Tail, Trust};
 use crate::rule::{Fault, Rule};
 use crate::text;
 
-fn is_skipped(line: &str) -> bool {
+/// Blank lines and git's conflict markers.
+pub(crate) fn is_skipped(line: &str) -> bool {
     const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
     line.is_empty() || CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker))
 }

@@ -25,7 +25,11 @@ pub(crate) struct Row {
     pub(crate) source_sha256: Option<String>,
     pub(crate) consent_refs: Vec<String>,
     pub(crate) follows: Vec<String>,
+    /// The open items that were labelled Deferred.
+    pub(crate) deferred: Vec<String>,
     pub(crate) conditions: Option<String>,
+    /// The holds that the seal released.
+    pub(crate) released: Vec<String>,
     pub(crate) revokes: Option<String>,
     pub(crate) reason: Option<String>,
     pub(crate) signature: Option<String>,
@@ -43,6 +47,7 @@ pub(crate) struct Provenance {
     pub(crate) source_sha256: String,
     pub(crate) consent_refs: Vec<String>,
     pub(crate) follows: Vec<String>,
+    pub(crate) deferred: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -72,6 +77,10 @@ struct Stored {
     reason: Value,
     #[serde(default)]
     signature: Value,
+    #[serde(default)]
+    deferred: Value,
+    #[serde(default)]
+    released: Value,
 }
 
 fn not_a_row(cause: &str) -> Fault {
@@ -138,7 +147,9 @@ impl Row {
             source_sha256: stored.source_sha256,
             consent_refs: stored.consent_refs,
             follows: stored.follows,
+            deferred: texts(stored.deferred),
             conditions: words(stored.conditions),
+            released: texts(stored.released),
             revokes: stored.revokes,
             reason: words(stored.reason),
             signature: words(stored.signature),
@@ -189,6 +200,9 @@ impl Row {
         {
             row["also_supersedes"] = json!(others);
         }
+        if !provenance.deferred.is_empty() {
+            row["deferred"] = json!(provenance.deferred);
+        }
         Self::made(&row)
     }
 
@@ -223,6 +237,7 @@ impl Row {
         self.with([
             ("ratified_by", Some(SEALED.into())),
             ("conditions", ruling.words.as_deref().map(Value::from)),
+            ("released", (!ruling.released.is_empty()).then(|| json!(ruling.released))),
             ("signature", ruling.signature.as_deref().map(|it| armored(it).into())),
         ])
     }

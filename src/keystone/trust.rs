@@ -49,6 +49,8 @@ pub(crate) struct Ruling {
     pub(crate) signature: Option<String>,
     /// The text of the joint that was answered, if the answer says.
     pub(crate) source_sha256: Option<String>,
+    /// The file names of the holds that stood when it was sealed.
+    pub(crate) released: Vec<String>,
 }
 
 impl Row {

@@ -6,6 +6,7 @@ use rmcp::model::Tool;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::app::agent::framing::Framing;
 use crate::app::agent::{self, Message, brief, wait};
 use crate::app::query::Filter;
 use crate::app::{Loom, lookup};
@@ -46,9 +47,16 @@ pub(super) fn list() -> Vec<Tool> {
         "agreement": text("The one sentence proposed; needs mode"),
         "mode": mode,
         "reply_to": text("The file answered; to and topic then default to its own"),
-        "type": text("Default MSG. HOLD sends what it replies to to the Captain"),
+        "type": text("Default MSG. HOLD, or an auditor's VOID, sends what it replies to to the Captain"),
         "supersedes": texts("Ids of keystones on other topics that this replaces"),
         "attach": texts("Paths of files in the root"),
+        "intensity": text("Optional: lite, standard, or critical, which needs risk, rollback and OBS evidence"),
+        "risk": {"type": "string"},
+        "rollback": {"type": "string"},
+        "evidence": texts("Each 'OBS: text', or DER, INT, SPEC"),
+        "goal": texts("'outcome: text', scope, verification and next"),
+        "open_items": texts("Each 'Blocking: text', or Deferred, Out-of-scope, Informational"),
+        "reason": text("Why the intensity is lower than it was"),
         "new": {"type": "boolean", "description": "The recipient is new, not a typo"},
     });
     let search = json!({
@@ -118,7 +126,8 @@ struct Arguments {
     supersedes: Vec<String>,
     attach: Vec<String>,
     new: bool,
-    reason: String,
+    #[serde(flatten)]
+    framing: Framing,
     timeout: Option<f64>,
     text: Option<String>,
     party: Option<String>,
@@ -142,11 +151,18 @@ fn arguments(name: &str, mut given: Map<String, Value>) -> Result<Arguments> {
     };
     given.retain(|_, value| !value.is_null());
     for (key, value) in &mut given {
+        if let Some(parts) = value.as_object().filter(|_| key == "goal") {
+            *value = parts
+                .iter()
+                .map(|(part, text)| format!("{part}: {}", text.as_str().unwrap_or_default()))
+                .collect();
+        }
         let property =
             known.get(key).ok_or_else(|| refuse(format!("{name} has no argument `{key}`")))?;
         // Models often give one name, or a list with commas, where a list is asked for.
         if let Some(text) = value.as_str().filter(|_| property["type"] == "array") {
-            *value = text.split(',').map(str::trim).collect();
+            let is_prose = matches!(key.as_str(), "evidence" | "goal" | "open_items");
+            *value = text.split(if is_prose { '\n' } else { ',' }).map(str::trim).collect();
         }
     }
     let mut required =
@@ -180,8 +196,18 @@ pub(super) fn call(
             shown(agent::send(root, agent, &message)?)
         }
         "ack" => shown(agent::ack(&root, agent, file, mode, &it.body)?),
-        "object" => shown(agent::object(&root, agent, file, &it.reason)?),
-        "withdraw" => shown(agent::withdraw(&root, agent, file, &it.reason)?),
+        "object" => shown(agent::object(
+            &root,
+            agent,
+            file,
+            it.framing.reason.as_deref().unwrap_or_default(),
+        )?),
+        "withdraw" => shown(agent::withdraw(
+            &root,
+            agent,
+            file,
+            it.framing.reason.as_deref().unwrap_or_default(),
+        )?),
         "joint" => shown(agent::joint(&root, agent, file)?),
         "wait" => {
             let timeout = Duration::from_secs_f64(
@@ -217,6 +243,7 @@ fn message(root: &Root, it: Arguments, mode: Option<Mode>) -> Result<Message> {
         supersedes: it.supersedes,
         is_to_new: it.new,
         body: it.body,
+        framing: it.framing,
     })
 }
 

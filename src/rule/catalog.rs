@@ -208,8 +208,8 @@ rules! {
 
     Authority "authority" Error
     "A seal, void or withdrawal decides nothing, or is not its author's to make."
-    "Only the Captain seals and voids, in the inbox, citing the notice or the id. An agent's VOID \
-     acts as a HOLD. An agent withdraws only its own files, and joints that have no row."
+    "The Captain seals and voids in the inbox, citing the notice or the id. Of the agents, a \
+     validator may SEAL, and an auditor or validator VOID; another's VOID acts as a HOLD. An agent withdraws only its own files, and joints that have no row."
     bad: "coord/AZL-BOW/AZL-SEAL-A000-05-23-14-00-gap.md"
     good: "loom seal 9f2c41d7ab"
 
@@ -219,6 +219,58 @@ rules! {
      file, for this verdict, digest, text of the joint, and conditions or reason."
     bad: "loom seal 9f2c41d7ab"
     good: "loom seal 9f2c41d7ab --key ~/.config/loom/captain_key"
+
+    FrameCritical "frame-critical" Error
+    "Critical work does not name its risk, its rollback and an observation."
+    "A joint is critical if it or its proposal says `intensity: critical`, or its topic matches \
+     `high_stakes:` in loom.yaml. Either file may supply the three."
+    bad: "intensity: critical\nevidence: [\"INT: it should be fine\"]"
+    good: "intensity: critical\nrisk: Orders are lost.\nrollback: Restore the snapshot.\n\
+           evidence: [\"OBS: the rehearsal passed\"]"
+
+    FrameGoal "frame-goal" Warning
+    "A `goal` lacks its outcome, scope, verification or next step."
+    "Without all four, nobody can tell when the work is done."
+    bad: "goal: {outcome: faster uploads}"
+    good: "goal: {outcome: faster uploads, scope: the client, verification: p99 under 2 s, next: profile}"
+
+    FrameBlocking "frame-blocking" Error
+    "A joint, or the proposal that it stands for, has an open item that is Blocking."
+    "The other labels are Deferred, which goes into the row, Out-of-scope and Informational."
+    bad: "open_items: [\"Blocking: no backup yet\"]"
+    good: "open_items: [\"Deferred: rename the table\"]"
+
+    FrameSelfAccept "frame-self-accept" Error
+    "Every party to a joint is a delegate."
+    "A delegate, marked by `delegate_of` in the roster, gives evidence and does not accept it."
+    bad: "SUB1-SUB2-COORD-…, both with delegate_of: AZL"
+    good: "AZL-SUB1-COORD-…"
+
+    FrameLoop "frame-loop" Warning
+    "Each party has repeated itself twice in a row."
+    "Their last files bring no new agreement, evidence, attachment or body text. On critical work \
+     the Captain gets one note."
+    bad: "\"Ship it.\" \"No.\" \"Ship it.\" \"No.\" \"Ship it.\" \"No.\""
+    good: "the last \"No.\" comes with the log that shows why"
+
+    FrameDeescalation "frame-deescalation" Warning
+    "A file states a lower `intensity` than its thread had, and no `reason`."
+    "Lowering it drops the need for risk, rollback and evidence."
+    bad: "intensity: lite"
+    good: "intensity: lite\nreason: The migration is done."
+
+    Hygiene "hygiene" Warning
+    "A thread is settled, or has been idle for 30 days, and could be pruned."
+    "Only `loom validate --hygiene` reports it, and loom removes nothing."
+    bad: "a thread whose joint is a keystone, with nothing open"
+    good: "that thread deleted; the row and its receipt remain"
+
+    Vault "vault" Error
+    "A receipt, a row or a file that a row rests on is not as it was recorded."
+    "`loom verify` reports it. Receipts carry the hashes of those files, of the row, and of the \
+     receipts before them."
+    bad: "deleting a line of receipts.jsonl"
+    good: "merging two clones' receipts.jsonl by union"
 
     Signal "signal" Error
     "A SIGNAL file is not in the form of a signal."

@@ -9,7 +9,7 @@ use super::disk::sync_folder;
 use super::lock::Lock;
 use super::read::Version;
 use crate::error::{Error, Result};
-use crate::keystone::{Ledger, Tail};
+use crate::keystone::{Ledger, RowId, Tail};
 
 #[derive(Default)]
 pub(crate) struct LedgerFile {
@@ -18,6 +18,8 @@ pub(crate) struct LedgerFile {
     version: Option<Version>,
     /// `ledger` is exactly what that file holds.
     pub(crate) is_faithful: bool,
+    /// How many of its first rows are known to have receipts.
+    pub(crate) receipted: RowId,
 }
 
 impl LedgerFile {
@@ -50,57 +52,71 @@ impl LedgerFile {
             read => read.map_err(Error::io("read", path))?,
         };
         self.ledger = Ledger::default();
-        *self =
-            Self { ledger: Ledger::parse(&bytes, &root.config.trust), version, is_faithful: true };
+        *self = Self {
+            ledger: Ledger::parse(&bytes, &root.config.trust),
+            version,
+            is_faithful: true,
+            receipted: 0,
+        };
         Ok(())
     }
 
-    /// Appends whole lines and syncs them, after setting aside a torn last line. On failure the
-    /// file is left without any of them.
+    /// See [`append_lines`].
     pub(crate) fn append(&mut self, root: &Root, _: &Lock, rows: &[&str]) -> Result<()> {
         let path = &root.config.paths.keystones;
-        let failure = Error::io("append to", path);
-        let mut text = String::new();
-        let open = || OpenOptions::new().read(true).append(true).create(true).open(root.at(path));
-        let mut file = open().map_err(failure)?;
-        match self.ledger.tail {
-            Tail::Whole => {}
-            Tail::Unterminated => text.push('\n'),
-            Tail::Torn(start) => set_aside(root, &file, start as u64).map_err(failure)?,
-            Tail::Wide => {
-                let message = format!("cannot append to {path}: it has been saved as UTF-16");
-                return Err(Error::failed(message, "save it as UTF-8"));
-            }
-        }
-        text.extend(rows.iter().flat_map(|row| [row, "\n"]));
-        let length = file.metadata().map_err(failure)?.len();
-        let written =
-            file.write_all(text.as_bytes()).and_then(|()| file.sync_data()).and_then(|()| {
-                if length == 0 { sync_folder(&root.at(root.ledger_folder())) } else { Ok(()) }
-            });
-        if let Err(error) = written {
-            // If this fails too, the next writer finds whole rows or a torn line, and copes.
-            let _ = file.set_len(length);
-            self.version = file.metadata().ok().as_ref().map(Version::of);
-            return Err(failure(error));
-        }
-        let metadata = file.metadata().map_err(failure)?;
-        let is_all_ours = metadata.len() == length + text.len() as u64;
-        self.version =
-            Some(Version::of(&metadata)).filter(|_| is_all_ours && self.ledger.tail == Tail::Whole);
-        Ok(())
+        let appended = append_lines(root, path, self.ledger.tail, rows);
+        self.version = match &appended {
+            Ok(version) => version.filter(|_| self.ledger.tail == Tail::Whole),
+            Err(_) => Version::at(&root.at(path)),
+        };
+        appended.map(drop)
     }
 }
 
-/// Moves the bytes from `start` on to `<ledger>.torn`.
-fn set_aside(root: &Root, ledger: &File, start: u64) -> io::Result<()> {
-    let mut torn = vec![0; ledger.metadata()?.len().saturating_sub(start) as usize];
-    ledger.read_exact_at(&mut torn, start)?;
+/// Appends whole lines and syncs them, after setting aside a torn last line. On failure the file is
+/// left without any of them. Gives the file's version, unless someone else has written to it too.
+pub(super) fn append_lines(
+    root: &Root,
+    path: &str,
+    tail: Tail,
+    lines: &[&str],
+) -> Result<Option<Version>> {
+    let failure = Error::io("append to", path);
+    let mut text = String::new();
+    let open = || OpenOptions::new().read(true).append(true).create(true).open(root.at(path));
+    let mut file = open().map_err(failure)?;
+    match tail {
+        Tail::Whole => {}
+        Tail::Unterminated => text.push('\n'),
+        Tail::Torn(start) => set_aside(root, path, &file, start as u64).map_err(failure)?,
+        Tail::Wide => {
+            let message = format!("cannot append to {path}: it has been saved as UTF-16");
+            return Err(Error::failed(message, "save it as UTF-8"));
+        }
+    }
+    text.extend(lines.iter().flat_map(|line| [line, "\n"]));
+    let length = file.metadata().map_err(failure)?.len();
+    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data()).and_then(|()| {
+        if length == 0 { sync_folder(&root.at(root.ledger_folder())) } else { Ok(()) }
+    });
+    if let Err(error) = written {
+        // If this fails too, the next writer finds whole lines or a torn one, and copes.
+        let _ = file.set_len(length);
+        return Err(failure(error));
+    }
+    let metadata = file.metadata().map_err(failure)?;
+    Ok(Some(Version::of(&metadata)).filter(|_| metadata.len() == length + text.len() as u64))
+}
+
+/// Moves the bytes from `start` on to `<path>.torn`.
+fn set_aside(root: &Root, path: &str, file: &File, start: u64) -> io::Result<()> {
+    let mut torn = vec![0; file.metadata()?.len().saturating_sub(start) as usize];
+    file.read_exact_at(&mut torn, start)?;
     torn.push(b'\n');
-    let aside = root.at(&format!("{}.torn", root.config.paths.keystones));
+    let aside = root.at(&format!("{path}.torn"));
     let mut aside = OpenOptions::new().append(true).create(true).open(aside)?;
     aside.write_all(&torn)?;
     aside.sync_data()?;
     sync_folder(&root.at(root.ledger_folder()))?;
-    ledger.set_len(start)
+    file.set_len(start)
 }

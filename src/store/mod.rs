@@ -10,7 +10,9 @@ mod root;
 pub(crate) mod snapshot;
 pub(crate) mod ssh;
 mod tree;
+mod vault_file;
 
 pub(crate) use ledger_file::LedgerFile;
 pub(crate) use root::Root;
 pub(crate) use tree::{Scan, Tree};
+pub(crate) use vault_file::{Cursor, Met, VaultFile};

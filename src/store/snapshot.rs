@@ -84,9 +84,7 @@ impl Snapshot {
         earlier: Option<Self>,
         now: DateTime<Utc>,
     ) -> Result<Self> {
-        let earlier = earlier.filter(|earlier| {
-            earlier.config.paths == config.paths && earlier.config.adopted == config.adopted
-        });
+        let earlier = earlier.filter(|earlier| earlier.config.receives_like(&config));
         let (old, mut files) = earlier.map(|it| (it.listing, it.files)).unwrap_or_default();
         for path in
             old.keys().filter(|path| !listing.contains_key(*path) || !config.is_scanned(path))

@@ -182,12 +182,13 @@ impl Weave<'_> {
         (!words.is_empty()).then(|| words.join("\n"))
     }
 
-    /// Whether a self-ratified row is before the Captain: it would displace a seal, or it has a
-    /// notice, as when one clone held the joint and another ratified it.
+    /// Whether a row is before the Captain: it is held; or it has no seal, and would displace one
+    /// or has a notice, as when one clone held the joint and another ratified it.
     pub(crate) fn is_under_review(&self, place: RowId) -> bool {
         let row = &self.ledger[place];
-        !row.is_sealed
-            && (self.ledger.is_contested(place) || self.files.notices(&row.id).next().is_some())
+        let is_noticed =
+            || self.ledger.is_contested(place) || self.files.notices(&row.id).next().is_some();
+        ((!row.is_sealed && is_noticed()) || !self.holds_on_row(place).is_empty())
             && self.ledger.revocation(place).is_none()
     }
 
@@ -195,7 +196,10 @@ impl Weave<'_> {
     pub(super) fn under_review(&self) -> Vec<RowId> {
         let noticed =
             self.files.in_role(Role::Notice).filter_map(|id| notice_id(&self.files[id].name));
-        let rows = noticed.filter_map(|id| self.ledger.get(&id)).chain(self.ledger.contested());
+        let rows = noticed
+            .filter_map(|id| self.ledger.get(&id))
+            .chain(self.ledger.contested())
+            .chain(self.held.keys().copied());
         let mut rows: Vec<RowId> = rows.filter(|&place| self.is_under_review(place)).collect();
         rows.sort_by_key(|&place| &self.ledger[place].id);
         rows.dedup();
@@ -217,14 +221,16 @@ impl Weave<'_> {
         places.dedup();
         for place in places {
             let row = &self.ledger[place];
-            let verdict = self.verdict(row);
+            let (verdict, holds) = (self.verdict(row), self.holds_on_row(place));
+            let seals = self.overruling(&verdict.seals, &holds);
             if !verdict.voids.is_empty() && self.ledger.revocation(place).is_none() {
-                self.append(row.revocation(&self.ruling(&verdict.voids)), Action::Revoked);
-            } else if !verdict.seals.is_empty()
+                self.append(row.revocation(&self.ruling(&verdict.voids, &[])), Action::Revoked);
+            } else if !seals.is_empty()
+                && !row.is_sealed
                 && self.answers.unread.is_none()
                 && self.is_under_review(place)
             {
-                self.append(row.sealed(&self.ruling(&verdict.seals)), Action::Sealed);
+                self.append(row.sealed(&self.ruling(&seals, &holds)), Action::Sealed);
             }
         }
     }
@@ -265,6 +271,18 @@ impl Weave<'_> {
             },
         };
         let is_void = self.files[answer].role == Role::Void;
+        let holds =
+            self.row_or_draft(&id).filter(|row| !row.is_sealed).map(|row| self.holds_on(row));
+        let is_open =
+            || self.row_or_draft(&id).is_some_and(|row| self.why_with_captain(row).is_some());
+        if !is_void
+            && self.overruling(&[answer], &holds.unwrap_or_default()).is_empty()
+            && is_open()
+        {
+            return Some(format!(
+                "an auditor's VOID stands against {id}, and only `--overrule` gets past it"
+            ));
+        }
         if let Some(place) = self.ledger.get(&id) {
             let is_revoked = self.ledger.revocation(place).is_some();
             let cites_void =

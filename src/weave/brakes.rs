@@ -30,6 +30,9 @@ impl Weave<'_> {
         let broken =
             live.iter().copied().find(|&id| self.is_broken_brake(id)).or(self.answers.unread);
         let mut brakes = Brakes { broken, ..Brakes::default() };
+        // A hold that cites a notice is naturally dropped beside it.
+        let beside_notices = self.files.brakes_in(&self.config().paths.inbox).iter().copied();
+        live.extend(beside_notices.filter(|&id| self.is_hold(id) && !self.is_withdrawn(id)));
         for id in live {
             for parent in self.parents(id) {
                 brakes.citing.entry(parent).or_default().push(id);

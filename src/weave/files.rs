@@ -14,8 +14,16 @@ use crate::index::Index;
 pub(crate) struct FileId(u32);
 
 /// The roles whose files every judgement looks at.
-const LISTED: [Role; 7] =
-    [Role::Inert, Role::Joint, Role::Notice, Role::Note, Role::Seal, Role::Void, Role::Signal];
+const LISTED: [Role; 8] = [
+    Role::Inert,
+    Role::Hold,
+    Role::Joint,
+    Role::Notice,
+    Role::Note,
+    Role::Seal,
+    Role::Void,
+    Role::Signal,
+];
 
 #[derive(Default)]
 pub(crate) struct Files {
@@ -27,6 +35,7 @@ pub(crate) struct Files {
     mentions: Index<FileId>,
     brakes_by_folder: Index<FileId>,
     by_role: HashMap<Role, BTreeSet<FileId>>,
+    critical: BTreeSet<FileId>,
 }
 
 /// What a name has in common with every way to cite it: with or without its extension, and for a
@@ -57,6 +66,9 @@ impl Files {
         if file.role.is_brake() {
             self.brakes_by_folder.insert(file.folder(), id);
         }
+        if file.is_critical {
+            self.critical.insert(id);
+        }
         if LISTED.contains(&file.role) {
             self.by_role.entry(file.role).or_default().insert(id);
         }
@@ -68,6 +80,7 @@ impl Files {
         let Some(id) = self.by_path.remove(path) else { return };
         let Some(file) = self.slots[id.0 as usize].take() else { return };
         self.free.push(id);
+        self.critical.remove(&id);
         self.by_key.remove(key(&file.name), id);
         for key in mentioned(&file) {
             self.mentions.remove(key, id);
@@ -104,6 +117,10 @@ impl Files {
     /// The files in one of the [`LISTED`] roles, in no order.
     pub(crate) fn in_role(&self, role: Role) -> impl Iterator<Item = FileId> + '_ {
         self.by_role.get(&role).into_iter().flatten().copied()
+    }
+
+    pub(super) fn critical(&self) -> impl Iterator<Item = FileId> + '_ {
+        self.critical.iter().copied()
     }
 
     /// The files with exactly this name.

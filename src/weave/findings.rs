@@ -18,6 +18,8 @@ impl Weave<'_> {
             faults.extend(self.link_faults(id).into_iter().map(|fault| self.describe(id, fault)));
             faults.extend(self.outcomes.get(&id).into_iter().flat_map(|it| it.faults.clone()));
             faults.extend(self.answer_fault(id));
+            faults.extend(self.deescalation(id).filter(|_| !self.is_settled(id)));
+            faults.extend(self.loop_fault(id));
             if !faults.is_empty() && self.is_withdrawn(id) {
                 faults.clear();
             }

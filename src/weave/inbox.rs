@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::judge::State;
 use super::{FileId, Weave};
+use crate::artifact::frame::Frame;
 use crate::artifact::time::{self, Time};
 use crate::artifact::{Code, Role, notice_id};
 use crate::keystone::{Row, notice};
@@ -41,19 +42,18 @@ pub(crate) struct Item {
     pub(crate) replaces: Vec<Replaced>,
     /// What a note says.
     pub(crate) text: Option<String>,
+    /// `VOID` or `888_HOLD`, if an agent has stopped it.
+    pub(crate) verdict: Option<&'static str>,
+    pub(crate) endorsed_by: Vec<Code>,
+    pub(crate) frame: Frame,
 }
 
 impl Weave<'_> {
-    /// Decisions, then notes, then stuck joints; each oldest first.
+    /// What an auditor has voided, then other decisions, then notes, then stuck joints; each oldest first.
     pub(crate) fn inbox(&self) -> Vec<Item> {
         let mut items = Vec::new();
-        for place in self.under_review() {
-            let reason = if self.ledger.is_contested(place) {
-                "its parties ratified it, but it would supersede a sealed keystone; it has no effect yet"
-            } else {
-                "its parties ratified it after it was sent to the Captain; it stands unless voided"
-            };
-            items.push(self.decision(&self.ledger[place], reason.to_owned()));
+        for row in self.under_review().into_iter().map(|place| &self.ledger[place]) {
+            items.push(self.decision(row, self.why_with_captain(row).unwrap_or_default()));
         }
         let noticed = self.files.in_role(Role::Notice).filter(|&id| self.is_stuck_notice(id));
         let noticed: HashSet<FileId> = noticed.flat_map(|id| self.parents(id)).collect();
@@ -86,8 +86,8 @@ impl Weave<'_> {
                 format!("a note from {} on {}", Code::join(file.codes(), ", "), file.topic());
             items.push(self.plain_item(note, Kind::Note, reason));
         }
-        items.sort_by(|one, other| {
-            (one.kind, one.since, &one.path).cmp(&(other.kind, other.since, &other.path))
+        items.sort_by_cached_key(|it| {
+            (it.verdict != Some("VOID"), it.kind, it.since, it.path.clone())
         });
         items
     }
@@ -124,6 +124,7 @@ impl Weave<'_> {
                 conditions: old.and_then(|old| old.conditions.clone()),
             }
         };
+        let endorsements = self.exhibits(row).into_iter().filter(|it| it.role == "endorsement");
         Item {
             id: Some(row.id.clone()),
             path: format!("{}/{}", self.config().paths.inbox, notice::name(&row.terms)),
@@ -135,6 +136,9 @@ impl Weave<'_> {
             since: row.time(self.config().zone).unwrap_or_default(),
             replaces: row.terms.superseded.iter().map(replaced).collect(),
             text: None,
+            verdict: self.holds_on(row).into_iter().map(|id| self.hold_label(id)).max(),
+            endorsed_by: endorsements.filter_map(|it| Code::parse(it.from.first()?)).collect(),
+            frame: self.frame_of_row(row),
         }
     }
 
@@ -151,6 +155,9 @@ impl Weave<'_> {
             since: file.time(self.config().zone),
             replaces: Vec::new(),
             text: file.header.words.clone().filter(|_| kind == Kind::Note),
+            verdict: None,
+            endorsed_by: Vec::new(),
+            frame: file.header.frame.as_deref().cloned().unwrap_or_default(),
         }
     }
 }

@@ -33,6 +33,7 @@ pub(super) struct Outcome {
     pub(super) state: State,
     pub(super) faults: Vec<Fault>,
     pub(super) stops: Vec<Target>,
+    pub(super) brakes: Vec<FileId>,
     /// The row that it has or would have, as self-ratified.
     pub(super) draft: Option<Row>,
     /// What of its history has yet to arrive. Joints that descend from it wait for that too.
@@ -44,7 +45,15 @@ pub(super) struct Outcome {
 impl Outcome {
     pub(super) fn bare(state: State) -> Self {
         let (faults, stops) = (Vec::new(), Vec::new());
-        Self { state, faults, stops, draft: None, missing: None, changes_direction: false }
+        Self {
+            state,
+            faults,
+            stops,
+            brakes: Vec::new(),
+            draft: None,
+            missing: None,
+            changes_direction: false,
+        }
     }
 }
 

@@ -7,12 +7,16 @@
 mod answers;
 mod brakes;
 mod consent;
+mod deeds;
 mod descent;
 mod files;
 mod findings;
+mod frames;
+mod holds;
 pub(crate) mod inbox;
 mod judge;
 mod links;
+mod loops;
 pub(crate) mod news;
 pub(crate) mod open;
 mod plan;
@@ -63,6 +67,8 @@ pub(crate) struct Weave<'a> {
     /// The ids that they have, or would have if ratified.
     derived: HashMap<String, FileId>,
     answers: answers::Answers,
+    /// The agents' holds on rows that were on disk.
+    held: HashMap<RowId, Vec<FileId>>,
     memo: Memo,
 }
 
@@ -88,9 +94,11 @@ impl<'a> Weave<'a> {
             undecided_lines: HashMap::default(),
             derived: HashMap::default(),
             answers: answers::Answers::default(),
+            held: HashMap::default(),
             memo: Memo::default(),
         };
         weave.answers = weave.read_answers();
+        weave.held = weave.find_held_rows();
         weave.answer_rows();
         weave.judge_joints();
         weave

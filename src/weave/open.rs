@@ -148,7 +148,7 @@ impl Weave<'_> {
         if self.has_error(id) {
             return Some((TipState::Invalid, file.author().into_iter().collect()));
         }
-        if file.role == Role::Hold && self.has_reached_captain(id) {
+        if file.role == Role::Seal || (self.is_hold(id) && self.has_reached_captain(id)) {
             return None;
         }
         if file.role == Role::Objection && self.is_moot(id) {
@@ -220,7 +220,11 @@ impl Weave<'_> {
         let has_reached = |id: FileId| {
             let mut rows = self.ledger.of_joint(&self.files[id].name);
             matches!(self.state(id), Some(State::Pending(_) | State::Voided))
-                || rows.any(|at| self.ledger[at].is_sealed || self.ledger.revocation(at).is_some())
+                || rows.any(|at| {
+                    self.ledger[at].is_sealed
+                        || self.is_under_review(at)
+                        || self.ledger.revocation(at).is_some()
+                })
         };
         let onward = |id: FileId| if self.ends_walk(id) { Vec::new() } else { self.children(id) };
         let is_pruned =
@@ -232,7 +236,8 @@ impl Weave<'_> {
     /// Whether a file takes no turn in its thread.
     fn is_silent(&self, id: FileId) -> bool {
         let file = &self.files[id];
-        matches!(file.role, Role::Notice | Role::Note | Role::Hold | Role::Signal)
+        matches!(file.role, Role::Notice | Role::Note | Role::Hold | Role::Signal | Role::Seal)
+            || self.is_veto(id)
             || file.is_answer()
             || self.is_withdrawn(id)
             || self.is_bare_withdrawal(id)

@@ -18,6 +18,8 @@ pub(crate) enum Action {
     /// A notice goes into the inbox.
     Routed,
     Voided,
+    /// The Captain gets a note about a critical thread that loops.
+    Escalated,
     /// A notice moves to `decided/`.
     Filed,
 }
@@ -30,6 +32,7 @@ impl Action {
             Self::Revoked => "revoked",
             Self::Routed => "routed",
             Self::Voided => "voided",
+            Self::Escalated => "escalated",
             Self::Filed => "filed",
         }
     }
@@ -123,6 +126,11 @@ impl Weave<'_> {
                 });
             }
         }
+        effects.extend(
+            self.escalations()
+                .into_iter()
+                .filter(|it| it.source_ref.as_deref().is_some_and(in_scope)),
+        );
         effects
     }
 
@@ -132,7 +140,7 @@ impl Weave<'_> {
 
     /// The rows and drafts that must have a notice, open ones first. One that was answered before
     /// it had a notice gets a decided one, so the inbox ends the same in any order of arrival.
-    fn noticed_rows(&self) -> Vec<(&Row, Action)> {
+    pub(super) fn noticed_rows(&self) -> Vec<(&Row, Action)> {
         let reviewed = self.under_review().into_iter().map(|at| (&self.ledger[at], Action::Routed));
         let judged = self.judged().into_iter().filter_map(|joint| {
             let action = match self.state(joint)? {
@@ -152,7 +160,8 @@ impl Weave<'_> {
         let terms: &Terms = &row.terms;
         let inbox = &self.config().paths.inbox;
         let folder = if action == Action::Routed { inbox.clone() } else { self.decided_folder() };
-        let (name, text) = (notice::name(terms), notice::text(terms));
+        let (name, text) =
+            (notice::name(terms), notice::text(terms, &self.frame_of_row(row).evidence));
         let hash = sha256(text.as_bytes());
         let copies: Vec<_> = self.files.named(&name).map(|id| &self.files[id]).collect();
         let is_right =

@@ -11,7 +11,7 @@ use super::{FileId, Weave};
 use crate::artifact::{Code, Mode, Role, is_same_sentence, notice_id, sentence_key};
 use crate::keystone::{Provenance, Row, RowId, Terms};
 use crate::rule::{Fault, Rule};
-use crate::text::{clip, nfc, tidy};
+use crate::text::nfc;
 
 /// Parties and sentences that are pending, voided or revoked, each with its id and which it is.
 pub(super) type BeforeCaptain = HashMap<(Vec<Code>, String), Vec<(String, &'static str)>>;
@@ -63,6 +63,9 @@ impl Weave<'_> {
         let brakes = self.brakes_on(joint, sentence, &walk);
         let consent = self.consent(joint, sentence, &walk, &brakes);
         outcome.faults.extend(consent.faults);
+        outcome.brakes.clone_from(&brakes);
+        let frame = self.frame(joint, &consent.last_words);
+        outcome.faults.extend(self.frame_faults(joint, &frame));
         outcome.faults.extend(self.spent(
             joint,
             &consent.last_words,
@@ -74,8 +77,15 @@ impl Weave<'_> {
             return Ok(outcome);
         }
 
-        let draft = self.draft_row(joint, outcome.changes_direction, &lineage, &consent.last_words);
+        let draft = self.draft_row(
+            joint,
+            outcome.changes_direction,
+            &lineage,
+            &consent.last_words,
+            frame.open("Deferred"),
+        );
         let verdict = self.verdict(&draft);
+        let seals = self.overruling(&verdict.seals, &brakes);
         outcome.state = if !verdict.voids.is_empty() && outcome.missing.is_none() {
             State::Voided
         } else if let Some((wait, fault)) = self.wait(joint, outcome.missing.as_deref(), &lineage) {
@@ -84,8 +94,8 @@ impl Weave<'_> {
         } else {
             match self.reasons(joint, &draft, herald, &brakes, &lineage) {
                 reasons if reasons.is_empty() => State::SelfRatified,
-                reasons if verdict.seals.is_empty() => State::Pending(reasons),
-                _ => State::Sealed(self.ruling(&verdict.seals)),
+                reasons if seals.is_empty() => State::Pending(reasons),
+                _ => State::Sealed(self.ruling(&seals, &brakes)),
             }
         };
         outcome.draft = outcome.missing.is_none().then_some(draft);
@@ -157,6 +167,7 @@ impl Weave<'_> {
         changes_direction: bool,
         lineage: &Lineage,
         words: &[FileId],
+        deferred: Vec<String>,
     ) -> Row {
         let file = &self.files[joint];
         let sorted = |mut texts: Vec<String>| {
@@ -180,6 +191,7 @@ impl Weave<'_> {
             source_sha256: file.sha256.clone().unwrap_or_default(),
             consent_refs: sorted(words.iter().map(|&id| self.files[id].name.clone()).collect()),
             follows: ids(&lineage.followed),
+            deferred,
         };
         Row::new(&terms, &provenance)
     }
@@ -281,21 +293,10 @@ impl Weave<'_> {
         of_ledger.sort();
         reasons.extend(of_ledger);
 
-        for brake in brakes.iter().map(|&id| &self.files[id]) {
-            let is_party = brake.author().is_some_and(|code| file.codes().contains(&code));
-            let kind = match brake.role {
-                Role::Hold => "HOLD",
-                Role::Void => "VOID",
-                _ if is_party => continue,
-                _ => "objection",
-            };
-            let words = brake.header.words.as_ref().map(|it| format!(": {}", clip(&tidy(it), 200)));
-            reasons.push(format!(
-                "the {kind} {} cites it{}",
-                brake.name,
-                words.unwrap_or_default()
-            ));
-        }
+        let is_party =
+            |id: FileId| self.files[id].author().is_some_and(|code| file.codes().contains(&code));
+        let stopping = brakes.iter().filter(|&&id| self.is_hold(id) || !is_party(id));
+        reasons.extend(stopping.map(|&id| self.brake_reason(id)));
         if reasons.is_empty() {
             reasons.extend(self.precedent(joint, draft));
         }

@@ -37,7 +37,7 @@ impl Weave<'_> {
         }
     }
 
-    fn row_or_draft(&self, id: &str) -> Option<&Row> {
+    pub(super) fn row_or_draft(&self, id: &str) -> Option<&Row> {
         let draft = || self.draft(*self.derived.get(id)?);
         self.ledger.get(id).map(|place| &self.ledger[place]).or_else(draft)
     }
@@ -55,15 +55,18 @@ impl Weave<'_> {
     }
 
     /// What a row records of these answers. A signature covers its own answer's words alone.
-    pub(super) fn ruling(&self, answers: &[FileId]) -> Ruling {
+    pub(super) fn ruling(&self, answers: &[FileId], brakes: &[FileId]) -> Ruling {
+        let holds: Vec<FileId> = brakes.iter().copied().filter(|&id| self.is_hold(id)).collect();
+        let released = self.names(&holds);
         let mut headers = answers.iter().map(|&id| &self.files[id].header);
         match headers.find(|header| header.signature.is_some()) {
             Some(signed) => Ruling {
                 words: signed.words.clone(),
                 signature: signed.signature.clone(),
                 source_sha256: signed.source_sha256.clone(),
+                released,
             },
-            None => Ruling { words: self.words_of(answers), ..Ruling::default() },
+            None => Ruling { words: self.words_of(answers), released, ..Ruling::default() },
         }
     }
 

@@ -75,7 +75,7 @@ fn story(rng: &mut Rng, cast: Cast) -> Vec<Drop> {
 
 /// All that loom has written, with the ledger's lines in order.
 fn woven(root: &Root) -> BTreeMap<String, String> {
-    let mut files = root.snapshot();
+    let mut files = root.outcome();
     let ledger = files.remove(LEDGER).unwrap_or_default();
     let mut lines: Vec<&str> = ledger.lines().collect();
     lines.sort_unstable();

@@ -25,6 +25,8 @@ fn fresh_clone() -> Root {
         .for_each(|(path, text)| root.write(path, text));
     let ledger = std::fs::read_to_string(project(LEDGER)).unwrap();
     root.write(LEDGER, ledger.split_inclusive('\n').next().unwrap());
+    let vault = std::fs::read_to_string(project(VAULT)).unwrap();
+    root.write(VAULT, vault.split_inclusive('\n').next().unwrap());
     root
 }
 

@@ -233,3 +233,29 @@ pub(crate) fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> R
     let path = desk.post(&cited.folder, &letter.body(reason))?;
     desk.posted(path, None)
 }
+
+/// Sends a joint or a proposal to the Captain: with a HOLD, or with an auditor's VOID.
+pub(crate) fn hold(
+    root: &Root,
+    author: Code,
+    is_void: bool,
+    text: &str,
+    reason: &str,
+) -> Result<Posted> {
+    let kind = if is_void { "VOID" } else { "HOLD" };
+    if is_void && !root.config.may_give(author, kind) {
+        let message =
+            format!("authority: {author} is not an auditor or a validator, and cannot void");
+        return Err(Error::refused(message, "`loom hold` sends it to the Captain just the same"));
+    }
+    let (mut desk, cited) = open(root, author, text)?;
+    let path =
+        desk.post(&cited.folder, &reply(author, kind, &cited, Vec::new(), desk.time).body(reason))?;
+    let joint = desk.ask(|weave| {
+        let file = if let Target::File(id) = cited.target { Some(&weave.files[id]) } else { None };
+        Ok(file.filter(|file| file.role == Role::Joint).map(|file| file.path.clone()))
+    })?;
+    let posted = desk.posted(path, joint)?;
+    let state = if posted.state == "ratified" { "awaiting-captain" } else { posted.state };
+    Ok(Posted { state, verdict: Some(if is_void { "VOID" } else { "888_HOLD" }), ..posted })
+}

@@ -4,13 +4,14 @@ mod address;
 mod attachment;
 pub(crate) mod brief;
 mod consent;
+pub(crate) mod framing;
 mod send;
 pub(crate) mod wait;
 
 use serde::Serialize;
 
 pub(crate) use address::check_author;
-pub(crate) use consent::{ack, joint, object, withdraw};
+pub(crate) use consent::{ack, hold, joint, object, withdraw};
 pub(crate) use send::{Message, answer, send};
 
 use super::desk::Desk;
@@ -41,6 +42,8 @@ pub(crate) struct Posted {
     /// Why a joint is with the Captain, or waits.
     pub(crate) reason: Option<String>,
     pub(crate) supersedes: Vec<Superseded>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) verdict: Option<&'static str>,
 }
 
 impl Desk {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::attachment::Attachment;
+use super::framing::Framing;
 use super::{Posted, address, in_force_on};
 use crate::app::desk::Desk;
 use crate::app::lookup;
@@ -26,6 +27,7 @@ pub(crate) struct Message {
     /// The recipients may be unknown, and close to known codes.
     pub(crate) is_to_new: bool,
     pub(crate) body: String,
+    pub(crate) framing: Framing,
 }
 
 /// Where a message goes, and what it answers and replaces.
@@ -39,7 +41,7 @@ struct Envelope {
 
 pub(crate) fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
     address::check_author(&root.config, author)?;
-    let kind = kind(author, message)?;
+    let kind = kind(&root, author, message)?;
     let attachments = message
         .attachments
         .iter()
@@ -48,6 +50,13 @@ pub(crate) fn send(root: Root, author: Code, message: &Message) -> Result<Posted
     let mut desk = Desk::open(root.clone())?;
     let Envelope { folder, to, topic, cites, supersedes } =
         desk.ask(|weave| envelope(&root, weave, author, &kind, message))?;
+    // The joint would be refused, and only after the others had consented.
+    let frame = message.framing.frame()?;
+    let fault = desk.ask(|weave| Ok(weave.critical_fault(&frame, &tidy(&topic.to_lowercase()))))?;
+    if let Some(fault) = fault.filter(|_| message.agreement.is_some() && kind != "ACK") {
+        let help = "give --risk, --rollback, and --evidence \"OBS: what was seen\"";
+        return Err(Error::refused(format!("{}: {}", fault.rule.name(), fault.message), help));
+    }
     let (slug, time) = (slug_of(&topic), desk.time);
     let stamp = |kind: &str, slug: &str| Letter::new(&[author], kind, slug, time, &cites);
     if kind == "SIGNAL" {
@@ -61,6 +70,7 @@ pub(crate) fn send(root: Root, author: Code, message: &Message) -> Result<Posted
         .key("mode", message.mode.map(Mode::as_str))
         .list("supersedes", &supersedes)
         .body(&message.body);
+    let letter = message.framing.onto(letter);
     // Nothing is written, attachments included, for a message that would be refused.
     desk.try_letter(&folder, &letter)?;
     let mut paths = Vec::new();
@@ -83,14 +93,14 @@ pub(crate) fn answer(root: Root, item: &str, text: &str) -> Result<Posted> {
 }
 
 /// The TYPE, once the message as a whole has been found fit to send.
-fn kind(author: Code, message: &Message) -> Result<String> {
+fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
     let kind = message.kind.as_deref().unwrap_or("MSG").trim().to_ascii_uppercase();
     let refuse = |cause: &str, help: &str| Err(Error::refused(cause, help));
     match (Role::of_type(&kind), &message.agreement, message.mode) {
         _ if Code::parse(&kind).is_none() => {
             refuse(&format!("`{kind}` is not a TYPE"), "write 2 to 16 letters and digits")
         }
-        (Role::Seal | Role::Void, ..) => refuse(
+        (Role::Seal | Role::Void, ..) if !root.config.may_give(author, &kind) => refuse(
             "a seal or void cannot be sent",
             "the Captain runs `loom seal` or `loom void`; an agent can send a HOLD",
         ),
@@ -98,7 +108,9 @@ fn kind(author: Code, message: &Message) -> Result<String> {
             "a signal is its attached files",
             "attach the signal, and its table if it has one",
         ),
-        (Role::Objection | Role::Hold | Role::Ack, ..) if message.reply_to.is_none() => {
+        (Role::Objection | Role::Hold | Role::Ack | Role::Seal | Role::Void, ..)
+            if message.reply_to.is_none() =>
+        {
             refuse(&format!("a {kind} must answer something"), "name the file that it replies to")
         }
         (_, Some(sentence), _) if tidy(sentence).is_empty() => {

@@ -5,12 +5,16 @@ use crate::artifact::{Role, notice_id};
 use crate::error::{Error, Result};
 use crate::keystone::{Answer, Row};
 use crate::store::Root;
-use crate::weave::{State, Target, Weave};
+use crate::weave::{FileId, State, Target, Weave};
 
 /// A row or draft that can be answered, and the files that the answer should cite beside its id.
 pub(super) struct Item {
     pub(super) row: Row,
     pub(super) also_cites: Vec<String>,
+    /// The holds on a row that is sealed already, which only a seal that names them releases.
+    pub(super) releases: Vec<String>,
+    /// An auditor's VOID that stands against it.
+    pub(super) veto: Option<String>,
 }
 
 pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -> Result<Item> {
@@ -53,7 +57,10 @@ pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -
         }
     };
     let row = answerable(weave, answer, &id, &also_cites)?;
-    Ok(Item { row: row.clone(), also_cites })
+    let (holds, name) = (weave.holds_on(row), |id: &FileId| weave.files[*id].name.clone());
+    let releases = holds.iter().filter(|_| row.is_sealed).map(name).collect();
+    let veto = holds.iter().find(|&&id| weave.is_veto(id)).map(name);
+    Ok(Item { row: row.clone(), also_cites, releases, veto })
 }
 
 const SEE_INBOX: &str = "`loom inbox` lists what awaits an answer";
@@ -87,7 +94,9 @@ fn answerable<'a>(
             _ if ledger.revocation(place).is_some() => {
                 refuse("is revoked", "its parties can stamp a new joint")
             }
-            Answer::Seal if ledger[place].is_sealed => refuse("is sealed already", SEE_INBOX),
+            Answer::Seal if ledger[place].is_sealed && !weave.is_under_review(place) => {
+                refuse("is sealed already", SEE_INBOX)
+            }
             Answer::Seal if !weave.is_under_review(place) => {
                 refuse("was ratified by its parties, and awaits no seal", SEE_INBOX)
             }

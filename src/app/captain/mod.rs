@@ -74,6 +74,7 @@ pub(crate) fn answer(
     texts: &[String],
     words: &str,
     signing: &Signing,
+    overrules: bool,
 ) -> Result<Vec<Decision>> {
     check_trust(&root)?;
     let words = as_read(words);
@@ -89,6 +90,17 @@ pub(crate) fn answer(
     let mut items = desk.as_mut().map(find).transpose()?.unwrap_or_default();
     let mut seen = foldhash::HashSet::default();
     items.retain(|item| seen.insert(item.row.id.clone()));
+
+    if let Some(veto) = items
+        .iter()
+        .find_map(|item| item.veto.as_ref())
+        .filter(|_| answer == Answer::Seal && !overrules)
+    {
+        return Err(Error::refused(
+            format!("an auditor's VOID stands against it: {veto}"),
+            "read it; to seal all the same, add --overrule",
+        ));
+    }
 
     // Other writers are not kept waiting while a passphrase is typed.
     desk = desk.filter(|_| !matches!(signing, Signing::Key(_)));
@@ -133,6 +145,8 @@ fn letter(
         .key("agreement", Some(&row.terms.agreement))
         .key("source_sha256", row.source_sha256.as_ref().filter(|_| signature.is_some()))
         .key("signature", signature)
+        .key("overrule", item.veto.as_ref().filter(|_| answer == Answer::Seal).map(|_| "true"))
+        .list("releases", &item.releases)
         .body(words.unwrap_or_default());
     // Two clones may answer in the same minute; files that differ must not share a name.
     let tag = sha256(letter.text().as_bytes());

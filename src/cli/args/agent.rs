@@ -46,8 +46,40 @@ pub(crate) struct Send {
     /// The recipient is a new agent, not a slip for a known one
     #[arg(long)]
     pub(crate) new: bool,
+    /// Start the body with the sections of an architect, engineer, auditor or validator; with no
+    /// recipient, only print them
+    #[arg(long, value_name = "ROLE")]
+    pub(crate) template: Option<String>,
     /// The text, or - for standard input
     pub(crate) body: Option<String>,
+    #[command(flatten)]
+    pub(crate) frame: Frame,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Frame (routine work needs none)")]
+pub(crate) struct Frame {
+    /// lite, standard, or critical, which needs --risk, --rollback and OBS --evidence
+    #[arg(long)]
+    pub(crate) intensity: Option<String>,
+    /// What could go wrong
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) risk: Option<String>,
+    /// How to undo it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) rollback: Option<String>,
+    /// One item, labelled OBS, DER, INT or SPEC
+    #[arg(long, value_name = "LABEL: TEXT")]
+    pub(crate) evidence: Vec<String>,
+    /// One part, labelled outcome, scope, verification or next; give all four
+    #[arg(long, value_name = "PART: TEXT")]
+    pub(crate) goal: Vec<String>,
+    /// One item, labelled Blocking, Deferred, Out-of-scope or Informational
+    #[arg(long, value_name = "LABEL: TEXT", alias = "open-items")]
+    pub(crate) open_item: Vec<String>,
+    /// Why the intensity is lower than it was
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(crate) reason: Option<String>,
 }
 
 #[derive(Args)]

@@ -27,6 +27,9 @@ pub(crate) struct Validate {
     /// Exit with 1 on warnings too
     #[arg(long)]
     pub(crate) strict: bool,
+    /// Also report the threads that are settled or long idle, and could be pruned
+    #[arg(long, conflicts_with_all = ["staged", "since"])]
+    pub(crate) hygiene: bool,
     /// Judge git's index, and report only what the commit would bring
     #[arg(long)]
     pub(crate) staged: bool,
@@ -162,6 +165,9 @@ pub(crate) struct Seal {
     pub(crate) condition: Vec<String>,
     #[command(flatten)]
     pub(crate) signing: Signing,
+    /// Seal it though an auditor or a validator has voided it
+    #[arg(long)]
+    pub(crate) overrule: bool,
     /// Review the earlier seals and voids whose signatures do not count, and sign them
     #[arg(long, conflicts_with_all = ["condition", "statement", "signature"])]
     pub(crate) resign: bool,
@@ -175,6 +181,8 @@ pub(crate) struct Void {
     /// An id, the start of its hex part, or the file name of a notice or joint
     #[arg(value_name = "ID")]
     pub(crate) item: String,
+    #[command(flatten)]
+    pub(crate) agent: super::agent::Agent,
     /// Why, for the agents to read
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
     pub(crate) reason: String,

@@ -3,6 +3,7 @@
 pub(super) mod agent;
 mod flags;
 pub(super) mod ipd;
+pub(super) mod record;
 mod values;
 
 use std::path::PathBuf;
@@ -107,6 +108,18 @@ pub(super) enum Command {
         /// Why, or - for standard input
         reason: Option<String>,
     },
+    /// Send a joint or a proposal to the Captain (888_HOLD)
+    #[command(after_help = "Example:\n  loom hold --as AUD 9f2c41 \"No rollback is named.\"")]
+    Hold {
+        #[command(flatten)]
+        subject: agent::Subject,
+        /// Why, or - for standard input
+        #[arg(required_unless_present = "reason_flag", value_parser = some_words)]
+        reason: Option<String>,
+        /// The same as REASON
+        #[arg(long = "reason", value_name = "TEXT", conflicts_with = "reason", allow_hyphen_values = true, value_parser = some_words)]
+        reason_flag: Option<String>,
+    },
     /// Stamp the joint of a thread that is ready for it
     #[command(after_help = "Example:\n  loom joint --as AZL BOW-ACK-A000-05-23-13-20-retries.md")]
     Joint(agent::Subject),
@@ -127,7 +140,7 @@ pub(super) enum Command {
     /// As the Captain, approve what is in the inbox
     #[command(after_help = "Example:\n  loom seal 9f2c41 --condition \"Review in June.\"")]
     Seal(Seal),
-    /// As the Captain, refuse a joint or revoke a keystone
+    /// As the Captain, refuse a joint or revoke a keystone; as an auditor, stop one
     #[command(after_help = "Example:\n  loom void 9f2c41 --reason \"Not before the audit.\"")]
     Void(Void),
     /// As the Captain, reply to a note; this seals nothing
@@ -147,6 +160,19 @@ pub(super) enum Command {
     /// Describe the structure of a stream with the IPD_12 engine
     #[command(subcommand, after_help = "Example:\n  loom ipd run load.yaml --out report")]
     Ipd(ipd::Ipd),
+    /// Check the receipts, and the ledger and the surviving files against them
+    #[command(after_help = "Example:\n  loom verify --head 3c9a1f04")]
+    Verify(record::Verify),
+    /// Tell one decision from start to end
+    #[command(after_help = "Example:\n  loom replay 9f2c41")]
+    Replay {
+        /// An id, the start of its hex part, or a joint's file name
+        #[arg(value_name = "ID")]
+        item: String,
+    },
+    /// Print what loom has done, as JSON Lines
+    #[command(after_help = "Example:\n  loom events --follow --type seal,void")]
+    Events(record::Events),
     /// Say whether a daemon is running, what is pending, and what is wrong with the set-up
     #[command(after_help = "Example:\n  loom status")]
     Status,
@@ -159,6 +185,25 @@ pub(super) enum Command {
     /// Say what a rule means and how to meet it; with no rule, list them
     #[command(after_help = "Example:\n  loom explain consent-missing")]
     Explain { rule: Option<String> },
+}
+
+impl Command {
+    /// Whether it writes a stamped file, and so ends with a verdict line.
+    pub(super) fn acts(&self) -> bool {
+        use Command::{Ack, Answer, Hold, Joint, Object, Seal, Send, Void, Withdraw};
+        matches!(
+            self,
+            Send(_)
+                | Ack { .. }
+                | Object { .. }
+                | Withdraw { .. }
+                | Hold { .. }
+                | Joint(_)
+                | Seal(_)
+                | Void(_)
+                | Answer { .. }
+        )
+    }
 }
 
 #[derive(Subcommand)]

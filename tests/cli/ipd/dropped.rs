@@ -61,7 +61,7 @@ fn after_a_reset_an_author_must_anchor_once_whatever_the_order_of_arrival() {
         backwards.loom(&["weave"]).ok();
     }
     at_once.loom(&["weave"]).ok();
-    assert_eq!(at_once.snapshot(), backwards.snapshot());
+    assert_eq!(at_once.outcome(), backwards.outcome());
     for (minute, (author, _, expected)) in story.into_iter().enumerate() {
         let saved = report(&at_once, &stem(author, minute));
         assert_eq!(column(saved["drift_log"].as_array().unwrap(), "signal"), expected);

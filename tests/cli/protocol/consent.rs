@@ -199,7 +199,7 @@ fn a_direction_change_or_a_brake_goes_to_the_captain() {
             ("CAT-VOID 2", "?x authority@3"),
             ("CAT-HOLD/other", "+x"),
             ("CAT-MSG 2", "+x"),
-            ("weave; CAT-HOLD 2", "+x"),
+            ("weave; CAT-HOLD 2", "+x ?x"),
             ("CAT-HOLD 2; weave; rm 3", "?x"),
         ],
     );

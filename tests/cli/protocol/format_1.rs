@@ -6,9 +6,9 @@ fn sample() -> Root {
     Root::copy_of(&project("tests/format-1"), &["."])
 }
 
-/// Everything but what is disposable.
+/// Everything but what is disposable, and the receipts, of which this root has none yet.
 fn kept(root: &Root) -> Vec<(String, String)> {
-    root.snapshot().into_iter().filter(|(path, _)| !path.starts_with(".loom/")).collect()
+    root.outcome().into_iter().filter(|(path, _)| !path.starts_with(".loom/")).collect()
 }
 
 #[test]
@@ -26,11 +26,15 @@ fn it_is_sound_and_gives_the_same_answers() {
 }
 
 #[test]
-fn a_weave_leaves_it_as_it_is() {
+fn a_weave_leaves_it_as_it_is_and_adopts_its_rows() {
     let root = sample();
     let before = kept(&root);
     assert_eq!(root.loom(&["weave", "--json"]).ok().stdout, "");
     assert_eq!(kept(&root), before);
+    assert_eq!(root.loom(&["verify", "--json"]).ok().json()[0]["unreceipted"], 0);
+    let adopted = root.snapshot();
+    root.loom(&["weave"]).ok();
+    assert_eq!(root.snapshot(), adopted);
 }
 
 #[test]

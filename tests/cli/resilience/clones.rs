@@ -46,7 +46,7 @@ fn answer(root: &Root, verb: &str, ids: Vec<String>, step: usize, rng: &mut Rng)
 
 /// The files, with the ledger as a set of lines: their order and repeats mean nothing.
 fn files(root: &Root) -> BTreeMap<String, String> {
-    let (mut files, ledger) = (root.snapshot(), root.read(LEDGER));
+    let (mut files, ledger) = (root.outcome(), root.read(LEDGER));
     let lines: BTreeSet<&str> = ledger.split_inclusive('\n').collect();
     files.insert(LEDGER.to_owned(), lines.into_iter().collect());
     files
@@ -83,6 +83,9 @@ fn converge(seed: u64) -> (usize, usize) {
     for root in &clones[1..] {
         assert_eq!(answers(root), answers(&clones[0]));
         assert_eq!(files(root), files(&clones[0]));
+    }
+    for root in &clones {
+        assert_eq!(root.loom(&["verify", "--json"]).ok().json()[0]["unreceipted"], 0);
     }
     let in_force = column(&clones[0].json(&["query", "--in-force"]), "id");
     assert!(voided.iter().all(|id| !in_force.contains(id)));

@@ -42,7 +42,7 @@ fn busy_root() -> Root {
 /// The files after a whole weave, without the drafts that a kill leaves.
 fn woven(root: &Root) -> BTreeMap<String, String> {
     check_reported(root, &root.loom(&["weave", "--json"]).ok().stdout);
-    let mut files = root.snapshot();
+    let mut files = root.outcome();
     let torn = files.remove(&format!("{LEDGER}.torn")).unwrap();
     assert!(torn.lines().all(|line| line == TORN) && !torn.is_empty(), "{torn}");
     files.retain(|path, _| !(path.contains("/.loom-") && path.ends_with(".tmp")));

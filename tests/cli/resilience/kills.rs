@@ -98,6 +98,10 @@ fn killed_writers_lose_no_reported_row_and_double_none() {
         assert_eq!(root.in_force().len(), ROUNDS * BATCH + seals);
         assert_eq!(inbox(&root, "AXM-"), ROUNDS * BATCH - seals);
         assert_eq!(root.rules(), [""; 0]);
+        assert_eq!(root.loom(&["verify", "--json"]).ok().json()[0]["unreceipted"], 0);
+        let of_rows =
+            root.read(VAULT).lines().filter(|line| !line.contains("\"row_id\":null")).count();
+        assert_eq!(of_rows, ROUNDS * BATCH + seals);
     }
     println!("{tally:?}");
 }

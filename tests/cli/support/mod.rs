@@ -13,6 +13,7 @@ use tempfile::TempDir;
 pub use watcher::Watcher;
 
 pub const LEDGER: &str = "keystones/keystones.jsonl";
+pub const VAULT: &str = "keystones/receipts.jsonl";
 pub const PAIR: &str = "coord/AZL-BOW";
 pub const INBOX: &str = "captain_inbox";
 pub const MAINTENANCE: &str = "course-maintenance";
@@ -214,6 +215,13 @@ impl Root {
     /// The ids that await the Captain.
     pub fn pending(&self) -> Vec<String> {
         column(&self.json(&["inbox"]), "id")
+    }
+
+    /// The same as [`Self::snapshot`] without the receipts, which tell of each run and its time.
+    pub fn outcome(&self) -> BTreeMap<String, String> {
+        let mut files = self.snapshot();
+        files.retain(|path, _| !path.starts_with(VAULT));
+        files
     }
 
     /// Every plain file outside `.git`, with its text.

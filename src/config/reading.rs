@@ -1,80 +1,17 @@
 //! `loom.yaml`, read and checked.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde_json::Value;
 
+use super::{Agent, Config, FILE_NAME, MOST_BYTES, Paths};
 use crate::artifact::time::Zone;
-use crate::artifact::{Artifact, Code, Role, path};
-use crate::ipd;
-use crate::keystone::Trust;
+use crate::artifact::{Code, path};
 use crate::rule::{Levels, Rule, Severity};
 use crate::text::{self, Flaw, clip, document, keyword, nearest};
 
-pub(crate) const FILE_NAME: &str = "loom.yaml";
-pub(crate) const ADOPTED_FILE_NAME: &str = "loom-adopted.txt";
-pub(crate) const MOST_BYTES: u64 = 1 << 20;
-
-/// Where things are, from the root.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Paths {
-    pub(crate) coord: String,
-    pub(crate) keystones: String,
-    pub(crate) inbox: String,
-}
-
-impl Paths {
-    pub(crate) fn standard() -> Self {
-        Self::of("coord", "keystones/keystones.jsonl", "captain_inbox")
-    }
-
-    /// The layout of a root that has `_ops/coord/`.
-    pub(crate) fn ops() -> Self {
-        Self::of("_ops/coord", "_ops/keystones/keystones.jsonl", "_captain/inbox")
-    }
-
-    fn of(coord: &str, keystones: &str, inbox: &str) -> Self {
-        Self { coord: coord.into(), keystones: keystones.into(), inbox: inbox.into() }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Config {
-    pub(crate) paths: Paths,
-    /// A linked git worktree uses the main worktree's root.
-    pub(crate) shares_worktrees: bool,
-    ignore: GlobSet,
-    pub(crate) zone: Zone,
-    pub(crate) levels: Levels,
-    /// Each agent's code, with its role if it has one.
-    pub(crate) roster: BTreeMap<Code, Option<String>>,
-    pub(crate) pattern_limit: usize,
-    /// The signers file, as `loom.yaml` names it.
-    pub(crate) allowed_signers: Option<String>,
-    /// Whose answers count. Whoever reads the signers file fills this in.
-    pub(crate) trust: Arc<Trust>,
-    /// The names in the file of adopted names.
-    pub(crate) adopted: BTreeSet<String>,
-}
-
 impl Config {
-    pub(crate) fn with_paths(paths: Paths) -> Self {
-        Self {
-            paths,
-            shares_worktrees: false,
-            ignore: GlobSet::empty(),
-            zone: Zone::Machine,
-            levels: Levels::default(),
-            roster: BTreeMap::new(),
-            pattern_limit: ipd::DEFAULT_PATTERN_LIMIT,
-            allowed_signers: None,
-            trust: Arc::default(),
-            adopted: BTreeSet::new(),
-        }
-    }
-
     pub(crate) fn parse(bytes: &[u8], defaults: Paths) -> Result<Self, Flaw> {
         if bytes.len() as u64 > MOST_BYTES {
             return Err(Flaw::new(None, "it is larger than 1 MiB", "keep only settings in it"));
@@ -83,15 +20,30 @@ impl Config {
         let tree = document::yaml_as_text(&text)?;
         let top = Node { text: &text, key: FILE_NAME, line: 0, value: &tree };
         let mut config = Self::with_paths(defaults);
-        let known =
-            ["paths", "worktrees", "ignore", "timezone", "rules", "agents", "captain", "ipd"];
+        let known = [
+            "paths",
+            "worktrees",
+            "ignore",
+            "timezone",
+            "rules",
+            "agents",
+            "captain",
+            "high_stakes",
+            "ipd",
+        ];
         for (key, node) in top.settings(&known)? {
             match key {
                 "paths" => config.paths = paths(node, config.paths)?,
                 "worktrees" => {
                     config.shares_worktrees = node.choice(&["shared", "separate"])? == "shared"
                 }
-                "ignore" => config.ignore = globs(node)?,
+                "ignore" => config.ignore = globs(node, false)?,
+                "high_stakes" => {
+                    config.high_stakes = (
+                        globs(node, true)?,
+                        node.items().iter().map(|it| it.value.to_string()).collect(),
+                    )
+                }
                 "timezone" => config.zone = zone(node)?,
                 "rules" => config.levels = levels(node)?,
                 "agents" => config.roster = roster(node)?,
@@ -104,50 +56,6 @@ impl Config {
             }
         }
         Ok(config)
-    }
-
-    pub(crate) fn read_adopted(&mut self, bytes: &[u8]) {
-        let text = text::decode(bytes);
-        let names = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# "));
-        self.adopted = names.map(|name| text::nfc(path::name(name)).into_owned()).collect();
-    }
-
-    /// A file as this root takes it.
-    pub(crate) fn receive(&self, file: Artifact) -> Artifact {
-        // The Captain's sound answers and loom's notices are never set aside.
-        let is_exempt = file.is_in_inbox
-            && file.faults.is_empty()
-            && matches!(file.role, Role::Void | Role::Notice);
-        if !is_exempt && self.adopted.contains(&file.name) { file.adopted() } else { file }
-    }
-
-    /// Whether a path lies in coord or the inbox, and neither it nor a folder above it is skipped.
-    pub(crate) fn is_scanned(&self, mut path: &str) -> bool {
-        while path != self.paths.coord && path != self.paths.inbox {
-            if path.is_empty() || self.skips(path) {
-                return false;
-            }
-            path = path::folder(path);
-        }
-        true
-    }
-
-    /// Whether a file or folder is passed over without a word.
-    pub(crate) fn skips(&self, path: &str) -> bool {
-        path::is_passed_over(path::name(path)) || self.ignores(path)
-    }
-
-    /// Whether an `ignore:` glob matches a file or folder: by its name, or by its path from the
-    /// root, from coord or from the inbox.
-    fn ignores(&self, path: &str) -> bool {
-        if self.ignore.is_empty() {
-            return false;
-        }
-        let path = text::nfc(path);
-        let below = |folder: &str| path.strip_prefix(folder)?.strip_prefix('/');
-        let forms = [below(&self.paths.coord), below(&self.paths.inbox), Some(path::name(&path))];
-        self.ignore.is_match(&*path)
-            || forms.into_iter().flatten().any(|it| self.ignore.is_match(it))
     }
 }
 
@@ -273,13 +181,13 @@ fn signers(node: Node<'_>) -> Result<Option<String>, Flaw> {
     }
 }
 
-fn globs(node: Node<'_>) -> Result<GlobSet, Flaw> {
+fn globs(node: Node<'_>, is_case_blind: bool) -> Result<GlobSet, Flaw> {
     let flaw =
         |error: globset::Error| node.flaw(error.to_string(), "write a glob such as \"*.log\"");
     let mut set = GlobSetBuilder::new();
     for item in node.items() {
         let glob = text::nfc(item.text()?.trim_start_matches("./").trim_matches('/'));
-        set.add(GlobBuilder::new(&glob).build().map_err(flaw)?);
+        set.add(GlobBuilder::new(&glob).case_insensitive(is_case_blind).build().map_err(flaw)?);
     }
     set.build().map_err(flaw)
 }
@@ -330,7 +238,7 @@ pub(crate) fn agent_code(text: &str) -> Result<Code, String> {
     }
 }
 
-fn roster(node: Node<'_>) -> Result<BTreeMap<Code, Option<String>>, Flaw> {
+fn roster(node: Node<'_>) -> Result<BTreeMap<Code, Agent>, Flaw> {
     let code = |at: Node<'_>, text: &str| {
         agent_code(text).map_err(|cause| at.flaw(cause, "use a code such as AZL"))
     };
@@ -338,17 +246,22 @@ fn roster(node: Node<'_>) -> Result<BTreeMap<Code, Option<String>>, Flaw> {
     if !node.value.is_object() {
         for item in node.items() {
             for name in item.text()?.split(',') {
-                roster.insert(code(item, name)?, None);
+                roster.insert(code(item, name)?, Agent::default());
             }
         }
         return Ok(roster);
     }
     for agent in node.children()? {
-        let mut role = None;
-        for (_, setting) in agent.settings(&["role"])? {
-            role = Some(setting.choice(&["architect", "engineer", "auditor", "validator"])?.into());
+        let mut entry = Agent::default();
+        for (key, setting) in agent.settings(&["role", "delegate_of"])? {
+            if key == "role" {
+                entry.role =
+                    Some(setting.choice(&["architect", "engineer", "auditor", "validator"])?);
+            } else {
+                entry.delegate_of = Some(code(setting, setting.text()?)?);
+            }
         }
-        roster.insert(code(agent, agent.key)?, role);
+        roster.insert(code(agent, agent.key)?, entry);
     }
     Ok(roster)
 }

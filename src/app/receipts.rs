@@ -1,0 +1,179 @@
+//! Writing receipts, and reading them back as events.
+
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
+
+use foldhash::{HashMap, HashSet};
+use serde_json::{Value, json};
+
+use super::now;
+use super::pass::lock_for_writing;
+use crate::artifact::time::Stated;
+use crate::error::{Error, Result};
+use crate::ipd::MOST_BYTES;
+use crate::keystone::receipt::{Deed, Exhibit, Kind, Receipt, text_hashes};
+use crate::reach::reach;
+use crate::store::lock::Lock;
+use crate::store::{Cursor, Met, Root, VaultFile};
+use crate::text::sha256;
+
+const FOLLOW_EVERY: Duration = Duration::from_millis(100);
+
+static RUN: LazyLock<String> =
+    LazyLock::new(|| format!("{} {:?}", std::process::id(), SystemTime::now()));
+
+fn hash_exhibits(root: &Root, deed: &mut Deed) {
+    for exhibit in &mut deed.exhibits {
+        let hashes = root.read(&exhibit.path, MOST_BYTES).map(|bytes| text_hashes(&bytes));
+        [exhibit.sha256, exhibit.marks_sha256] =
+            hashes.map_or([None, None], |hashes| hashes.map(Some));
+    }
+}
+
+/// Appends one receipt for each deed, each the child of the one before.
+pub(super) fn record(
+    root: &Root,
+    lock: &Lock,
+    vault: &mut VaultFile,
+    deeds: Vec<Deed>,
+) -> Result<()> {
+    vault.refresh(root)?;
+    let (mut parents, at) = (vault.vault.heads(), root.config.zone.at(now()));
+    let mut lines = Vec::new();
+    for mut deed in deeds.into_iter().filter(|deed| !vault.vault.has(&deed.key)) {
+        if deed.exhibits.iter().any(|exhibit| exhibit.sha256.is_none()) {
+            hash_exhibits(root, &mut deed);
+        }
+        let receipt = deed.receipt(&parents, at, &RUN);
+        parents = Vec::from_iter(receipt["vault"]["merkle_hash"].as_str().map(str::to_owned));
+        lines.push(receipt.to_string());
+    }
+    if lines.is_empty() {
+        return Ok(());
+    }
+    vault.append(root, lock, &lines.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+/// The receipt of a signal's pass. All that is slow is done before the writers' lock is taken.
+pub(super) fn record_pass(
+    root: &Root,
+    signal: &[String],
+    inputs: &str,
+    report: &str,
+    status: &str,
+    summary: &str,
+) -> Result<()> {
+    let verdict = match status {
+        "complete" => "SEAL",
+        "withheld" => "VOID",
+        _ => "888_HOLD",
+    };
+    let exhibit =
+        |path: &String| Exhibit { path: path.clone(), role: "signal".into(), ..Exhibit::default() };
+    let mut deed = Deed {
+        reason: Some(format!("{status}: {summary}")),
+        exhibits: signal.iter().map(exhibit).collect(),
+        created: vec![report.to_owned()],
+        ..Deed::new(
+            Kind::Interpret,
+            sha256(format!("interpret {report} {inputs}").as_bytes()),
+            verdict,
+        )
+    };
+    hash_exhibits(root, &mut deed);
+    let mut vault = VaultFile::default();
+    vault.refresh(root)?;
+    record(root, &lock_for_writing(root)?, &mut vault, vec![deed])
+}
+
+/// The receipts whose lines `may_matter`, each once, in the file's order.
+pub(super) fn read(root: &Root, may_matter: impl Fn(&str) -> bool) -> Result<Vec<Receipt>> {
+    let (mut receipts, mut seen) = (Vec::new(), HashSet::default());
+    Cursor::default().advance(root, |met| {
+        if let Met::Line(number, line) = met
+            && may_matter(line)
+        {
+            receipts.extend(Receipt::parse(number, line).filter(|it| seen.insert(it.hash.clone())));
+        }
+    })?;
+    Ok(receipts)
+}
+
+pub(super) fn event(receipt: &Receipt) -> Value {
+    let (value, own) = (&receipt.value, &receipt.value["loom"]);
+    json!({
+        "type": receipt.kind(),
+        "id": own["keystone"],
+        "timestamp": receipt.timestamp(),
+        "hash": receipt.hash,
+        "agreement": own["agreement"],
+        "verdict": value["verdict"]["status"],
+        "rules": value["verdict"]["floors_triggered"],
+        "reason": own["reason"],
+        "files": value["request"]["files_accessed"],
+        "path": value["execution"]["files_created"][0],
+        "adopted": own["adopted"],
+    })
+}
+
+/// The deeds of the receipt whose hash starts so, and of all that came before it.
+fn deeds_up_to(root: &Root, start: &str) -> Result<HashSet<String>> {
+    let receipts = read(root, |_| true)?;
+    let by_hash: HashMap<&str, &Receipt> = receipts.iter().map(|it| (&*it.hash, it)).collect();
+    let find = |start: &str| match receipts
+        .iter()
+        .filter(|it| it.hash.starts_with(start) || it.value["receipt_id"] == start)
+        .collect::<Vec<_>>()[..]
+    {
+        [one] => Ok(&*one.hash),
+        _ => Err(Error::refused(
+            format!("`{start}` is neither a time nor one event's hash"),
+            "give a date, a time, or the `hash` of the last event that you saw",
+        )),
+    };
+    let last = start.split(',').map(find).collect::<Result<Vec<&str>>>()?;
+    let earlier = reach(last, |hash| {
+        by_hash.get(hash).into_iter().flat_map(|it| &it.parents).map(String::as_str)
+    });
+    Ok(earlier
+        .into_iter()
+        .filter_map(|hash| Some(by_hash.get(hash)?.fact("key")?.to_owned()))
+        .collect())
+}
+
+/// Gives `emit` each happening once, a batch at a time. `since` is a time, or an event's hash.
+pub(crate) fn events(
+    root: &Root,
+    since: Option<&str>,
+    kinds: &[Kind],
+    follows: bool,
+    mut emit: impl FnMut(Vec<Value>) -> Result<()>,
+) -> Result<()> {
+    let from = since.and_then(Stated::parse).map(|when| when.start(root.config.zone));
+    let mut seen = since
+        .filter(|_| from.is_none())
+        .map(|hash| deeds_up_to(root, hash))
+        .transpose()?
+        .unwrap_or_default();
+    let is_asked = |receipt: &Receipt| {
+        let time = || Stated::parse(receipt.timestamp()).map(|it| it.start(root.config.zone));
+        (kinds.is_empty() || kinds.iter().any(|kind| kind.as_str() == receipt.kind()))
+            && from.is_none_or(|from| time() >= Some(from))
+    };
+    let mut cursor = Cursor::default();
+    loop {
+        let mut batch = Vec::new();
+        // Two clones may each have a receipt for one deed, and git may rewrite the file.
+        cursor.advance(root, |met| {
+            let Met::Line(number, line) = met else { return };
+            let receipt = Receipt::parse(number, line)
+                .filter(|it| seen.insert(it.fact("key").unwrap_or(&it.hash).to_owned()));
+            batch.extend(receipt.filter(is_asked).as_ref().map(event));
+        })?;
+        emit(batch)?;
+        if !follows {
+            return Ok(());
+        }
+        std::thread::sleep(FOLLOW_EVERY);
+    }
+}

@@ -1,0 +1,40 @@
+//! The arguments of the commands that read the record.
+
+use clap::Args;
+
+use crate::keystone::receipt::Kind;
+
+#[derive(Args)]
+pub(crate) struct Verify {
+    /// A head that an earlier run printed; nothing up to it may be missing
+    #[arg(long, value_name = "HASH", value_delimiter = ',', value_parser = head)]
+    pub(crate) head: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Events {
+    /// Keep printing events as they happen
+    #[arg(long, short)]
+    pub(crate) follow: bool,
+    /// From this date or time on, or after the event with this hash
+    #[arg(long, value_name = "WHEN|HASH")]
+    pub(crate) since: Option<String>,
+    /// Only these: ratify, route, hold, seal, void, interpret
+    #[arg(long = "type", value_name = "TYPES", value_delimiter = ',', value_parser = kind)]
+    pub(crate) kinds: Vec<Kind>,
+}
+
+fn head(text: &str) -> Result<String, &'static str> {
+    let is_hash =
+        (8..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash
+        .then(|| text.to_ascii_lowercase())
+        .ok_or("give the hash that `loom verify` printed, or its first 8 digits or more")
+}
+
+fn kind(text: &str) -> Result<Kind, &'static str> {
+    Kind::ALL
+        .into_iter()
+        .find(|kind| kind.as_str().eq_ignore_ascii_case(text))
+        .ok_or("use ratify, route, hold, seal, void or interpret")
+}

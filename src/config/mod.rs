@@ -1,0 +1,160 @@
+//! A root's settings, and what they make of a file.
+
+mod reading;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use globset::GlobSet;
+
+pub(crate) use reading::agent_code;
+
+use crate::artifact::time::Zone;
+use crate::artifact::{Artifact, Code, Role, path};
+use crate::ipd;
+use crate::keystone::Trust;
+use crate::rule::{Levels, Rule};
+use crate::text;
+
+pub(crate) const FILE_NAME: &str = "loom.yaml";
+pub(crate) const ADOPTED_FILE_NAME: &str = "loom-adopted.txt";
+pub(crate) const MOST_BYTES: u64 = 1 << 20;
+
+/// Where things are, from the root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Paths {
+    pub(crate) coord: String,
+    pub(crate) keystones: String,
+    pub(crate) inbox: String,
+}
+
+impl Paths {
+    pub(crate) fn standard() -> Self {
+        Self::of("coord", "keystones/keystones.jsonl", "captain_inbox")
+    }
+
+    /// The layout of a root that has `_ops/coord/`.
+    pub(crate) fn ops() -> Self {
+        Self::of("_ops/coord", "_ops/keystones/keystones.jsonl", "_captain/inbox")
+    }
+
+    fn of(coord: &str, keystones: &str, inbox: &str) -> Self {
+        Self { coord: coord.into(), keystones: keystones.into(), inbox: inbox.into() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Agent {
+    role: Option<&'static str>,
+    pub(crate) delegate_of: Option<Code>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Config {
+    pub(crate) paths: Paths,
+    /// A linked git worktree uses the main worktree's root.
+    pub(crate) shares_worktrees: bool,
+    ignore: GlobSet,
+    pub(crate) zone: Zone,
+    pub(crate) levels: Levels,
+    pub(crate) roster: BTreeMap<Code, Agent>,
+    /// The topics that are always critical, and the globs that say so.
+    high_stakes: (GlobSet, Vec<String>),
+    pub(crate) pattern_limit: usize,
+    /// The signers file, as `loom.yaml` names it.
+    pub(crate) allowed_signers: Option<String>,
+    /// Whose answers count. Whoever reads the signers file fills this in.
+    pub(crate) trust: Arc<Trust>,
+    /// The names in the file of adopted names.
+    pub(crate) adopted: BTreeSet<String>,
+}
+
+impl Config {
+    pub(crate) fn with_paths(paths: Paths) -> Self {
+        Self {
+            paths,
+            shares_worktrees: false,
+            ignore: GlobSet::empty(),
+            zone: Zone::Machine,
+            levels: Levels::default(),
+            roster: BTreeMap::new(),
+            high_stakes: Default::default(),
+            pattern_limit: ipd::DEFAULT_PATTERN_LIMIT,
+            allowed_signers: None,
+            trust: Arc::default(),
+            adopted: BTreeSet::new(),
+        }
+    }
+
+    pub(crate) fn read_adopted(&mut self, bytes: &[u8]) {
+        let text = text::decode(bytes);
+        let names = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# "));
+        self.adopted = names.map(|name| text::nfc(path::name(name)).into_owned()).collect();
+    }
+
+    pub(crate) fn is_high_stakes(&self, topic: &str) -> bool {
+        self.high_stakes.0.is_match(topic)
+    }
+
+    /// Whether an agent's role lets it give the verdict of this TYPE.
+    pub(crate) fn may_give(&self, agent: Code, verdict: &str) -> bool {
+        let role = self.roster.get(&agent).and_then(|agent| agent.role);
+        matches!(
+            (verdict, role),
+            ("VOID", Some("auditor" | "validator")) | ("SEAL", Some("validator"))
+        )
+    }
+
+    /// Whether files that were read under `other` settings need not be read again.
+    pub(crate) fn receives_like(&self, other: &Self) -> bool {
+        (&self.paths, &self.adopted, &self.roster, &self.high_stakes.1)
+            == (&other.paths, &other.adopted, &other.roster, &other.high_stakes.1)
+    }
+
+    /// A file as this root takes it.
+    pub(crate) fn receive(&self, mut file: Artifact) -> Artifact {
+        if file
+            .stamp
+            .as_ref()
+            .zip(file.author())
+            .is_some_and(|(stamp, code)| self.may_give(code, stamp.kind.as_str()))
+        {
+            file.faults.retain(|fault| fault.rule != Rule::Authority);
+        }
+        file.is_critical |= !self.high_stakes.1.is_empty() && self.is_high_stakes(&file.topic());
+        // The Captain's sound answers and loom's notices are never set aside.
+        let is_exempt = file.is_in_inbox
+            && file.faults.is_empty()
+            && matches!(file.role, Role::Void | Role::Notice);
+        if !is_exempt && self.adopted.contains(&file.name) { file.adopted() } else { file }
+    }
+
+    /// Whether a path lies in coord or the inbox, and neither it nor a folder above it is skipped.
+    pub(crate) fn is_scanned(&self, mut path: &str) -> bool {
+        while path != self.paths.coord && path != self.paths.inbox {
+            if path.is_empty() || self.skips(path) {
+                return false;
+            }
+            path = path::folder(path);
+        }
+        true
+    }
+
+    /// Whether a file or folder is passed over without a word.
+    pub(crate) fn skips(&self, path: &str) -> bool {
+        path::is_passed_over(path::name(path)) || self.ignores(path)
+    }
+
+    /// Whether an `ignore:` glob matches a file or folder: by its name, or by its path from the
+    /// root, from coord or from the inbox.
+    fn ignores(&self, path: &str) -> bool {
+        if self.ignore.is_empty() {
+            return false;
+        }
+        let path = text::nfc(path);
+        let below = |folder: &str| path.strip_prefix(folder)?.strip_prefix('/');
+        let forms = [below(&self.paths.coord), below(&self.paths.inbox), Some(path::name(&path))];
+        self.ignore.is_match(&*path)
+            || forms.into_iter().flatten().any(|it| self.ignore.is_match(it))
+    }
+}

@@ -1,0 +1,201 @@
+//! A receipt: the record of one thing that loom did. Its keys and its hash are a stored format.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::artifact::time::{self, Time};
+use crate::text::{decode, sha256};
+
+pub(crate) const FILE_NAME: &str = "receipts.jsonl";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Ratify,
+    Route,
+    Hold,
+    Seal,
+    Void,
+    Interpret,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Ratify, Self::Route, Self::Hold, Self::Seal, Self::Void, Self::Interpret];
+
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Ratify => "ratify",
+            Self::Route => "route",
+            Self::Hold => "hold",
+            Self::Seal => "seal",
+            Self::Void => "void",
+            Self::Interpret => "interpret",
+        }
+    }
+}
+
+/// A file on which a deed rests, with enough of it to tell the story once it is pruned.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Exhibit {
+    pub(crate) path: String,
+    pub(crate) role: String,
+    pub(crate) from: Vec<String>,
+    pub(crate) stamped_at: String,
+    pub(crate) sha256: Option<String>,
+    /// The hash without white space, which a formatter may change.
+    pub(crate) marks_sha256: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) words: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) frame: Option<Value>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) withdrawn: bool,
+}
+
+/// The hashes of a file's decoded text, with and without its white space.
+pub(crate) fn text_hashes(bytes: &[u8]) -> [String; 2] {
+    let text = decode(bytes);
+    [sha256(text.as_bytes()), sha256(text.split_whitespace().collect::<String>().as_bytes())]
+}
+
+/// The hash of a row as compact JSON, so that spaces and line ends do not matter.
+pub(crate) fn row_hash(json: &str) -> String {
+    sha256(
+        serde_json::from_str::<Value>(json)
+            .map_or_else(|_| json.to_owned(), |row| row.to_string())
+            .as_bytes(),
+    )
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Deed {
+    pub(crate) kind: Kind,
+    /// A hash that is the same whoever does this deed, so that it gets one receipt.
+    pub(crate) key: String,
+    /// `SEAL`, `VOID` or `888_HOLD`.
+    pub(crate) status: &'static str,
+    /// `None` where no human was asked, or the answer was no.
+    pub(crate) approval: Option<&'static str>,
+    pub(crate) keystone: Option<String>,
+    pub(crate) agreement: Option<String>,
+    pub(crate) reason: Option<String>,
+    pub(crate) row_id: Option<String>,
+    pub(crate) row_sha256: Option<String>,
+    /// The row was found without a receipt.
+    pub(crate) adopted: bool,
+    pub(crate) rules: Vec<String>,
+    pub(crate) exhibits: Vec<Exhibit>,
+    pub(crate) created: Vec<String>,
+    pub(crate) modified: Vec<String>,
+}
+
+/// A UUID of version 8, made from a hash.
+fn uuid(seed: &str) -> String {
+    let hex = sha256(seed.as_bytes());
+    format!("{}-{}-8{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
+}
+
+impl Deed {
+    pub(crate) fn new(kind: Kind, key: String, status: &'static str) -> Self {
+        Self {
+            kind,
+            key,
+            status,
+            approval: None,
+            keystone: None,
+            agreement: None,
+            reason: None,
+            row_id: None,
+            row_sha256: None,
+            adopted: false,
+            rules: Vec::new(),
+            exhibits: Vec::new(),
+            created: Vec::new(),
+            modified: Vec::new(),
+        }
+    }
+
+    /// The receipt, as the child of these heads. `run` tells one run of loom from another.
+    pub(crate) fn receipt(&self, parents: &[String], at: Time, run: &str) -> Value {
+        let mut receipt = json!({
+            "receipt_id": uuid(&format!("{run} {} {parents:?}", self.key)),
+            "timestamp": time::format(at),
+            "agent_id": "agent://loom/AXM",
+            "session_id": uuid(run),
+            "request": {
+                "intent": self.kind.as_str(),
+                "tools_requested": [],
+                "files_accessed": self.exhibits.iter().map(|it| &it.path).collect::<Vec<_>>(),
+            },
+            "policy_check": {
+                "agent_authorized": true,
+                "tools_allowed": true,
+                "within_boundaries": true,
+                "constitutional_passed": self.status == "SEAL",
+            },
+            "execution": {"tools_executed": [], "files_modified": self.modified, "files_created": self.created, "files_deleted": []},
+            "verdict": {"status": self.status, "floors_triggered": self.rules, "human_approval": self.approval},
+            "loom": {
+                "v": 1,
+                "key": self.key,
+                "keystone": self.keystone,
+                "agreement": self.agreement,
+                "reason": self.reason,
+                "row_id": self.row_id,
+                "row_sha256": self.row_sha256,
+                "adopted": self.adopted,
+                "files": self.exhibits,
+            },
+            "vault": {"sealed_to_vault999": true, "parents": parents},
+        });
+        receipt["vault"]["merkle_hash"] = sha256(receipt.to_string().as_bytes()).into();
+        receipt
+    }
+}
+
+/// One line of the vault, read whole.
+#[derive(Clone)]
+pub(crate) struct Receipt {
+    pub(crate) line: usize,
+    pub(crate) hash: String,
+    pub(crate) parents: Vec<String>,
+    pub(crate) value: Value,
+}
+
+impl Receipt {
+    pub(crate) fn parse(line: usize, json: &str) -> Option<Self> {
+        let value: Value = serde_json::from_str(json).ok()?;
+        let hash = value["vault"]["merkle_hash"].as_str()?.to_owned();
+        Some(Self {
+            line,
+            hash,
+            parents: serde_json::from_value(value["vault"]["parents"].clone()).ok()?,
+            value,
+        })
+    }
+
+    /// Whether it still has the hash that it states: that of its compact JSON without that key.
+    pub(crate) fn is_intact(&self) -> bool {
+        let mut value = self.value.clone();
+        value["vault"].as_object_mut().map(|vault| vault.shift_remove("merkle_hash"));
+        sha256(value.to_string().as_bytes()) == self.hash
+    }
+
+    /// The text under one of loom's own keys.
+    pub(crate) fn fact(&self, key: &str) -> Option<&str> {
+        self.value["loom"][key].as_str()
+    }
+
+    pub(crate) fn kind(&self) -> &str {
+        self.value["request"]["intent"].as_str().unwrap_or_default()
+    }
+
+    pub(crate) fn timestamp(&self) -> &str {
+        self.value["timestamp"].as_str().unwrap_or_default()
+    }
+
+    pub(crate) fn exhibits(&self) -> Vec<Exhibit> {
+        serde_json::from_value(self.value["loom"]["files"].clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,213 @@
+//! What loom has done or is about to do, as the receipts must record it.
+
+use foldhash::HashSet;
+
+use super::{Action, Effect, FileId, State, Weave};
+use crate::artifact::{Mode, Role, path, time};
+use crate::keystone::receipt::{Deed, Exhibit, Kind, row_hash};
+use crate::keystone::{Row, RowId, notice};
+use crate::text::{clip, nfc, sha256};
+
+impl Weave<'_> {
+    /// The deeds that have no receipt: those of these effects, and any that a crash or an earlier
+    /// loom left without one. Rows before `unchecked` are known to have theirs.
+    pub(crate) fn deeds(
+        &self,
+        effects: &[Effect],
+        unchecked: RowId,
+        has_receipt: &dyn Fn(&str) -> bool,
+    ) -> Vec<Deed> {
+        let written: HashSet<&str> = effects.iter().filter_map(Effect::row).collect();
+        let fresh: HashSet<RowId> = self.new_rows.iter().map(|it| it.0).collect();
+        let old = (unchecked..self.first_new_row).filter(|place| !fresh.contains(place));
+        let new = self
+            .new_rows
+            .iter()
+            .map(|it| it.0)
+            .filter(|&place| written.contains(&*self.ledger[place].json));
+        let mut deeds = Vec::new();
+        for place in old.chain(new) {
+            let row = &self.ledger[place];
+            // A row as loom writes it is its own canonical form, which saves parsing it.
+            if !has_receipt(&sha256(row.json.as_bytes())) && !has_receipt(&row_hash(&row.json)) {
+                deeds.push(Deed { adopted: !fresh.contains(&place), ..self.deed_of_row(row) });
+            }
+        }
+        let placed: HashSet<&str> = effects.iter().map(|effect| &*effect.id).collect();
+        for (row, action) in
+            self.noticed_rows().into_iter().filter(|(_, action)| *action != Action::Filed)
+        {
+            let holds = self.holds_on(row);
+            let kind = match action {
+                Action::Voided => Kind::Void,
+                _ if holds.is_empty() => Kind::Route,
+                _ => Kind::Hold,
+            };
+            let held_by =
+                if kind == Kind::Hold { self.names(&holds).join(" ") } else { String::new() };
+            let key = sha256(format!("{} {} {held_by}", kind.as_str(), row.id).as_bytes());
+            let has_notice = || {
+                placed.contains(&*row.id)
+                    || self.files.named(&notice::name(&row.terms)).next().is_some()
+            };
+            if !has_receipt(&key) && has_notice() && !deeds.iter().any(|deed| deed.key == key) {
+                deeds.push(self.deed_of_notice(row, kind, key, &holds));
+            }
+        }
+        for effect in effects.iter().filter(|effect| effect.action == Action::Escalated) {
+            let deed =
+                Deed::new(Kind::Route, sha256(path::name(&effect.path).as_bytes()), "888_HOLD");
+            let (rules, created) = (vec!["frame-loop".to_owned()], vec![effect.path.clone()]);
+            deeds.extend((!has_receipt(&deed.key)).then_some(Deed {
+                rules,
+                created,
+                approval: Some("PENDING"),
+                ..deed
+            }));
+        }
+        deeds
+    }
+
+    fn deed(&self, row: &Row, kind: Kind, key: String, status: &'static str) -> Deed {
+        let keystone = row
+            .revokes
+            .as_ref()
+            .and_then(|id| self.ledger.get(id))
+            .map_or(row, |at| &self.ledger[at]);
+        let outcome = self.derived.get(&row.id).map(|joint| &self.outcomes[joint]);
+        let faults = outcome.into_iter().flat_map(|it| &it.faults);
+        let findings = faults.filter_map(|fault| self.config().levels.finding("", fault.clone()));
+        let mut rules: Vec<String> =
+            findings.map(|finding| finding.rule.name().to_owned()).collect();
+        rules.extend(
+            (row.terms.mode == Mode::DirectionChange).then(|| "direction-change".to_owned()),
+        );
+        rules.dedup();
+        Deed {
+            keystone: Some(row.revokes.clone().unwrap_or_else(|| row.id.clone())),
+            agreement: Some(row.terms.agreement.clone()),
+            rules,
+            exhibits: self.exhibits(keystone),
+            ..Deed::new(kind, key, status)
+        }
+    }
+
+    fn deed_of_row(&self, row: &Row) -> Deed {
+        let (kind, status, approval, reason) = match (&row.revokes, row.is_sealed, &row.conditions)
+        {
+            (Some(_), ..) => (Kind::Void, "VOID", None, row.reason.clone()),
+            (None, true, conditions) => (Kind::Seal, "SEAL", Some("APPROVED"), conditions.clone()),
+            (None, false, _) => (Kind::Ratify, "SEAL", None, None),
+        };
+        let hash = row_hash(&row.json);
+        Deed {
+            row_id: Some(row.id.clone()),
+            row_sha256: Some(hash.clone()),
+            approval,
+            reason,
+            modified: vec![self.config().paths.keystones.clone()],
+            ..self.deed(row, kind, hash, status)
+        }
+    }
+
+    fn deed_of_notice(&self, row: &Row, kind: Kind, key: String, holds: &[FileId]) -> Deed {
+        let inbox = &self.config().paths.inbox;
+        if kind == Kind::Void {
+            let created = vec![format!("{inbox}/{}/{}", notice::DECIDED, notice::name(&row.terms))];
+            return Deed {
+                reason: self.words_of(&self.verdict(row).voids),
+                created,
+                ..self.deed(row, kind, key, "VOID")
+            };
+        }
+        let status = if holds.iter().any(|&id| self.is_veto(id)) { "VOID" } else { "888_HOLD" };
+        let mut deed = self.deed(row, kind, key, status);
+        deed.rules.extend((kind == Kind::Hold).then(|| "hold".to_owned()));
+        let created = vec![format!("{inbox}/{}", notice::name(&row.terms))];
+        Deed { approval: Some("PENDING"), reason: self.why_with_captain(row), created, ..deed }
+    }
+
+    /// Why a row or a draft awaits the Captain, if it does.
+    pub(crate) fn why_with_captain(&self, row: &Row) -> Option<String> {
+        let Some(place) = self.ledger.get(&row.id) else {
+            let State::Pending(reasons) = self.state(*self.derived.get(&row.id)?)? else {
+                return None;
+            };
+            return Some(reasons.join("; "));
+        };
+        let holds: Vec<String> =
+            self.holds_on_row(place).into_iter().map(|id| self.brake_reason(id)).collect();
+        self.is_under_review(place).then(|| match (self.ledger.is_contested(place), holds.is_empty()) {
+            (true, _) => "its parties ratified it, but it would supersede a sealed keystone; it has no effect yet".into(),
+            (false, true) => "its parties ratified it after it was sent to the Captain; it stands unless voided".into(),
+            (false, false) => format!("{}; it is in force, and stands unless voided", holds.join("; ")),
+        })
+    }
+
+    /// The surviving files on which a row or a draft rests, and the verdicts on it, in the order of
+    /// the story.
+    pub(crate) fn exhibits(&self, row: &Row) -> Vec<Exhibit> {
+        let joint = self.files.named(&row.terms.name).min_by_key(|&id| &self.files[id].path);
+        let folder = joint.map_or(path::folder(&row.source_ref), |id| self.files[id].folder());
+        let mut grounds =
+            self.with_proposals(&self.words_of_row(row, folder), &row.terms.agreement);
+        grounds.retain(|&id| Some(id) != joint);
+        grounds.sort_by_key(|&id| self.files[id].role == Role::Ack);
+        grounds.extend(joint);
+        let mut brakes: Vec<FileId> = grounds.iter().flat_map(|&id| self.children(id)).collect();
+        brakes.retain(|&id| self.files[id].role.is_brake() && !self.files[id].is_answer());
+        if let Some(joint) = joint {
+            brakes.extend(self.brakes_on(joint, &row.terms.agreement, &self.walk(joint)));
+        }
+        brakes.extend(
+            self.ledger.get(&row.id).and_then(|place| self.held.get(&place)).into_iter().flatten(),
+        );
+        brakes.retain(|id| !grounds.contains(id));
+        self.files.sort(&mut brakes);
+        let (endorsements, verdict) = (self.endorsements(&grounds), self.verdict(row));
+        // An objection that a consent has answered came before that consent.
+        let (objections, holds): (Vec<FileId>, Vec<FileId>) =
+            brakes.into_iter().partition(|&id| !self.is_hold(id));
+        let first_consent =
+            grounds.iter().position(|&id| matches!(self.files[id].role, Role::Ack | Role::Joint));
+        let (proposals, consents) = grounds.split_at(first_consent.unwrap_or(grounds.len()));
+        let all = [
+            proposals,
+            &objections,
+            consents,
+            &holds,
+            &endorsements,
+            &verdict.seals,
+            &verdict.voids,
+        ]
+        .concat();
+        all.into_iter().map(|id| self.exhibit(id)).collect()
+    }
+
+    fn exhibit(&self, id: FileId) -> Exhibit {
+        let file = &self.files[id];
+        let role = match file.role {
+            Role::Joint => "joint",
+            Role::Seal if file.is_answer() && file.header.overrules => "overrule",
+            Role::Seal if file.is_answer() => "seal",
+            Role::Void if file.is_answer() => "void",
+            Role::Seal => "endorsement",
+            Role::Void if self.is_veto(id) => "veto",
+            Role::Void | Role::Hold => "hold",
+            Role::Objection => "objection",
+            Role::Message if file.agreement().is_some() => "proposal",
+            _ => "consent",
+        };
+        Exhibit {
+            path: nfc(&file.path).into_owned(),
+            role: role.to_owned(),
+            from: file.codes().iter().map(ToString::to_string).collect(),
+            stamped_at: time::format(file.time(self.config().zone)),
+            words: file.header.words.as_ref().map(|words| clip(words, 1000).into_owned()),
+            frame: file.header.frame.as_ref().map(|frame| serde_json::json!(frame)),
+            withdrawn: file.role.is_brake() && self.is_withdrawn(id),
+            sha256: None,
+            marks_sha256: None,
+        }
+    }
+}
