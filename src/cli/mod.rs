@@ -74,7 +74,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Baselines(args) => keystones::baselines(&root()?, &args, out)?,
         Command::Open(args) => threads::open(root()?, &args, out)?,
         Command::Thread { item } => threads::thread(root()?, &item, out)?,
-        Command::Send(args) => agent::send(root()?, args, out)?,
+        Command::Send(args) => agent::send(root()?, *args, out)?,
         Command::Ack { subject, mode, body } => {
             let (code, body) = (subject.agent.code()?, agent::body(body)?);
             agent::show(&app::agent::ack(&root()?, code, &subject.file, mode, &body)?, out)?;

@@ -112,11 +112,8 @@ impl Weave<'_> {
             // The Captain's verdict is told from the joint, so that a forged one is not.
             let is_verdict = matches!(file.role, Role::Seal | Role::Void)
                 && file.author() == Some(Code::CAPTAIN);
-            if !passes(id)
-                && !is_verdict
-                && !(file.role == Role::Seal && self.has_error(id))
-                && !self.is_withdrawn(id)
-            {
+            let is_idle_seal = file.role == Role::Seal && self.has_error(id);
+            if !passes(id) && !is_verdict && !is_idle_seal && !self.is_withdrawn(id) {
                 news.push(self.news_of_file(id));
             }
         }

@@ -76,7 +76,7 @@ pub(super) enum Command {
     #[command(
         after_help = "Example:\n  loom send --as AZL --to BOW --topic retries --agreement \"Retry three times.\" --mode course-maintenance"
     )]
-    Send(agent::Send),
+    Send(Box<agent::Send>),
     /// Consent to a proposal, or acknowledge a message; the last consent stamps the joint
     #[command(after_help = "Example:\n  loom ack --as BOW AZL-MSG-A000-05-23-13-05-retries.md")]
     Ack {
