@@ -29,6 +29,8 @@ pub(crate) fn init(folder: &Path, agents: &[Code]) -> Result<Made> {
         attributes(&root),
         (format!("{}/README.md", paths.coord), COORD_README.to_owned()),
         (paths.keystones.clone(), String::new()),
+        // Tracked from the start, so that git commits and stashes it with the ledger.
+        (root.vault_path(), String::new()),
         (format!("{}/.gitkeep", paths.inbox), String::new()),
     ];
     if agents.len() > 1 {

@@ -22,7 +22,7 @@ pub(crate) trait Observer {
         true
     }
 
-    /// Told of each effect once it is on disk.
+    /// Told of each effect once it is on disk, with its receipt.
     fn applied(&mut self, effect: Effect);
 }
 
@@ -127,9 +127,11 @@ impl Loom {
             }
             if !self.ledger.has_changed(&self.root) {
                 // A receipt follows its deed, so a crash leaves a deed to adopt and never a false receipt.
-                let outcome = self.apply(lock, effects, new_rows, observer);
+                let mut applied = Vec::new();
+                let outcome = self.apply(lock, effects, new_rows, &mut applied);
                 let outcome =
                     outcome.and_then(|()| receipts::record(&self.root, lock, vault, deeds));
+                applied.into_iter().for_each(|effect| observer.applied(effect));
                 outcome.inspect_err(|_| self.ledger.receipted = 0)?;
             }
         }
@@ -141,7 +143,7 @@ impl Loom {
         lock: &Lock,
         effects: Vec<Effect>,
         new_rows: usize,
-        observer: &mut dyn Observer,
+        applied: &mut Vec<Effect>,
     ) -> Result<()> {
         let rows: Vec<&str> = effects.iter().filter_map(Effect::row).collect();
         let mut outcome = Ok(());
@@ -160,7 +162,7 @@ impl Loom {
                     continue;
                 }
             }
-            observer.applied(effect);
+            applied.push(effect);
         }
         self.tree.refresh(&self.root, &touched);
         outcome

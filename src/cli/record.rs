@@ -135,7 +135,11 @@ pub(super) fn show_frame(frame: &Value, out: &mut Output) -> Result<()> {
     for (key, value) in frame.as_object().into_iter().flatten() {
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         let lines: Vec<&str> = items.iter().filter_map(Value::as_str).collect();
-        out.field("  ", &format!("{:<10} ", format!("{key}:")), &lines.join("\n"))?;
+        out.field(
+            "  ",
+            &format!("{:<10} ", format!("{}:", key.trim_end_matches("_items"))),
+            &lines.join("\n"),
+        )?;
     }
     Ok(())
 }
