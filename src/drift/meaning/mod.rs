@@ -21,6 +21,8 @@ pub const ENTAILMENT: f32 = 0.7;
 pub const NEAR: f32 = 0.6;
 /// The least probability at which a keystone on another topic counts as contradicted.
 const CONTRADICTION: f32 = 0.4;
+/// Under this probability of contradiction, doubt is worth a second inference.
+const UNOPPOSED: f32 = 0.1;
 /// In sentences as close as this, another amount is a contradiction whatever the model says.
 const ALIKE: f32 = 0.2;
 /// The checks compare every word with every other, so they skip longer texts.
@@ -62,11 +64,17 @@ pub fn read(
     } else {
         None
     };
-    let why = found.or_else(|| {
-        let unsaid = "the new sentence no longer says all that the old one did";
-        let why = if nli.contradiction > nli.neutral { CONTRADICTS } else { unsaid };
-        (nli.entailment < entailment).then(|| why.to_owned())
-    });
+    if found.is_some() || nli.entailment >= entailment {
+        return Ok(Reading { nli, why: found });
+    }
+    // A model that wavers over other words for the same thing is often sure the other way round.
+    let wavers = nli.entailment >= entailment / 3.0 && nli.contradiction < UNOPPOSED;
+    let reworded = wavers && checkable(&old, &new) && !old.lacks(&new.words).is_empty();
+    if reworded && infer(&new, &old, models)?.entailment >= entailment {
+        return Ok(Reading { nli, why: None });
+    }
+    let unsaid = "the new sentence no longer says all that the old one did";
+    let why = Some(if nli.contradiction > nli.neutral { CONTRADICTS } else { unsaid }.to_owned());
     Ok(Reading { nli, why })
 }
 

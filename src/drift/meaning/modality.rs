@@ -37,6 +37,7 @@ fn force(s: &Sentence, i: usize) -> Option<Force> {
         let denied = [0, i.saturating_sub(2), i.saturating_sub(1), i + 1]
             .iter()
             .any(|&i| s.at(i, NEGATIONS));
+        let denied = denied || s.has(NEGATIONS) && s.has("without unless until");
         Some(if denied || s.has(RESTRICTIONS) { Force::Must } else { Force::May })
     } else {
         None
@@ -64,6 +65,8 @@ fn forces<'s>(s: &'s Sentence, other: &Sentence) -> Vec<(Force, &'s str)> {
 
 fn hedges(s: &Sentence, i: usize) -> bool {
     s.at(i, HEDGES)
+        // `Should` alone is also how people put an order politely.
+        || s.at(i, SHOULD) && !s.at(i, "should ought")
         || s.at(i, "try tries aim aims attempt strive strives") && s.at(i + 1, "to")
         || s.at(i, "where when whenever wherever if as") && s.at(i + 1, FEASIBLE)
         || s.at(i, "best") && s.at(i + 1, "effort")
@@ -82,7 +85,10 @@ pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
         |s: &Sentence, other| (0..s.words.len()).find(|&i| hedges(s, i) && shared(s, i, other));
     let soft = |s: &Sentence| s.has(SHOULD) || (0..s.words.len()).any(|i| hedges(s, i));
     if let Some(i) = hedge(new, old).filter(|_| !soft(old)) {
-        let words = &new.words[i..new.words.len().min(i + if new.at(i, HEDGES) { 1 } else { 2 })];
+        let words = &new.words[i..new
+            .words
+            .len()
+            .min(i + if new.at(i, HEDGES) || new.at(i, SHOULD) { 1 } else { 2 })];
         return Some(format!("`{}` weakens the rule", new.quote(words)));
     }
     if let Some(i) = hedge(old, new).filter(|_| !soft(new) && !old.has(UNIVERSALS))

@@ -155,6 +155,8 @@ impl Amount {
                 (if s.at(i, LESS) == negated { Bound::Lower } else { Bound::Upper }, negated)
             } else if near && s.at(i, "within") && !negated {
                 (Bound::Upper, false)
+            } else if i + 1 == self.at.start && s.at(i, "after") && !negated {
+                (Bound::Lower, false)
             } else if s.words[i].is_number() {
                 break;
             } else {

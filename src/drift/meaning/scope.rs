@@ -12,6 +12,7 @@ const EXCEPTIONS: &str = "except unless excluding barring exception exempt exemp
 pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     exception(old, new)
         .or_else(|| unrestricted(old, new))
+        .or_else(|| narrowed(old, new))
         .or_else(|| alternative(old, new))
         .or_else(|| dropped(old, new))
 }
@@ -81,6 +82,24 @@ fn unrestricted(old: &Sentence, new: &Sentence) -> Option<String> {
     let widened = modality::permits(old) && !old.has(UNIVERSALS) && !lost.is_empty();
     let replaced = old.lacks(&new.words).len() <= lost.len();
     (widened && replaced).then(|| format!("`{}` widens the permission", all.written))
+}
+
+/// `Every change` has become `every large change`, or `every change to the core`.
+fn narrowed(old: &Sentence, new: &Sentence) -> Option<String> {
+    if !old.has("all every each") || !new.lacks(&old.words).is_empty() {
+        return None;
+    }
+    (0..new.words.len()).filter(|&i| new.at(i, "all every each")).find_map(|i| {
+        let whole = new.phrase(i, &[AUXILIARIES, JOINERS]);
+        let is_subject = i == 0 && new.at(whole.len(), AUXILIARIES);
+        let head = whole.iter().position(|word| word.content && old.mentions(word))?;
+        let phrase = if is_subject { whole } else { &whole[..=head] };
+        let covered = |pair: &[Word]| pair[0].is(UNIVERSALS) && pair[1].stem == whole[head].stem;
+        let qualified = old.lacks(phrase).iter().any(|word| !word.is("single one"));
+        let adjacent = whole[1..head.max(1)].iter().all(|word| word.content);
+        (qualified && adjacent && old.words.windows(2).any(covered))
+            .then(|| format!("the rule now covers only `{}`", new.quote(phrase)))
+    })
 }
 
 /// Something new joined to something old: by `or` in any rule, or by `and` in a permission.
@@ -154,6 +173,12 @@ mod tests {
             ("AZL may read logs", "AZL may read and edit logs", "the rule now also allows `edit`"),
             ("AZL reads logs", "AZL reads and archives logs", ""),
             ("AZL may purge", "AZL may purge, and each run is logged", ""),
+            (
+                "All tags are signed",
+                "All new tags are signed",
+                "the rule now covers only `All new tags`",
+            ),
+            ("All tags are signed", "All tags are signed by AZL", ""),
             ("Sign tags", "Sign tags unless rushed", "`unless rushed` limits where the rule holds"),
             ("Deploy if tests pass", "Deploy", "`if tests pass` was dropped"),
             ("AZL may purge staging", "AZL may purge any cluster", "`any` widens the permission"),
