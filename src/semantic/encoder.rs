@@ -9,8 +9,9 @@ use super::config::{Config, Family};
 use super::tokenizer::Tokens;
 use super::weights::Weights;
 
-/// Enough tokens in a batch to keep the matrix kernels busy, and few enough to stay in cache.
-const BATCH: usize = 512;
+/// The most numbers that candle works through on the calling thread. Past it, candle uses a pool
+/// of threads that spin, which fights rayon's and doubles the time on a busy machine.
+const SLAB: usize = (1 << 16) - 1;
 
 enum Positions {
     Absolute(Tensor),
@@ -94,7 +95,7 @@ impl Encoder {
         for text in order.iter().map(|&index| &texts[index]) {
             filled += text.ids.len();
             match batches.last_mut() {
-                Some(batch) if filled <= BATCH => batch.push(text),
+                Some(batch) if filled <= SLAB / config.hidden_size => batch.push(text),
                 _ => {
                     batches.push(vec![text]);
                     filled = text.ids.len();
@@ -149,9 +150,21 @@ impl Encoder {
         for layer in &self.layers {
             let attended = layer.attention.forward(&states, &texts, distances.as_ref())?;
             states = layer.merged.forward(&(layer.merge.forward(&attended)? + states)?)?;
-            let wide = layer.widen.forward(&states)?.gelu_erf()?;
+            let wide = activate(&layer.widen, &states)?;
             states = layer.narrowed.forward(&(layer.narrow.forward(&wide)? + states)?)?;
         }
         texts.iter().map(|text| states.narrow(0, text.start, text.len())).collect()
     }
+}
+
+/// A linear layer and then GELU, a slab at a time.
+fn activate(linear: &Linear, states: &Tensor) -> Result<Tensor> {
+    let product = states.matmul(&linear.weight().t()?)?;
+    let (rows, width) = product.dims2()?;
+    let slabs = product.chunk(rows.div_ceil((SLAB / width.max(1)).max(1)), 0)?;
+    let slabs = slabs.into_par_iter().map(|slab| match linear.bias() {
+        Some(bias) => slab.broadcast_add(bias)?.gelu_erf(),
+        None => slab.gelu_erf(),
+    });
+    Tensor::cat(&slabs.collect::<Result<Vec<_>>>()?, 0)
 }

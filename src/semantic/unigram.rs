@@ -1,7 +1,7 @@
 //! SentencePiece's unigram model, on one hash table.
 //!
-//! The `tokenizers` crate builds a trie with a table in every node. For DeBERTa's 128,000 pieces
-//! that takes longer than all the rest of a weave.
+//! The `tokenizers` crate builds a trie with a table in every node, which a one-shot weave would
+//! have to do for all of DeBERTa's 128,000 pieces.
 
 use std::path::{Path, PathBuf};
 

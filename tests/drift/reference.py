@@ -40,7 +40,9 @@ def embed(name: str, revision: str) -> list[list[float]]:
     model = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
     vectors = []
     for sentence in SENTENCES:
-        tokens = tokenizer(sentence, truncation=True, max_length=CUT, return_tensors="pt")
+        tokens = tokenizer(
+            sentence, truncation=True, max_length=CUT, return_tensors="pt"
+        )
         mean = model(**tokens).last_hidden_state[0].mean(0)
         vectors.append([round(number, 6) for number in (mean / mean.norm()).tolist()])
     return vectors
@@ -70,7 +72,9 @@ def main() -> None:
             "sentences": SENTENCES,
             "pairs": PAIRS,
             "embeddings": embed(EMBEDDING, pinned.pop(EMBEDDING)),
-            "inferences": {name: infer(name, revision) for name, revision in pinned.items()},
+            "inferences": {
+                name: infer(name, revision) for name, revision in pinned.items()
+            },
         }
     text = json.dumps(reference, ensure_ascii=False)
     (HERE / "reference.json").write_text(text + "\n", encoding="utf-8")
