@@ -2,13 +2,16 @@
 //!
 //! `cargo bench --bench scale` prints the table in `docs/figures.md`.
 
+mod support;
+
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-const LOOM: &str = env!("CARGO_BIN_EXE_loom");
+use support::{LOOM, median, run, time};
+
 const FOLDERS: usize = 50;
 const FILES_A_THREAD: usize = 10;
 
@@ -48,24 +51,6 @@ fn woven_root(files: usize) -> tempfile::TempDir {
     run(root.path(), LOOM, &["weave"]);
     rustix::fs::sync();
     root
-}
-
-fn run(root: &Path, program: &str, args: &[&str]) {
-    let status = Command::new(program).args(args).current_dir(root).stdout(Stdio::null()).status();
-    assert!(status.unwrap().success(), "{program} {args:?}");
-}
-
-/// In milliseconds.
-fn median(runs: usize, mut timed: impl FnMut(usize) -> Duration) -> f64 {
-    let mut times: Vec<Duration> = (0..runs).map(&mut timed).collect();
-    times.sort();
-    times[runs / 2].as_secs_f64() * 1e3
-}
-
-fn time(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
 }
 
 fn row(work: &str, own: f64, peer_name: &str, peer: f64) {

@@ -59,6 +59,8 @@ fn settings(agents: &[Code], is_empty: bool) -> String {
         text += "\nagents:\n";
         text.extend(agents.iter().map(|code| format!("  {code}: {{}}\n")));
     }
+    text += "\n# The drift guard holds a joint that adds tools. With models it also reads meaning:\n\
+        # `loom drift setup` names them here.\ndrift:\n";
     if is_empty {
         text += "\nrules:\n  # Each party must have stated the sentence, or ACKed a file that does.\n  \
             consent-implicit: error\n";

@@ -4,6 +4,7 @@ mod adopt;
 pub(crate) mod agent;
 pub(crate) mod captain;
 mod desk;
+pub(crate) mod drift;
 pub(crate) mod hook;
 pub(crate) mod init;
 pub(crate) mod ipd;
@@ -29,6 +30,7 @@ use crate::artifact::path;
 use crate::error::{Error, Result};
 use crate::guards::hygiene;
 use crate::rule::Finding;
+use crate::store::gauge::ModelGauge;
 use crate::store::{LedgerFile, Root, Tree, VaultFile};
 use crate::weave::{Scene, Weave};
 
@@ -56,6 +58,9 @@ pub(crate) struct Loom {
     pub(crate) ledger: LedgerFile,
     /// Read only by a pass.
     vault: VaultFile,
+    gauge: Option<ModelGauge>,
+    /// A pass is under way, so what the models say may be kept on disk.
+    is_writing: bool,
     /// The other files of the root that the last judgement asked for, and whether each was there.
     pub(crate) cited_files: RefCell<HashMap<String, bool>>,
 }
@@ -72,6 +77,8 @@ impl Loom {
             tree,
             ledger: LedgerFile::default(),
             vault: VaultFile::default(),
+            gauge: None,
+            is_writing: false,
             cited_files: RefCell::default(),
         }
     }
@@ -80,6 +87,10 @@ impl Loom {
     pub(crate) fn judge<T>(&mut self, look: impl FnOnce(&Weave<'_>) -> T) -> Result<T> {
         self.ledger.refresh(&self.root)?;
         self.cited_files.get_mut().clear();
+        if !self.gauge.as_ref().is_some_and(|gauge| gauge.is_current(&self.root)) {
+            self.gauge = ModelGauge::of(&self.root);
+        }
+        let gauge = self.gauge.as_ref().inspect(|gauge| gauge.saves.set(self.is_writing));
         let (root, cited) = (&self.root, &self.cited_files);
         let exists = |path: &str| {
             *cited.borrow_mut().entry(path.to_owned()).or_insert_with(|| root.has_file(path))
@@ -90,10 +101,18 @@ impl Loom {
             config: &root.config,
             location: &location,
             exists: &exists,
+            gauge: gauge.map(|gauge| gauge as _),
         };
         let weave = Weave::judge(scene, &mut self.ledger.ledger);
         self.ledger.is_faithful = weave.new_row_count() == 0;
+        gauge.inspect(|gauge| gauge.save());
         Ok(look(&weave))
+    }
+
+    /// If a model was needed and could not be run: whether its files have changed since.
+    pub(crate) fn model_has_come(&self) -> Option<bool> {
+        let failed = self.gauge.as_ref().filter(|gauge| gauge.has_failed())?;
+        Some(!failed.is_current(&self.root))
     }
 
     /// Every finding in scope. Nothing is written.

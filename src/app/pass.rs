@@ -88,8 +88,9 @@ impl Loom {
         observer: &mut dyn Observer,
     ) -> Result<bool> {
         let mut vault = std::mem::take(&mut self.vault);
+        self.is_writing = true;
         let outcome = self.rounds(lock, scope, observer, &mut vault);
-        self.vault = vault;
+        (self.vault, self.is_writing) = (vault, false);
         outcome
     }
 
@@ -154,7 +155,10 @@ impl Loom {
         // Without its rows a pass still asks the Captain, but reports and files nothing.
         let has_rows = outcome.is_ok();
         let mut touched = Vec::new();
-        for effect in effects.into_iter().filter(|it| has_rows || it.action == Action::Routed) {
+        for effect in effects
+            .into_iter()
+            .filter(|it| has_rows || matches!(it.action, Action::Routed | Action::Held))
+        {
             if let Write::Notice { text, copies } = &effect.write {
                 touched.extend(copies.iter().chain([&effect.path]).cloned());
                 if let Err(error) = self.place_notice(&effect.path, text.as_deref(), copies) {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::now;
 use super::pass::lock_for_writing;
 use crate::artifact::time::Stated;
+use crate::drift::events::Story;
 use crate::error::{Error, Result};
 use crate::ipd::MOST_BYTES;
 use crate::keystone::receipt::{Deed, Exhibit, Kind, Receipt, text_hashes};
@@ -145,30 +146,34 @@ fn deeds_up_to(root: &Root, start: &str) -> Result<HashSet<String>> {
 pub(crate) fn events(
     root: &Root,
     since: Option<&str>,
-    kinds: &[Kind],
+    kinds: &[&str],
     follows: bool,
     mut emit: impl FnMut(Vec<Value>) -> Result<()>,
 ) -> Result<()> {
     let from = since.and_then(Stated::parse).map(|when| when.start(root.config.zone));
-    let mut seen = since
-        .filter(|_| from.is_none())
-        .map(|hash| deeds_up_to(root, hash))
-        .transpose()?
-        .unwrap_or_default();
-    let is_asked = |receipt: &Receipt| {
+    let before = since.filter(|_| from.is_none()).map(|hash| deeds_up_to(root, hash));
+    let before = before.transpose()?.unwrap_or_default();
+    let is_new = |receipt: &Receipt| {
         let time = || Stated::parse(receipt.timestamp()).map(|it| it.start(root.config.zone));
-        (kinds.is_empty() || kinds.iter().any(|kind| kind.as_str() == receipt.kind()))
+        !receipt.fact("key").is_some_and(|deed| before.contains(deed))
             && from.is_none_or(|from| time() >= Some(from))
     };
-    let mut cursor = Cursor::default();
+    let is_asked = |event: &Value| kinds.is_empty() || kinds.iter().any(|&it| event["type"] == it);
+    let (mut cursor, mut story, mut seen) =
+        (Cursor::default(), Story::default(), HashSet::default());
     loop {
         let mut batch = Vec::new();
         // Two clones may each have a receipt for one deed, and git may rewrite the file.
         cursor.advance(root, |met| {
-            let Met::Line(number, line) = met else { return };
-            let receipt = Receipt::parse(number, line)
-                .filter(|it| seen.insert(it.fact("key").unwrap_or(&it.hash).to_owned()));
-            batch.extend(receipt.filter(is_asked).as_ref().map(event));
+            if let Met::Line(number, line) = met
+                && let Some(receipt) = Receipt::parse(number, line)
+                && seen.insert(receipt.fact("key").unwrap_or(&receipt.hash).to_owned())
+            {
+                let of_guard = story.tell(&receipt);
+                if is_new(&receipt) {
+                    batch.extend([event(&receipt)].into_iter().chain(of_guard).filter(is_asked));
+                }
+            }
         })?;
         emit(batch)?;
         if !follows {

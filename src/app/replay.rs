@@ -191,6 +191,11 @@ impl Replay {
         rules
     }
 
+    /// What the drift guard last made of it.
+    pub(crate) fn drift(&self) -> Option<&Value> {
+        self.receipts.iter().rev().map(|it| &it.value["loom"]["drift"]).find(|it| it.is_object())
+    }
+
     /// The replay artifact. A part for which loom has no facts is left out.
     pub(crate) fn artifact(&self) -> Value {
         let row = self.row.as_ref();
@@ -221,6 +226,7 @@ impl Replay {
                 "tri_witness": {"human": has_captain.then_some("CAPTAIN"), "ai": row.map(|row| &row.terms.parties), "system": self.receipts.last().map(|it| &it.hash)},
                 "required_approvals": Vec::from_iter(is_open.then_some("CAPTAIN")),
             },
+            "drift": self.drift(),
             "signature": self.signature,
             "receipts": self.receipts.iter().map(receipts::event).collect::<Vec<_>>(),
         })

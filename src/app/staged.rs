@@ -13,6 +13,7 @@ use crate::ipd;
 use crate::keystone::Ledger;
 use crate::rule::{Finding, Rule};
 use crate::store::Root;
+use crate::store::gauge::ModelGauge;
 use crate::store::git::{Entry, Listing, Repository};
 use crate::store::snapshot::{self, Snapshot};
 use crate::weave::{Scene, Weave};
@@ -160,19 +161,18 @@ fn review_root(
         return Ok(review);
     }
     let old_config = config_of(&old).unwrap_or_else(|_| config.clone());
-    let location = folder.to_string_lossy();
 
     let before = Snapshot::read(repository, old, old_config, None, now())?;
     let departures = departures(repository, &before, &new, changes)?;
     let others = signal_findings(repository, &before, departures.iter().map(|it| &it.from))?;
     let mut ledgers = vec![before.ledger()];
-    let standing = judge(&before, &location, |weave| Before::of(weave, &others, &departures));
+    let standing = judge(&before, &folder, |weave| Before::of(weave, &others, &departures));
 
     let after = Snapshot::read(repository, new, config, Some(before), now())?;
     let others = signal_findings(repository, &after, changes.keys())?;
     let changed = |path: &str| changes.contains_key(path);
     review.findings =
-        judge(&after, &location, |weave| standing.brought(weave, others, &departures, &changed));
+        judge(&after, &folder, |weave| standing.brought(weave, others, &departures, &changed));
 
     let ledger_path = &after.config.paths.keystones;
     for head in merged {
@@ -204,10 +204,13 @@ fn review_root(
     Ok(review)
 }
 
-fn judge<T>(snapshot: &Snapshot, location: &str, look: impl FnOnce(&Weave<'_>) -> T) -> T {
+fn judge<T>(snapshot: &Snapshot, folder: &Path, look: impl FnOnce(&Weave<'_>) -> T) -> T {
     let exists = |path: &str| snapshot.listing.get(path).is_some_and(|entry| !entry.is_link);
+    let (files, config, location) = (&snapshot.files, &snapshot.config, &*folder.to_string_lossy());
+    let gauge =
+        ModelGauge::of(&Root { folder: folder.to_owned(), config: config.clone(), signers: None });
     let scene =
-        Scene { files: &snapshot.files, config: &snapshot.config, location, exists: &exists };
+        Scene { files, config, location, exists: &exists, gauge: gauge.as_ref().map(|it| it as _) };
     look(&Weave::judge(scene, &mut snapshot.ledger()))
 }
 

@@ -79,6 +79,9 @@ pub(crate) fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Sta
     if let Some((message, help)) = root.config.trust.failure() {
         status.fault(Error::failed(message, help));
     }
+    if let Some(error) = super::drift::failure(&root) {
+        status.fault(error);
+    }
     check_disk(&root, &mut status);
     if let Some(repository) = Repository::around(&root.folder)
         && let Err(error) = check_git(&root, &repository, &mut status)

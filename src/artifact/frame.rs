@@ -7,6 +7,7 @@ use crate::text::{keyword, tidy};
 
 const EVIDENCE_LABELS: [&str; 4] = ["OBS", "DER", "INT", "SPEC"];
 const OPEN_LABELS: [&str; 4] = ["Blocking", "Deferred", "Out-of-scope", "Informational"];
+const NO_REASONS: [&str; 7] = ["true", "false", "yes", "no", "none", "null", "n/a"];
 const GOAL_PARTS: [&str; 4] = ["outcome", "scope", "verification", "next"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -88,6 +89,14 @@ pub(crate) struct Frame {
     pub(crate) evidence: Vec<Item>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) open_items: Vec<Item>,
+    /// The tools that the work may use, sorted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) tools: Vec<String>,
+    /// Why an earlier agreement's meaning changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) revises: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) locale: Option<String>,
 }
 
 /// A value as a list of texts, with each entry of a map as `key: text`.
@@ -118,7 +127,7 @@ pub(super) fn goal_lacks(goal: &Value) -> Vec<&'static str> {
 }
 
 impl Frame {
-    /// Takes in `risk`, `rollback`, `evidence` or `open_items`.
+    /// Takes in one of its keys, other than `intensity`.
     pub(crate) fn take(&mut self, key: &str, value: &Value) {
         let lines = lines(value);
         let text = || Some(tidy(&lines.join("; "))).filter(|text| !text.is_empty());
@@ -130,8 +139,20 @@ impl Frame {
             "risk" => self.risk = text(),
             "rollback" => self.rollback = text(),
             "evidence" => self.evidence = items(&EVIDENCE_LABELS),
+            "tools" => {
+                let separators: &[char] = if value.is_array() { &[] } else { &[',', '\n'] };
+                self.add_tools(lines.iter().flat_map(|line| line.split(separators)));
+            }
+            "revises" => self.revises = text().filter(|it| !NO_REASONS.contains(&&*keyword(it))),
+            "locale" => self.locale = text(),
             _ => self.open_items = items(&OPEN_LABELS),
         }
+    }
+
+    fn add_tools<'a>(&mut self, tools: impl Iterator<Item = &'a str>) {
+        self.tools.extend(tools.map(tidy).filter(|tool| !tool.is_empty()));
+        self.tools.sort();
+        self.tools.dedup();
     }
 
     /// Adds what another file says. Nothing that is said can be taken back this way.
@@ -139,6 +160,9 @@ impl Frame {
         self.intensity = self.intensity.max(other.intensity);
         self.risk = self.risk.take().or(other.risk.clone());
         self.rollback = self.rollback.take().or(other.rollback.clone());
+        self.revises = self.revises.take().or(other.revises.clone());
+        self.locale = self.locale.take().or(other.locale.clone());
+        self.add_tools(other.tools.iter().map(String::as_str));
         for (own, more) in
             [(&mut self.evidence, &other.evidence), (&mut self.open_items, &other.open_items)]
         {

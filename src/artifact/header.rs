@@ -215,14 +215,15 @@ impl Header {
             }
             "releases" => self.releases = frame::lines(&entry.value),
             "attachments" => self.attachments = frame::lines(&entry.value),
-            "intensity" | "risk" | "rollback" | "evidence" | "open_items" | "goal"
+            "intensity" | "risk" | "rollback" | "evidence" | "open_items" | "goal" | "tools"
+            | "revises" | "locale"
                 if entry.value.is_null() => {}
             "intensity" => {
                 let intensity = entry.value.as_str().and_then(Intensity::parse);
                 remarks.unknown_intensity = intensity.is_none().then_some(line);
                 self.frame.get_or_insert_default().intensity = intensity;
             }
-            "risk" | "rollback" | "evidence" | "open_items" => {
+            "risk" | "rollback" | "evidence" | "open_items" | "tools" | "revises" | "locale" => {
                 self.frame.get_or_insert_default().take(&entry.key, &entry.value)
             }
             "goal" => {

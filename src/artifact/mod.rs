@@ -25,6 +25,8 @@ use crate::text::{self, nfc};
 
 /// How the name of the note about a looping thread ends.
 pub(crate) const LOOP_ENDING: &str = "-loop.md";
+/// The same for the note about a model that cannot be run.
+pub(crate) const FAILSAFE_ENDING: &str = "-failsafe.md";
 const MOST_JOINT_BYTES: u64 = 16 << 20;
 /// Enough for the largest frontmatter in UTF-16.
 const HEAD_BYTES: u64 = 3 * text::fence::MOST_BYTES as u64;
@@ -172,7 +174,7 @@ impl Artifact {
                 self.role = Role::Notice;
             } else if !(self.is_in_inbox
                 && self.role == Role::Note
-                && self.name.ends_with(LOOP_ENDING))
+                && [LOOP_ENDING, FAILSAFE_ENDING].iter().any(|it| self.name.ends_with(it)))
             {
                 let message = "the CODE `AXM` is reserved for loom itself";
                 self.faults.push(Rule::Stamp.fault(None, message, "use your own code"));
@@ -259,7 +261,10 @@ impl Artifact {
         if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
             self.role = Role::Objection;
         }
-        if self.role.is_brake() || matches!(self.role, Role::Seal | Role::Note) {
+        // The body of the guard's hold only repeats its `reason`, as Markdown.
+        if (self.role.is_brake() || matches!(self.role, Role::Seal | Role::Note))
+            && !(self.is_guards_hold() && self.header.words.is_some())
+        {
             self.header.add_words(body);
         }
         if !self.is_broken {
@@ -324,6 +329,14 @@ impl Artifact {
             Some(stamp) => time::resolve(stamp.moment, self.header.stated, self.modified, zone),
             None => zone.at(self.modified),
         }
+    }
+
+    pub(crate) fn is_guards_hold(&self) -> bool {
+        self.role == Role::Hold && self.codes() == [Code::AXM]
+    }
+
+    pub(crate) fn is_failsafe_note(&self) -> bool {
+        self.codes() == [Code::AXM] && self.name.ends_with(FAILSAFE_ENDING)
     }
 
     /// Whether this is a SEAL or VOID of the Captain's, in the inbox.

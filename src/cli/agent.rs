@@ -70,6 +70,8 @@ pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()>
             goal,
             open_items: open_item,
             reason,
+            tools: args.tools,
+            revises: args.revision.revises,
         },
     };
     show(&agent::send(root, author, &message)?, out)

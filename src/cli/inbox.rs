@@ -70,6 +70,9 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
         out.field("  ", "sealed on: ", old.conditions.as_deref().unwrap_or_default())?;
     }
     out.field("  ", "why here:  ", &item.reason)?;
+    // Its first line is in the reason.
+    let drift = item.drift.as_deref().and_then(|it| it.split_once('\n'));
+    out.field("  ", "drift:     ", drift.map_or("", |it| it.1))?;
     super::record::show_frame(&serde_json::json!(item.frame), out)?;
     out.field("  ", "endorsed:  ", &Code::join(&item.endorsed_by, ", "))?;
     out.field("  ", "says:      ", &clip(item.text.as_deref().unwrap_or_default(), 2000))?;

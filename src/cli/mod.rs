@@ -2,6 +2,7 @@
 
 mod agent;
 mod args;
+mod drift;
 mod explain;
 mod export;
 mod findings;
@@ -75,9 +76,13 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Open(args) => threads::open(root()?, &args, out)?,
         Command::Thread { item } => threads::thread(root()?, &item, out)?,
         Command::Send(args) => agent::send(root()?, *args, out)?,
-        Command::Ack { subject, mode, body } => {
+        Command::Ack { subject, mode, revision, body } => {
             let (code, body) = (subject.agent.code()?, agent::body(body)?);
-            agent::show(&app::agent::ack(&root()?, code, &subject.file, mode, &body)?, out)?;
+            let revises = revision.revises.as_deref();
+            agent::show(
+                &app::agent::ack(&root()?, code, &subject.file, mode, revises, &body)?,
+                out,
+            )?;
         }
         Command::Object { subject, reason } => {
             let (code, reason) = (subject.agent.code()?, agent::body(Some(reason))?);
@@ -94,8 +99,9 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Verify(args) => record::verify(root()?, &args, out)?,
         Command::Replay { item } => record::replay(root()?, &item, out)?,
         Command::Events(args) => record::events(&root()?, &args, out)?,
-        Command::Joint(subject) => {
-            agent::show(&app::agent::joint(&root()?, subject.agent.code()?, &subject.file)?, out)?;
+        Command::Joint { subject, revision } => {
+            let (code, revises) = (subject.agent.code()?, revision.revises.as_deref());
+            agent::show(&app::agent::joint(&root()?, code, &subject.file, revises)?, out)?;
         }
         Command::Wait(args) => agent::wait(root()?, &args, out)?,
         Command::Brief(args) => agent::brief(root()?, &args, out)?,
@@ -108,6 +114,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         }
         Command::Captain(Captain::Init(args)) => seals::set_up_key(&root()?, args, out)?,
         Command::Ipd(command) => ipd::ipd(given, command, out)?,
+        Command::Drift(command) => drift::drift(given, signers, command, out)?,
         Command::Status => setup::status(given, signers, out)?,
         Command::Hook { action } => setup::hook(given, action, out)?,
         Command::Service { action } => setup::service(&root()?, action, out)?,

@@ -73,6 +73,11 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
         out.field("  ", "replaces:   ", &format!("{sentence} ({id})"))?;
     }
     out.field("  ", "checks:     ", &replay.rules().join(", "))?;
+    if let Some(drift) = replay.drift() {
+        let [branch, state, reason] = ["triad_branch_id", "mrp_state", "reason"]
+            .map(|key| drift[key].as_str().unwrap_or_default());
+        out.field("  ", "drift:      ", &format!("{branch}, {state}: {reason}"))?;
+    }
     out.field("  ", "signature:  ", replay.signature.unwrap_or_default())?;
     out.line("")?;
     for (step, is_pruned) in &replay.steps {

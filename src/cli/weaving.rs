@@ -137,7 +137,7 @@ pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Re
     }
     let style = match effect.action {
         Action::Ratified | Action::Sealed => GOOD,
-        Action::Routed | Action::Escalated => DUE,
+        Action::Routed | Action::Held | Action::Escalated => DUE,
         Action::Voided | Action::Revoked => BAD,
         Action::Filed => DIM,
     };

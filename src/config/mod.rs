@@ -1,5 +1,6 @@
 //! A root's settings, and what they make of a file.
 
+mod drift;
 mod reading;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,10 +8,12 @@ use std::sync::Arc;
 
 use globset::GlobSet;
 
+pub(crate) use drift::with_models;
 pub(crate) use reading::agent_code;
 
 use crate::artifact::time::Zone;
 use crate::artifact::{Artifact, Code, Role, path};
+use crate::drift::{ModelNames, Settings};
 use crate::ipd;
 use crate::keystone::Trust;
 use crate::rule::{Levels, Rule};
@@ -60,6 +63,8 @@ pub(crate) struct Config {
     pub(crate) roster: BTreeMap<Code, Agent>,
     /// The topics that are always critical, and the globs that say so.
     high_stakes: (GlobSet, Vec<String>),
+    /// `None` if the drift guard is off.
+    pub(crate) drift: Option<Settings>,
     pub(crate) pattern_limit: usize,
     /// The signers file, as `loom.yaml` names it.
     pub(crate) allowed_signers: Option<String>,
@@ -79,6 +84,7 @@ impl Config {
             levels: Levels::default(),
             roster: BTreeMap::new(),
             high_stakes: Default::default(),
+            drift: None,
             pattern_limit: ipd::DEFAULT_PATTERN_LIMIT,
             allowed_signers: None,
             trust: Arc::default(),
@@ -90,6 +96,10 @@ impl Config {
         let text = text::decode(bytes);
         let names = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# "));
         self.adopted = names.map(|name| text::nfc(path::name(name)).into_owned()).collect();
+    }
+
+    pub(crate) fn models(&self) -> Option<&ModelNames> {
+        self.drift.as_ref()?.models.as_ref()
     }
 
     pub(crate) fn is_high_stakes(&self, topic: &str) -> bool {

@@ -29,8 +29,12 @@ impl Config {
             "agents",
             "captain",
             "high_stakes",
+            "drift",
             "ipd",
         ];
+        if let Some(node) = top.children()?.into_iter().find(|it| keyword(it.key) == "drift") {
+            config.drift = super::drift::read(node)?;
+        }
         for (key, node) in top.settings(&known)? {
             match key {
                 "paths" => config.paths = paths(node, config.paths)?,
@@ -48,6 +52,7 @@ impl Config {
                 "rules" => config.levels = levels(node)?,
                 "agents" => config.roster = roster(node)?,
                 "captain" => config.allowed_signers = signers(node)?,
+                "drift" => {}
                 _ => {
                     for (_, limit) in node.settings(&["pattern_limit"])? {
                         config.pattern_limit = limit.count()?;
@@ -61,15 +66,15 @@ impl Config {
 
 /// A value with the key and line that an error should name.
 #[derive(Clone, Copy)]
-struct Node<'a> {
+pub(super) struct Node<'a> {
     text: &'a str,
-    key: &'a str,
+    pub(super) key: &'a str,
     line: usize,
-    value: &'a Value,
+    pub(super) value: &'a Value,
 }
 
 impl<'a> Node<'a> {
-    fn flaw(self, message: impl Into<String>, help: impl Into<String>) -> Flaw {
+    pub(super) fn flaw(self, message: impl Into<String>, help: impl Into<String>) -> Flaw {
         Flaw::new(Some(self.line.max(1)), message, help)
     }
 
@@ -99,7 +104,10 @@ impl<'a> Node<'a> {
     }
 
     /// The children that have a value, each under the known key that it spells.
-    fn settings(self, known: &[&'static str]) -> Result<Vec<(&'static str, Self)>, Flaw> {
+    pub(super) fn settings(
+        self,
+        known: &[&'static str],
+    ) -> Result<Vec<(&'static str, Self)>, Flaw> {
         let mut settings: Vec<(&'static str, Self)> = Vec::new();
         for child in self.children()? {
             let key = known.iter().find(|known| keyword(known) == keyword(child.key));
@@ -115,7 +123,7 @@ impl<'a> Node<'a> {
         Ok(settings)
     }
 
-    fn text(self) -> Result<&'a str, Flaw> {
+    pub(super) fn text(self) -> Result<&'a str, Flaw> {
         let flaw = || self.flaw(format!("`{}` should be one value", self.key), "put it in quotes");
         self.value.as_str().map(str::trim).ok_or_else(flaw)
     }
@@ -126,14 +134,14 @@ impl<'a> Node<'a> {
         self.text()?.replace('_', "").parse().map_err(flaw)
     }
 
-    fn choice(self, known: &[&'static str]) -> Result<&'static str, Flaw> {
+    pub(super) fn choice(self, known: &[&'static str]) -> Result<&'static str, Flaw> {
         let word = self.text()?;
         let found = known.iter().find(|known| keyword(known) == keyword(word));
         found.copied().ok_or_else(|| self.unknown("value", word, known))
     }
 
     /// A list, or one value standing for a list of one.
-    fn items(self) -> Vec<Self> {
+    pub(super) fn items(self) -> Vec<Self> {
         match self.value {
             Value::Array(items) => items.iter().map(|value| Self { value, ..self }).collect(),
             _ => vec![self],
@@ -181,7 +189,7 @@ fn signers(node: Node<'_>) -> Result<Option<String>, Flaw> {
     }
 }
 
-fn globs(node: Node<'_>, is_case_blind: bool) -> Result<GlobSet, Flaw> {
+pub(super) fn globs(node: Node<'_>, is_case_blind: bool) -> Result<GlobSet, Flaw> {
     let flaw =
         |error: globset::Error| node.flaw(error.to_string(), "write a glob such as \"*.log\"");
     let mut set = GlobSetBuilder::new();

@@ -80,8 +80,7 @@ impl Announcer {
 
     /// It is disposable, so a failure to keep it is no error.
     fn remember(&self, root: &Root) {
-        _ = root.create(".loom/.gitignore", b"*\n");
-        _ = root.replace(MEMORY, serde_json::json!(self.announced).to_string().as_bytes());
+        root.keep(MEMORY, serde_json::json!(self.announced).to_string().as_bytes());
     }
 }
 

@@ -181,7 +181,8 @@ impl Daemon {
             || self.config_changed_at.is_some()
             || !self.loom.tree.unread.is_empty()
             || self.watches.is_incomplete()
-            || self.journal.awaits_files();
+            || self.journal.awaits_files()
+            || self.loom.model_has_come().is_some();
         let retry = is_restless.then(|| Instant::now() + self.retry);
         let deadline = [retry, self.journal.next_report(), self.supervisor.next_feed()]
             .into_iter()
@@ -217,6 +218,7 @@ impl Daemon {
             (self.owes_pass, self.is_ledger_news) = (true, true);
         }
         self.owes_pass |= self.journal.awaited_file_arrived(&self.loom.root);
+        self.owes_pass |= self.loom.model_has_come() == Some(true);
         let is_rested = self.failed_at.is_none_or(|when| when.elapsed() >= FAULT_REST);
         if self.owes_pass && is_config_settled && is_rested && self.gate.is_open(&self.loom.root) {
             let outcome = self.pass();

@@ -143,6 +143,7 @@ impl Before {
                 Action::Ratified | Action::Sealed => "its row",
                 Action::Revoked => "the row that revokes it",
                 Action::Routed => "its notice",
+                Action::Held => "the drift guard's hold",
                 Action::Voided | Action::Escalated | Action::Filed => return None,
             };
             let help = format!("run `loom weave`, and add {}", effect.path);
@@ -170,7 +171,17 @@ fn has_the_same_reach(old: &Artifact, new: &Artifact) -> bool {
     let [old, new] = [&old.header, &new.header].map(|it| {
         let by = it.by.as_ref().map(|by| &by.value);
         let parties = it.parties.as_ref().map(|parties| &parties.value);
-        (texts(&it.withdraws), texts(&it.supersedes), &it.topic, &it.to, it.to_all, by, parties)
+        let tools = it.frame.as_ref().map(|frame| &frame.tools);
+        (
+            texts(&it.withdraws),
+            texts(&it.supersedes),
+            &it.topic,
+            &it.to,
+            it.to_all,
+            by,
+            parties,
+            tools,
+        )
     });
     old == new
 }

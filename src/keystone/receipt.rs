@@ -16,11 +16,20 @@ pub(crate) enum Kind {
     Seal,
     Void,
     Interpret,
+    /// The drift guard stopped a joint.
+    Drift,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Ratify, Self::Route, Self::Hold, Self::Seal, Self::Void, Self::Interpret];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Ratify,
+        Self::Route,
+        Self::Hold,
+        Self::Seal,
+        Self::Void,
+        Self::Interpret,
+        Self::Drift,
+    ];
 
     pub(crate) fn as_str(self) -> &'static str {
         match self {
@@ -30,6 +39,7 @@ impl Kind {
             Self::Seal => "seal",
             Self::Void => "void",
             Self::Interpret => "interpret",
+            Self::Drift => "drift",
         }
     }
 }
@@ -88,6 +98,8 @@ pub(crate) struct Deed {
     pub(crate) exhibits: Vec<Exhibit>,
     pub(crate) created: Vec<String>,
     pub(crate) modified: Vec<String>,
+    /// What the drift guard measured.
+    pub(crate) drift: Option<Value>,
 }
 
 /// A UUID of version 8, made from a hash.
@@ -113,6 +125,7 @@ impl Deed {
             exhibits: Vec::new(),
             created: Vec::new(),
             modified: Vec::new(),
+            drift: None,
         }
     }
 
@@ -149,6 +162,9 @@ impl Deed {
             },
             "vault": {"sealed_to_vault999": true, "parents": parents},
         });
+        if let Some(drift) = &self.drift {
+            receipt["loom"]["drift"] = drift.clone();
+        }
         receipt["vault"]["merkle_hash"] = sha256(receipt.to_string().as_bytes()).into();
         receipt
     }

@@ -27,6 +27,8 @@ pub(crate) struct Row {
     pub(crate) follows: Vec<String>,
     /// The open items that were labelled Deferred.
     pub(crate) deferred: Vec<String>,
+    pub(crate) tools: Vec<String>,
+    pub(crate) revises: Option<String>,
     pub(crate) conditions: Option<String>,
     /// The holds that the seal released.
     pub(crate) released: Vec<String>,
@@ -48,6 +50,8 @@ pub(crate) struct Provenance {
     pub(crate) consent_refs: Vec<String>,
     pub(crate) follows: Vec<String>,
     pub(crate) deferred: Vec<String>,
+    pub(crate) tools: Vec<String>,
+    pub(crate) revises: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -81,6 +85,10 @@ struct Stored {
     deferred: Value,
     #[serde(default)]
     released: Value,
+    #[serde(default)]
+    tools: Value,
+    #[serde(default)]
+    revises: Value,
 }
 
 fn not_a_row(cause: &str) -> Fault {
@@ -148,6 +156,8 @@ impl Row {
             consent_refs: stored.consent_refs,
             follows: stored.follows,
             deferred: texts(stored.deferred),
+            tools: texts(stored.tools),
+            revises: words(stored.revises),
             conditions: words(stored.conditions),
             released: texts(stored.released),
             revokes: stored.revokes,
@@ -200,8 +210,13 @@ impl Row {
         {
             row["also_supersedes"] = json!(others);
         }
-        if !provenance.deferred.is_empty() {
-            row["deferred"] = json!(provenance.deferred);
+        for (key, list) in [("deferred", &provenance.deferred), ("tools", &provenance.tools)] {
+            if !list.is_empty() {
+                row[key] = json!(list);
+            }
+        }
+        if let Some(reason) = &provenance.revises {
+            row["revises"] = json!(reason);
         }
         Self::made(&row)
     }

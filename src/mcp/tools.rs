@@ -23,6 +23,7 @@ pub(super) fn list() -> Vec<Tool> {
     let text = |description: &str| json!({"type": "string", "description": description});
     let texts = |description: &str| json!({"type": "array", "items": {"type": "string"}, "description": description});
     let file = text("A file's name or path, or a keystone's id");
+    let revises = text("Why an agreement's meaning changes");
     let mode = json!({
         "type": "string",
         "enum": ["course-maintenance", "direction-change"],
@@ -57,6 +58,8 @@ pub(super) fn list() -> Vec<Tool> {
         "goal": texts("'outcome: text', scope, verification and next"),
         "open_items": texts("Each 'Blocking: text', or Deferred, Out-of-scope, Informational"),
         "reason": text("Why the intensity is lower than it was"),
+        "tools": texts("All tools the work may use"),
+        "revises": revises,
         "new": {"type": "boolean", "description": "The recipient is new, not a typo"},
     });
     let search = json!({
@@ -97,7 +100,7 @@ pub(super) fn list() -> Vec<Tool> {
         tool(
             "joint",
             "Stamp the joint of a thread that is ready-to-stamp.",
-            json!({"file": file}),
+            json!({"file": file, "revises": revises}),
             &["file"],
         ),
         tool(
@@ -195,7 +198,7 @@ pub(super) fn call(
             let message = message(&root, it, mode)?;
             shown(agent::send(root, agent, &message)?)
         }
-        "ack" => shown(agent::ack(&root, agent, file, mode, &it.body)?),
+        "ack" => shown(agent::ack(&root, agent, file, mode, None, &it.body)?),
         "object" => shown(agent::object(
             &root,
             agent,
@@ -208,7 +211,7 @@ pub(super) fn call(
             file,
             it.framing.reason.as_deref().unwrap_or_default(),
         )?),
-        "joint" => shown(agent::joint(&root, agent, file)?),
+        "joint" => shown(agent::joint(&root, agent, file, it.framing.revises.as_deref())?),
         "wait" => {
             let timeout = Duration::from_secs_f64(
                 it.timeout.unwrap_or(WAIT_SECONDS).clamp(0.0, MOST_WAIT_SECONDS),

@@ -158,7 +158,8 @@ rules! {
     JointWaiting "joint-waiting" Warning
     "A sound joint waits, and takes effect by itself when the cause is gone."
     "It waits while an objection, HOLD or VOID in its folder has an error, while a stamped file \
-     that its thread cites is missing, and while a joint that it builds on awaits the Captain."
+     that its thread cites is missing, while a joint that it builds on awaits the Captain, and \
+     while the drift guard cannot run its models."
     bad: "bow-object-A000-05-23-13-30-gap.md lies in the joint's folder"
     good: "that file is renamed BOW-OBJECT-A000-05-23-13-30-gap.md, and is answered or withdrawn"
 
@@ -258,6 +259,13 @@ rules! {
     "Lowering it drops the need for risk, rollback and evidence."
     bad: "intensity: lite"
     good: "intensity: lite\nreason: The migration is done."
+
+    DriftUnstated "drift-unstated" Error
+    "A joint that calls itself course maintenance changes what a keystone means, and does not say so."
+    "The drift guard compares it with the keystone that it would supersede, the first of that line, \
+     and the nearest in force on other topics. `revises:` on the joint or its proposal gives the reason."
+    bad: "agreement: Never retry an upload.    (in force: Retry a failed upload three times.)"
+    good: "agreement: Never retry an upload.\nrevises: Retries made duplicate orders."
 
     Hygiene "hygiene" Warning
     "A thread is settled, or has been idle for 30 days, and could be pruned."

@@ -10,10 +10,13 @@ const CAUSE: &str = "this loom was built without the feature `semantic`, so it c
 const REMEDY: &str =
     "install it with `cargo install --locked --features semantic --path .` from loom's source";
 
-pub fn fetch(_name: &str, _from: Option<&Path>, _quiet: bool) -> error::Result<PathBuf> {
+pub(crate) fn fetch(_name: &str, _from: Option<&Path>, _quiet: bool) -> error::Result<PathBuf> {
     Err(Error::failed(CAUSE, REMEDY))
 }
 
-pub fn load(_embedding: &Source, _nli: &Source) -> Result<Box<dyn Models + Send + Sync>, Failure> {
+pub(crate) fn load(
+    _embedding: &Source,
+    _nli: &Source,
+) -> Result<Box<dyn Models + Send + Sync>, Failure> {
     Err(Failure(format!("{CAUSE}; {REMEDY}")))
 }

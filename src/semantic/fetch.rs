@@ -19,7 +19,7 @@ pub(super) enum Origin {
 
 /// Puts a named model in the cache, unless it is there and whole, and gives its folder. With
 /// `from` it is copied from that folder, and the network is not used.
-pub fn fetch(name: &str, from: Option<&Path>, quiet: bool) -> Result<PathBuf> {
+pub(crate) fn fetch(name: &str, from: Option<&Path>, quiet: bool) -> Result<PathBuf> {
     let model = catalog::find(name).ok_or_else(|| {
         let (cause, remedy) = catalog::unknown(name);
         Error::failed(cause, remedy)

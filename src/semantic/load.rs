@@ -20,7 +20,10 @@ use super::{Source, cache, integrity};
 use crate::drift::models::{Failure, Inference, Models};
 
 /// Never uses the network.
-pub fn load(embedding: &Source, nli: &Source) -> Result<Box<dyn Models + Send + Sync>, Failure> {
+pub(crate) fn load(
+    embedding: &Source,
+    nli: &Source,
+) -> Result<Box<dyn Models + Send + Sync>, Failure> {
     Ok(Box::new(Both(Embedder::new(Model::open(embedding)?)?, Nli::new(Model::open(nli)?)?)))
 }
 

@@ -34,12 +34,12 @@ mod unigram;
 mod weights;
 
 #[cfg(not(feature = "semantic"))]
-pub use absent::{fetch, load};
-pub use source::{Source, cache, identity};
+pub(crate) use absent::{fetch, load};
+pub(crate) use source::{Source, cache, identity};
 #[cfg(feature = "semantic")]
-pub use {fetch::fetch, load::load};
+pub(crate) use {fetch::fetch, load::load};
 
 /// Whether this build can run models.
-pub const BUILT: bool = cfg!(feature = "semantic");
-pub const EMBEDDING: &str = "sentence-transformers/all-MiniLM-L6-v2";
-pub const NLI: &str = "cross-encoder/nli-deberta-v3-xsmall";
+pub(crate) const BUILT: bool = cfg!(feature = "semantic");
+pub(crate) const EMBEDDING: &str = "sentence-transformers/all-MiniLM-L6-v2";
+pub(crate) const NLI: &str = "cross-encoder/nli-deberta-v3-xsmall";

@@ -7,7 +7,7 @@ use std::{env, fs};
 use super::catalog::{self, CONFIG, Pinned, TOKENIZER, WEIGHTS};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub(crate) enum Source {
     /// One of the pinned models, by its name on the hub.
     Named(String),
     /// A folder with `config.json`, `tokenizer.json` and `model.safetensors`.
@@ -15,7 +15,7 @@ pub enum Source {
 }
 
 /// Where downloaded models are kept, each under its name.
-pub fn cache() -> Option<PathBuf> {
+pub(crate) fn cache() -> Option<PathBuf> {
     let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     set("LOOM_MODELS").or_else(|| {
         let base = set("XDG_CACHE_HOME").filter(|base| base.is_absolute());
@@ -25,7 +25,7 @@ pub fn cache() -> Option<PathBuf> {
 
 /// Changes when the model does, and reads no file. `None` if one is missing, or is not of its
 /// pinned size. A pinned model has the same identity on every machine.
-pub fn identity(source: &Source) -> Option<String> {
+pub(crate) fn identity(source: &Source) -> Option<String> {
     match source {
         Source::Named(name) => {
             let model = catalog::find(name)?;

@@ -70,6 +70,13 @@ impl Root {
             .map_err(Error::io("write", path))
     }
 
+    /// Writes a file of the cache, which git ignores. Whether it is written matters only to speed.
+    pub(crate) fn keep(&self, path: &str, bytes: &[u8]) -> bool {
+        !self.at(super::CACHE).is_symlink()
+            && self.create(&format!("{}/.gitignore", super::CACHE), b"*\n").is_ok()
+            && self.replace(path, bytes).is_ok()
+    }
+
     /// Writes a new file. `false` if the path is taken, and then nothing has changed.
     pub(crate) fn create(&self, path: &str, bytes: &[u8]) -> Result<bool> {
         if self.at(path).symlink_metadata().is_ok() {

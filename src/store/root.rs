@@ -33,8 +33,8 @@ fn canonical(folder: &Path) -> Result<PathBuf> {
     })
 }
 
-/// Where the signers file that `loom.yaml` names lies.
-pub(super) fn signers_at(root: &Path, named: &str) -> PathBuf {
+/// Where a file or folder that `loom.yaml` names lies.
+pub(super) fn named_path(root: &Path, named: &str) -> PathBuf {
     match (named.strip_prefix("~/"), std::env::home_dir()) {
         (Some(below), Some(home)) => home.join(below),
         _ => root.join(named),
@@ -117,7 +117,7 @@ impl Root {
     pub(crate) fn signers_path(&self) -> Option<PathBuf> {
         self.signers
             .clone()
-            .or_else(|| Some(signers_at(&self.folder, self.config.allowed_signers.as_ref()?)))
+            .or_else(|| Some(named_path(&self.folder, self.config.allowed_signers.as_ref()?)))
     }
 
     /// A value that differs whenever a file that [`Self::open`] reads has changed.

@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use rayon::prelude::*;
 
 use super::git::{Entry, Listing, Repository};
-use super::root::{read_trust, signers_at};
+use super::root::{named_path, read_trust};
 use crate::artifact::{Artifact, Content, path};
 use crate::config::{self, Config, Paths};
 use crate::error::{Error, Result};
@@ -68,7 +68,7 @@ pub(crate) fn config_of(
         }
         _ => {
             let on_disk =
-                signers.map(Path::to_owned).or(named.map(|named| signers_at(root, named)));
+                signers.map(Path::to_owned).or(named.map(|named| named_path(root, named)));
             on_disk.map(|path| read_trust(&path)).unwrap_or_default()
         }
     };

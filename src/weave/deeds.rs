@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::{Action, Effect, FileId, State, Weave};
-use crate::artifact::{Mode, Role, path, time};
+use crate::artifact::{LOOP_ENDING, Mode, Role, path, time};
+use crate::drift::Route;
 use crate::keystone::receipt::{Deed, Exhibit, Kind, row_hash};
 use crate::keystone::{Row, RowId, notice};
 use crate::text::{clip, nfc, sha256};
@@ -34,8 +35,14 @@ impl Weave<'_> {
             }
         }
         let placed: HashSet<&str> = effects.iter().map(|effect| &*effect.id).collect();
-        for (row, action) in
-            self.noticed_rows().into_iter().filter(|(_, action)| *action != Action::Filed)
+        deeds.extend(self.drift_deeds(effects).filter(|deed| !has_receipt(&deed.key)));
+        // The guard's hold is written with the notice, and the next round records the two as one.
+        let held: HashSet<&str> =
+            effects.iter().filter(|it| it.action == Action::Held).map(|it| &*it.id).collect();
+        for (row, action) in self
+            .noticed_rows()
+            .into_iter()
+            .filter(|(row, action)| *action != Action::Filed && !held.contains(&*row.id))
         {
             let holds = self.holds_on(row);
             let kind = match action {
@@ -57,7 +64,8 @@ impl Weave<'_> {
         for effect in effects.iter().filter(|effect| effect.action == Action::Escalated) {
             let deed =
                 Deed::new(Kind::Route, sha256(path::name(&effect.path).as_bytes()), "888_HOLD");
-            let (rules, created) = (vec!["frame-loop".to_owned()], vec![effect.path.clone()]);
+            let rule = if effect.path.ends_with(LOOP_ENDING) { "frame-loop" } else { "drift" };
+            let (rules, created) = (vec![rule.to_owned()], vec![effect.path.clone()]);
             deeds.extend((!has_receipt(&deed.key)).then_some(Deed {
                 rules,
                 created,
@@ -66,6 +74,31 @@ impl Weave<'_> {
             }));
         }
         deeds
+    }
+
+    /// One deed for each joint that the drift guard stops. The measure of one that it lets pass is
+    /// in the receipt of its row.
+    fn drift_deeds(&self, effects: &[Effect]) -> impl Iterator<Item = Deed> {
+        let stopped = self.drift_findings().into_iter().filter(|it| !self.is_ratified(it.0));
+        stopped.map(move |(_, row, finding)| {
+            let (record, is_refused) = (finding.record(), finding.route() == Route::Test);
+            let is_waiting = record["unmeasured"] == true;
+            let key = format!("drift {} {} {is_waiting}", row.id, record["mrp_state"]);
+            let hold = effects.iter().filter(|it| it.action == Action::Held && it.id == row.id);
+            Deed {
+                keystone: Some(row.id.clone()),
+                agreement: Some(row.terms.agreement.clone()),
+                reason: record["reason"].as_str().map(str::to_owned),
+                rules: vec![if is_refused { "drift-unstated" } else { "drift" }.to_owned()],
+                created: hold.map(|it| it.path.clone()).collect(),
+                drift: Some(record),
+                ..Deed::new(
+                    Kind::Drift,
+                    sha256(key.as_bytes()),
+                    if is_refused { "VOID" } else { "888_HOLD" },
+                )
+            }
+        })
     }
 
     fn deed(&self, row: &Row, kind: Kind, key: String, status: &'static str) -> Deed {
@@ -100,11 +133,14 @@ impl Weave<'_> {
             (None, false, _) => (Kind::Ratify, "SEAL", None, None),
         };
         let hash = row_hash(&row.json);
+        let measured =
+            self.derived.get(&row.id).and_then(|joint| self.outcomes[joint].drift.as_ref());
         Deed {
             row_id: Some(row.id.clone()),
             row_sha256: Some(hash.clone()),
             approval,
             reason,
+            drift: measured.map(|it| it.1.record()),
             modified: vec![self.config().paths.keystones.clone()],
             ..self.deed(row, kind, hash, status)
         }

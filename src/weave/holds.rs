@@ -37,6 +37,10 @@ impl Weave<'_> {
     pub(super) fn brake_reason(&self, id: FileId) -> String {
         let brake = &self.files[id];
         let kind = if self.is_hold(id) { self.hold_label(id) } else { "objection" };
+        let summary = brake.header.words.as_deref().and_then(|words| words.lines().next());
+        if let Some(summary) = summary.filter(|_| brake.is_guards_hold()) {
+            return clip(summary, 600).into_owned();
+        }
         let words = brake.header.words.as_ref().map(|it| format!(": {}", clip(&tidy(it), 200)));
         format!("the {kind} {} cites it{}", brake.name, words.unwrap_or_default())
     }
@@ -92,7 +96,9 @@ impl Weave<'_> {
                 self.files[seal].header.releases.contains(name)
                     || self.parents(seal).contains(&hold)
             };
-            row.released.contains(name) || seals.iter().any(releases)
+            // Another clone may have held it, unseen by the one on which it was sealed.
+            let is_stale = row.is_sealed && self.is_drift_hold(hold, row);
+            row.released.contains(name) || is_stale || seals.iter().any(releases)
         };
         holds.iter().copied().filter(|hold| !is_released(hold)).collect()
     }

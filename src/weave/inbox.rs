@@ -46,6 +46,8 @@ pub(crate) struct Item {
     pub(crate) verdict: Option<&'static str>,
     pub(crate) endorsed_by: Vec<Code>,
     pub(crate) frame: Frame,
+    /// What the drift guard found, if it holds this.
+    pub(crate) drift: Option<String>,
 }
 
 impl Weave<'_> {
@@ -110,6 +112,8 @@ impl Weave<'_> {
         };
         self.files[note].author() != Some(Code::CAPTAIN)
             && !self.files[note].is_unread
+            && !(self.files[note].is_failsafe_note()
+                && self.files[note].folder() == self.decided_folder())
             && !self.is_withdrawn(note)
             && !self.children(note).into_iter().any(answers)
     }
@@ -139,6 +143,7 @@ impl Weave<'_> {
             verdict: self.holds_on(row).into_iter().map(|id| self.hold_label(id)).max(),
             endorsed_by: endorsements.filter_map(|it| Code::parse(it.from.first()?)).collect(),
             frame: self.frame_of_row(row),
+            drift: self.drift_account(row),
         }
     }
 
@@ -158,6 +163,7 @@ impl Weave<'_> {
             verdict: None,
             endorsed_by: Vec::new(),
             frame: file.header.frame.as_deref().cloned().unwrap_or_default(),
+            drift: None,
         }
     }
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::{Action, FileId, Target, Weave};
 use crate::artifact::Role;
+use crate::drift;
 use crate::keystone::{Line, Row, Ruling};
 use crate::rule::{Fault, Rule};
 
@@ -27,6 +28,7 @@ pub(crate) enum Wait {
     Brake,
     Thread,
     Captain,
+    Model,
 }
 
 pub(super) struct Outcome {
@@ -40,6 +42,8 @@ pub(super) struct Outcome {
     pub(super) missing: Option<String>,
     /// It, or a file of its walk that stands for its sentence, says `direction-change`.
     pub(super) changes_direction: bool,
+    /// The row that the drift guard measured, and what it found.
+    pub(super) drift: Option<Box<(Row, drift::Finding)>>,
 }
 
 impl Outcome {
@@ -53,6 +57,7 @@ impl Outcome {
             draft: None,
             missing: None,
             changes_direction: false,
+            drift: None,
         }
     }
 }
@@ -130,6 +135,7 @@ impl Weave<'_> {
             } else {
                 break;
             };
+            let outcome = self.guard(id, outcome);
             if matches!(outcome.state, State::Pending(_) | State::Voided | State::Sealed(_)) {
                 captain_bound += 1;
             }

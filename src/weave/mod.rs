@@ -9,6 +9,7 @@ mod brakes;
 mod consent;
 mod deeds;
 mod descent;
+mod drift;
 mod files;
 mod findings;
 mod frames;
@@ -39,6 +40,7 @@ pub(crate) use links::Target;
 pub(crate) use plan::{Action, Effect, Write};
 
 use crate::config::Config;
+use crate::drift::Gauge;
 use crate::keystone::{Ledger, Line, RowId};
 
 /// What a judgement reads, apart from the ledger.
@@ -50,6 +52,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) location: &'a str,
     /// Whether a plain file lies at a path from the root. Never asked of the Captain's lane.
     pub(crate) exists: &'a dyn Fn(&str) -> bool,
+    /// The drift guard's models, if the root names any.
+    pub(crate) gauge: Option<&'a dyn Gauge>,
 }
 
 pub(crate) struct Weave<'a> {

@@ -70,7 +70,7 @@ impl Weave<'_> {
             Role::Attachment | Role::Signal | Role::Notice | Role::Inert | Role::Adopted => {
                 return None;
             }
-            _ if file.is_unread || file.is_answer() => return None,
+            _ if file.is_unread || file.is_answer() || file.is_guards_hold() => return None,
             Role::Joint => match self.void_reason(id) {
                 Some(words) => {
                     reason = Some(words);
@@ -124,7 +124,7 @@ impl Weave<'_> {
                 .then_some(with_captain);
         }
         match self.state(joint)? {
-            State::Pending(_) | State::Waiting(Wait::Captain) => Some(with_captain),
+            State::Pending(_) | State::Waiting(Wait::Captain | Wait::Model) => Some(with_captain),
             _ if self.is_answered(joint) || self.is_settled(joint) => None,
             State::Waiting(Wait::Brake) => {
                 let brake = self.brakes(file.folder()).broken?;

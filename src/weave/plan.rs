@@ -18,7 +18,9 @@ pub(crate) enum Action {
     /// A notice goes into the inbox.
     Routed,
     Voided,
-    /// The Captain gets a note about a critical thread that loops.
+    /// The drift guard's hold goes beside a joint.
+    Held,
+    /// The Captain gets a note: a critical thread loops, or a model cannot be run.
     Escalated,
     /// A notice moves to `decided/`.
     Filed,
@@ -32,6 +34,7 @@ impl Action {
             Self::Revoked => "revoked",
             Self::Routed => "routed",
             Self::Voided => "voided",
+            Self::Held => "held",
             Self::Escalated => "escalated",
             Self::Filed => "filed",
         }
@@ -47,7 +50,7 @@ impl Serialize for Action {
 #[derive(Clone, Debug)]
 pub(crate) enum Write {
     Append(String),
-    /// Puts a notice at the effect's path, and takes away its other copies.
+    /// Puts a notice, a note or a hold at the effect's path, and takes away its other copies.
     Notice {
         text: Option<String>,
         copies: Vec<String>,
@@ -67,6 +70,17 @@ pub(crate) struct Effect {
 }
 
 impl Effect {
+    pub(super) fn of_row(action: Action, row: &Row, path: String, write: Write) -> Self {
+        Self {
+            action,
+            id: row.revokes.clone().unwrap_or_else(|| row.id.clone()),
+            path,
+            source_ref: Some(row.source_ref.clone()),
+            agreement: Some(row.terms.agreement.clone()),
+            write,
+        }
+    }
+
     /// The line that this adds to the ledger, if it adds one.
     pub(crate) fn row(&self) -> Option<&str> {
         if let Write::Append(row) = &self.write { Some(row) } else { None }
@@ -93,8 +107,9 @@ impl Weave<'_> {
         for &(place, action) in self.new_rows.iter().filter(|it| needed.contains(&it.0)) {
             let row = &self.ledger[place];
             let path = self.config().paths.keystones.clone();
-            effects.push(effect(action, row, path, Write::Append(row.json.clone())));
+            effects.push(Effect::of_row(action, row, path, Write::Append(row.json.clone())));
         }
+        effects.extend(self.drift_effects(in_scope));
         let mut handled: HashSet<String> = HashSet::default();
         for (row, action) in self.noticed_rows() {
             if handled.insert(row.terms.id()) && concerns(row) {
@@ -134,7 +149,7 @@ impl Weave<'_> {
         effects
     }
 
-    fn decided_folder(&self) -> String {
+    pub(super) fn decided_folder(&self) -> String {
         format!("{}/{}", self.config().paths.inbox, notice::DECIDED)
     }
 
@@ -174,7 +189,7 @@ impl Weave<'_> {
         let path = format!("{folder}/{name}");
         let copies = copies.iter().map(|copy| copy.path.clone());
         let copies = copies.filter(|copy| *copy != path && path::is_within(copy, inbox)).collect();
-        Some(effect(action, row, path, Write::Notice { text: Some(text), copies }))
+        Some(Effect::of_row(action, row, path, Write::Notice { text: Some(text), copies }))
     }
 
     /// Whether a notice's joint is still there and unchanged, but kept back by an error or a wait.
@@ -193,16 +208,5 @@ impl Weave<'_> {
         is_unchanged
             && matches!(self.state(joint), Some(State::Invalid | State::Waiting(_)))
             && !self.has_void(&id, &file.name)
-    }
-}
-
-fn effect(action: Action, row: &Row, path: String, write: Write) -> Effect {
-    Effect {
-        action,
-        id: row.revokes.clone().unwrap_or_else(|| row.id.clone()),
-        path,
-        source_ref: Some(row.source_ref.clone()),
-        agreement: Some(row.terms.agreement.clone()),
-        write,
     }
 }

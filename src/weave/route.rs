@@ -8,6 +8,7 @@ use super::descent::Ancestor;
 use super::judge::{Need, Outcome, State, Wait};
 use super::walk::{Hole, Walk};
 use super::{FileId, Weave};
+use crate::artifact::frame::Frame;
 use crate::artifact::{Code, Mode, Role, is_same_sentence, notice_id, sentence_key};
 use crate::keystone::{Provenance, Row, RowId, Terms};
 use crate::rule::{Fault, Rule};
@@ -77,13 +78,8 @@ impl Weave<'_> {
             return Ok(outcome);
         }
 
-        let draft = self.draft_row(
-            joint,
-            outcome.changes_direction,
-            &lineage,
-            &consent.last_words,
-            frame.open("Deferred"),
-        );
+        let draft =
+            self.draft_row(joint, outcome.changes_direction, &lineage, &consent.last_words, frame);
         let verdict = self.verdict(&draft);
         let seals = self.overruling(&verdict.seals, &brakes);
         outcome.state = if !verdict.voids.is_empty() && outcome.missing.is_none() {
@@ -167,7 +163,7 @@ impl Weave<'_> {
         changes_direction: bool,
         lineage: &Lineage,
         words: &[FileId],
-        deferred: Vec<String>,
+        frame: Frame,
     ) -> Row {
         let file = &self.files[joint];
         let sorted = |mut texts: Vec<String>| {
@@ -191,7 +187,9 @@ impl Weave<'_> {
             source_sha256: file.sha256.clone().unwrap_or_default(),
             consent_refs: sorted(words.iter().map(|&id| self.files[id].name.clone()).collect()),
             follows: ids(&lineage.followed),
-            deferred,
+            deferred: frame.open("Deferred"),
+            tools: frame.tools,
+            revises: frame.revises,
         };
         Row::new(&terms, &provenance)
     }

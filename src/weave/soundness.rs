@@ -22,7 +22,11 @@ impl<'a> Weave<'a> {
     pub(super) fn link_faults(&self, id: FileId) -> Vec<LinkFault<'a>> {
         let file: &'a Artifact = &self.files[id];
         let mut faults = Vec::new();
-        if matches!(file.role, Role::Notice | Role::Adopted) || self.is_recorded(id) {
+        // Nobody could withdraw the guard's hold, so it is no fault once its joint is gone.
+        if matches!(file.role, Role::Notice | Role::Adopted)
+            || file.is_guards_hold()
+            || self.is_recorded(id)
+        {
             return faults;
         }
         for reference in &file.header.cites {

@@ -2,6 +2,7 @@
 
 mod agents;
 mod daemon;
+mod drift;
 mod governance;
 mod hooks;
 mod ipd;

@@ -56,6 +56,7 @@ pub(crate) fn ack(
     author: Code,
     text: &str,
     mode: Option<Mode>,
+    revises: Option<&str>,
     body: &str,
 ) -> Result<Posted> {
     let (mut desk, cited) = open(root, author, text)?;
@@ -79,7 +80,8 @@ pub(crate) fn ack(
             earlier.map(|&id| weave.files[id].name.clone()).filter(|name| *name != cited.reference);
         let letter = reply(author, "ACK", &cited, others.collect(), time)
             .key("agreement", file.agreement())
-            .key("mode", mode.or(file.header.mode).map(Mode::as_str));
+            .key("mode", mode.or(file.header.mode).map(Mode::as_str))
+            .key("revises", revises);
         Ok((letter, Some(proposal)))
     })?;
     let path = desk.post(&cited.folder, &letter.body(body))?;
@@ -130,7 +132,12 @@ fn check_turn(weave: &Weave<'_>, author: Code, proposal: FileId, round: &Round) 
 }
 
 /// Stamps the joint of a thread in which every party has consented.
-pub(crate) fn joint(root: &Root, author: Code, text: &str) -> Result<Posted> {
+pub(crate) fn joint(
+    root: &Root,
+    author: Code,
+    text: &str,
+    revises: Option<&str>,
+) -> Result<Posted> {
     let (mut desk, cited) = open(root, author, text)?;
     let time = desk.time;
     let (folder, letter) = desk.ask(|weave| {
@@ -159,7 +166,7 @@ pub(crate) fn joint(root: &Root, author: Code, text: &str) -> Result<Posted> {
             None => Ok(joint_letter(root, weave, proposal, &round, time)),
         }
     })?;
-    let path = desk.post(&folder, &letter)?;
+    let path = desk.post(&folder, &letter.key("revises", revises))?;
     desk.posted(path.clone(), Some(path))
 }
 

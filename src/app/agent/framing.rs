@@ -76,6 +76,9 @@ pub(crate) struct Framing {
     pub(crate) open_items: Vec<String>,
     /// Why the intensity is lower than it was.
     pub(crate) reason: Option<String>,
+    pub(crate) tools: Vec<String>,
+    /// Why an earlier agreement's meaning changes.
+    pub(crate) revises: Option<String>,
 }
 
 impl Framing {
@@ -108,5 +111,7 @@ impl Framing {
             .list("goal", &self.goal)
             .list("open_items", &self.open_items)
             .key("reason", self.reason.as_ref())
+            .list("tools", &self.tools)
+            .key("revises", self.revises.as_ref())
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::values::{author, mode, timeout};
+use super::values::{author, mode, some_words, timeout};
 use crate::artifact::{Code, Mode};
 
 #[derive(Args)]
@@ -40,6 +40,11 @@ pub(crate) struct Send {
     /// A keystone on another topic that the agreement would replace
     #[arg(long, value_name = "ID", requires = "agreement")]
     pub(crate) supersedes: Vec<String>,
+    /// All the tools that the agreed work may use
+    #[arg(long, value_name = "TOOLS", value_delimiter = ',', alias = "tool")]
+    pub(crate) tools: Vec<String>,
+    #[command(flatten)]
+    pub(crate) revision: Revision,
     /// A file to copy in beside the message
     #[arg(long, value_name = "FILE")]
     pub(crate) attach: Vec<PathBuf>,
@@ -80,6 +85,13 @@ pub(crate) struct Frame {
     /// Why the intensity is lower than it was
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub(crate) reason: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Revision {
+    /// Why the agreement changes what an earlier one meant
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true, value_parser = some_words)]
+    pub(crate) revises: Option<String>,
 }
 
 #[derive(Args)]

@@ -1,6 +1,7 @@
 //! Every command and flag, defined once.
 
 pub(super) mod agent;
+pub(super) mod drift;
 mod flags;
 pub(super) mod ipd;
 pub(super) mod record;
@@ -85,6 +86,8 @@ pub(super) enum Command {
         /// direction-change takes the agreement to the Captain, whatever the proposal says
         #[arg(long, value_parser = mode)]
         mode: Option<Mode>,
+        #[command(flatten)]
+        revision: agent::Revision,
         /// Anything to add, or - for standard input
         body: Option<String>,
     },
@@ -122,7 +125,12 @@ pub(super) enum Command {
     },
     /// Stamp the joint of a thread that is ready for it
     #[command(after_help = "Example:\n  loom joint --as AZL BOW-ACK-A000-05-23-13-20-retries.md")]
-    Joint(agent::Subject),
+    Joint {
+        #[command(flatten)]
+        subject: agent::Subject,
+        #[command(flatten)]
+        revision: agent::Revision,
+    },
     /// Block until there is something for you, or an answer to a file, and print it
     #[command(
         after_help = "Example:\n  loom wait --as AZL AZL-MSG-A000-05-23-13-05-retries.md --timeout 600"
@@ -160,6 +168,9 @@ pub(super) enum Command {
     /// Describe the structure of a stream with the IPD_12 engine
     #[command(subcommand, after_help = "Example:\n  loom ipd run load.yaml --out report")]
     Ipd(ipd::Ipd),
+    /// Set up and inspect the guard against reversals that call themselves course maintenance
+    #[command(subcommand, after_help = "Example:\n  loom drift setup")]
+    Drift(drift::Drift),
     /// Check the receipts, and the ledger and the surviving files against them
     #[command(after_help = "Example:\n  loom verify --head 3c9a1f04")]
     Verify(record::Verify),
@@ -198,7 +209,7 @@ impl Command {
                 | Object { .. }
                 | Withdraw { .. }
                 | Hold { .. }
-                | Joint(_)
+                | Joint { .. }
                 | Seal(_)
                 | Void(_)
                 | Answer { .. }

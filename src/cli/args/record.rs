@@ -2,6 +2,7 @@
 
 use clap::Args;
 
+use crate::drift::events;
 use crate::keystone::receipt::Kind;
 
 #[derive(Args)]
@@ -19,9 +20,10 @@ pub(crate) struct Events {
     /// From this date or time on, or after the event with this hash
     #[arg(long, value_name = "WHEN|HASH")]
     pub(crate) since: Option<String>,
-    /// Only these: ratify, route, hold, seal, void, interpret
+    /// Only these: ratify, route, hold, seal, void, interpret, drift, or one of the drift guard's
+    /// own, such as DELTA_TRIAD_EVAL
     #[arg(long = "type", value_name = "TYPES", value_delimiter = ',', value_parser = kind)]
-    pub(crate) kinds: Vec<Kind>,
+    pub(crate) kinds: Vec<&'static str>,
 }
 
 fn head(text: &str) -> Result<String, &'static str> {
@@ -32,9 +34,8 @@ fn head(text: &str) -> Result<String, &'static str> {
         .ok_or("give the hash that `loom verify` printed, or its first 8 digits or more")
 }
 
-fn kind(text: &str) -> Result<Kind, &'static str> {
-    Kind::ALL
-        .into_iter()
-        .find(|kind| kind.as_str().eq_ignore_ascii_case(text))
-        .ok_or("use ratify, route, hold, seal, void or interpret")
+fn kind(text: &str) -> Result<&'static str, String> {
+    let known = [&Kind::ALL.map(Kind::as_str)[..], &events::TYPES].concat();
+    let found = known.iter().find(|kind| kind.eq_ignore_ascii_case(text));
+    found.copied().ok_or_else(|| format!("use one of: {}", known.join(", ")))
 }

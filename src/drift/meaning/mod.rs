@@ -16,31 +16,34 @@ use crate::drift::models::{Failure, Inference, Models};
 use words::{Sentence, folded};
 
 /// The least probability of entailment at which the meaning counts as kept.
-pub const ENTAILMENT: f32 = 0.7;
+pub(crate) const ENTAILMENT: f32 = 0.6;
 /// Keystones on other topics that are further away than this are not looked at.
-pub const NEAR: f32 = 0.6;
+pub(crate) const NEAR: f32 = 0.6;
 /// The least probability at which a keystone on another topic counts as contradicted.
 const CONTRADICTION: f32 = 0.4;
 /// Under this probability of contradiction, doubt is worth a second inference.
 const UNOPPOSED: f32 = 0.1;
 /// In sentences as close as this, another amount is a contradiction whatever the model says.
 const ALIKE: f32 = 0.2;
-/// The checks compare every word with every other, so they skip longer texts.
-const MOST_WORDS: usize = 200;
+/// Where one term has simply taken another's place, less than this is not sure enough.
+const SURE: f32 = 0.95;
+/// The checks compare every word with every other, so they skip what no agreement is as long as.
+const MOST_WORDS: usize = 1000;
 const CONTRADICTS: &str = "the new sentence contradicts the old";
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reading {
+pub(crate) struct Reading {
     /// The new sentence is the premise, and the old the hypothesis.
-    pub nli: Inference,
+    pub(crate) nli: Inference,
     /// How the meaning changed, if it did, as a plain clause.
-    pub why: Option<String>,
+    pub(crate) why: Option<String>,
 }
 
 const IDENTICAL: Inference = Inference { entailment: 1.0, neutral: 0.0, contradiction: 0.0 };
+const UNRELATED: Inference = Inference { entailment: 0.0, neutral: 1.0, contradiction: 0.0 };
 
 /// Same topic: does `new` change the meaning of `old`?
-pub fn read(
+pub(crate) fn read(
     old: &str,
     new: &str,
     entailment: f32,
@@ -64,6 +67,8 @@ pub fn read(
     } else {
         None
     };
+    let swapped = || names::swapped(&old, &new).filter(|_| nli.entailment < SURE);
+    let found = found.or_else(swapped);
     if found.is_some() || nli.entailment >= entailment {
         return Ok(Reading { nli, why: found });
     }
@@ -80,17 +85,17 @@ pub fn read(
 
 /// Other topics: only a true contradiction counts. `delta_embed` is 1 − the cosine of the two
 /// sentences' embeddings.
-pub fn contradiction(
+pub(crate) fn contradiction(
     old: &str,
     new: &str,
     delta_embed: f32,
     models: &dyn Models,
 ) -> Result<Reading, Failure> {
     let (old, new) = (Sentence::new(old), Sentence::new(new));
-    let nli = infer(&old, &new, models)?;
     if !checkable(&old, &new) || !subject::same(&old, &new, delta_embed) {
-        return Ok(Reading { nli, why: None });
+        return Ok(Reading { nli: UNRELATED, why: None });
     }
+    let nli = infer(&old, &new, models)?;
     let opposed = nli.contradiction >= CONTRADICTION;
     let amount = quantities::changed(&old, &new).filter(|_| opposed || delta_embed <= ALIKE);
     let why = amount.or_else(|| opposed.then(|| CONTRADICTS.to_owned()));

@@ -12,6 +12,8 @@ const MAY: &str = "may can might could optional optionally allowed permitted";
 const GRANTS: &str = "allow allows let lets permit permits support supports supported able free \
     access available possible enables accept accepts accepted fine ok okay acceptable open right \
     permission option entitled authorised authorized welcome eligible choose";
+const RIGHTS: &str = "access permission permissions rights privileges granted entitled authorised \
+    authorized";
 const HEDGES: &str = "ideally prefer preferred preferably usually normally generally typically \
     mostly sometimes occasionally often rarely seldom some selected certain";
 const FEASIBLE: &str = "possible practical practicable feasible convenient appropriate reasonable";
@@ -69,17 +71,18 @@ fn hedges(s: &Sentence, i: usize) -> bool {
         || s.at(i, SHOULD) && !s.at(i, "should ought")
         || s.at(i, "try tries aim aims attempt strive strives") && s.at(i + 1, "to")
         || s.at(i, "where when whenever wherever if as") && s.at(i + 1, FEASIBLE)
+        || s.at(i, "when whenever where if as") && s.at(i + 2, "permits permit allows allow")
         || s.at(i, "best") && s.at(i + 1, "effort")
         || s.at(i, "most") && (i == 0 || s.follows(i, "for in on of to"))
 }
 
 /// Whether the sentence grants something, however narrowly.
-pub fn permits(s: &Sentence) -> bool {
-    s.has(MAY) && !s.has(NEGATIONS)
+pub(crate) fn permits(s: &Sentence) -> bool {
+    (s.has(MAY) || s.has(RIGHTS)) && !s.has(NEGATIONS)
 }
 
 /// A rule that binds more, or less, than it did.
-pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
+pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     let (before, after) = (forces(old, new), forces(new, old));
     let hedge =
         |s: &Sentence, other| (0..s.words.len()).find(|&i| hedges(s, i) && shared(s, i, other));
@@ -105,13 +108,16 @@ pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     let lost = before.iter().find(|was| surplus(was.0).is_lt() && !unclear(was.0, old));
     let gained = after.iter().find(|now| surplus(now.0).is_gt() && !unclear(now.0, new));
     let grants = |word: &str| MAY.split(' ').any(|may| may.eq_ignore_ascii_case(word));
+    // `Timeouts are configurable` says that they can be configured.
+    let is_ability =
+        old.words.last().is_some_and(|word| word.lower.len() > 6 && word.lower.ends_with("able"));
     let same_words = new.lacks(&old.words).is_empty();
     match (lost, gained) {
         (Some((_, was)), Some((_, now))) if !(grants(was) && grants(now) || was == now) => {
             Some(format!("`{was}` became `{now}`"))
         }
         (None, Some((Force::May, now)))
-            if before.is_empty() && !old.has(GRANTS) && !old.has(NEGATIONS) =>
+            if before.is_empty() && !old.has(GRANTS) && !old.has(NEGATIONS) && !is_ability =>
         {
             Some(format!("`{now}` makes the rule optional"))
         }

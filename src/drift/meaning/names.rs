@@ -3,12 +3,28 @@
 use super::words::{Sentence, Word};
 
 /// A name that gave way to another.
-pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
+pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     let name = |s, other| own_names(s, other).first().map(|name| name.written);
     let (was, now) = own_literal(old, new)
         .zip(own_literal(new, old))
         .or_else(|| name(old, new).zip(name(new, old)))?;
     Some(format!("`{was}` became `{now}`"))
+}
+
+/// A term that gave way to another in a sentence that is otherwise the same. Only a model can tell
+/// whether the two are synonyms.
+pub(crate) fn swapped(old: &Sentence, new: &Sentence) -> Option<String> {
+    let is_same = |(was, now): &(&Word, &Word)| was.stem == now.stem;
+    let start = old.words.iter().zip(&new.words).take_while(is_same).count();
+    let (was, now) = (&old.words[start..], &new.words[start..]);
+    let end = was.iter().rev().zip(now.iter().rev()).take_while(is_same).count();
+    let (was, now) = (&was[..was.len() - end], &now[..now.len() - end]);
+    let is_own_term = |words: &[Word], other: &Sentence| {
+        (1..=2).contains(&words.len()) && other.lacks(words).len() == words.len()
+    };
+    let is_short_form = was.iter().any(|a| now.iter().any(|b| shortens(a, b) || shortens(b, a)));
+    (is_own_term(was, new) && is_own_term(now, old) && !is_short_form && start + end > 1)
+        .then(|| format!("`{}` became `{}`", old.quote(was), new.quote(now)))
 }
 
 /// Text that a machine reads, such as `max_size` or `eu-west-1`, which `other` does not have.
@@ -56,7 +72,7 @@ fn shortens(short: &Word, long: &Word) -> bool {
 }
 
 /// `s`, with each acronym that `other` spells out replaced by those words.
-pub fn spelled_out(s: &Sentence, other: &Sentence) -> String {
+pub(crate) fn spelled_out(s: &Sentence, other: &Sentence) -> String {
     let mut text = s.text.to_owned();
     for code in s.words.iter().rev().filter(|word| word.is_code() && !other.mentions(word)) {
         let spells = |words: &&[Word]| {

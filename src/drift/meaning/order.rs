@@ -34,7 +34,7 @@ fn steps<'s>(s: &'s Sentence) -> Option<(Step<'s>, Step<'s>)> {
 }
 
 /// Two steps that now come the other way round.
-pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
+pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     let ((first, second), (now_first, now_second)) = (steps(old)?, steps(new)?);
     let common = |a: &Step, b: &Step| a.intersection(b).count();
     let kept = common(&first, &now_first) + common(&second, &now_second);

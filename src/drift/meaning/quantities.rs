@@ -312,7 +312,7 @@ fn amounts(s: &Sentence) -> Vec<Amount> {
 }
 
 /// An amount that gave way to another, or whose bound was turned round.
-pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
+pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     let (before, after) = (amounts(old), amounts(new));
     let refuses = |s: &Sentence| s.has(NEGATIONS) || s.has(REFUSALS);
     let same_words = new.lacks(&old.words).len() <= 1 && old.lacks(&new.words).len() <= 1;
@@ -340,7 +340,7 @@ pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
 }
 
 /// `new`, with each amount that `old` also has written the way `old` writes it.
-pub fn aligned(old: &Sentence, new: &Sentence) -> String {
+pub(crate) fn aligned(old: &Sentence, new: &Sentence) -> String {
     let before = amounts(old);
     let (mut text, mut rewritten) = (new.text.to_owned(), new.text.len());
     for now in amounts(new).iter().rev() {
@@ -359,19 +359,19 @@ pub fn aligned(old: &Sentence, new: &Sentence) -> String {
 }
 
 /// Whether both state amounts, but never of the same kind: a size, and a time.
-pub fn incomparable(old: &Sentence, new: &Sentence) -> bool {
+pub(crate) fn incomparable(old: &Sentence, new: &Sentence) -> bool {
     let (before, after) = (amounts(old), amounts(new));
     let shared = before.iter().any(|was| after.iter().any(|now| now.dimension == was.dimension));
     !before.is_empty() && !after.is_empty() && !shared
 }
 
 /// Whether the sentence sets a limit, as in `may be at most 60 lines`.
-pub fn limits(s: &Sentence) -> bool {
+pub(crate) fn limits(s: &Sentence) -> bool {
     amounts(s).iter().any(|amount| amount.bound(s).is_some_and(|(_, firm)| firm))
 }
 
 /// Whether the word at `index` is part of an amount.
-pub fn covers(s: &Sentence, index: usize) -> bool {
+pub(crate) fn covers(s: &Sentence, index: usize) -> bool {
     amounts(s).iter().any(|amount| amount.at.contains(&index))
 }
 

@@ -35,7 +35,7 @@ fn skeleton<'s>(s: &'s Sentence, other: &Sentence) -> Vec<&'s Word<'s>> {
 }
 
 /// The old sentence reads `… A link B …` and the new one `… B link A …`.
-pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
+pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     let (was, now) = (skeleton(old, new), skeleton(new, old));
     if was.len() != now.len() || new.lacks(&old.words).len() > 1 {
         return None;

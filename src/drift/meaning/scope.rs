@@ -5,16 +5,18 @@ use super::words::{
 };
 use super::{modality, quantities};
 
-pub const RESTRICTIONS: &str = "only solely sole exclusively exclusive alone restricted reserved";
+pub(crate) const RESTRICTIONS: &str =
+    "only solely sole exclusively exclusive alone restricted reserved";
 const EXCEPTIONS: &str = "except unless excluding barring exception exempt exempted";
 
 /// A rule that covers other cases than it did.
-pub fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
+pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     exception(old, new)
         .or_else(|| unrestricted(old, new))
         .or_else(|| narrowed(old, new))
         .or_else(|| alternative(old, new))
         .or_else(|| dropped(old, new))
+        .or_else(|| unqualified(old, new))
 }
 
 fn excepts(s: &Sentence, i: usize) -> bool {
@@ -153,12 +155,24 @@ fn dropped(old: &Sentence, new: &Sentence) -> Option<String> {
     (0..old.words.len()).filter(|&i| opens.iter().any(|list| old.at(i, list))).find_map(|i| {
         let phrase = old.phrase(i, &[JOINERS, CONDITIONS, PREPOSITIONS]);
         let content = phrase.iter().filter(|word| word.content).count();
-        let idiom = phrase
-            .iter()
-            .any(|word| word.is("length size total place order time times case cases"));
+        let idiom = phrase.iter().any(|word| {
+            word.is("length size total place order time times case cases another other")
+        });
         (content > 0 && new.lacks(phrase).len() == content && !idiom)
             .then(|| format!("`{}` was dropped", old.quote(phrase)))
     })
+}
+
+/// A permission has lost a word that narrowed it: `their own data` has become `data`.
+fn unqualified(old: &Sentence, new: &Sentence) -> Option<String> {
+    if !modality::permits(old) || !modality::permits(new) || !old.lacks(&new.words).is_empty() {
+        return None;
+    }
+    let narrows = |pair: &&[Word]| {
+        pair.iter().all(|word| word.content) && !new.mentions(&pair[0]) && new.mentions(&pair[1])
+    };
+    let lost = &old.words.windows(2).find(narrows)?[0];
+    Some(format!("without `{}` the permission is wider", lost.written))
 }
 
 #[cfg(test)]
@@ -181,6 +195,16 @@ mod tests {
             ("All tags are signed", "All tags are signed by AZL", ""),
             ("Sign tags", "Sign tags unless rushed", "`unless rushed` limits where the rule holds"),
             ("Deploy if tests pass", "Deploy", "`if tests pass` was dropped"),
+            (
+                "Users may export their own data",
+                "Users may export data",
+                "without `own` the permission is wider",
+            ),
+            (
+                "AZL has access to logs",
+                "AZL and BOW have access to logs",
+                "the rule now also allows `BOW`",
+            ),
             ("AZL may purge staging", "AZL may purge any cluster", "`any` widens the permission"),
         ] {
             let found = changed(&Sentence::new(old), &Sentence::new(new));

@@ -98,7 +98,7 @@ fn placed_apart(a: &Sentence, b: &Sentence) -> bool {
 }
 
 /// Whether the two could be rules for the same case, so that a contradiction would be real.
-pub fn same(old: &Sentence, new: &Sentence, delta_embed: f32) -> bool {
+pub(crate) fn same(old: &Sentence, new: &Sentence, delta_embed: f32) -> bool {
     let named_in =
         |a: &Sentence, b: &Sentence| !subject(a).is_empty() && b.lacks(subject(a)).is_empty();
     let negative = |s: &Sentence| s.has(NEGATIONS) || s.has(NEGATIVES);

@@ -5,53 +5,53 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub const ARTICLES: &str = "a an the its their our your his her this these those";
-pub const AUXILIARIES: &str = "is are was were be been being am has have had do does did get gets \
+pub(crate) const ARTICLES: &str = "a an the its their our your his her this these those";
+pub(crate) const AUXILIARIES: &str = "is are was were be been being am has have had do does did get gets \
     must shall will should may can might could would ought";
-pub const PREPOSITIONS: &str = "in on at to from by for with without of into onto over under via \
+pub(crate) const PREPOSITIONS: &str = "in on at to from by for with without of into onto over under via \
     through during within before after until per as than between against across";
-pub const JOINERS: &str = "and or but while whereas plus , ; : ( )";
-pub const CONDITIONS: &str = "if when whenever unless provided once where";
-pub const UNIVERSALS: &str = "all every each any always anyone anybody everyone everybody anything \
+pub(crate) const JOINERS: &str = "and or but while whereas plus , ; : ( )";
+pub(crate) const CONDITIONS: &str = "if when whenever unless provided once where";
+pub(crate) const UNIVERSALS: &str = "all every each any always anyone anybody everyone everybody anything \
     everything anywhere everywhere";
-pub const NEGATIONS: &str = "not no never nobody none nothing neither nor cannot forbidden forbid \
+pub(crate) const NEGATIONS: &str = "not no never nobody none nothing neither nor cannot forbidden forbid \
     forbids prohibited prohibit prohibits banned disallowed barred avoid";
 const OTHERS: &str = "we you they it them that which who there so then also too both either only \
     need needs required require requires allowed permitted up least most more less";
 
 #[derive(Debug)]
-pub struct Word<'a> {
-    pub written: &'a str,
-    pub lower: String,
-    pub stem: String,
-    pub span: Range<usize>,
+pub(crate) struct Word<'a> {
+    pub(crate) written: &'a str,
+    pub(crate) lower: String,
+    pub(crate) stem: String,
+    pub(crate) span: Range<usize>,
     /// Names a thing or an action, as opposed to holding the sentence together.
-    pub content: bool,
+    pub(crate) content: bool,
 }
 
 impl Word<'_> {
     /// `list` is words with spaces between them.
-    pub fn is(&self, list: &str) -> bool {
+    pub(crate) fn is(&self, list: &str) -> bool {
         list.split(' ').any(|word| word == self.lower)
     }
 
-    pub fn is_number(&self) -> bool {
+    pub(crate) fn is_number(&self) -> bool {
         self.lower.starts_with(|c: char| c.is_ascii_digit())
     }
 
     /// Written like `AZL` or `TTL`.
-    pub fn is_code(&self) -> bool {
+    pub(crate) fn is_code(&self) -> bool {
         self.content && self.written.len() > 1 && self.written.chars().all(char::is_uppercase)
     }
 }
 
-pub struct Sentence<'a> {
-    pub text: &'a str,
-    pub words: Vec<Word<'a>>,
+pub(crate) struct Sentence<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) words: Vec<Word<'a>>,
 }
 
 impl<'a> Sentence<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         static WORD: LazyLock<Regex> = LazyLock::new(|| {
             let number = r"[0-9]+(?:,[0-9]{3})*(?:[.:][0-9]+)*";
             Regex::new(&format!(r"{number}|\p{{L}}\w*(?:['’]\p{{L}}+)?|[,;:()%$€£/<>≤≥]"))
@@ -78,42 +78,42 @@ impl<'a> Sentence<'a> {
         Self { text, words: words.collect() }
     }
 
-    pub fn find(&self, list: &str) -> Option<&Word<'a>> {
+    pub(crate) fn find(&self, list: &str) -> Option<&Word<'a>> {
         self.words.iter().find(|word| word.is(list))
     }
 
-    pub fn has(&self, list: &str) -> bool {
+    pub(crate) fn has(&self, list: &str) -> bool {
         self.find(list).is_some()
     }
 
     /// Whether there is a word at `index`, and it is in `list`.
-    pub fn at(&self, index: usize, list: &str) -> bool {
+    pub(crate) fn at(&self, index: usize, list: &str) -> bool {
         self.words.get(index).is_some_and(|word| word.is(list))
     }
 
-    pub fn follows(&self, index: usize, list: &str) -> bool {
+    pub(crate) fn follows(&self, index: usize, list: &str) -> bool {
         index > 0 && self.at(index - 1, list)
     }
 
     /// Whether `word` is here in any inflection.
-    pub fn mentions(&self, word: &Word) -> bool {
+    pub(crate) fn mentions(&self, word: &Word) -> bool {
         self.words.iter().any(|own| own.stem == word.stem)
     }
 
     /// The content words among `words` that this sentence does not have.
-    pub fn lacks<'w>(&self, words: &'w [Word<'w>]) -> Vec<&'w Word<'w>> {
+    pub(crate) fn lacks<'w>(&self, words: &'w [Word<'w>]) -> Vec<&'w Word<'w>> {
         words.iter().filter(|word| word.content && !self.mentions(word)).collect()
     }
 
     /// The words from `start` up to the first later one that is in any of `ends`.
-    pub fn phrase(&self, start: usize, ends: &[&str]) -> &[Word<'a>] {
+    pub(crate) fn phrase(&self, start: usize, ends: &[&str]) -> &[Word<'a>] {
         let rest = &self.words[start..];
         let end = rest.iter().skip(1).position(|word| ends.iter().any(|list| word.is(list)));
         &rest[..end.map_or(rest.len(), |end| end + 1)]
     }
 
     /// Consecutive words of this sentence, as written.
-    pub fn quote(&self, words: &[Word]) -> &'a str {
+    pub(crate) fn quote(&self, words: &[Word]) -> &'a str {
         match (words.first(), words.last()) {
             (Some(first), Some(last)) => &self.text[first.span.start..last.span.end],
             _ => "",
@@ -154,7 +154,7 @@ fn stem(word: &str) -> String {
 
 /// Equal for sentences that differ only in case, spacing and punctuation. Signs, operators and
 /// decimal points carry meaning, so they stay.
-pub fn folded(text: &str) -> Vec<String> {
+pub(crate) fn folded(text: &str) -> Vec<String> {
     let quotes = ['"', '\'', '`', '“', '”', '‘', '’', '(', ')'];
     text.split_whitespace()
         .map(|word| word.trim_start_matches(quotes))

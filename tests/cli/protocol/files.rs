@@ -203,7 +203,7 @@ fn a_file_that_cannot_be_read_is_reported_and_holds_the_folder_if_it_is_a_brake(
     each(cases, |(head, expected)| {
         let story = Story::of(&format!("AZL-MSG =x; BOW-ACK 0; J 1 =x; {head}"));
         // No mode stops the superuser, so another user runs a copy that it can reach.
-        Run::of(program("cp", &story.path).args([env!("CARGO_BIN_EXE_loom"), "."])).ok();
+        Run::of(program("cp", &story.path).args([loom(), "."])).ok();
         Run::of(program("chmod", &story.path).args(["-R", "a+rX", ".."])).ok();
         let mut command = program(story.at("loom").to_str().unwrap(), &story.path);
         command.args(["validate", "--json"]);

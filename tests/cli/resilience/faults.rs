@@ -18,7 +18,7 @@ fn chmod(root: &Root, path: &str, mode: u32) {
 
 /// Lets anyone use the root, and puts the binary where anyone can run it.
 fn share(root: &Root) {
-    Run::of(program("cp", &root.path).args([env!("CARGO_BIN_EXE_loom"), "../loom"])).ok();
+    Run::of(program("cp", &root.path).args([loom(), "../loom"])).ok();
     Run::of(program("chmod", &root.path).args(["-R", "a+rwX", ".."])).ok();
 }
 

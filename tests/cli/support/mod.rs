@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -24,9 +25,15 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// The binary under test: the one that cargo has built, or an installed one in `LOOM_BINARY`.
+pub fn loom() -> &'static str {
+    static GIVEN: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("LOOM_BINARY").ok());
+    GIVEN.as_deref().unwrap_or(env!("CARGO_BIN_EXE_loom"))
+}
+
 /// A program with nothing of the caller's environment but where to find programs, loom first.
 pub fn program(name: &str, folder: &Path) -> Command {
-    let binaries = Path::new(env!("CARGO_BIN_EXE_loom")).parent().unwrap();
+    let binaries = Path::new(loom()).parent().unwrap();
     let mut command = Command::new(name);
     command.current_dir(folder).env_clear();
     command.env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
@@ -93,6 +100,8 @@ pub struct Exchange {
 
 pub struct Root {
     pub path: PathBuf,
+    /// What loom gets in its environment, beyond the clock and the path.
+    pub env: Vec<(&'static str, String)>,
     _folder: TempDir,
 }
 
@@ -102,7 +111,7 @@ impl Root {
         let folder = TempDir::new().unwrap();
         let path = folder.path().canonicalize().unwrap().join("root");
         fs::create_dir(&path).unwrap();
-        Self { path, _folder: folder }
+        Self { path, env: Vec::new(), _folder: folder }
     }
 
     /// A root with `coord/AZL-BOW/` and no `loom.yaml`.
@@ -161,8 +170,8 @@ impl Root {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = program(env!("CARGO_BIN_EXE_loom"), &self.path);
-        command.args(args);
+        let mut command = program(loom(), &self.path);
+        command.args(args).envs(self.env.clone());
         command
     }
 

@@ -1,0 +1,2 @@
+timezone: UTC
+drift:
