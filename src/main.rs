@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` says what each module may know.
 
+mod a2a;
 mod app;
 mod artifact;
 mod cli;
@@ -10,6 +11,7 @@ mod daemon;
 mod drift;
 mod error;
 mod guards;
+mod http;
 mod index;
 mod ipd;
 mod keystone;
@@ -17,9 +19,11 @@ mod mcp;
 mod reach;
 mod rule;
 mod semantic;
+mod server;
 mod store;
 mod text;
 mod weave;
+mod web;
 
 fn main() -> std::process::ExitCode {
     cli::main()

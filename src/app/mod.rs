@@ -8,6 +8,7 @@ pub(crate) mod drift;
 pub(crate) mod hook;
 pub(crate) mod init;
 pub(crate) mod ipd;
+pub(crate) mod live;
 pub(crate) mod lookup;
 pub(crate) mod pass;
 pub(crate) mod query;
@@ -18,6 +19,7 @@ pub(crate) mod signals;
 pub(crate) mod staged;
 pub(crate) mod status;
 pub(crate) mod verify;
+pub(crate) mod views;
 
 use std::cell::RefCell;
 use std::path::PathBuf;

@@ -4,6 +4,7 @@ use super::{Loom, Scope, receipts};
 use crate::error::Result;
 use crate::keystone::Tail;
 use crate::rule::Finding;
+use crate::store::git::Repository;
 use crate::store::lock::{self, Attempt, Lock};
 use crate::store::{Root, VaultFile};
 use crate::weave::{Action, Effect, Weave, Write};
@@ -60,7 +61,7 @@ pub(crate) fn lock_for_writing(root: &Root) -> Result<Lock> {
 }
 
 /// The writers' lock for one who only reads, and so makes no folder.
-pub(super) fn lock_if_there(root: &Root) -> Result<Option<Lock>> {
+pub(crate) fn lock_if_there(root: &Root) -> Result<Option<Lock>> {
     Ok(if let Attempt::Held(lock) = lock::writer(root, true)? { Some(lock) } else { None })
 }
 
@@ -78,6 +79,19 @@ impl Loom {
         let outcome = self.pass(lock, scope, &mut record).map(drop);
         record.findings = self.with_signal_findings(record.findings, scope);
         (record, outcome)
+    }
+
+    /// Does what a daemon would have done. `false` if the root is not fit to be judged just now.
+    pub(crate) fn weave_if_due(&mut self) -> Result<bool> {
+        if self.judge(|weave| weave.plan(&|_| true).is_empty())? {
+            return Ok(true);
+        }
+        if Repository::around(&self.root.folder).is_some_and(|it| it.at_work().is_some()) {
+            return Ok(false);
+        }
+        let lock = lock_for_writing(&self.root)?;
+        self.tree.refresh(&self.root, &self.root.woven_folders());
+        self.pass(&lock, &Scope::default(), &mut Vec::new())
     }
 
     /// Whether the pass came to its end, and was not put off by its observer.

@@ -58,52 +58,47 @@ fn id_of(root: &Root, weave: &Weave<'_>, text: &str) -> Result<String> {
 }
 
 pub(crate) fn replay(root: Root, text: &str) -> Result<Replay> {
-    let mut loom = Loom::read(root.clone());
-    loom.ledger.refresh(&root)?;
-    let written = loom.ledger.ledger.len();
-    loom.judge(|weave| {
-        let id = id_of(&root, weave, text)?;
-        let mut receipts = receipts::read(&root, |line| line.contains(&id))?;
-        receipts.retain(|receipt| receipt.fact("keystone") == Some(&id));
-        let ledger = weave.ledger();
-        let joint = weave
-            .by_id(&id)
-            .and_then(|it| if let Target::File(joint) = it { Some(joint) } else { None });
-        let row = ledger
-            .get(&id)
-            .map(|at| &ledger[at])
-            .or(joint.and_then(|it| weave.draft(it)).filter(|it| it.id == id));
-        let (verdict, standing) = standing(weave, &id, row, &receipts, written);
-        let sentence = |id: &String| {
-            (
-                id.clone(),
-                ledger.get(id).map(|at| ledger[at].terms.agreement.clone()).unwrap_or_default(),
-            )
-        };
-        let recorded = receipts.iter().find_map(|receipt| receipt.fact("agreement"));
-        let signed = row.filter(|row| row.is_sealed).map(|row| row.signature.is_some());
-        Ok(Replay {
-            agreement: row
-                .map(|row| &*row.terms.agreement)
-                .or(recorded)
-                .unwrap_or_default()
-                .to_owned(),
-            verdict,
-            standing,
-            replaces: row.into_iter().flat_map(|row| &row.terms.superseded).map(sentence).collect(),
-            steps: steps(weave, row, &receipts),
-            signature: signed.map(|is_signed| {
-                match (is_signed, root.config.trust.needs_signatures()) {
-                    (_, true) => "verified",
-                    (true, false) => "signed, but not checked: there is no signers file",
-                    (false, false) => "none: the seal is taken on trust",
-                }
-            }),
-            row: row.cloned(),
-            id,
-            receipts,
-        })
-    })?
+    Loom::read(root.clone()).judge(|weave| of(&root, weave, text))?
+}
+
+pub(super) fn of(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Replay> {
+    let id = id_of(root, weave, text)?;
+    let mut receipts = receipts::read(root, |line| line.contains(&id))?;
+    receipts.retain(|receipt| receipt.fact("keystone") == Some(&id));
+    let ledger = weave.ledger();
+    let joint = weave
+        .by_id(&id)
+        .and_then(|it| if let Target::File(joint) = it { Some(joint) } else { None });
+    let row = ledger
+        .get(&id)
+        .map(|at| &ledger[at])
+        .or(joint.and_then(|it| weave.draft(it)).filter(|it| it.id == id));
+    let (verdict, standing) = standing(weave, &id, row, &receipts);
+    let sentence = |id: &String| {
+        (
+            id.clone(),
+            ledger.get(id).map(|at| ledger[at].terms.agreement.clone()).unwrap_or_default(),
+        )
+    };
+    let recorded = receipts.iter().find_map(|receipt| receipt.fact("agreement"));
+    let signed = row.filter(|row| row.is_sealed).map(|row| row.signature.is_some());
+    Ok(Replay {
+        agreement: row.map(|row| &*row.terms.agreement).or(recorded).unwrap_or_default().to_owned(),
+        verdict,
+        standing,
+        replaces: row.into_iter().flat_map(|row| &row.terms.superseded).map(sentence).collect(),
+        steps: steps(weave, row, &receipts),
+        signature: signed.map(|is_signed| {
+            match (is_signed, root.config.trust.needs_signatures()) {
+                (_, true) => "verified",
+                (true, false) => "signed, but not checked: there is no signers file",
+                (false, false) => "none: the seal is taken on trust",
+            }
+        }),
+        row: row.cloned(),
+        id,
+        receipts,
+    })
 }
 
 fn standing(
@@ -111,7 +106,6 @@ fn standing(
     id: &str,
     row: Option<&Row>,
     receipts: &[Receipt],
-    written: usize,
 ) -> (&'static str, String) {
     let ledger = weave.ledger();
     let place = ledger.get(id);
@@ -147,7 +141,7 @@ fn standing(
     let row = &ledger[place];
     let by = if row.is_sealed { "sealed by the Captain" } else { "ratified by its parties" };
     let now = match ledger.replaced_by(place).iter().map(|&next| &ledger[next].id).min() {
-        _ if place as usize >= written => "to be recorded by the next pass".to_owned(),
+        _ if !weave.is_written(place) => "to be recorded by the next pass".to_owned(),
         Some(next) => format!("since superseded by {next}"),
         None => "in force".to_owned(),
     };

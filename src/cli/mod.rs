@@ -13,6 +13,7 @@ mod keystones;
 mod output;
 mod record;
 mod seals;
+mod serve;
 mod setup;
 mod threads;
 mod weaving;
@@ -107,6 +108,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Brief(args) => agent::brief(root()?, &args, out)?,
         Command::Mcp(agent) => mcp::serve(root()?, agent.code()?)?,
         Command::Inbox => inbox::inbox(root()?, out)?,
+        Command::Serve(args) => serve::serve(root()?, args, out)?,
         Command::Seal(args) => seals::seal(root()?, &args, out)?,
         Command::Void(args) => seals::void(root()?, args, out)?,
         Command::Answer { item, text } => {

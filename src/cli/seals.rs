@@ -71,7 +71,7 @@ fn answer(
         (None, Some(key)) => Signing::Key(key.clone()),
         (None, None) => Signing::Not,
     };
-    let decisions = captain::answer(root, answer, items, words, &signing, overrules)?;
+    let decisions = captain::answer(root, answer, items, words, &signing, overrules, None)?;
     decisions.iter().try_for_each(|it| show_decision(it, words, out))?;
     let what = count(decisions.len(), "agreement");
     match answer {

@@ -39,12 +39,6 @@ pub(super) struct Gate {
     is_stashed: bool,
 }
 
-/// What git, or a hook, is doing in the root's work tree.
-pub(super) fn git_at_work(root: &Root) -> Option<&'static str> {
-    let repository = Repository::around(&root.folder)?;
-    repository.operation().or_else(|| repository.running_command())
-}
-
 impl Gate {
     pub(super) fn new(settle: Duration) -> Self {
         Self {
@@ -121,11 +115,8 @@ impl Gate {
 
     /// Whether git is idle, and has not touched the tree since it was last looked at in full.
     pub(super) fn is_open(&mut self, root: &Root) -> bool {
-        let at_work = if self.awaits_command {
-            git_at_work(root)
-        } else {
-            Repository::around(&root.folder).and_then(|it| it.operation())
-        };
+        let ask = if self.awaits_command { Repository::at_work } else { Repository::operation };
+        let at_work = Repository::around(&root.folder).as_ref().and_then(ask);
         if let Some(what) = at_work {
             if self.shut_since.get_or_insert_with(Instant::now).elapsed() > WORTH_TELLING {
                 self.tell(AT_WORK, Some(what));

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
-use super::{gate, journal};
+use super::journal;
 use crate::app::signals::{self, Gathered, Signal};
 use crate::error::{Error, Result};
 use crate::ipd::Standing;
 use crate::rule::Finding;
 use crate::store::Root;
+use crate::store::git::Repository;
 use crate::store::read::Version;
 
 /// How often to look at what no event announces: a file outside coord, a fault that may clear.
@@ -136,7 +137,7 @@ impl Worker {
         }
         seen.findings = findings;
         let outcome = gathered.interpret(root, || {
-            while gate::git_at_work(root).is_some() {
+            while Repository::around(&root.folder).is_some_and(|it| it.at_work().is_some()) {
                 std::thread::sleep(RECHECK / 10);
             }
             self.writing.lock().unwrap_or_else(PoisonError::into_inner)

@@ -14,9 +14,10 @@ use super::config::Config;
 use super::embedder::Embedder;
 use super::encoder::Encoder;
 use super::nli::Nli;
+use super::source::cache;
 use super::tokenizer::{Tokenizer, Tokens};
 use super::weights::Weights;
-use super::{Source, cache, integrity};
+use super::{Source, integrity};
 use crate::drift::models::{Failure, Inference, Models};
 
 /// Never uses the network.

@@ -35,7 +35,7 @@ mod weights;
 
 #[cfg(not(feature = "semantic"))]
 pub(crate) use absent::{fetch, load};
-pub(crate) use source::{Source, cache, identity};
+pub(crate) use source::{Source, identity};
 #[cfg(feature = "semantic")]
 pub(crate) use {fetch::fetch, load::load};
 

@@ -1,5 +1,6 @@
 //! Sleeping until something in a root may have changed, for a command that has no daemon.
 
+use std::os::unix::fs::MetadataExt;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ pub(crate) struct Changes {
     events: Receiver<()>,
     /// Without one, the caller's own interval is all there is.
     _watcher: Option<RecommendedWatcher>,
+    /// The inodes of the folders that are watched.
+    folders: [Option<u64>; 3],
 }
 
 /// The events that tell of writes. With any other access events, loom's own reads would wake it.
@@ -18,8 +21,14 @@ pub(crate) fn write_events() -> notify::Config {
     notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE)
 }
 
+fn folders(root: &Root) -> [Option<u64>; 3] {
+    let [coord, inbox] = root.woven_folders();
+    [coord, inbox, root.ledger_folder()].map(|it| Some(root.at(it).metadata().ok()?.ino()))
+}
+
 impl Changes {
     pub(crate) fn watch(root: &Root) -> Self {
+        let folders = folders(root);
         let (sender, events) = mpsc::sync_channel(1);
         let wake = move |_| _ = sender.try_send(());
         let mut watcher =
@@ -30,7 +39,14 @@ impl Changes {
             }
             _ = watcher.watch(&root.at(root.ledger_folder()), RecursiveMode::NonRecursive);
         }
-        Self { events, _watcher: watcher }
+        Self { events, _watcher: watcher, folders }
+    }
+
+    /// Watches anew if one of the root's own folders has been made or replaced.
+    pub(crate) fn renew(&mut self, root: &Root) {
+        if folders(root) != self.folders {
+            *self = Self::watch(root);
+        }
     }
 
     /// Returns at the next change, or after `most`.

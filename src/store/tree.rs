@@ -62,8 +62,8 @@ impl Tree {
     }
 
     /// [`Self::sync`] for a caller that watches nothing.
-    pub(crate) fn refresh(&mut self, root: &Root, paths: &[impl AsRef<str>]) {
-        self.sync(root, paths, Scan { enter: &mut |_| {}, seems_open: &|_, _| false });
+    pub(crate) fn refresh(&mut self, root: &Root, paths: &[impl AsRef<str>]) -> Vec<String> {
+        self.sync(root, paths, Scan { enter: &mut |_| {}, seems_open: &|_, _| false })
     }
 
     /// Looks again at these files and folders, and gives the paths of the files that differ.

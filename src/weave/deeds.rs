@@ -222,17 +222,11 @@ impl Weave<'_> {
 
     fn exhibit(&self, id: FileId) -> Exhibit {
         let file = &self.files[id];
-        let role = match file.role {
-            Role::Joint => "joint",
-            Role::Seal if file.is_answer() && file.header.overrules => "overrule",
-            Role::Seal if file.is_answer() => "seal",
-            Role::Void if file.is_answer() => "void",
-            Role::Seal => "endorsement",
-            Role::Void if self.is_veto(id) => "veto",
-            Role::Void | Role::Hold => "hold",
-            Role::Objection => "objection",
-            Role::Message if file.agreement().is_some() => "proposal",
-            _ => "consent",
+        let role = match self.part_of(id) {
+            "seal" if file.header.overrules => "overrule",
+            // Whatever else a row rests on is some party's last word.
+            "message" | "notice" | "note" | "signal" | "attachment" => "consent",
+            part => part,
         };
         Exhibit {
             path: nfc(&file.path).into_owned(),

@@ -20,6 +20,7 @@ mod links;
 mod loops;
 pub(crate) mod news;
 pub(crate) mod open;
+pub(crate) mod overview;
 mod plan;
 mod ratified;
 pub(crate) mod round;
@@ -115,6 +116,11 @@ impl<'a> Weave<'a> {
     /// How many rows this judgement has added to the ledger in memory.
     pub(crate) fn new_row_count(&self) -> usize {
         self.new_rows.len()
+    }
+
+    /// Whether a row was on disk when this judgement began.
+    pub(crate) fn is_written(&self, place: RowId) -> bool {
+        place < self.first_new_row
     }
 
     pub(crate) fn config(&self) -> &'a Config {

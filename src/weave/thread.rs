@@ -101,7 +101,7 @@ impl Weave<'_> {
         children.into_iter().map(Target::File).collect()
     }
 
-    fn node(&self, target: Target) -> Node {
+    pub(super) fn node(&self, target: Target) -> Node {
         let zone = self.config().zone;
         let place = self.rows_of(target).into_iter().min_by_key(|&at| &self.ledger[at].id);
         let row = place.map(|place| &self.ledger[place]);

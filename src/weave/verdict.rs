@@ -37,7 +37,7 @@ impl Weave<'_> {
         }
     }
 
-    pub(super) fn row_or_draft(&self, id: &str) -> Option<&Row> {
+    pub(crate) fn row_or_draft(&self, id: &str) -> Option<&Row> {
         let draft = || self.draft(*self.derived.get(id)?);
         self.ledger.get(id).map(|place| &self.ledger[place]).or_else(draft)
     }

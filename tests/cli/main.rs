@@ -11,4 +11,5 @@ mod protocol;
 mod readme;
 mod resilience;
 mod seals;
+mod serve;
 mod support;

@@ -5,13 +5,12 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 
 use super::address::check_author;
-use crate::app::pass::lock_for_writing;
+use crate::app::pass::lock_if_there;
 use crate::app::{Loom, Scope, lookup, signals};
 use crate::artifact::{Code, Role, path};
 use crate::error::{Error, Result};
 use crate::store::Root;
 use crate::store::changes::Changes;
-use crate::store::git::Repository;
 use crate::store::lock::{self, Attempt};
 use crate::text::{clip, decode};
 use crate::weave::news::News;
@@ -47,7 +46,7 @@ pub(crate) fn wait(
     let mut loom = Loom::read(root.clone());
     let (mut had, mut has_looked_twice): (Option<Had>, bool) = (None, false);
     loop {
-        if weave_if_due(&mut loom)? {
+        if loom.weave_if_due()? {
             let (mut news, signal) = loom.judge(|weave| match (file, agent) {
                 (Some(file), _) => answers(&root, weave, file, agent),
                 (None, agent) => {
@@ -57,7 +56,7 @@ pub(crate) fn wait(
             news.extend(signal.map(|path| report(&loom, &path)).transpose()?.flatten());
             if !news.is_empty() && !std::mem::replace(&mut has_looked_twice, true) {
                 // An `ack` may be half way through, with its joint still to come.
-                let _turn = lock::writer(&root, true)?;
+                let _turn = lock_if_there(&root)?;
                 loom.tree.refresh(&root, &root.woven_folders());
                 continue;
             }
@@ -76,20 +75,6 @@ pub(crate) fn wait(
         changes.pause(left.min(RECHECK * (1 + loom.tree.files.len() / 1000) as u32));
         loom.tree.refresh(&root, &root.woven_folders());
     }
-}
-
-/// Does what a daemon would have done. `false` if the root is not fit to be judged just now.
-fn weave_if_due(loom: &mut Loom) -> Result<bool> {
-    let is_rewriting = |it: Repository| it.operation().is_some() || it.running_command().is_some();
-    if loom.judge(|weave| weave.plan(&|_| true).is_empty())? {
-        return Ok(true);
-    }
-    if Repository::around(&loom.root.folder).is_some_and(is_rewriting) {
-        return Ok(false);
-    }
-    let lock = lock_for_writing(&loom.root)?;
-    loom.tree.refresh(&loom.root, &loom.root.woven_folders());
-    loom.pass(&lock, &Scope::default(), &mut Vec::new())
 }
 
 /// The answers to a file, and its path if it is a signal.

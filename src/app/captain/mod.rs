@@ -3,7 +3,9 @@
 mod items;
 pub(crate) mod keys;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
 
 use items::Item;
 
@@ -24,6 +26,31 @@ pub(crate) enum Signing {
     Key(PathBuf),
     /// A signature of the item's [`statement`], made elsewhere.
     Given(String),
+}
+
+/// An item as it was on a screen. An answer that carries this is refused if the item has changed.
+#[derive(Serialize)]
+pub(crate) struct Seen {
+    pub(crate) digest: String,
+    /// A hash of what the digest leaves out: the joint's text, its frame, and why it is here.
+    pub(crate) shown: Option<String>,
+}
+
+impl Seen {
+    pub(super) fn of(weave: &Weave<'_>, row: &Row) -> Self {
+        let frame = weave.frame_of_row(row);
+        let rest = serde_json::json!([row.source_sha256, frame, weave.why_with_captain(row)]);
+        Self { digest: row.terms.digest(), shown: Some(sha256(rest.to_string().as_bytes())) }
+    }
+
+    fn check(&self, weave: &Weave<'_>, row: &Row) -> Result<()> {
+        let now = Self::of(weave, row);
+        if self.digest == now.digest && (self.shown.is_none() || self.shown == now.shown) {
+            return Ok(());
+        }
+        let message = format!("{} is not as it was shown, and is not answered", row.id);
+        Err(Error::refused(message, "read it again, then answer"))
+    }
 }
 
 /// What an answer did.
@@ -54,6 +81,14 @@ fn check_signature(root: &Root, statement: &str, signature: Option<&str>) -> Res
     })
 }
 
+/// Refuses a key whose answers would not count.
+pub(crate) fn try_key(root: &Root, key: &Path) -> Result<()> {
+    // No answer's statement looks like this, so its signature is good for nothing.
+    const TRIAL: &str = "a trial of the key";
+    check_trust(root)?;
+    check_signature(root, TRIAL, Some(&ssh::sign(key, TRIAL)?))
+}
+
 impl Item {
     fn statement(&self, answer: Answer, words: Option<&str>) -> String {
         answer.statement(&self.row.id, &self.row.terms, self.row.source_sha256.as_deref(), words)
@@ -75,6 +110,7 @@ pub(crate) fn answer(
     words: &str,
     signing: &Signing,
     overrules: bool,
+    seen: Option<&Seen>,
 ) -> Result<Vec<Decision>> {
     check_trust(&root)?;
     let words = as_read(words);
@@ -82,14 +118,17 @@ pub(crate) fn answer(
         desk.ask(|weave| {
             texts
                 .iter()
-                .map(|text| items::find(&root, weave, answer, text))
+                .map(|text| {
+                    let item = items::find(&root, weave, answer, text)?;
+                    seen.map_or(Ok(()), |seen| seen.check(weave, &item.row)).map(|()| item)
+                })
                 .collect::<Result<Vec<Item>>>()
         })
     };
     let mut desk = Some(Desk::open(root.clone())?);
     let mut items = desk.as_mut().map(find).transpose()?.unwrap_or_default();
-    let mut seen = foldhash::HashSet::default();
-    items.retain(|item| seen.insert(item.row.id.clone()));
+    let mut ids = foldhash::HashSet::default();
+    items.retain(|item| ids.insert(item.row.id.clone()));
 
     if let Some(veto) = items
         .iter()
@@ -114,7 +153,11 @@ pub(crate) fn answer(
         check_signature(&root, &statement, signature.as_deref()).map(|()| signature)
     };
     let signatures = items.iter().map(sign).collect::<Result<Vec<_>>>()?;
-    let mut desk = desk.map_or_else(|| Desk::open(root.clone()), Ok)?;
+    let reopen = || {
+        let mut desk = Desk::open(root.clone())?;
+        if seen.is_some() { find(&mut desk).map(|_| desk) } else { Ok(desk) }
+    };
+    let mut desk = desk.map_or_else(reopen, Ok)?;
 
     let mut paths = Vec::new();
     for (item, signature) in items.iter().zip(signatures) {

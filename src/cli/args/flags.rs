@@ -220,3 +220,13 @@ pub(crate) enum Export {
     Csv,
     Markdown,
 }
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// The port; 0 takes any that is free
+    #[arg(long, default_value_t = 7878)]
+    pub(crate) port: u16,
+    /// Sign the page's answers with this SSH key; where signing is on, it is read-only without one
+    #[arg(long, value_name = "PATH")]
+    pub(crate) key: Option<PathBuf>,
+}

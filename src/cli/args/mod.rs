@@ -145,6 +145,9 @@ pub(super) enum Command {
     /// Show what awaits the Captain
     #[command(after_help = "Example:\n  loom inbox")]
     Inbox,
+    /// Serve the Captain's page and the A2A gateway on 127.0.0.1
+    #[command(after_help = "Example:\n  loom serve --port 7878")]
+    Serve(Serve),
     /// As the Captain, approve what is in the inbox
     #[command(after_help = "Example:\n  loom seal 9f2c41 --condition \"Review in June.\"")]
     Seal(Seal),

@@ -43,6 +43,11 @@ impl Repository {
         MARKERS.into_iter().find(|marker| self.git_dir.join(marker).symlink_metadata().is_ok())
     }
 
+    /// What git, or a hook, is doing in this work tree.
+    pub(crate) fn at_work(&self) -> Option<&'static str> {
+        self.operation().or_else(|| self.running_command())
+    }
+
     /// A git command or a hook framework that is running in this work tree. Only Linux can tell.
     pub(crate) fn running_command(&self) -> Option<&'static str> {
         let processes = fs::read_dir("/proc").ok()?.flatten();

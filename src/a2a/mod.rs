@@ -1,0 +1,10 @@
+//! The A2A gateway.
+
+use axum::Router;
+
+use crate::http::Site;
+
+pub(crate) fn routes(site: Site) -> Router {
+    _ = site.origin();
+    Router::new()
+}

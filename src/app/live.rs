@@ -1,0 +1,169 @@
+//! A root that is kept in memory and up to date, for a server that answers many questions.
+//!
+//! While no daemon runs it also weaves, and runs the signals.
+
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use super::signals::{self, Signal};
+use super::{Loom, Scope};
+use crate::error::Result;
+use crate::store::changes::Changes;
+use crate::store::lock::{self, Attempt};
+use crate::store::read::Version;
+use crate::store::{Root, Tree};
+use crate::weave::Weave;
+
+/// How often to look even if no event says so.
+const RECHECK: Duration = Duration::from_secs(1);
+/// A root that is looked over in less than this is looked over before each answer.
+const QUICK: Duration = Duration::from_millis(20);
+
+struct Held {
+    loom: Loom,
+    settings: [Option<Version>; 3],
+    /// The ledger and the receipts.
+    records: [Option<Version>; 2],
+    /// How long the last look took.
+    look: Duration,
+    /// Something has changed that nobody has been told of.
+    is_news: bool,
+}
+
+pub(crate) struct Live(Mutex<Held>);
+
+impl Held {
+    fn catch_up(&mut self) {
+        let started = Instant::now();
+        let settings = self.loom.root.settings_version();
+        // Settings with an error leave the last good ones in use.
+        if std::mem::replace(&mut self.settings, settings) != settings
+            && let Ok(root) = self.loom.root.reopen()
+        {
+            (self.loom, self.is_news) = (Loom::with_tree(root, Tree::default()), true);
+        }
+        let root = &self.loom.root;
+        let records =
+            [&root.config.paths.keystones, &root.vault_path()].map(|it| Version::at(&root.at(it)));
+        self.is_news |= std::mem::replace(&mut self.records, records) != records;
+        self.is_news |= !self.loom.tree.refresh(root, &root.woven_folders()).is_empty();
+        self.is_news |= self.loom.model_has_come() == Some(true);
+        self.look = started.elapsed();
+    }
+}
+
+impl Live {
+    /// `tell` is called after each change, from another thread.
+    pub(crate) fn start(root: Root, tell: impl Fn() + Send + 'static) -> Arc<Self> {
+        let changes = Changes::watch(&root);
+        let live = Arc::new(Self(Mutex::new(Held {
+            settings: root.settings_version(),
+            loom: Loom::with_tree(root, Tree::default()),
+            records: [None; 2],
+            look: Duration::ZERO,
+            is_news: true,
+        })));
+        let (own, interpreter) = (Arc::clone(&live), interpreter());
+        std::thread::spawn(move || own.follow(changes, &interpreter, tell));
+        live
+    }
+
+    fn follow(&self, mut changes: Changes, interpreter: &Sender<Work>, tell: impl Fn()) {
+        let (mut owes_pass, mut failure) = (true, None);
+        loop {
+            let mut held = self.held();
+            held.catch_up();
+            let is_news = std::mem::take(&mut held.is_news);
+            let root = held.loom.root.clone();
+            owes_pass |= is_news;
+            if owes_pass && !matches!(lock::watcher(&root), Ok(Attempt::Taken)) {
+                let outcome = held.loom.weave_if_due();
+                owes_pass = outcome != Ok(true);
+                if let Some(error) =
+                    outcome.as_ref().err().filter(|&it| Some(it) != failure.as_ref())
+                {
+                    tracing::error!(
+                        help = &*error.help,
+                        "{}",
+                        crate::text::visible(&error.message)
+                    );
+                }
+                failure = outcome.err();
+                let signals = signals::all(&held.loom.tree.files, &Scope::default());
+                _ = interpreter.send((root.clone(), signals));
+            }
+            // Looking at a large root slowly keeps it from taking more than a tenth of a core.
+            let pause = RECHECK.max(held.look * 10);
+            drop(held);
+            if is_news {
+                tell();
+                changes.renew(&root);
+            }
+            changes.pause(pause);
+        }
+    }
+
+    fn held(&self) -> MutexGuard<'_, Held> {
+        self.0.lock().unwrap_or_else(|poisoned| {
+            // A question that panicked may have left it half judged.
+            let mut held = poisoned.into_inner();
+            held.loom = Loom::read(held.loom.root.clone());
+            self.0.clear_poison();
+            held
+        })
+    }
+
+    pub(crate) fn ask<T>(
+        &self,
+        question: impl FnOnce(&Root, &Weave<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut held = self.held();
+        if held.look < QUICK {
+            held.catch_up();
+        }
+        let root = held.loom.root.clone();
+        held.loom.judge(|weave| question(&root, weave))?
+    }
+
+    /// Runs a use case that may write, on the settings as they are now. Later questions see it.
+    pub(crate) fn act<T>(&self, work: impl FnOnce(Root) -> Result<T>) -> Result<T> {
+        let root = self.held().loom.root.clone();
+        let outcome = work(root.reopen()?);
+        self.held().look = Duration::ZERO;
+        outcome
+    }
+}
+
+type Work = (Root, Vec<Signal>);
+
+/// A long pass must not hold up the answers, so signals have a thread of their own.
+fn interpreter() -> Sender<Work> {
+    let (sender, queue) = mpsc::channel::<Work>();
+    std::thread::spawn(move || {
+        // What each report was last seen to depend on.
+        let mut seen = foldhash::HashMap::<String, Vec<(String, Option<Version>)>>::default();
+        while let Ok(first) = queue.recv() {
+            let (root, signals) = queue.try_iter().last().unwrap_or(first);
+            let settings = std::cell::LazyCell::new(|| signals::settings(&root));
+            let is_as_seen =
+                |(path, version): &(String, _)| Version::at(&root.at(path)) == *version;
+            for signal in signals {
+                let key = signal.paths.join("\n");
+                if seen.get(&key).is_some_and(|files| files.iter().all(is_as_seen)) {
+                    continue;
+                }
+                let gathered = signal.gather(&root, &settings);
+                if let Err(error) = gathered.interpret(&root, || ()) {
+                    tracing::error!(
+                        help = &*error.help,
+                        "{}",
+                        crate::text::visible(&error.message)
+                    );
+                }
+                seen.extend((!gathered.is_early).then_some((key, gathered.depends_on)));
+            }
+        }
+    });
+    sender
+}

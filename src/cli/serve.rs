@@ -1,0 +1,29 @@
+//! `serve`.
+
+use serde_json::json;
+
+use super::args::Serve;
+use super::output::Output;
+use crate::error::Result;
+use crate::server;
+use crate::store::Root;
+
+pub(super) fn serve(root: Root, args: Serve, out: &mut Output) -> Result<()> {
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .with_ansi(false)
+        .init();
+    let is_read_only = root.config.trust.needs_signatures() && args.key.is_none();
+    server::serve(root, args.port, args.key, |link, gateway| {
+        if out.is_json {
+            return out.json(&json!({"page": link, "a2a": gateway})).and(out.flush());
+        }
+        out.line(link)?;
+        out.remark(match is_read_only {
+            true => "That is the Captain's page. Signing is on, so it is read-only without --key PATH.",
+            false => "That is the Captain's page. Whoever has the link can seal, so keep it from the agents.",
+        })?;
+        out.remark(&format!("A2A callers use {gateway}, with a token from `loom token add CODE`."))
+    })
+}

@@ -1,0 +1,88 @@
+//! What the doors that speak HTTP share.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use tokio::sync::watch;
+
+use crate::app::live::Live;
+use crate::error::{Error, Result};
+use crate::store::Root;
+use crate::weave::Weave;
+
+/// The root that is served, and where.
+#[derive(Clone)]
+pub(crate) struct Site {
+    live: Arc<Live>,
+    changes: watch::Receiver<()>,
+    origin: Arc<str>,
+}
+
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let lost = |error| Error::failed(format!("the request failed: {error}"), "try it again");
+    tokio::task::spawn_blocking(work).await.map_err(lost)?
+}
+
+impl Site {
+    pub(crate) fn open(root: Root, origin: &str) -> Self {
+        let (sender, changes) = watch::channel(());
+        Self {
+            live: Live::start(root, move || sender.send_replace(())),
+            changes,
+            origin: origin.into(),
+        }
+    }
+
+    /// Such as `http://127.0.0.1:7878`.
+    pub(crate) fn origin(&self) -> &str {
+        &self.origin
+    }
+
+    /// Ticks at each change from now on, to the files, the ledger or the receipts.
+    pub(crate) fn changes(&self) -> watch::Receiver<()> {
+        let mut changes = self.changes.clone();
+        changes.mark_unchanged();
+        changes
+    }
+
+    /// See [`Live::ask`].
+    pub(crate) async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&Root, &Weave<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let live = Arc::clone(&self.live);
+        blocking(move || live.ask(question)).await
+    }
+
+    /// See [`Live::act`].
+    pub(crate) async fn act<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Root) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let live = Arc::clone(&self.live);
+        blocking(move || live.act(work)).await
+    }
+}
+
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+/// 256 random bits, in hex.
+pub(crate) fn random_token() -> Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|error| {
+        Error::failed(format!("the system gives no random numbers: {error}"), "check /dev/urandom")
+    })?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+/// An error as every route but JSON-RPC gives it.
+pub(crate) fn refusal(status: StatusCode, message: &str, help: &str) -> Response {
+    (status, Json(serde_json::json!({"message": message, "help": help}))).into_response()
+}

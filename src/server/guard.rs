@@ -1,0 +1,99 @@
+//! What every request must pass, and what every response carries.
+//!
+//! A page on another site can make a browser send requests here, and by rebinding its own name can
+//! read the answers. It cannot forge `Host` or `Origin`.
+
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
+
+use crate::http::refusal;
+
+const MOST_BODY_BYTES: usize = 1 << 20;
+const MOST_BODY_TIME: Duration = Duration::from_secs(30);
+
+const HEADERS: [(&str, &str); 7] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    ("x-content-type-options", "nosniff"),
+    ("x-frame-options", "DENY"),
+    // The Captain's token is in the page's address. With `no-referrer`, a browser would also send
+    // the page's own requests with `Origin: null`.
+    ("referrer-policy", "same-origin"),
+    ("cache-control", "no-store"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+];
+
+pub(super) fn around(routes: Router, port: u16) -> Router {
+    let unknown = || async {
+        refusal(StatusCode::NOT_FOUND, "there is no such route", "docs/serve.md lists them")
+    };
+    routes.fallback(unknown).layer(from_fn_with_state(port, guard))
+}
+
+async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
+    let mut response = match admitted(request, port).await {
+        Ok(request) => next.run(request).await,
+        Err(refused) => *refused,
+    };
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn is_own(authority: &str, port: u16) -> bool {
+    let (host, stated) = authority.rsplit_once(':').unwrap_or((authority, "80"));
+    stated == port.to_string()
+        && ["127.0.0.1", "localhost"].iter().any(|own| own.eq_ignore_ascii_case(host))
+}
+
+fn refused(status: StatusCode, message: &str, help: &str) -> Box<Response> {
+    Box::new(refusal(status, message, help))
+}
+
+fn too_large() -> Box<Response> {
+    refused(StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 1 MiB", "send less")
+}
+
+fn check(head: &Parts, port: u16) -> Result<(), Box<Response>> {
+    let all = |name| head.headers.get_all(name).iter().map(|it| it.to_str().unwrap_or_default());
+    let mut hosts = all(header::HOST).chain(head.uri.authority().map(|it| it.as_str())).peekable();
+    if hosts.peek().is_none() || !hosts.all(|host| is_own(host, port)) {
+        let help = format!("use 127.0.0.1:{port}; a tunnel must have that port at both ends");
+        return Err(refused(StatusCode::FORBIDDEN, "the `Host` is not this server", &help));
+    }
+    if !all(header::ORIGIN).all(|it| it.strip_prefix("http://").is_some_and(|it| is_own(it, port)))
+    {
+        let help = "open the link that `loom serve` printed";
+        return Err(refused(StatusCode::FORBIDDEN, "the `Origin` is another site", help));
+    }
+    let is_over = |length: &str| length.parse().is_ok_and(|it: u64| it > MOST_BODY_BYTES as u64);
+    if all(header::CONTENT_LENGTH).any(is_over) { Err(too_large()) } else { Ok(()) }
+}
+
+/// The request with all of its body in hand.
+async fn admitted(request: Request, port: u16) -> Result<Request, Box<Response>> {
+    let (head, body) = request.into_parts();
+    check(&head, port)?;
+    let whole = tokio::time::timeout(MOST_BODY_TIME, axum::body::to_bytes(body, MOST_BODY_BYTES));
+    match whole.await {
+        Ok(Ok(bytes)) => Ok(Request::from_parts(head, Body::from(bytes))),
+        Ok(Err(_)) => Err(too_large()),
+        Err(_) => Err(refused(
+            StatusCode::REQUEST_TIMEOUT,
+            "the body took over 30 seconds",
+            "send it again",
+        )),
+    }
+}

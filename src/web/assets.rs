@@ -1,0 +1,20 @@
+//! The page's files, which are part of the binary.
+
+/// `{{assets}}` in it stands for the address of the others.
+pub(super) const INDEX: &str = include_str!("assets/index.html");
+
+macro_rules! files {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("assets/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = files!["main.js", "page.css"];
+
+/// A file's media type and text.
+pub(super) fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    let kind = match name.rsplit('.').next()? {
+        "js" => "text/javascript; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        _ => "image/svg+xml",
+    };
+    FILES.iter().find(|(own, _)| *own == name).map(|&(_, text)| (kind, text))
+}
