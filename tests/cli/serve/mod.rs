@@ -82,7 +82,7 @@ impl Server {
     #[track_caller]
     pub fn get(&self, target: &str) -> Value {
         let response = self.request(target, &self.token, &[], None);
-        assert_eq!(response.status, 200, "{target}: {}", response.text());
+        assert!(response.status == 200, "{target}: {}", response.text());
         response.json()
     }
 

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub use watcher::Watcher;
+pub use watcher::{Watcher, eventually};
 
 pub const LEDGER: &str = "keystones/keystones.jsonl";
 pub const VAULT: &str = "keystones/receipts.jsonl";
