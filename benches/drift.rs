@@ -5,14 +5,16 @@
 mod support;
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Command, Stdio};
 
-use support::{LOOM, median, run, time};
+use support::{Daemon, loom, quantile, run, time};
 
 const KEYSTONES: usize = 10_000;
 const RUNS: usize = 31;
+
+fn median(runs: usize, timed: impl FnMut(usize) -> f64) -> f64 {
+    quantile((0..runs).map(timed).collect(), 0.5)
+}
 
 /// Sentences that are much alike, so that every joint has near neighbours to be read against.
 fn sentence(number: usize, is_reworded: bool) -> String {
@@ -44,30 +46,23 @@ fn propose(root: &Path, number: usize, is_reworded: bool) -> impl FnOnce() {
 }
 
 /// The median time from a drop to its row, the time of the first, and the daemon's peak memory in MB.
-fn watched(root: &Path, first: usize) -> (f64, f64, usize) {
-    let mut daemon =
-        Command::new(LOOM).arg("watch").current_dir(root).stderr(Stdio::piped()).spawn().unwrap();
-    let mut log = BufReader::new(daemon.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert!(log.any(|line| line.contains("watching")));
+fn watched(root: &Path, first: usize) -> (f64, f64, f64) {
+    let mut daemon = Daemon::start(root, &[]);
     let mut drop = |number: usize| {
         let stamp = propose(root, number, true);
         time(|| {
             stamp();
-            let line = log.next().unwrap();
-            assert!(line.contains("ratified"), "{line}");
+            daemon.await_ratified();
         })
     };
-    let (cold, warm) = (median(1, |_| drop(first)), median(RUNS, |run| drop(first + 1 + run * 7)));
-    let status = fs::read_to_string(format!("/proc/{}/status", daemon.id())).unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    daemon.kill().and_then(|()| daemon.wait()).unwrap();
-    (warm, cold, peak.trim_end_matches("kB").trim().parse::<usize>().unwrap() / 1000)
+    let (cold, warm) = (drop(first), median(RUNS, |run| drop(first + 1 + run * 7)));
+    (warm, cold, daemon.memory("VmHWM"))
 }
 
 fn woven(root: &Path, first: usize) -> f64 {
     median(5, |number| {
         propose(root, first + number * 7, true)();
-        time(|| run(root, LOOM, &["weave"]))
+        time(|| run(root, &loom(), &["weave"]))
     })
 }
 
@@ -76,9 +71,9 @@ fn main() {
     let root = folder.path();
     fs::create_dir_all(root.join("coord/AZL-BOW")).unwrap();
     (0..KEYSTONES).for_each(|number| propose(root, number, false)());
-    run(root, LOOM, &["weave"]);
+    run(root, &loom(), &["weave"]);
     let (plain, plain_weave) = (watched(root, 0), woven(root, 1000));
-    let set_up = time(|| run(root, LOOM, &["drift", "setup"])).as_secs_f64();
+    let set_up = time(|| run(root, &loom(), &["drift", "setup"])) / 1e3;
     let (guarded, guarded_weave) = (watched(root, 2000), woven(root, 3000));
     println!(
         "| among {KEYSTONES} keystones | with models | with no guard | ratio |\n|---|---|---|---|"
@@ -87,7 +82,7 @@ fn main() {
         ("drop to synced row, models loaded", guarded.0, plain.0, "ms"),
         ("the first drop, which loads them", guarded.1, plain.1, "ms"),
         ("`loom weave` of one new joint", guarded_weave, plain_weave, "ms"),
-        ("the daemon's peak memory", guarded.2 as f64, plain.2 as f64, "MB"),
+        ("the daemon's peak memory", guarded.2, plain.2, "MB"),
     ] {
         println!("| {work} | {own:.0} {unit} | {peer:.0} {unit} | {:.1} |", own / peer);
     }
