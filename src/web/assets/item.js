@@ -1,0 +1,134 @@
+// What the Captain reads of one inbox item.
+
+/** @import { Item } from "./types.js" */
+import { compare } from "./diff.js";
+import { el } from "./dom.js";
+import { frameFacts } from "./frame.js";
+import { rendered } from "./markdown.js";
+import { to } from "./route.js";
+import { capital } from "./text.js";
+import { badge, callout, facts, fileLink, link, message, meta, when } from "./widgets.js";
+
+/** @param {Item} item */
+export function badges(item) {
+  return [
+    item.verdict === "VOID" && badge("Vetoed", "bad"),
+    item.verdict === "888_HOLD" && badge(item.drift ? "Drift" : "Held", "due"),
+    item.frame.intensity === "critical" && badge("Critical", "bad"),
+    item.kind === "note" && badge("Note", "info"),
+    item.kind === "stuck" && badge("Stuck"),
+  ];
+}
+
+/**
+ * @param {"old" | "new"} side
+ * @param {string} label
+ * @param {(string | HTMLElement)[]} words
+ * @param {HTMLElement | null} [remark]
+ */
+function sentence(side, label, words, remark) {
+  const text = el("div", "", el("p", "sentence", words), remark);
+  return el("div", `side ${side}`, el("span", "label", label), text);
+}
+
+/** @param {Item} item */
+function change({ agreement, replaces }) {
+  if (!agreement) return null;
+  const sides = replaces.map((old) => ({ old, ...compare(old.agreement ?? "", agreement) }));
+  const olds = sides.map(({ old, before }) => {
+    const source = el("a", { href: to("keystone", { id: old.id }), class: "name" }, old.id);
+    const remark = meta(source, old.conditions && `Sealed on condition: ${old.conditions}`);
+    return sentence("old", "Replaces", old.agreement ? before : ["(not in the ledger)"], remark);
+  });
+  const isSame = replaces.length === 1 && replaces[0]?.agreement === agreement;
+  const remark = isSame ? meta("The sentence is the same.") : null;
+  const fresh = sentence("new", "Proposed", sides[0]?.after ?? [agreement], remark);
+  return el("div", "change", olds, fresh);
+}
+
+/**
+ * The guard's account, without what the item shows elsewhere.
+ * @param {Item} item
+ */
+function driftLines(item) {
+  const known = new Set([
+    `After: ${item.agreement}`,
+    ...item.replaces.map((old) => `Before: ${old.agreement}`),
+  ]);
+  const lines = item.drift?.split("\n") ?? [];
+  return lines
+    .filter((line) => !known.has(line) && !item.reason.includes(line))
+    .map((line) => el("p", "", capital(line)));
+}
+
+/** @param {Item} item */
+export function itemBody(item) {
+  const path = item.source_ref ?? item.path;
+  const body = rendered(item.html) ?? (item.text && el("p", "lines", item.text));
+  const isNote = item.kind === "note";
+  const waiting = `${item.waiting.join(", ")} ${item.waiting.length === 1 ? "waits" : "wait"}`;
+  return [
+    el(
+      "header",
+      "",
+      el("div", "title", el("h2", { id: "item-title" }, item.topic || "Untitled"), badges(item)),
+      meta(
+        waiting,
+        el("span", "", "stamped ", when(item.since)),
+        link(to("thread", { item: path }), "Thread"),
+        item.id ? el("span", "name", item.id) : fileLink(path),
+      ),
+    ),
+    change(item),
+    isNote && body,
+    item.kind === "stuck" &&
+      callout("plain", "It cannot be sealed until its parties mend it. You can write to them."),
+    facts([
+      ["Why it is here", !isNote && message(item.reason)],
+      ["Drift", driftLines(item)],
+      ["Endorsed by", item.endorsed_by.join(", ")],
+      ...frameFacts(item.frame),
+      ["They wrote", !isNote && body],
+    ]),
+  ];
+}
+
+/**
+ * The parts of an item as text, to tell what has changed.
+ * @param {Item} item
+ * @returns {Record<string, string>}
+ */
+function parts(item) {
+  const { frame } = item;
+  return {
+    Sentence: item.agreement ?? "",
+    Replaces: item.replaces.map((old) => old.agreement ?? old.id).join("; "),
+    Parties: item.waiting.join(", "),
+    "Why it is here": item.reason,
+    "Endorsed by": item.endorsed_by.join(", "),
+    Intensity: frame.intensity ?? "",
+    "Revises because": frame.revises ?? "",
+    Risk: frame.risk ?? "",
+    Rollback: frame.rollback ?? "",
+    Evidence: frame.evidence?.join("; ") ?? "",
+    "Open items": frame.open_items?.join("; ") ?? "",
+    Tools: frame.tools?.join(", ") ?? "",
+    Text: rendered(item.html)?.textContent?.trim() ?? "",
+  };
+}
+
+/**
+ * @param {Item} old
+ * @param {Item} fresh
+ */
+export function differences(old, fresh) {
+  const now = parts(fresh);
+  const list = facts(
+    Object.entries(parts(old)).map(([label, was]) => {
+      if (was === now[label]) return [label, null];
+      const { before, after } = compare(was, now[label] ?? "");
+      return [label, [was && el("p", "", before), el("p", "", now[label] ? after : "(removed)")]];
+    }),
+  );
+  return list ?? el("p", "", "Its file was edited, in a part that is not shown here.");
+}

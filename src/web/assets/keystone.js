@@ -1,0 +1,108 @@
+// One keystone: how it stands, the history of its line, and its replay.
+
+/** @import { Replay, Row, Step, View } from "./types.js" */
+import { get } from "./api.js";
+import { compare } from "./diff.js";
+import { el } from "./dom.js";
+import { frameFacts, toolList } from "./frame.js";
+import { keystoneRow, parties } from "./keystones.js";
+import { region } from "./listing.js";
+import { icon, role } from "./marks.js";
+import { parameter, to } from "./route.js";
+import { capital, date, fileName } from "./text.js";
+import { badge, facts, fileLink, link, meta, when } from "./widgets.js";
+
+/** @param {Step} step */
+function stepEntry(step) {
+  const deed = el("span", "", el("strong", "", step.from.join(", ")), ` ${role(step.result).deed}`);
+  return el(
+    "li",
+    "step",
+    icon(step.result),
+    el(
+      "div",
+      "stack tight",
+      el(
+        "div",
+        "title",
+        deed,
+        step.withdrawn && badge("Withdrawn"),
+        step.pruned && badge("Pruned"),
+        step.timestamp && when(step.timestamp),
+      ),
+      step.reasoning && el("p", "lines", step.reasoning),
+      step.frame && facts(frameFacts(step.frame)),
+      meta(step.pruned ? el("span", "name", fileName(step.path)) : fileLink(step.path)),
+    ),
+  );
+}
+
+/**
+ * Each sentence is marked where it differs from the one before.
+ * @param {Row[]} history
+ * @param {string} id
+ */
+function line(history, id) {
+  return history.map((row, place) => {
+    const before = row.revokes ? undefined : history[place - 1]?.agreement;
+    const entry = keystoneRow(row, compare(before ?? row.agreement, row.agreement).after);
+    if (row.id === id) entry.setAttribute("aria-current", "true");
+    return entry;
+  });
+}
+
+/** @param {Replay["receipts"]} receipts */
+function receiptList(receipts) {
+  return facts(
+    receipts.map(({ type, timestamp, hash, reason }) => [
+      capital(type),
+      [meta(date(timestamp), el("span", "name", hash.slice(0, 12))), reason],
+    ]),
+  );
+}
+
+/**
+ * @param {string} title
+ * @param {HTMLElement} content
+ */
+function section(title, content) {
+  return el("section", "stack tight", el("h2", "", title), content);
+}
+
+/** @param {{row: Row | null, history: Row[], replay: Replay}} keystone */
+function draw({ row, history, replay }) {
+  const { standing, conditions } = replay.final_decision;
+  const steps = replay.tool_call_chain.map(stepEntry);
+  const summary = facts([
+    ["Standing", capital(standing)],
+    ["Conditions", conditions && el("p", "lines", conditions)],
+    ["Between", row && parties(row)],
+    ["Mode", row && capital(row.mode.replace("-", " "))],
+    ["Tools", toolList(row?.tools)],
+    ["Deferred", row?.deferred?.map((it) => el("p", "", it))],
+    ["Drift", replay.drift && capital(replay.drift.reason)],
+    ["Signature", replay.signature && capital(replay.signature)],
+  ]);
+  return [
+    el(
+      "header",
+      "",
+      link(to("keystones"), "← Keystones"),
+      el("h1", "", row?.topic || "Not in the ledger"),
+      meta(el("span", "name", replay.id), link(to("thread", { item: replay.id }), "Thread")),
+    ),
+    el("div", "panel stack", el("p", "sentence", replay.prompt_input.original_prompt), summary),
+    history.length > 1 && section("History", el("div", "rows", line(history, replay.id))),
+    steps.length > 0 && section("Replay", el("ol", "panel stack", steps)),
+    replay.receipts.length > 0 &&
+      section("Receipts", el("div", "panel", receiptList(replay.receipts))),
+  ];
+}
+
+/** @returns {View} */
+export function keystoneView() {
+  const id = parameter("id");
+  const view = region(() => get("keystone", { id }), draw);
+  view.element.classList.add("column");
+  return view;
+}
