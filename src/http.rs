@@ -20,7 +20,8 @@ pub(crate) struct Site {
     origin: Arc<str>,
 }
 
-async fn blocking<T: Send + 'static>(
+/// Runs work that reads or waits, away from the thread that serves.
+pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let lost = |error| Error::failed(format!("the request failed: {error}"), "try it again");

@@ -82,7 +82,8 @@ pub(crate) fn find(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Named> 
     let drafts =
         weave.judged().into_iter().filter_map(|joint| Some(weave.draft(joint)?.id.clone()));
     let noticed = files.in_role(Role::Notice).filter_map(|id| notice_id(&files[id].name));
-    let ids = ids_in(weave.ledger()).chain(drafts).chain(noticed).collect();
+    let tasks = weave.drafted_tasks().into_iter().map(|(_, draft)| draft.id.clone());
+    let ids = ids_in(weave.ledger()).chain(drafts).chain(noticed).chain(tasks).collect();
     let id = match pick_id(&notice_id(&name).unwrap_or_else(|| text.to_owned()), ids)? {
         Some(id) => Some(id),
         None => single(text, rows(weave.ledger(), text)?, String::clone)?,

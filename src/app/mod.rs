@@ -18,6 +18,8 @@ pub(crate) mod service;
 pub(crate) mod signals;
 pub(crate) mod staged;
 pub(crate) mod status;
+pub(crate) mod tasks;
+pub(crate) mod tokens;
 pub(crate) mod verify;
 pub(crate) mod views;
 

@@ -81,9 +81,25 @@ impl Loom {
         (record, outcome)
     }
 
+    /// Whether a task lacks a receipt. Nothing else is written for one, so no plan shows it.
+    fn owes_task_receipt(&mut self) -> Result<bool> {
+        if self.tree.files.tasks().next().is_none() {
+            return Ok(false);
+        }
+        let restarts = self.vault.restarts;
+        self.vault.refresh(&self.root)?;
+        if self.vault.restarts != restarts {
+            self.ledger.receipted = 0;
+        }
+        let vault = std::mem::take(&mut self.vault);
+        let owes = self.judge(|weave| !weave.task_deeds(&|deed| vault.vault.has(deed)).is_empty());
+        self.vault = vault;
+        owes
+    }
+
     /// Does what a daemon would have done. `false` if the root is not fit to be judged just now.
     pub(crate) fn weave_if_due(&mut self) -> Result<bool> {
-        if self.judge(|weave| weave.plan(&|_| true).is_empty())? {
+        if self.judge(|weave| weave.plan(&|_| true).is_empty())? && !self.owes_task_receipt()? {
             return Ok(true);
         }
         if Repository::around(&self.root.folder).is_some_and(|it| it.at_work().is_some()) {

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::now;
 use super::pass::lock_for_writing;
-use crate::artifact::time::Stated;
-use crate::drift::events::Story;
+use crate::artifact::time::{Stated, Time};
+use crate::drift::events::{Story, TYPES};
 use crate::error::{Error, Result};
 use crate::ipd::MOST_BYTES;
 use crate::keystone::receipt::{Deed, Exhibit, Kind, Receipt, text_hashes};
@@ -142,26 +142,48 @@ fn deeds_up_to(root: &Root, start: &str) -> Result<HashSet<String>> {
         .collect())
 }
 
-/// Gives `emit` each happening once, a batch at a time. `since` is a time, or an event's hash.
-pub(crate) fn events(
-    root: &Root,
-    since: Option<&str>,
-    kinds: &[&str],
-    follows: bool,
-    mut emit: impl FnMut(Vec<Value>) -> Result<()>,
-) -> Result<()> {
-    let from = since.and_then(Stated::parse).map(|when| when.start(root.config.zone));
-    let before = since.filter(|_| from.is_none()).map(|hash| deeds_up_to(root, hash));
-    let before = before.transpose()?.unwrap_or_default();
-    let is_new = |receipt: &Receipt| {
-        let time = || Stated::parse(receipt.timestamp()).map(|it| it.start(root.config.zone));
-        !receipt.fact("key").is_some_and(|deed| before.contains(deed))
-            && from.is_none_or(|from| time() >= Some(from))
-    };
-    let is_asked = |event: &Value| kinds.is_empty() || kinds.iter().any(|&it| event["type"] == it);
-    let (mut cursor, mut story, mut seen) =
-        (Cursor::default(), Story::default(), HashSet::default());
-    loop {
+/// The type of event that a person means.
+pub(crate) fn kind_named(text: &str) -> std::result::Result<&'static str, String> {
+    let known = [&Kind::ALL.map(Kind::as_str)[..], &TYPES].concat();
+    let found = known.iter().find(|kind| kind.eq_ignore_ascii_case(text));
+    found.copied().ok_or_else(|| format!("use one of: {}", known.join(", ")))
+}
+
+/// A reader of the receipts that gives each happening once.
+pub(crate) struct Feed {
+    from: Option<Time>,
+    before: HashSet<String>,
+    kinds: Vec<String>,
+    cursor: Cursor,
+    story: Story,
+    seen: HashSet<String>,
+}
+
+impl Feed {
+    /// `since` is a time, or an event's hash.
+    pub(crate) fn new(root: &Root, since: Option<&str>, kinds: &[&str]) -> Result<Self> {
+        let from = since.and_then(Stated::parse).map(|when| when.start(root.config.zone));
+        let before = since.filter(|_| from.is_none()).map(|hash| deeds_up_to(root, hash));
+        Ok(Self {
+            from,
+            before: before.transpose()?.unwrap_or_default(),
+            kinds: kinds.iter().map(ToString::to_string).collect(),
+            cursor: Cursor::default(),
+            story: Story::default(),
+            seen: HashSet::default(),
+        })
+    }
+
+    /// What has happened since the last call.
+    pub(crate) fn advance(&mut self, root: &Root) -> Result<Vec<Value>> {
+        let Self { from, before, kinds, cursor, story, seen } = self;
+        let is_new = |receipt: &Receipt| {
+            let time = || Stated::parse(receipt.timestamp()).map(|it| it.start(root.config.zone));
+            !receipt.fact("key").is_some_and(|deed| before.contains(deed))
+                && from.is_none_or(|from| time() >= Some(from))
+        };
+        let is_asked =
+            |event: &Value| kinds.is_empty() || kinds.iter().any(|it| event["type"] == *it);
         let mut batch = Vec::new();
         // Two clones may each have a receipt for one deed, and git may rewrite the file.
         cursor.advance(root, |met| {
@@ -175,7 +197,21 @@ pub(crate) fn events(
                 }
             }
         })?;
-        emit(batch)?;
+        Ok(batch)
+    }
+}
+
+/// Gives `emit` each happening once, a batch at a time.
+pub(crate) fn events(
+    root: &Root,
+    since: Option<&str>,
+    kinds: &[&str],
+    follows: bool,
+    mut emit: impl FnMut(Vec<Value>) -> Result<()>,
+) -> Result<()> {
+    let mut feed = Feed::new(root, since, kinds)?;
+    loop {
+        emit(feed.advance(root)?)?;
         if !follows {
             return Ok(());
         }

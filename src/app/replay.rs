@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::keystone::Row;
 use crate::keystone::receipt::{Exhibit, Receipt};
 use crate::store::Root;
+use crate::weave::task::Stage;
 use crate::weave::{State, Target, Weave};
 
 pub(crate) struct Replay {
@@ -40,7 +41,9 @@ fn id_of(root: &Root, weave: &Weave<'_>, text: &str) -> Result<String> {
             vec![weave.ledger().keystone(&id).map_or(id, |at| weave.ledger()[at].id.clone())]
         }
         Named::File(file) => match weave.subject(Target::File(file)) {
-            Target::File(joint) if weave.files[joint].codes().len() > 1 => {
+            Target::File(joint)
+                if weave.files[joint].codes().len() > 1 || weave.files[joint].task.is_some() =>
+            {
                 weave.draft(joint).map_or_else(
                     || weave.ids_of_joint(&weave.files[joint].name),
                     |it| vec![it.id.clone()],
@@ -122,6 +125,18 @@ fn standing(
         let is_vetoed = weave.holds_on(row).into_iter().any(|hold| weave.is_veto(hold));
         return (if is_vetoed { "VOID" } else { "888_HOLD" }, format!("awaits the Captain: {why}"));
     }
+    if let Some(task) = weave.task_with(id)
+        && let Some(stage) = weave.stage(task)
+    {
+        let seals = weave.task_seals(task);
+        let verdict = match stage {
+            Stage::Voided(_) => "VOID",
+            _ if seals.is_empty() => "888_HOLD",
+            _ if weave.words_of(&seals).is_some() => "PARTIAL",
+            _ => "SEAL",
+        };
+        return (verdict, format!("a task that {}", stage.in_words()));
+    }
     let Some(place) = place else {
         let void = receipts.iter().rfind(|receipt| receipt.kind() == "void");
         return match (state, void) {
@@ -164,8 +179,8 @@ fn steps(weave: &Weave<'_>, row: Option<&Row>, receipts: &[Receipt]) -> Vec<(Exh
             steps.push((exhibit, is_pruned));
         }
     }
-    const ORDER: [&str; 7] =
-        ["proposal", "objection", "consent", "joint", "hold", "veto", "endorsement"];
+    const ORDER: [&str; 8] =
+        ["task", "proposal", "objection", "consent", "joint", "hold", "veto", "endorsement"];
     steps.sort_by_key(|(step, _)| {
         ORDER.iter().position(|role| *role == step.role).unwrap_or(ORDER.len())
     });

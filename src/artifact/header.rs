@@ -6,6 +6,7 @@ use super::Code;
 use super::frame::{self, Frame, Intensity};
 use super::frontmatter::{Entry, Frontmatter};
 use super::reference::{self, Reference};
+use super::task;
 use super::time::Stated;
 use crate::rule::{Fault, Rule};
 use crate::text::{clip, keyword, nearest, nfc, tidy};
@@ -94,6 +95,7 @@ pub(crate) struct Header {
     pub(crate) releases: Vec<String>,
     pub(crate) frame: Option<Box<Frame>>,
     pub(crate) attachments: Vec<String>,
+    pub(crate) a2a: Option<Box<task::Keys>>,
 }
 
 /// What the checks on a file's form need of its keys, beyond their meaning.
@@ -228,6 +230,9 @@ impl Header {
             }
             "goal" => {
                 remarks.goal_lacks = Some(Located { value: frame::goal_lacks(&entry.value), line })
+            }
+            task::SKILL_KEY | task::MESSAGE_KEY | task::CONTEXT_KEY | task::ANSWERS_KEY => {
+                self.a2a.get_or_insert_default().take(&entry.key, &entry.value)
             }
             "ratified_by" => {
                 let claim = entry.value.as_str().map(keyword).unwrap_or_default();

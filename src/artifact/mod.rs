@@ -10,6 +10,7 @@ mod near_miss;
 pub(crate) mod path;
 mod reference;
 pub(crate) mod stamp;
+pub(crate) mod task;
 pub(crate) mod time;
 
 use chrono::{DateTime, Utc};
@@ -105,6 +106,7 @@ pub(crate) struct Artifact {
     pub(crate) sha256: Option<String>,
     /// Tells a body that says something new from one that repeats. `None` if it is blank.
     pub(crate) body_hash: Option<u64>,
+    pub(crate) task: Option<Box<task::Task>>,
     /// It says `intensity: critical`, or its topic is high-stakes.
     pub(crate) is_critical: bool,
     pub(crate) modified: DateTime<Utc>,
@@ -126,6 +128,7 @@ impl Artifact {
             is_unread: false,
             sha256: None,
             body_hash: None,
+            task: None,
             is_critical: false,
             modified: DateTime::UNIX_EPOCH,
             faults: Vec::new(),
@@ -229,12 +232,14 @@ impl Artifact {
                 ));
                 self.is_broken = true;
             }
-            Content::Bytes { head, .. } => self.read_text(&text::decode(head)),
+            Content::Bytes { head, size } => {
+                self.read_text(&text::decode(head), head.len() as u64 >= size)
+            }
         }
         self
     }
 
-    fn read_text(&mut self, text: &str) {
+    fn read_text(&mut self, text: &str, is_whole: bool) {
         if matches!(self.role, Role::Joint | Role::Notice) {
             self.sha256 = Some(text::sha256(text.as_bytes()));
         }
@@ -261,6 +266,7 @@ impl Artifact {
         if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
             self.role = Role::Objection;
         }
+        self.task = task::Task::read(self, text, body, is_whole, &mut faults).map(Box::new);
         // The body of the guard's hold only repeats its `reason`, as Markdown.
         if (self.role.is_brake() || matches!(self.role, Role::Seal | Role::Note))
             && !(self.is_guards_hold() && self.header.words.is_some())
@@ -280,7 +286,14 @@ impl Artifact {
     pub(crate) fn adopted(self) -> Self {
         let header =
             Header { cites: self.header.cites, stated: self.header.stated, ..Header::default() };
-        Self { role: Role::Adopted, header, faults: Vec::new(), is_unread: false, ..self }
+        Self {
+            role: Role::Adopted,
+            header,
+            faults: Vec::new(),
+            is_unread: false,
+            task: None,
+            ..self
+        }
     }
 
     pub(crate) fn folder(&self) -> &str {
@@ -303,6 +316,16 @@ impl Artifact {
 
     pub(crate) fn agreement(&self) -> Option<&str> {
         self.header.agreement.as_ref().map(|agreement| agreement.value.as_str())
+    }
+
+    /// The id that an A2A caller gave the message from which this was written.
+    pub(crate) fn message_id(&self) -> Option<&str> {
+        self.header.a2a.as_ref()?.message_id.as_deref()
+    }
+
+    /// The name of the task that this says it answers, if it is the Captain's seal or void.
+    pub(crate) fn answered_task(&self) -> Option<&str> {
+        self.header.a2a.as_ref().filter(|_| self.is_answer())?.answers.as_deref()
     }
 
     /// The line to point at when the fault is in what the file says as a whole.

@@ -75,7 +75,9 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     out.field("  ", "drift:     ", drift.map_or("", |it| it.1))?;
     super::record::show_frame(&serde_json::json!(item.frame), out)?;
     out.field("  ", "endorsed:  ", &Code::join(&item.endorsed_by, ", "))?;
-    out.field("  ", "says:      ", &clip(item.text.as_deref().unwrap_or_default(), 2000))?;
+    // A seal covers the whole of a task, so the whole is shown.
+    let most = if item.kind == Kind::Decision { usize::MAX } else { 2000 };
+    out.field("  ", "says:      ", &clip(item.text.as_deref().unwrap_or_default(), most))?;
     out.field("  ", "file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
     let overrule = if item.verdict == Some("VOID") { " --overrule" } else { "" };
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {

@@ -16,6 +16,7 @@ mod seals;
 mod serve;
 mod setup;
 mod threads;
+mod tokens;
 mod weaving;
 
 use std::process::ExitCode;
@@ -107,6 +108,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Wait(args) => agent::wait(root()?, &args, out)?,
         Command::Brief(args) => agent::brief(root()?, &args, out)?,
         Command::Mcp(agent) => mcp::serve(root()?, agent.code()?)?,
+        Command::Token(command) => tokens::token(&root()?, &command, out)?,
         Command::Inbox => inbox::inbox(root()?, out)?,
         Command::Serve(args) => serve::serve(root()?, args, out)?,
         Command::Seal(args) => seals::seal(root()?, &args, out)?,

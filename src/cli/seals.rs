@@ -73,7 +73,12 @@ fn answer(
     };
     let decisions = captain::answer(root, answer, items, words, &signing, overrules, None)?;
     decisions.iter().try_for_each(|it| show_decision(it, words, out))?;
-    let what = count(decisions.len(), "agreement");
+    let thing = match decisions.iter().filter(|it| it.is_task).count() {
+        0 => "agreement",
+        tasks if tasks == decisions.len() => "task",
+        _ => "item",
+    };
+    let what = count(decisions.len(), thing);
     match answer {
         Answer::Void => out.verdict(Verdict::Void, &format!("{what} voided.")),
         Answer::Seal if words.trim().is_empty() => {
@@ -86,7 +91,7 @@ fn answer(
 }
 
 fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<()> {
-    let Decision { action, id, path, agreement, now_in_force } = decision;
+    let Decision { action, id, path, agreement, now_in_force, is_task } = decision;
     if out.is_json {
         let now: Vec<_> = now_in_force
             .iter()
@@ -107,7 +112,7 @@ fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<(
         let label = if *action == Action::Sealed { "also in force: " } else { "in force now: " };
         out.field("  ", label, &format!("{} ({})", row.terms.agreement, row.id))?;
     }
-    if now_in_force.is_empty() {
+    if now_in_force.is_empty() && !is_task {
         out.field("  ", "in force now: ", "nothing on this topic")?;
     }
     Ok(())

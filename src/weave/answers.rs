@@ -83,9 +83,10 @@ impl Weave<'_> {
     }
 
     /// Whether an answer's reference is known though its file is gone: a notice remembers the
-    /// joint, or a void spells out what it voided.
+    /// joint, or a void spells out what it voided, or the answer names its task.
     pub(super) fn is_on_record(&self, answer: &Artifact, reference: &Reference) -> bool {
         match reference.id() {
+            Some(_) if answer.answered_task().is_some() => true,
             Some(_) => answer.role == Role::Void && answer.agreement().is_some(),
             None => !self.noticed_ids(&joint_name(reference)).is_empty(),
         }
@@ -270,6 +271,11 @@ impl Weave<'_> {
                 _ => return Some(format!("{name} has had more than one notice")),
             },
         };
+        if let Some(name) = self.files[answer].answered_task()
+            && self.by_id(&id).is_none()
+        {
+            return self.why_task_seal_is_stale(answer, name);
+        }
         let is_void = self.files[answer].role == Role::Void;
         let holds =
             self.row_or_draft(&id).filter(|row| !row.is_sealed).map(|row| self.holds_on(row));
@@ -297,7 +303,7 @@ impl Weave<'_> {
                 (!stands).then(|| format!("{id} was ratified by its parties, and awaits no seal"))
             };
         }
-        if self.derived.contains_key(&id) {
+        if self.derived.contains_key(&id) || self.task_with(&id).is_some() {
             return None;
         }
         let has_notice = self.files.notices(&id).next().is_some();

@@ -73,6 +73,7 @@ impl Weave<'_> {
                 ..deed
             }));
         }
+        deeds.extend(self.task_deeds(has_receipt));
         deeds
     }
 
@@ -165,6 +166,9 @@ impl Weave<'_> {
 
     /// Why a row or a draft awaits the Captain, if it does.
     pub(crate) fn why_with_captain(&self, row: &Row) -> Option<String> {
+        if let Some(task) = self.task_with(&row.id) {
+            return self.why_task_is_held(task);
+        }
         let Some(place) = self.ledger.get(&row.id) else {
             let State::Pending(reasons) = self.state(*self.derived.get(&row.id)?)? else {
                 return None;
@@ -183,6 +187,9 @@ impl Weave<'_> {
     /// The surviving files on which a row or a draft rests, and the verdicts on it, in the order of
     /// the story.
     pub(crate) fn exhibits(&self, row: &Row) -> Vec<Exhibit> {
+        if let Some(task) = self.task_with(&row.id) {
+            return self.task_exhibits(task, row);
+        }
         let joint = self.files.named(&row.terms.name).min_by_key(|&id| &self.files[id].path);
         let folder = joint.map_or(path::folder(&row.source_ref), |id| self.files[id].folder());
         let mut grounds =
@@ -220,7 +227,7 @@ impl Weave<'_> {
         all.into_iter().map(|id| self.exhibit(id)).collect()
     }
 
-    fn exhibit(&self, id: FileId) -> Exhibit {
+    pub(super) fn exhibit(&self, id: FileId) -> Exhibit {
         let file = &self.files[id];
         let role = match self.part_of(id) {
             "seal" if file.header.overrules => "overrule",

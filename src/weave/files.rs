@@ -36,6 +36,7 @@ pub(crate) struct Files {
     brakes_by_folder: Index<FileId>,
     by_role: HashMap<Role, BTreeSet<FileId>>,
     critical: BTreeSet<FileId>,
+    tasks: BTreeSet<FileId>,
 }
 
 /// What a name has in common with every way to cite it: with or without its extension, and for a
@@ -69,6 +70,9 @@ impl Files {
         if file.is_critical {
             self.critical.insert(id);
         }
+        if file.task.is_some() {
+            self.tasks.insert(id);
+        }
         if LISTED.contains(&file.role) {
             self.by_role.entry(file.role).or_default().insert(id);
         }
@@ -81,6 +85,7 @@ impl Files {
         let Some(file) = self.slots[id.0 as usize].take() else { return };
         self.free.push(id);
         self.critical.remove(&id);
+        self.tasks.remove(&id);
         self.by_key.remove(key(&file.name), id);
         for key in mentioned(&file) {
             self.mentions.remove(key, id);
@@ -121,6 +126,11 @@ impl Files {
 
     pub(super) fn critical(&self) -> impl Iterator<Item = FileId> + '_ {
         self.critical.iter().copied()
+    }
+
+    /// The tasks, in no order.
+    pub(crate) fn tasks(&self) -> impl Iterator<Item = FileId> + '_ {
+        self.tasks.iter().copied()
     }
 
     /// The files with exactly this name.

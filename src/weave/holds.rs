@@ -110,7 +110,9 @@ impl Weave<'_> {
             (None, Some(joint)) => {
                 self.outcomes[joint].brakes.iter().copied().filter(|&id| self.is_hold(id)).collect()
             }
-            (None, None) => Vec::new(),
+            (None, None) => {
+                self.task_with(&row.id).map(|it| self.task_holds(it)).unwrap_or_default()
+            }
         }
     }
 

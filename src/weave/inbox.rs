@@ -30,7 +30,7 @@ pub(crate) struct Replaced {
 #[derive(Debug, Serialize)]
 pub(crate) struct Item {
     pub(crate) id: Option<String>,
-    /// The notice, the note, or the stuck joint.
+    /// The notice, the task, the note, or the stuck joint.
     pub(crate) path: String,
     pub(crate) source_ref: Option<String>,
     pub(crate) agreement: Option<String>,
@@ -40,7 +40,7 @@ pub(crate) struct Item {
     #[serde(serialize_with = "time::serialize")]
     pub(crate) since: Time,
     pub(crate) replaces: Vec<Replaced>,
-    /// What a note says.
+    /// What a note or a task says.
     pub(crate) text: Option<String>,
     /// `VOID` or `888_HOLD`, if an agent has stopped it.
     pub(crate) verdict: Option<&'static str>,
@@ -82,6 +82,16 @@ impl Weave<'_> {
                 _ => {}
             }
         }
+        for (id, draft) in self.drafted_tasks() {
+            if let (Some(task), Some(reason)) = (&self.files[id].task, self.why_task_is_held(id)) {
+                items.push(Item {
+                    path: draft.source_ref.clone(),
+                    waiting: vec![task.from],
+                    text: Some(task.body.clone()),
+                    ..self.decision(draft, reason)
+                });
+            }
+        }
         for note in self.files.in_role(Role::Note).filter(|&id| self.is_open_note(id)) {
             let file = &self.files[note];
             let reason =
@@ -110,10 +120,11 @@ impl Weave<'_> {
                 && !self.has_error(id)
                 && self.answer_fault(id).is_none()
         };
-        self.files[note].author() != Some(Code::CAPTAIN)
-            && !self.files[note].is_unread
-            && !(self.files[note].is_failsafe_note()
-                && self.files[note].folder() == self.decided_folder())
+        let file = &self.files[note];
+        let is_filed = file.is_failsafe_note() && file.folder() == self.decided_folder();
+        file.author() != Some(Code::CAPTAIN)
+            && !file.is_unread
+            && !is_filed
             && !self.is_withdrawn(note)
             && !self.children(note).into_iter().any(answers)
     }

@@ -183,8 +183,9 @@ impl Weave<'_> {
         self.outcomes.get(&joint).map(|outcome| &outcome.state)
     }
 
-    pub(crate) fn draft(&self, joint: FileId) -> Option<&Row> {
-        self.outcomes.get(&joint)?.draft.as_ref()
+    /// The row that a joint would have, or the draft of a task.
+    pub(crate) fn draft(&self, file: FileId) -> Option<&Row> {
+        self.outcomes.get(&file).map_or_else(|| self.task_draft(file), |it| it.draft.as_ref())
     }
 
     /// The joints that had no row, in order of path.

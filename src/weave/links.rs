@@ -122,12 +122,13 @@ impl Weave<'_> {
         joints.next().map(Target::Keystone).or_else(|| consents.next().map(Target::Consent))
     }
 
-    /// The joint of a keystone, ratified or not yet; failing that, its row or its notice.
+    /// The joint of a keystone, ratified or not yet; failing that, its row or its notice. Or a task.
     pub(crate) fn by_id(&self, id: &str) -> Option<Target> {
         if let Some(place) = self.ledger.keystone(id) {
             return Some(self.joint_of(place).map_or(Target::Keystone(place), Target::File));
         }
-        let file = self.derived.get(id).copied().or_else(|| self.files.notices(id).next())?;
+        let file = self.derived.get(id).copied().or_else(|| self.files.notices(id).next());
+        let file = file.or_else(|| self.task_with(id))?;
         Some(self.subject(Target::File(file)))
     }
 
@@ -182,6 +183,9 @@ impl Weave<'_> {
             for keystone in self.ids_of_joint(&file.name) {
                 found.extend(self.files.mentioning(&keystone));
             }
+        }
+        if let Some(draft) = self.task_draft(id) {
+            found.extend(self.files.mentioning(&draft.id));
         }
         self.files.sort(&mut found);
         found

@@ -26,6 +26,8 @@ mod ratified;
 pub(crate) mod round;
 mod route;
 mod soundness;
+pub(crate) mod task;
+mod task_reports;
 pub(crate) mod thread;
 mod verdict;
 mod walk;
@@ -39,6 +41,7 @@ pub(crate) use files::{FileId, Files};
 pub(crate) use judge::State;
 pub(crate) use links::Target;
 pub(crate) use plan::{Action, Effect, Write};
+pub(crate) use task_reports::TASK_RULE;
 
 use crate::config::Config;
 use crate::drift::Gauge;
@@ -85,6 +88,7 @@ struct Memo {
     brakes: RefCell<HashMap<String, Rc<brakes::Brakes>>>,
     before_captain: OnceCell<RefCell<route::BeforeCaptain>>,
     suggestions_made: Cell<usize>,
+    tasks: OnceCell<task::Drafts>,
 }
 
 impl<'a> Weave<'a> {

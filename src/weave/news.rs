@@ -33,7 +33,7 @@ impl Weave<'_> {
             path: file.path.clone(),
             from: file.author().into_iter().collect(),
             id: None,
-            text: None,
+            text: self.task_orders(id),
         }
     }
 
@@ -62,9 +62,12 @@ impl Weave<'_> {
         })
     }
 
-    /// How a joint was decided, if it has been.
+    /// How a joint or a task was decided, if it has been.
     pub(crate) fn news_of_joint(&self, joint: FileId) -> Option<News> {
         let file = &self.files[joint];
+        if file.task.is_some() {
+            return self.news_of_task(joint);
+        }
         if self.state(joint) != Some(&State::Voided) {
             return self.ledger.of_joint(&file.name).find_map(|place| self.news_of_row(place));
         }
@@ -107,6 +110,7 @@ impl Weave<'_> {
         };
         let passes = |id: FileId| is_own(id) || self.files[id].role == Role::Joint;
         let mut news = Vec::from_iter(self.news_of_errors(asked));
+        news.extend(self.news_of_task(asked));
         for id in reach([asked], |id| if passes(id) { onward(id) } else { Vec::new() }) {
             let file = &self.files[id];
             // The Captain's verdict is told from the joint, so that a forged one is not.

@@ -71,6 +71,8 @@ impl Weave<'_> {
                 return None;
             }
             _ if file.is_unread || file.is_answer() || file.is_guards_hold() => return None,
+            _ if file.task.is_some() => return self.task_tip(id),
+            _ if self.closes_task(id) => return None,
             Role::Joint => match self.void_reason(id) {
                 Some(words) => {
                     reason = Some(words);
@@ -220,6 +222,7 @@ impl Weave<'_> {
         let has_reached = |id: FileId| {
             let mut rows = self.ledger.of_joint(&self.files[id].name);
             matches!(self.state(id), Some(State::Pending(_) | State::Voided))
+                || self.files[id].task.is_some()
                 || rows.any(|at| {
                     self.ledger[at].is_sealed
                         || self.is_under_review(at)

@@ -23,6 +23,9 @@ pub(crate) struct Round {
 impl Weave<'_> {
     /// Whom a file is for: its `to`, else its folder's other parties, else those that it answers.
     pub(crate) fn recipients(&self, id: FileId) -> Vec<Code> {
+        if self.is_undelivered(id) {
+            return Vec::new();
+        }
         let file = &self.files[id];
         let mut codes = file.header.to.clone();
         if file.header.to_all {

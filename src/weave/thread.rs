@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::judge::State;
+use super::task::Stage;
 use super::{FileId, Target, Weave};
 use crate::artifact::time::{self, Time};
 use crate::artifact::{Code, Role};
@@ -155,6 +156,8 @@ impl Weave<'_> {
     fn file_state(&self, id: FileId) -> Option<&'static str> {
         match self.state(id) {
             _ if self.is_withdrawn(id) => Some("withdrawn"),
+            _ if self.stage(id) == Some(Stage::Held) => Some("awaiting-captain"),
+            _ if matches!(self.stage(id), Some(Stage::Voided(_))) => Some("voided"),
             Some(State::Pending(_)) => Some("awaiting-captain"),
             Some(State::Voided) => Some("voided"),
             Some(State::Waiting(_)) => Some("waiting"),

@@ -14,7 +14,10 @@ impl Weave<'_> {
             answers.retain(|&answer| self.verify(answer, row).is_ok());
         }
         // A seal can replace a void only before there is a row, and then makes a sealed one.
-        if self.ledger.get(&row.id).is_none_or(|place| self.ledger[place].is_sealed) {
+        // The void of a task is final.
+        if self.ledger.get(&row.id).is_none_or(|place| self.ledger[place].is_sealed)
+            && self.task_with(&row.id).is_none()
+        {
             let is_replaced =
                 |void: &FileId| verdict.seals.iter().any(|&seal| self.parents(seal).contains(void));
             verdict.voids =
@@ -38,7 +41,7 @@ impl Weave<'_> {
     }
 
     pub(crate) fn row_or_draft(&self, id: &str) -> Option<&Row> {
-        let draft = || self.draft(*self.derived.get(id)?);
+        let draft = || self.draft(self.derived.get(id).copied().or_else(|| self.task_with(id))?);
         self.ledger.get(id).map(|place| &self.ledger[place]).or_else(draft)
     }
 

@@ -7,6 +7,7 @@ use crate::artifact::{Code, path};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::store::Root;
+use crate::weave::task::Stage;
 use crate::weave::{Target, Weave};
 
 /// Refuses an author who is not on the roster, if there is one.
@@ -109,6 +110,8 @@ pub(super) struct Cited {
     pub(super) target: Target,
     /// How the answer names it.
     pub(super) reference: String,
+    /// Of a task: the seal or void that stands, which an answer cites to show that it came later.
+    pub(super) verdict: Option<String>,
     /// Where the answer goes. A thread stays in one folder, since that is where objections count.
     pub(super) folder: String,
     pub(super) slug: String,
@@ -127,7 +130,11 @@ pub(super) fn cited(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Cited>
             let slug =
                 file.stamp.as_ref().map_or_else(|| file.name.clone(), |stamp| stamp.slug.clone());
             let (reference, folder) = (file.name.clone(), file.folder().to_owned());
-            Ok(Cited { target, reference, folder, slug, topic: file.topic(), circle })
+            let verdict = match weave.stage(id) {
+                Some(Stage::Released(by) | Stage::Voided(by)) => Some(weave.files[by].name.clone()),
+                _ => None,
+            };
+            Ok(Cited { target, reference, verdict, folder, slug, topic: file.topic(), circle })
         }
         Target::Keystone(place) => {
             let row = &weave.ledger()[place];
@@ -138,6 +145,7 @@ pub(super) fn cited(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Cited>
             Ok(Cited {
                 target,
                 reference: row.id.clone(),
+                verdict: None,
                 folder,
                 slug: topic.clone(),
                 topic,

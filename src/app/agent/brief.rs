@@ -85,11 +85,12 @@ impl Entry {
 
 pub(crate) fn brief(root: Root, agent: Code) -> Result<Brief> {
     check_author(&root.config, agent)?;
-    let mut loom = Loom::read(root);
-    loom.ledger.refresh(&loom.root)?;
-    let written = loom.ledger.ledger.len();
-    loom.judge(|weave| {
-        let lists = entries(weave, agent, written);
+    Loom::read(root).judge(|weave| Brief::of(weave, agent))
+}
+
+impl Brief {
+    pub(crate) fn of(weave: &Weave<'_>, agent: Code) -> Self {
+        let lists = entries(weave, agent, weave.ledger().len() - weave.new_row_count());
         let mut room = MOST_BYTES - FRAME_BYTES;
         let later: Vec<usize> = (1..=3)
             .map(|from| lists[from..].iter().flatten().take(100).map(Entry::cost).sum())
@@ -111,8 +112,8 @@ pub(crate) fn brief(root: Root, agent: Code) -> Result<Brief> {
             }
             section
         });
-        Brief { agent, owed, verdicts, in_force }
-    })
+        Self { agent, owed, verdicts, in_force }
+    }
 }
 
 /// What is owed, oldest first; then verdicts and what is in force, newest first. Only the first

@@ -10,6 +10,7 @@ use crate::artifact::{Code, Mode, Role};
 use crate::error::{Error, Result};
 use crate::store::Root;
 use crate::weave::round::Round;
+use crate::weave::task::Stage;
 use crate::weave::{FileId, Target, Weave};
 
 fn open(root: &Root, author: Code, text: &str) -> Result<(Desk, Cited)> {
@@ -21,7 +22,8 @@ fn open(root: &Root, author: Code, text: &str) -> Result<(Desk, Cited)> {
 
 /// A file that answers `cited`, and these others too.
 fn reply(author: Code, kind: &str, cited: &Cited, others: Vec<String>, time: Time) -> Letter {
-    let cites = [vec![cited.reference.clone()], others].concat();
+    let cites =
+        [vec![cited.reference.clone()], others, Vec::from_iter(cited.verdict.clone())].concat();
     let mut to = cited.circle.clone();
     to.retain(|&code| code != author && code != Code::AXM);
     to.sort_unstable();
@@ -228,6 +230,10 @@ pub(crate) fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> R
         Target::File(id) if weave.is_withdrawn(id) => Err(Error::refused(
             format!("{} is withdrawn already", cited.reference),
             "nothing more is needed",
+        )),
+        Target::File(id) if weave.stage(id).is_some_and(Stage::is_over) => Err(Error::refused(
+            format!("the task {} is over", cited.reference),
+            format!("`loom thread {}` shows how it ended", cited.reference),
         )),
         Target::File(id) if weave.is_in_row(id) => Err(Error::refused(
             format!("{} is part of a keystone", cited.reference),

@@ -6,6 +6,7 @@ pub(crate) mod brief;
 mod consent;
 pub(crate) mod framing;
 mod send;
+pub(crate) mod task;
 pub(crate) mod wait;
 
 use serde::Serialize;

@@ -200,6 +200,7 @@ fn envelope(
         }
         cites.retain(|name| *name != cited.reference);
         cites.insert(0, cited.reference);
+        cites.extend(cited.verdict);
     }
     Ok(Envelope { folder, to, topic, cites, supersedes })
 }

@@ -5,16 +5,18 @@ use crate::artifact::{Role, notice_id};
 use crate::error::{Error, Result};
 use crate::keystone::{Answer, Row};
 use crate::store::Root;
+use crate::weave::task::Stage;
 use crate::weave::{FileId, State, Target, Weave};
 
 /// A row or draft that can be answered, and the files that the answer should cite beside its id.
 pub(super) struct Item {
     pub(super) row: Row,
     pub(super) also_cites: Vec<String>,
-    /// The holds on a row that is sealed already, which only a seal that names them releases.
+    /// The holds on a task or a sealed row, which only a seal that names them releases.
     pub(super) releases: Vec<String>,
     /// An auditor's VOID that stands against it.
     pub(super) veto: Option<String>,
+    pub(super) is_task: bool,
 }
 
 pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -> Result<Item> {
@@ -24,6 +26,7 @@ pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -
             let file = &weave.files[found];
             let (ids, also_cites) = match file.role {
                 Role::Notice => (notice_id(&file.name).into_iter().collect(), Vec::new()),
+                _ if file.task.is_some() => (weave.ids_of_joint(&file.name), Vec::new()),
                 Role::Joint => (weave.ids_of_joint(&file.name), Vec::new()),
                 Role::Note => (weave.ids_cited_by(found), vec![file.name.clone()]),
                 Role::Void if file.is_answer() => {
@@ -33,7 +36,7 @@ pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -
             };
             match &ids[..] {
                 [id] => (id.clone(), also_cites),
-                [] if file.role == Role::Joint => {
+                [] if file.role == Role::Joint || file.task.is_some() => {
                     return Err(stuck(weave, &file.name, Target::File(found)));
                 }
                 [] => {
@@ -58,9 +61,10 @@ pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -
     };
     let row = answerable(weave, answer, &id, &also_cites)?;
     let (holds, name) = (weave.holds_on(row), |id: &FileId| weave.files[*id].name.clone());
-    let releases = holds.iter().filter(|_| row.is_sealed).map(name).collect();
+    let is_task = weave.task_with(&row.id).is_some();
+    let releases = holds.iter().filter(|_| row.is_sealed || is_task).map(name).collect();
     let veto = holds.iter().find(|&&id| weave.is_veto(id)).map(name);
-    Ok(Item { row: row.clone(), also_cites, releases, veto })
+    Ok(Item { row: row.clone(), also_cites, releases, veto, is_task })
 }
 
 const SEE_INBOX: &str = "`loom inbox` lists what awaits an answer";
@@ -108,6 +112,14 @@ fn answerable<'a>(
     let Some(draft) = weave.draft(joint).filter(|draft| draft.id == id) else {
         return Err(stuck(weave, id, target));
     };
+    match (weave.stage(joint), answer) {
+        (None | Some(Stage::Held), _)
+        | (Some(Stage::Released(_) | Stage::Invalid), Answer::Void) => {}
+        (Some(Stage::Invalid), _) => return Err(stuck(weave, id, target)),
+        (Some(stage), _) => {
+            return refuse(&format!("is a task that {}", stage.in_words()), SEE_INBOX);
+        }
+    }
     match (weave.state(joint), answer) {
         (Some(State::Voided), Answer::Void) => refuse("is voided already", SEE_INBOX),
         (Some(State::Voided), Answer::Seal) => {

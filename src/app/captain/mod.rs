@@ -14,10 +14,12 @@ use super::desk::Desk;
 use crate::artifact::Code;
 use crate::artifact::letter::Letter;
 use crate::artifact::stamp::short_slug;
+use crate::artifact::task::ANSWERS_KEY;
 use crate::error::{Error, Result};
 use crate::keystone::{Answer, Row, armored};
 use crate::store::{Root, ssh};
 use crate::text::{decode, sha256};
+use crate::weave::task::Stage;
 use crate::weave::{Action, Weave};
 
 /// How an answer is signed.
@@ -62,6 +64,8 @@ pub(crate) struct Decision {
     pub(crate) agreement: String,
     /// What is now in force on the same parties and topic, or in the place of a revoked keystone.
     pub(crate) now_in_force: Vec<Row>,
+    /// A task puts nothing in force.
+    pub(crate) is_task: bool,
 }
 
 /// The Captain's words as they will read back from the answer's body.
@@ -189,6 +193,7 @@ fn letter(
         .key("source_sha256", row.source_sha256.as_ref().filter(|_| signature.is_some()))
         .key("signature", signature)
         .key("overrule", item.veto.as_ref().filter(|_| answer == Answer::Seal).map(|_| "true"))
+        .key(ANSWERS_KEY, item.is_task.then_some(&row.terms.name))
         .list("releases", &item.releases)
         .body(words.unwrap_or_default());
     // Two clones may answer in the same minute; files that differ must not share a name.
@@ -203,7 +208,9 @@ fn letter(
 
 fn decision(weave: &Weave<'_>, answer: Answer, row: Row, path: String) -> Result<Decision> {
     let ledger = weave.ledger();
+    let stage = weave.task_with(&row.id).and_then(|task| weave.stage(task));
     let action = match (answer, ledger.get(&row.id)) {
+        (Answer::Seal, None) if matches!(stage, Some(Stage::Released(_))) => Action::Sealed,
         (Answer::Void, None) => Action::Voided,
         (Answer::Void, Some(place)) if ledger.revocation(place).is_some() => Action::Revoked,
         (Answer::Seal, Some(place)) if ledger[place].is_sealed => Action::Sealed,
@@ -220,5 +227,12 @@ fn decision(weave: &Weave<'_>, answer: Answer, row: Row, path: String) -> Result
     ledger.sort_by_age(&mut standing, weave.config().zone);
     standing.dedup();
     let now_in_force = standing.into_iter().map(|place| ledger[place].clone()).collect();
-    Ok(Decision { action, id: row.id, path, agreement: row.terms.agreement, now_in_force })
+    Ok(Decision {
+        action,
+        id: row.id,
+        path,
+        agreement: row.terms.agreement,
+        now_in_force,
+        is_task: stage.is_some(),
+    })
 }

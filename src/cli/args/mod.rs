@@ -12,9 +12,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 pub(super) use flags::*;
-use values::{any_path, mode, some_words};
+use values::{any_code, any_path, mode, some_words};
 
-use crate::artifact::Mode;
+use crate::artifact::{Code, Mode};
 
 /// Weaves the stamped files that agents drop into a ledger of agreements, and takes every change
 /// of direction to the Captain for a seal.
@@ -142,6 +142,9 @@ pub(super) enum Command {
     /// Serve the agents' commands over MCP on standard input and output, as one agent
     #[command(after_help = "Example:\n  loom mcp --as AZL")]
     Mcp(agent::Agent),
+    /// Give an agent a token for the A2A gateway of `loom serve`, or take it back
+    #[command(subcommand, after_help = "Example:\n  loom token add AZL")]
+    Token(Token),
     /// Show what awaits the Captain
     #[command(after_help = "Example:\n  loom inbox")]
     Inbox,
@@ -225,6 +228,25 @@ pub(super) enum Captain {
     /// Make a key or take one that is there, list it among the signers, and turn signing on
     #[command(after_help = "Example:\n  loom captain init --key ~/.ssh/id_ed25519")]
     Init(CaptainInit),
+}
+
+#[derive(Subcommand)]
+pub(super) enum Token {
+    /// Make an agent's token, and print it this once
+    #[command(after_help = "Example:\n  loom token add AZL")]
+    Add {
+        #[arg(value_name = "CODE", value_parser = any_code)]
+        agent: Code,
+    },
+    /// Show which agents have a token
+    #[command(after_help = "Example:\n  loom token list")]
+    List,
+    /// End an agent's token, and the streams that were opened with it
+    #[command(after_help = "Example:\n  loom token revoke AZL")]
+    Revoke {
+        #[arg(value_name = "CODE", value_parser = any_code)]
+        agent: Code,
+    },
 }
 
 #[cfg(test)]

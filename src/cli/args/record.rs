@@ -2,8 +2,7 @@
 
 use clap::Args;
 
-use crate::drift::events;
-use crate::keystone::receipt::Kind;
+use crate::app::receipts::kind_named;
 
 #[derive(Args)]
 pub(crate) struct Verify {
@@ -22,7 +21,7 @@ pub(crate) struct Events {
     pub(crate) since: Option<String>,
     /// Only these: ratify, route, hold, seal, void, interpret, drift, or one of the drift guard's
     /// own, such as DELTA_TRIAD_EVAL
-    #[arg(long = "type", value_name = "TYPES", value_delimiter = ',', value_parser = kind)]
+    #[arg(long = "type", value_name = "TYPES", value_delimiter = ',', value_parser = kind_named)]
     pub(crate) kinds: Vec<&'static str>,
 }
 
@@ -32,10 +31,4 @@ fn head(text: &str) -> Result<String, &'static str> {
     is_hash
         .then(|| text.to_ascii_lowercase())
         .ok_or("give the hash that `loom verify` printed, or its first 8 digits or more")
-}
-
-fn kind(text: &str) -> Result<&'static str, String> {
-    let known = [&Kind::ALL.map(Kind::as_str)[..], &events::TYPES].concat();
-    let found = known.iter().find(|kind| kind.eq_ignore_ascii_case(text));
-    found.copied().ok_or_else(|| format!("use one of: {}", known.join(", ")))
 }

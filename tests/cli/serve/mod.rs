@@ -1,5 +1,7 @@
 //! `loom serve`, through a plain socket, so that a request can be anything.
 
+mod a2a;
+mod a2a_holding;
 mod access;
 mod page;
 
