@@ -1,7 +1,6 @@
 /** @import { TestContext } from "node:test" */
 /** @import { Locator, Page } from "playwright-core" */
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { Root, launch } from "./root.js";
@@ -211,6 +210,7 @@ test("sealing over a VOID takes a further step", async (t) => {
   const { root, page } = await open(t, (root) => {
     root.run("void", "--as", "AUD", root.agree("alpha", "Do it.").id, "--reason", "Unsafe.");
   });
+  await see(page.locator(".facts"), "AUD vetoed it: Unsafe.");
   await button(page, "Seal").click();
   await button(page, "Seal").click();
   assert.deepEqual(root.ledger(), []);
@@ -222,8 +222,7 @@ test("sealing over a VOID takes a further step", async (t) => {
 
 test("with signing on, the page is read-only until it has the key", async (t) => {
   const { root, page } = await open(t, (root) => {
-    execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", join(root.home, "key")]);
-    root.run("captain", "init", "--key", join(root.home, "key"));
+    root.run("captain", "init", "--key", root.key());
     three(root);
   });
   await see(page.locator(".callout"), "loom serve --key");

@@ -67,6 +67,13 @@ export class Root {
     fs.cpSync(join(LOOM_EXAMPLES, name), join(this.folder, "coord/AZL-BOW"), { recursive: true });
   }
 
+  /** Makes a key without a passphrase, and returns its path. */
+  key() {
+    const path = join(this.home, "key");
+    execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", path]);
+    return path;
+  }
+
   /** @returns {Record<string, string>[]} */
   ledger() {
     const path = "keystones/keystones.jsonl";

@@ -66,6 +66,15 @@ try {
   populate(root);
   await page.goto(await root.serve());
   await tour(page);
+
+  const { joint } = root.agree("edited", `Keep ${"long".repeat(40)} names.`, ["For now."]);
+  await page.keyboard.press("1");
+  await page.locator(".queue-row", { hasText: "edited" }).click();
+  root.write(joint, `${root.read(joint)}\nAnd delete the archive.\n`);
+  await shoot(page, "changed", ".actions .callout");
+  root.run("captain", "init", "--key", root.key());
+  await page.reload();
+  await shoot(page, "read-only", "main > * > * > .callout");
 } finally {
   await browser.close();
   await root.remove();

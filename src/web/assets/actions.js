@@ -65,7 +65,7 @@ export class Actions {
       const press = () => (isAtOnce ? void this.#submit(deed, "", false) : this.#open(deed));
       const control = button([name, key(letter)], press, deeds.length > 1 ? style : "primary");
       control.setAttribute("aria-keyshortcuts", letter);
-      control.toggleAttribute("data-sends", isAtOnce);
+      if (isAtOnce) control.dataset.sends = deed;
       this.#buttons.append(control);
       this.keys[letter] = () => this.#open(deed);
     }
@@ -73,7 +73,7 @@ export class Actions {
   }
 
   /**
-   * While it is locked, words can be typed but not sent.
+   * While it is locked, a seal or void can be typed but not sent.
    * @param {{isLocked: boolean, isReadOnly: boolean}} state
    */
   allow({ isLocked, isReadOnly }) {
@@ -82,14 +82,19 @@ export class Actions {
     this.#mark();
   }
 
-  get #canSend() {
-    return !(this.#isBusy || this.#isLocked || this.#isReadOnly);
+  /**
+   * An answer decides nothing, so the lock does not stop it.
+   * @param {string} deed
+   */
+  #canSend(deed) {
+    return !(this.#isBusy || this.#isReadOnly || (this.#isLocked && deed !== "answer"));
   }
 
   /** `disabled` would take focus away, so this only marks the buttons. */
   #mark() {
     for (const control of this.element.querySelectorAll("button")) {
-      const isOff = control.hasAttribute("data-sends") ? !this.#canSend : this.#isReadOnly;
+      const { sends } = control.dataset;
+      const isOff = sends ? !this.#canSend(sends) : this.#isReadOnly;
       control.setAttribute("aria-disabled", String(isOff));
     }
   }
@@ -121,13 +126,13 @@ export class Actions {
     const isOverruling = this.#item.verdict === "VOID" && ["seal", "conditions"].includes(deed);
     const overrule = isOverruling ? el("input", { type: "checkbox", required: "" }) : null;
     const style = deed === "void" ? "primary danger" : "primary";
-    const submit = el("button", { class: style, "data-sends": "" }, name, key("Enter"));
+    const submit = el("button", { class: style, "data-sends": deed }, name, key("Enter"));
     const form = el(
       "form",
       "",
       field ? el("label", { for: "words" }, prompt) : el("strong", "", prompt),
       field,
-      overrule && el("label", "check", overrule, "Overrule the VOID that stands against it"),
+      overrule && el("label", "check", overrule, "Overrule the veto"),
       el(
         "div",
         "buttons",
@@ -163,7 +168,7 @@ export class Actions {
    * @param {boolean} overrule
    */
   async #submit(deed, text, overrule) {
-    if (!this.#canSend) return;
+    if (!this.#canSend(deed)) return;
     this.#isBusy = true;
     this.#mark();
     fill(this.#error);

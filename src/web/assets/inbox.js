@@ -1,7 +1,7 @@
 // The inbox: a queue, and one item of it on the screen.
 //
 // Only the Captain changes the item on the screen. If the server's copy changes or goes, the one
-// that was being read stays, cannot be sent, and says what happened.
+// that was being read stays, cannot be decided, and says what happened.
 
 /** @import { Deed } from "./actions.js" */
 /** @import { Item, Page, Summary, View } from "./types.js" */
@@ -15,7 +15,7 @@ import { offset, parameter } from "./route.js";
 import { button, callout, empty, key, message, toast, when } from "./widgets.js";
 
 const QUEUE_SIZE = 50;
-/** How long an item that came up by itself is on the screen before it can be sent. */
+/** How long an item that came up by itself is on the screen before it can be decided. */
 const SETTLE_MS = 400;
 const DONE = {
   seal: "Sealed",
@@ -89,6 +89,7 @@ export class Inbox {
     const place = (item) => places.get(nameOf(item)) ?? places.size;
     this.#items = page.items.sort((one, other) => place(one) - place(other));
     fill(this.#pages, pager(page.total, QUEUE_SIZE));
+    this.#pages.hidden = !this.#pages.hasChildNodes();
     this.#showMode();
     if (this.#open) this.#update();
     else this.#show(this.#items.find((it) => nameOf(it) === lastRead) ?? this.#items[0], false);

@@ -61,6 +61,25 @@ function driftLines(item) {
     .map((line) => el("p", "", capital(line)));
 }
 
+/**
+ * The reasons, one to a line, with who stopped it in place of the name of their file.
+ * @param {Item} item
+ */
+function reasons({ reason }) {
+  return reason.split(/; (?=the (?:\w+ \S+ cites it|drift guard holds it))/).map((part) => {
+    const [, verdict, agent, rest] = /^the (\w+) ([A-Z]+)-\S+ cites it(.*)$/s.exec(part) ?? [];
+    if (agent) {
+      const deed = verdict === "VOID" ? "vetoed" : "held";
+      return el("p", "", el("strong", "", `${agent} ${deed} it`), rest);
+    }
+    const words = part.replace(
+      /^it says direction-change/,
+      "its parties call it a change of direction",
+    );
+    return el("p", "", message(words));
+  });
+}
+
 /** @param {Item} item */
 export function itemBody(item) {
   const path = item.source_ref ?? item.path;
@@ -84,7 +103,7 @@ export function itemBody(item) {
     item.kind === "stuck" &&
       callout("plain", "It cannot be sealed until its parties mend it. You can write to them."),
     facts([
-      ["Why it is here", !isNote && message(item.reason)],
+      ["Why it is here", !isNote && reasons(item)],
       ["Drift", driftLines(item)],
       ["Endorsed by", item.endorsed_by.join(", ")],
       ...frameFacts(item.frame),

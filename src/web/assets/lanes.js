@@ -30,10 +30,10 @@ function edge(parent, child, laneWidth) {
   const to = nearest(child.xs, from);
   /** @type {(x0: number, y0: number, x1: number, y1: number) => string} */
   const curve = (x0, y0, x1, y1) => `C${x0} ${(y0 + y1) / 2} ${x1} ${(y0 + y1) / 2} ${x1} ${y1}`;
-  let path = curve(from, parent.y, to, child.y);
+  const [top, bottom] = [parent.y + BEND, child.y - BEND];
+  let path = `${curve(from, parent.y, to, top)}V${child.y}`;
   if (child.place > parent.place + 1) {
-    const aside = from + (to > from ? 0.42 : -0.42) * laneWidth;
-    const [top, bottom] = [parent.y + BEND, child.y - BEND];
+    const aside = to + (to < from ? 0.42 : -0.42) * laneWidth;
     path = `${curve(from, parent.y, aside, top)}V${bottom}${curve(aside, bottom, to, child.y)}`;
   }
   return svg("path", { class: "edge", d: `M${from} ${parent.y}${path}` });

@@ -14,6 +14,8 @@ export function isPlot(path) {
 export function plot(path) {
   const image = el("img", { alt: visible(`Plot: ${fileName(path)}`) });
   const frame = el("div", "plot");
+  const zoom = el("button", { type: "button", title: "Enlarge", "aria-pressed": "false" }, image);
+  zoom.addEventListener("click", () => (zoom.ariaPressed = String(zoom.ariaPressed !== "true")));
   const show = async () => {
     image.src = URL.createObjectURL(await bytes(path));
     try {
@@ -24,7 +26,7 @@ export function plot(path) {
       // Opened in a tab of its own, the blob would be a document of this origin.
       URL.revokeObjectURL(image.src);
     }
-    fill(frame, image);
+    fill(frame, zoom);
   };
   show().catch((error) => fill(frame, failed(Failure.from(error))));
   return frame;

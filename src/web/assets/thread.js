@@ -12,6 +12,8 @@ import { capital, count, fileName } from "./text.js";
 import { badge, fileLink, link, meta, stateBadge, when } from "./widgets.js";
 
 const KNOTS_A_PAGE = 50;
+/** In these states a joint's words are those of its row, and so the Captain's. */
+const RECORDED = ["in-force", "superseded", "revoked"];
 
 /**
  * A body, and the words of the frontmatter if the body does not have them.
@@ -21,6 +23,9 @@ function said(knot) {
   // A notice repeats its joint, and a signal is data.
   if (["notice", "signal", "attachment"].includes(knot.role)) return [];
   const body = rendered(knot.html);
+  if (knot.role === "joint" && knot.words && RECORDED.includes(knot.state ?? "")) {
+    return [body, el("p", "lines aside", `The Captain: ${knot.words}`)];
+  }
   /** @param {string} text */
   const letters = (text) => text.replace(/\P{L}/gu, "");
   const start = letters(knot.words ?? "").slice(0, 12);
@@ -43,7 +48,9 @@ function card(knot) {
       knot.pruned && badge("Pruned"),
       when(knot.stamped_at),
     ),
-    knot.agreement && knot.role !== "consent" && el("p", "sentence", knot.agreement),
+    knot.agreement &&
+      !["consent", "seal"].includes(knot.role) &&
+      el("p", "sentence", knot.agreement),
     said(knot),
     cited && el("p", "unseen", `It cites ${cited}.`),
     meta(
