@@ -206,6 +206,28 @@ test("a joint that was edited unseen is not sealed", async (t) => {
   assert.equal(root.ledger().length, 1);
 });
 
+test("a changed sentence is shown, and unsent words carry over", async (t) => {
+  const { root, page } = await open(t, three);
+  await reading(page, "alpha");
+  await page.keyboard.type("aWhy ");
+  const joint = root.json("inbox")[0].source_ref;
+  root.write(joint, root.read(joint).replace("alpha now", "alpha never"));
+  await see(page.locator(".actions ins"), "never");
+  await see(page.locator(".new .sentence"), "Do alpha now.");
+  await page.keyboard.press("Escape");
+  await page.keyboard.type("r");
+  await see(page.locator(".new .sentence"), "Do alpha never.");
+  await page.keyboard.type("anever?\n");
+  await reading(page, "beta");
+  await page.keyboard.type("aWhen?\n");
+  await reading(page, "gamma");
+  assert.match(root.run("thread", joint), /CAPTAIN-/);
+  await page.locator(".queue-row", { hasText: "alpha" }).click();
+  await page.getByRole("link", { name: "Thread" }).click();
+  await see(page.locator(".knot"), "Why never?");
+  assert.deepEqual(root.ledger(), []);
+});
+
 test("sealing over a VOID takes a further step", async (t) => {
   const { root, page } = await open(t, (root) => {
     root.run("void", "--as", "AUD", root.agree("alpha", "Do it.").id, "--reason", "Unsafe.");

@@ -77,7 +77,8 @@ export class Inbox {
   }
 
   get keys() {
-    return { ...this.#open?.actions.keys, j: () => this.#step(1), k: () => this.#step(-1) };
+    const r = () => this.#reread();
+    return { ...this.#open?.actions.keys, r, j: () => this.#step(1), k: () => this.#step(-1) };
   }
 
   refresh = coalesced(async () => {
@@ -110,6 +111,12 @@ export class Inbox {
       this.#items.find((it) => nameOf(it) === nameOf(item)) ??
       this.#items.find((it) => item.source_ref && it.source_ref === item.source_ref)
     );
+  }
+
+  #reread() {
+    const item = this.#open?.item;
+    const latest = item && this.#latest(item);
+    if (latest && !isSameVersion(item, latest)) this.#show(latest, false);
   }
 
   /** @param {number} step */
@@ -209,7 +216,7 @@ export class Inbox {
           "due",
           `${lead}This item changed while you were reading it.`,
           differences(item, latest),
-          button("Read the new version", () => this.#show(latest, false)),
+          button(["Read the new version", key("r")], () => this.#reread()),
         )
       : callout(
           "due",

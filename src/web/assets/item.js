@@ -137,6 +137,14 @@ function parts(item) {
 }
 
 /**
+ * @param {string} label
+ * @param {(string | HTMLElement)[]} words
+ */
+function version(label, words) {
+  return el("p", "", el("span", "label", `${label}: `), words.some(Boolean) ? words : "nothing");
+}
+
+/**
  * @param {Item} old
  * @param {Item} fresh
  */
@@ -146,7 +154,7 @@ export function differences(old, fresh) {
     Object.entries(parts(old)).map(([label, was]) => {
       if (was === now[label]) return [label, null];
       const { before, after } = compare(was, now[label] ?? "");
-      return [label, [was && el("p", "", before), el("p", "", now[label] ? after : "(removed)")]];
+      return [label, [version("Was", before), version("Now", after)]];
     }),
   );
   return list ?? el("p", "", "Its file was edited, in a part that is not shown here.");
