@@ -10,6 +10,7 @@ use crate::artifact::{Code, path};
 use crate::error::Result;
 use crate::keystone::receipt::Exhibit;
 use crate::store::Root;
+use crate::weave::TASK_RULE;
 
 pub(super) fn verify(root: Root, args: &Verify, out: &mut Output) -> Result<()> {
     let verified = verify::verify(root, &args.head)?;
@@ -58,8 +59,9 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
         Styled(style, replay.verdict),
         Styled(PLAIN, &replay.standing)
     ))?;
-    out.field("  ", "agreement:  ", &replay.agreement)?;
-    if let Some(row) = &replay.row {
+    let is_task = replay.rules().contains(&TASK_RULE);
+    out.field("  ", if is_task { "task:       " } else { "agreement:  " }, &replay.agreement)?;
+    if let Some(row) = replay.row.as_ref().filter(|_| !is_task) {
         let parties = Code::join(&row.terms.codes(), ", ");
         out.field(
             "  ",

@@ -45,6 +45,7 @@ fn the_recipient_is_told_only_after_the_seal_and_nothing_is_agreed() {
         team.root.json(&["replay", decision(&task)])[0]["final_decision"]["verdict"],
         "PARTIAL"
     );
+    assert!(!team.root.loom(&["replay", decision(&task)]).ok().stdout.contains("agreement"));
     team.root.loom(&["verify"]).ok();
 }
 
