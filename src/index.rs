@@ -21,6 +21,10 @@ impl<T: Copy + PartialEq> Index<T> {
         }
     }
 
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.lists.reserve(more);
+    }
+
     pub(crate) fn remove(&mut self, key: impl Hash, value: T) {
         let hash = self.hasher.hash_one(key);
         if let Some(list) = self.lists.get_mut(&hash) {
@@ -29,6 +33,11 @@ impl<T: Copy + PartialEq> Index<T> {
                 self.lists.remove(&hash);
             }
         }
+    }
+
+    /// The values that are not alone under their keys.
+    pub(crate) fn shared(&self) -> impl Iterator<Item = &T> {
+        self.lists.values().filter(|list| list.len() > 1).flatten()
     }
 
     pub(crate) fn get(&self, key: impl Hash) -> &[T] {

@@ -2,9 +2,9 @@
 
 use super::pass::lock_for_writing;
 use super::{Loom, Scope, now};
+use crate::artifact::Content;
 use crate::artifact::letter::{Letter, revs};
 use crate::artifact::time::Time;
-use crate::artifact::{Artifact, Content, path};
 use crate::error::{Error, Result};
 use crate::rule::Finding;
 use crate::store::Root;
@@ -21,7 +21,8 @@ impl Desk {
     /// Whatever is due is done first, so that what is written meets the root as it stands.
     pub(crate) fn open(root: Root) -> Result<Self> {
         let lock = lock_for_writing(&root)?;
-        let mut desk = Self { time: root.config.zone.at(now()), loom: Loom::read(root), lock };
+        let mut desk =
+            Self { time: root.config.zone.at(now()), loom: Loom::read_lazily(root), lock };
         desk.weave().map(|()| desk)
     }
 
@@ -95,7 +96,7 @@ impl Desk {
             let name = format!("{stem}.md");
             let is_in_ledger =
                 ledger.of_joint(&name).chain(ledger.consented_by(&name)).next().is_some();
-            !is_in_ledger && !files.like(stem).iter().any(|&id| files[id].name.starts_with(stem))
+            !is_in_ledger && !files.like(stem).iter().any(|&id| files.name(id).starts_with(stem))
         };
         let stem = revs().map(|rev| letter.stem(&rev)).find(is_free);
         stem.ok_or_else(|| {
@@ -111,7 +112,7 @@ impl Desk {
         let (path, text) = (format!("{folder}/{}.md", self.free_stem(letter)?), letter.text());
         let (path, bytes) = (path.as_str(), text.as_bytes());
         let config = &self.loom.root.config;
-        let file = Artifact::named(path.to_owned(), path::is_within(path, &config.paths.inbox));
+        let file = config.name(path.to_owned());
         let size = bytes.len() as u64;
         let head = &bytes[..file.bytes_needed(size) as usize];
         let id = self

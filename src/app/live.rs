@@ -47,7 +47,7 @@ impl Held {
         let records =
             [&root.config.paths.keystones, &root.vault_path()].map(|it| Version::at(&root.at(it)));
         self.is_news |= std::mem::replace(&mut self.records, records) != records;
-        self.is_news |= !self.loom.tree.refresh(root, &root.woven_folders()).is_empty();
+        self.is_news |= self.loom.tree.refresh(root, &root.woven_folders());
         self.is_news |= self.loom.model_has_come() == Some(true);
         self.look = started.elapsed();
     }

@@ -81,7 +81,7 @@ pub(crate) fn find(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Named> 
     }
     let drafts =
         weave.judged().into_iter().filter_map(|joint| Some(weave.draft(joint)?.id.clone()));
-    let noticed = files.in_role(Role::Notice).filter_map(|id| notice_id(&files[id].name));
+    let noticed = files.in_role(Role::Notice).filter_map(|id| notice_id(&files.name(id)));
     let tasks = weave.drafted_tasks().into_iter().map(|(_, draft)| draft.id.clone());
     let ids = ids_in(weave.ledger()).chain(drafts).chain(noticed).chain(tasks).collect();
     let id = match pick_id(&notice_id(&name).unwrap_or_else(|| text.to_owned()), ids)? {

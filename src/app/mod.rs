@@ -71,8 +71,22 @@ pub(crate) struct Loom {
 
 impl Loom {
     pub(crate) fn read(root: Root) -> Self {
-        let tree = Tree::read(&root);
-        Self::with_tree(root, tree)
+        Self::read_by(root, Tree::read, false)
+    }
+
+    /// For a writer, who holds the lock and looks at few of the files.
+    fn read_lazily(root: Root) -> Self {
+        Self::read_by(root, Tree::read_lazily, true)
+    }
+
+    /// A failure to read the ledger or the vault is met again by whoever needs them.
+    fn read_by(root: Root, read: fn(&Root) -> Tree, needs_vault: bool) -> Self {
+        let (mut ledger, mut vault) = (LedgerFile::default(), VaultFile::default());
+        let tree = std::thread::scope(|scope| {
+            scope.spawn(|| (ledger.refresh(&root), needs_vault.then(|| vault.refresh(&root))));
+            read(&root)
+        });
+        Self { ledger, vault, ..Self::with_tree(root, tree) }
     }
 
     pub(crate) fn with_tree(root: Root, tree: Tree) -> Self {
@@ -108,7 +122,6 @@ impl Loom {
             gauge: gauge.map(|gauge| gauge as _),
         };
         let weave = Weave::judge(scene, &mut self.ledger.ledger);
-        self.ledger.is_faithful = weave.new_row_count() == 0;
         gauge.inspect(|gauge| gauge.save());
         Ok(look(&weave))
     }

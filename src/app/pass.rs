@@ -181,6 +181,7 @@ impl Loom {
         if !rows.is_empty() || matches!(self.ledger.ledger.tail, Tail::Torn(_)) {
             outcome = self.ledger.append(&self.root, lock, &rows);
             self.ledger.is_faithful = outcome.is_ok() && rows.len() == new_rows;
+            self.ledger.ledger.keep_derived();
         }
         // Without its rows a pass still asks the Captain, but reports and files nothing.
         let has_rows = outcome.is_ok();

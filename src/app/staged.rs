@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{MOST_QUOTED_BYTES, now, signals};
 use crate::artifact::{Role, Stamp, path};
 use crate::config;
 use crate::error::{Error, Result};
-use crate::guards::commit::{self, Before, Departure, Edit};
+use crate::guards::commit::{self, Before, Departure, Edit, Vicinity};
 use crate::ipd;
-use crate::keystone::Ledger;
+use crate::keystone::{Ledger, Row};
 use crate::rule::{Finding, Rule};
 use crate::store::Root;
 use crate::store::gauge::ModelGauge;
@@ -58,19 +59,27 @@ pub(crate) fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Revi
         (None, head) => head.clone(),
     };
     let base = base.map_or_else(|| repository.empty_tree(), Ok)?;
-    let changes = repository.changes(&base, Some("HEAD").filter(|_| !range.is_staged))?;
+    let target = Some("HEAD").filter(|_| !range.is_staged);
+    let (changes, listing) =
+        rayon::join(|| repository.changes(&base, target), || repository.listing(&base));
+    let changes = changes?;
     let merged = if range.is_staged { repository.merge_heads() } else { Vec::new() };
     if changes.is_empty() && merged.is_empty() {
         return Ok(Vec::new());
     }
-    let listing = repository.listing(&base)?;
+    let mut listing = listing?;
     let prefixes = match folder {
         Some(folder) => vec![repository.prefix(&folder)],
         None => roots_among(listing.keys().chain(changes.keys())),
     };
     let review = |prefix: String| {
-        let (listing, changes) =
-            (snapshot::below(listing.clone(), &prefix), snapshot::below(changes.clone(), &prefix));
+        // A root at the top is the only one.
+        let listing = if prefix.is_empty() {
+            std::mem::take(&mut listing)
+        } else {
+            snapshot::below(listing.clone(), &prefix)
+        };
+        let changes = snapshot::below(changes.clone(), &prefix);
         let mut review =
             review_root(&repository, prefix, listing, &changes, &merged, range.signers)?;
         let from_here = |given: &PathBuf| path::join("", &repository.prefix(&here.join(given)));
@@ -150,29 +159,58 @@ fn review_root(
         }
         config => config,
     }?;
+    let is_setting = |path: &String| {
+        [config::FILE_NAME, config::ADOPTED_FILE_NAME].contains(&path.as_str())
+            || config.allowed_signers.as_ref() == Some(path)
+    };
     let matters = |(path, entry): (&String, &Option<Entry>)| {
         entry.as_ref().is_none_or(|entry| entry.is_link)
             || config.is_scanned(path)
-            || [config::FILE_NAME, config::ADOPTED_FILE_NAME, &config.paths.keystones]
-                .contains(&path.as_str())
-            || config.allowed_signers.as_ref() == Some(path)
+            || is_setting(path)
+            || *path == config.paths.keystones
     };
     if !changes.iter().any(matters) && merged.is_empty() {
         return Ok(review);
     }
     let old_config = config_of(&old).unwrap_or_else(|_| config.clone());
 
-    let before = Snapshot::read(repository, old, old_config, None, now())?;
+    let (old, new) = (Arc::new(old), Arc::new(new));
+    let only_adds = merged.is_empty()
+        && changes
+            .keys()
+            .all(|path| !(is_setting(path) || config.is_scanned(path) && old.contains_key(path)))
+        && config.paths == old_config.paths;
+    let (mut earlier, mut vicinity) = (None, None);
+    if only_adds {
+        let mut after = Snapshot::read_lazily(
+            repository,
+            &review.prefix,
+            Arc::clone(&new),
+            config.clone(),
+            now(),
+        )?;
+        if let Some(rows) = appended_rows(repository, &old, &after)? {
+            let names: Vec<&str> = changes.keys().map(|path| path::name(path)).collect();
+            let near = judge(&mut after, &folder, |weave| Vicinity::of(weave, &names, &rows));
+            if near.is_quiet && signal_findings(repository, &after, changes.keys())?.is_empty() {
+                return Ok(review);
+            }
+            (earlier, vicinity) = (Some(after), Some(near));
+        }
+    }
+
+    let mut before = Snapshot::read(repository, old, old_config, earlier, now())?;
     let departures = departures(repository, &before, &new, changes)?;
     let others = signal_findings(repository, &before, departures.iter().map(|it| &it.from))?;
-    let mut ledgers = vec![before.ledger()];
-    let standing = judge(&before, &folder, |weave| Before::of(weave, &others, &departures));
+    let standing =
+        judge(&mut before, &folder, |weave| Before::of(weave, vicinity, &others, &departures));
+    let mut ledgers = vec![std::mem::take(&mut before.ledger)];
 
-    let after = Snapshot::read(repository, new, config, Some(before), now())?;
+    let mut after = Snapshot::read(repository, new, config, Some(before), now())?;
     let others = signal_findings(repository, &after, changes.keys())?;
     let changed = |path: &str| changes.contains_key(path);
     review.findings =
-        judge(&after, &folder, |weave| standing.brought(weave, others, &departures, &changed));
+        judge(&mut after, &folder, |weave| standing.brought(weave, others, &departures, &changed));
 
     let ledger_path = &after.config.paths.keystones;
     for head in merged {
@@ -184,8 +222,8 @@ fn review_root(
             &after.config.trust,
         ));
     }
-    let ledger = after.ledger();
-    let lost = ledgers.iter().flat_map(|old| commit::lost_rows(old, &ledger, &after.ledger_bytes));
+    let lost =
+        ledgers.iter().flat_map(|old| commit::lost_rows(old, &after.ledger, &after.ledger_bytes));
     review
         .findings
         .extend(lost.filter_map(|fault| after.config.levels.finding(ledger_path, fault)));
@@ -204,14 +242,35 @@ fn review_root(
     Ok(review)
 }
 
-fn judge<T>(snapshot: &Snapshot, folder: &Path, look: impl FnOnce(&Weave<'_>) -> T) -> T {
+/// The rows that were appended to the ledger. `None` if anything else was done to it.
+fn appended_rows(
+    repository: &Repository,
+    old: &Listing,
+    after: &Snapshot,
+) -> Result<Option<Vec<Row>>> {
+    let path = &after.config.paths.keystones;
+    if old.get(path) == after.listing.get(path) {
+        return Ok(Some(Vec::new()));
+    }
+    let before = snapshot::bytes(repository, old.get(path), u64::MAX)?;
+    let added = after
+        .ledger_bytes
+        .strip_prefix(&*before)
+        .filter(|_| before.last().is_none_or(|&it| it == b'\n'));
+    let rows = |text: &str| text.lines().map(|line| Row::parse(line).ok()).collect();
+    Ok(added.and_then(|bytes| rows(str::from_utf8(bytes).ok()?)))
+}
+
+fn judge<T>(snapshot: &mut Snapshot, folder: &Path, look: impl FnOnce(&Weave<'_>) -> T) -> T {
     let exists = |path: &str| snapshot.listing.get(path).is_some_and(|entry| !entry.is_link);
     let (files, config, location) = (&snapshot.files, &snapshot.config, &*folder.to_string_lossy());
     let gauge =
         ModelGauge::of(&Root { folder: folder.to_owned(), config: config.clone(), signers: None });
     let scene =
         Scene { files, config, location, exists: &exists, gauge: gauge.as_ref().map(|it| it as _) };
-    look(&Weave::judge(scene, &mut snapshot.ledger()))
+    let seen = look(&Weave::judge(scene, &mut snapshot.ledger));
+    snapshot.ledger.drop_derived();
+    seen
 }
 
 /// Where each deleted path has gone. A move is known by its name, which is a stamp, and not by

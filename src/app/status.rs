@@ -186,7 +186,7 @@ fn check_watches(loom: &Loom, status: &mut Status) {
     let limit = |file: &str| std::fs::read_to_string(file).ok()?.trim().parse::<usize>().ok();
     let limits = ["/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"];
     let files = &loom.tree.files;
-    let folders: foldhash::HashSet<&str> = files.all().map(|id| files[id].folder()).collect();
+    let folders: foldhash::HashSet<&str> = files.unordered().map(|id| files[id].folder()).collect();
     // The root, the ledger's folder, coord and the inbox are always watched.
     let needed = folders.len() + 4;
     if let Some(limit) = limits.into_iter().filter_map(limit).min().filter(|&limit| limit < needed)

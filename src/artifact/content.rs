@@ -19,10 +19,12 @@ pub(super) enum Format {
 
 impl Format {
     pub(super) fn of(name: &str) -> Self {
-        match split_extension(name).1.to_ascii_lowercase().as_str() {
-            "md" | "markdown" | "txt" | "" => Self::Fenced,
-            "json" => Self::Json,
-            "yaml" | "yml" => Self::Yaml,
+        let extension = split_extension(name).1;
+        let is = |known: &[&str]| known.iter().any(|it| it.eq_ignore_ascii_case(extension));
+        match () {
+            _ if is(&["md", "markdown", "txt", ""]) => Self::Fenced,
+            _ if is(&["json"]) => Self::Json,
+            _ if is(&["yaml", "yml"]) => Self::Yaml,
             _ => Self::Other,
         }
     }

@@ -14,6 +14,7 @@ use crate::text::{Flaw, document, keyword, quoted};
 /// The keys whose values name files.
 const REFERENCE_KEYS: [&str; 4] = ["back_reference", "in_reply_to", "supersedes", "withdraws"];
 
+#[derive(Debug, PartialEq)]
 pub(super) struct Entry {
     /// In lower case, with `_` between words.
     pub(super) key: String,
@@ -46,6 +47,13 @@ impl Frontmatter {
     }
 
     pub(super) fn from_yaml(yaml: &str, first_line: usize) -> Self {
+        match super::plain::entries(yaml, first_line) {
+            Some(entries) => Self { entries, ..Self::default() },
+            None => Self::parsed(yaml, first_line),
+        }
+    }
+
+    pub(super) fn parsed(yaml: &str, first_line: usize) -> Self {
         let mut this = Self::default();
         let mut blocks = blocks(yaml, first_line);
         for block in &mut blocks {

@@ -1,6 +1,11 @@
 //! What loom's keys mean.
 
+use std::borrow::Cow;
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+
 use serde_json::Value;
+use smallvec::{SmallVec, smallvec};
 
 use super::Code;
 use super::frame::{self, Frame, Intensity};
@@ -72,18 +77,26 @@ pub(crate) struct Header {
     /// The line of `back_reference`, if the key is there.
     pub(crate) cites_line: Option<usize>,
     pub(crate) cites: Vec<Reference>,
-    pub(crate) supersedes: Vec<Reference>,
-    pub(crate) withdraws: Vec<Reference>,
-    pub(crate) to: Vec<Code>,
+    pub(crate) to: SmallVec<[Code; 1]>,
     pub(crate) to_all: bool,
     pub(crate) agreement: Option<Located<String>>,
     pub(crate) mode: Option<Mode>,
-    /// Full ids, sorted.
-    pub(crate) parties: Option<Located<Vec<String>>>,
     /// In lower case.
     pub(crate) topic: Option<String>,
-    pub(crate) by: Option<Located<Option<Code>>>,
     pub(crate) stated: Option<Stated>,
+    pub(crate) frame: Option<Box<Frame>>,
+    rare: Option<Box<Rare>>,
+}
+
+/// The keys that few files have. They are kept apart, since a large root holds every header in
+/// memory, and are reached through the header as if they were its own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rare {
+    pub(crate) supersedes: Vec<Reference>,
+    pub(crate) withdraws: Vec<Reference>,
+    /// Full ids, sorted.
+    pub(crate) parties: Option<Located<Vec<String>>>,
+    pub(crate) by: Option<Located<Option<Code>>>,
     pub(crate) says_objection: bool,
     /// `reason` or `conditions`, and for a verdict its body too.
     pub(crate) words: Option<String>,
@@ -93,9 +106,23 @@ pub(crate) struct Header {
     /// Of a seal: it overrules an auditor's VOID; and the holds on a sealed row that it releases.
     pub(crate) overrules: bool,
     pub(crate) releases: Vec<String>,
-    pub(crate) frame: Option<Box<Frame>>,
     pub(crate) attachments: Vec<String>,
     pub(crate) a2a: Option<Box<task::Keys>>,
+}
+
+impl Deref for Header {
+    type Target = Rare;
+
+    fn deref(&self) -> &Rare {
+        static NONE: LazyLock<Rare> = LazyLock::new(Rare::default);
+        self.rare.as_deref().unwrap_or(&NONE)
+    }
+}
+
+impl DerefMut for Header {
+    fn deref_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
 }
 
 /// What the checks on a file's form need of its keys, beyond their meaning.
@@ -156,6 +183,11 @@ impl Header {
             }
         }
         (header, remarks)
+    }
+
+    /// The same with nothing left but its place in a thread.
+    pub(super) fn adopted(self) -> Self {
+        Self { cites: self.cites, stated: self.stated, ..Self::default() }
     }
 
     /// Whether the key is one that loom reads.
@@ -239,7 +271,8 @@ impl Header {
                 remarks.seal_claim = claim.starts_with("captain").then_some(line);
             }
             "reason" | "conditions" => {
-                let words = scalars(entry).unwrap_or_else(|_| vec![entry.value.to_string()]);
+                let words =
+                    scalars(entry).unwrap_or_else(|_| smallvec![entry.value.to_string().into()]);
                 self.add_words(&words.join("\n"));
             }
             "<<" => {
@@ -268,8 +301,8 @@ fn wrong_shape(entry: &Entry, expected: &str) -> Fault {
     Rule::Frontmatter.fault(entry.line, message, "put the value in double quotes, on one line")
 }
 
-fn scalar(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+fn scalar(value: &Value) -> Cow<'_, str> {
+    value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
 }
 
 /// One text, tidied. `None` if it is empty.
@@ -282,8 +315,9 @@ fn text(entry: &Entry) -> Result<Option<String>, Fault> {
 }
 
 /// One text, or a list of them at any depth.
-fn scalars(entry: &Entry) -> Result<Vec<String>, Fault> {
-    let (mut found, mut pending) = (Vec::new(), vec![&entry.value]);
+fn scalars(entry: &Entry) -> Result<SmallVec<[Cow<'_, str>; 2]>, Fault> {
+    let (mut found, mut pending) =
+        (SmallVec::new(), SmallVec::<[_; 4]>::from_elem(&entry.value, 1));
     while let Some(value) = pending.pop() {
         match value {
             Value::Null => {}
@@ -304,8 +338,10 @@ fn names(entry: &Entry) -> Result<Vec<String>, Fault> {
 
 fn references(entry: &Entry) -> Result<Vec<Reference>, Fault> {
     let values = scalars(entry)?;
+    let mut found = Vec::with_capacity(values.len());
     let targets = values.iter().flat_map(|value| reference::targets(value));
-    Ok(targets.map(|text| Reference { text, line: entry.line }).collect())
+    found.extend(targets.map(|text| Reference { text, line: entry.line }));
+    Ok(found)
 }
 
 fn agreement(entry: &Entry) -> Result<Option<Located<String>>, Fault> {

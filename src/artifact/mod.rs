@@ -8,6 +8,7 @@ mod header;
 pub(crate) mod letter;
 mod near_miss;
 pub(crate) mod path;
+mod plain;
 mod reference;
 pub(crate) mod stamp;
 pub(crate) mod task;
@@ -284,8 +285,7 @@ impl Artifact {
 
     /// The same file with nothing left of it but its place in a thread.
     pub(crate) fn adopted(self) -> Self {
-        let header =
-            Header { cites: self.header.cites, stated: self.header.stated, ..Header::default() };
+        let header = self.header.adopted();
         Self {
             role: Role::Adopted,
             header,
@@ -372,10 +372,13 @@ impl Artifact {
 
 /// The same for bodies that differ only in white space or case.
 fn body_hash(body: &str) -> Option<u64> {
-    use std::hash::{DefaultHasher, Hasher};
-    let mut marks = body.to_lowercase().into_bytes();
-    marks.retain(|byte| !byte.is_ascii_whitespace());
-    let mut hasher = DefaultHasher::new();
-    hasher.write(&marks);
-    (!marks.is_empty()).then(|| hasher.finish())
+    use std::hash::BuildHasher;
+    let lowered = if body.is_ascii() { body.to_ascii_lowercase() } else { body.to_lowercase() };
+    let (mut marks, mut length) = (lowered.into_bytes(), 0);
+    // With no branch, since where a space comes cannot be predicted.
+    for at in 0..marks.len() {
+        marks[length] = marks[at];
+        length += usize::from(marks[at] > b' ');
+    }
+    (length > 0).then(|| foldhash::quality::FixedState::default().hash_one(&marks[..length]))
 }

@@ -69,7 +69,8 @@ pub(super) fn is_links(value: &str) -> bool {
 
 /// What one written value names: nothing, one thing, or several with commas between them.
 pub(super) fn targets(value: &str) -> Vec<String> {
-    let value = nfc(value.trim().trim_matches(['`', '“', '”', '‘', '’'])).replace('\\', "/");
+    let value = nfc(value.trim().trim_matches(['`', '“', '”', '‘', '’']));
+    let value = if value.contains('\\') { value.replace('\\', "/") } else { value.into_owned() };
     if value.is_empty() || ["null", "none"].iter().any(|word| value.eq_ignore_ascii_case(word)) {
         return Vec::new();
     }

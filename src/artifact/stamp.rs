@@ -189,8 +189,10 @@ fn parse_head(head: &[&str], has_digits: bool) -> Result<(Vec<Code>, Code), Stri
     if codes.is_empty() {
         return Err("the name has no TYPE between its CODE and its REV".into());
     }
-    let mut codes: Vec<Code> =
-        codes.iter().map(|code| word("CODE", code)).collect::<Result<_, _>>()?;
+    let (words, mut codes) = (codes, Vec::with_capacity(codes.len()));
+    for code in words {
+        codes.push(word("CODE", code)?);
+    }
     let kind = word("TYPE", kind)?;
     codes.sort_unstable();
     if codes.len() > 1 {

@@ -29,7 +29,7 @@ fn all_quiet(loom: &Loom, scope: &Scope, good_news: &str, out: &mut Output) -> R
             "No stamped files yet. Drop one into {coord}/; `loom explain stamp` shows a name."
         ));
     }
-    let checked = files.all().filter(|&id| scope.contains(&files[id].path)).count();
+    let checked = files.unordered().filter(|&id| scope.contains(files.path(id))).count();
     out.reassure(&format!("{}: {good_news}.", count(checked, "file")))
 }
 

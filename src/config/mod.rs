@@ -41,6 +41,11 @@ impl Paths {
         Self::of("_ops/coord", "_ops/keystones/keystones.jsonl", "_captain/inbox")
     }
 
+    /// The folder to which settled notices move.
+    pub(crate) fn decided(&self) -> String {
+        format!("{}/decided", self.inbox)
+    }
+
     fn of(coord: &str, keystones: &str, inbox: &str) -> Self {
         Self { coord: coord.into(), keystones: keystones.into(), inbox: inbox.into() }
     }
@@ -72,6 +77,8 @@ pub(crate) struct Config {
     pub(crate) trust: Arc<Trust>,
     /// The names in the file of adopted names.
     pub(crate) adopted: BTreeSet<String>,
+    /// The text of `loom.yaml`.
+    source: Arc<str>,
 }
 
 impl Config {
@@ -89,6 +96,7 @@ impl Config {
             allowed_signers: None,
             trust: Arc::default(),
             adopted: BTreeSet::new(),
+            source: Arc::default(),
         }
     }
 
@@ -119,6 +127,17 @@ impl Config {
     pub(crate) fn receives_like(&self, other: &Self) -> bool {
         (&self.paths, &self.adopted, &self.roster, &self.high_stakes.1)
             == (&other.paths, &other.adopted, &other.roster, &other.high_stakes.1)
+    }
+
+    /// Differs between any two settings under which a file could be read differently.
+    pub(crate) fn fingerprint(&self) -> impl std::hash::Hash {
+        (&self.source, &self.paths.coord, &self.adopted)
+    }
+
+    /// All that a path says of the file there.
+    pub(crate) fn name(&self, path: String) -> Artifact {
+        let is_in_inbox = path::is_within(&path, &self.paths.inbox);
+        Artifact::named(path, is_in_inbox)
     }
 
     /// A file as this root takes it.

@@ -19,7 +19,7 @@ impl Config {
         let text = text::decode(bytes);
         let tree = document::yaml_as_text(&text)?;
         let top = Node { text: &text, key: FILE_NAME, line: 0, value: &tree };
-        let mut config = Self::with_paths(defaults);
+        let mut config = Self { source: (*text).into(), ..Self::with_paths(defaults) };
         let known = [
             "paths",
             "worktrees",

@@ -68,7 +68,7 @@ impl Gate {
             };
             self.seen.insert(self.hash(action, row.revokes.as_ref().unwrap_or(&row.id)));
         }
-        for id in files.in_role(Role::Notice).filter_map(|id| notice_id(&files[id].name)) {
+        for id in files.in_role(Role::Notice).filter_map(|id| notice_id(&files.name(id))) {
             self.seen.insert(self.hash(Action::Routed, &id));
         }
     }

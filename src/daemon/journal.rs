@@ -97,12 +97,10 @@ impl Journal {
         }
     }
 
-    pub(super) fn suspect(&mut self, paths: Vec<String>) {
-        if !paths.is_empty() {
-            let now = Instant::now();
-            self.suspects.extend(paths.into_iter().map(|path| (path, now)));
-            self.next_report.get_or_insert(now + GRACE);
-        }
+    pub(super) fn suspect(&mut self, path: &str) {
+        let now = Instant::now();
+        self.suspects.insert(path.to_owned(), now);
+        self.next_report.get_or_insert(now + GRACE);
     }
 
     pub(super) fn suspect_everything(&mut self) {
@@ -168,7 +166,8 @@ impl Journal {
 
     fn review(&mut self, weave: &Weave<'_>, due: &[String], is_whole: bool) {
         let files = weave.files;
-        let mut ids: Vec<FileId> = if is_whole { files.all().collect() } else { weave.undecided() };
+        let mut ids: Vec<FileId> =
+            if is_whole { files.unordered().collect() } else { weave.undecided() };
         ids.extend(self.logged.keys().filter_map(|path| files.at(path)).take(100));
         for path in due {
             ids.extend(
@@ -185,10 +184,10 @@ impl Journal {
 
         let joints = ids.iter().map(|&id| &files[id]).filter(|file| file.role == Role::Joint);
         let rows = joints.flat_map(|joint| weave.ledger().of_joint(&joint.name));
-        let lines: HashSet<_> = rows.map(|place| weave.ledger()[place].terms.line()).collect();
         let forks = if is_whole {
             weave.fork_findings()
         } else {
+            let lines: HashSet<_> = rows.map(|place| weave.ledger()[place].terms.line()).collect();
             lines.iter().filter_map(|it| weave.fork_finding(it)).collect()
         };
         let mut by_path: HashMap<String, Vec<Finding>> = HashMap::default();

@@ -73,6 +73,8 @@ struct Daemon {
     announcer: Option<Announcer>,
     config_version: [Option<Version>; 3],
     config_changed_at: Option<Instant>,
+    /// It has made its first report.
+    is_ready: bool,
     /// The last pass did not come to its end.
     owes_pass: bool,
     /// Someone else has changed the ledger since the last pass.
@@ -97,6 +99,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         supervisor: Supervisor::new(),
         announcer: options.on_inbox.clone().map(|command| Announcer::start(&root, command)),
         config_changed_at: None,
+        is_ready: false,
         owes_pass: true,
         is_ledger_news: true,
         failed_at: None,
@@ -115,6 +118,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         daemon.step();
     }
     daemon.journal.report_all(&mut daemon.loom);
+    daemon.is_ready = true;
     daemon.announce();
     let (root, files) = (daemon.loom.root.folder.to_string_lossy(), daemon.loom.tree.files.len());
     tracing::info!(root = &*root, files, keystones = daemon.loom.ledger.ledger.len(), "watching");
@@ -298,11 +302,19 @@ impl Daemon {
         paths.extend(tree.unread.iter().cloned());
         let paths = hints::outermost(paths);
         let (watches, hints) = (&mut self.watches, &self.hints);
+        let (mut has_changed, mut has_lost, is_first) = (false, false, !self.is_ready);
         let scan = Scan {
             enter: &mut |folder| watches.add(root, folder),
             seems_open: &|path, age| hints.seems_open(path, age),
+            changed: &mut |path, is_gone| {
+                (has_changed, has_lost) = (true, has_lost || is_gone);
+                // The first report is of everything.
+                if !is_first {
+                    self.journal.suspect(path)
+                }
+            },
         };
-        let changed = tree.sync(root, &paths, scan);
+        tree.sync(root, &paths, scan);
         self.hints.forget_all_but(&tree.unread);
         if is_everything {
             self.watches.all_retried();
@@ -316,16 +328,14 @@ impl Daemon {
         } else if self.watches.polls() {
             self.next_scan = self.next_scan.min(Instant::now() + POLL);
         }
-        if changed.iter().any(|path| tree.files.at(path).is_none()) {
+        if has_lost {
             self.gate.disturb();
         }
         self.owes_pass |=
-            !changed.is_empty() || (is_everything && !self.loom.cited_files.borrow().is_empty());
-        if is_everything || !changed.is_empty() || std::mem::take(&mut self.hints.is_report_touched)
-        {
+            has_changed || (is_everything && !self.loom.cited_files.borrow().is_empty());
+        if is_everything || has_changed || std::mem::take(&mut self.hints.is_report_touched) {
             self.interpreter.consider(root, signals::all(&tree.files, &Scope::default()));
         }
-        self.journal.suspect(changed);
     }
 
     /// Whether the pass came to its end.

@@ -57,8 +57,34 @@ struct Former {
     stops: Vec<String>,
 }
 
+/// The files that a commit can bear on, if it only adds files and rows.
+pub(crate) struct Vicinity {
+    paths: Vec<String>,
+    /// Nothing is wrong there and nothing is due, so the commit brings no finding.
+    pub(crate) is_quiet: bool,
+}
+
+impl Vicinity {
+    pub(crate) fn of(after: &Weave<'_>, names: &[&str], rows: &[Row]) -> Self {
+        let files = after.vicinity(names, rows);
+        Self {
+            is_quiet: after.findings_among(files.iter().copied()).is_empty()
+                && after.plan(&|_| true).is_empty(),
+            paths: files.into_iter().map(|id| after.files.path(id).to_owned()).collect(),
+        }
+    }
+}
+
+fn findings_in(weave: &Weave<'_>, vicinity: Option<&Vicinity>) -> Vec<Finding> {
+    match vicinity {
+        Some(near) => weave.findings_among(near.paths.iter().filter_map(|it| weave.files.at(it))),
+        None => weave.findings(),
+    }
+}
+
 /// What has to be remembered of the root before the commit.
 pub(crate) struct Before {
+    vicinity: Option<Vicinity>,
     findings: HashMap<Identity, usize>,
     due: HashSet<(&'static str, String)>,
     formers: HashMap<String, Former>,
@@ -66,8 +92,13 @@ pub(crate) struct Before {
 
 impl Before {
     /// `others` are the findings that the weave does not make itself.
-    pub(crate) fn of(weave: &Weave<'_>, others: &[Finding], departures: &[Departure]) -> Self {
-        let all = [&weave.findings()[..], others].concat();
+    pub(crate) fn of(
+        weave: &Weave<'_>,
+        vicinity: Option<Vicinity>,
+        others: &[Finding],
+        departures: &[Departure],
+    ) -> Self {
+        let all = [&findings_in(weave, vicinity.as_ref())[..], others].concat();
         let mut findings = HashMap::default();
         for finding in &all {
             *findings.entry(identity(finding)).or_default() += 1;
@@ -85,6 +116,7 @@ impl Before {
             (file.path.clone(), Former { file, findings: own.len(), is_sound, stops })
         };
         Self {
+            vicinity,
             findings,
             due: weave.plan(&|_| true).into_iter().map(|it| (it.action.as_str(), it.id)).collect(),
             formers: departures
@@ -103,7 +135,7 @@ impl Before {
         departures: &[Departure],
         changed: &dyn Fn(&str) -> bool,
     ) -> Vec<Finding> {
-        let mut findings = [after.findings(), others].concat();
+        let mut findings = [findings_in(after, self.vicinity.as_ref()), others].concat();
         findings.retain(|finding| match self.findings.get_mut(&identity(finding)) {
             Some(count) if *count > 0 => {
                 *count -= 1;

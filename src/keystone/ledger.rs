@@ -1,5 +1,7 @@
 //! The rows of a ledger, merged by id and indexed. Their order in the file means nothing.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use foldhash::{HashMap, HashSet};
 
 use super::{Line, Row};
@@ -23,8 +25,28 @@ pub(crate) enum Tail {
     Wide,
 }
 
+/// A number that no other ledger in this process has.
+struct Reading(u64);
+
+impl Default for Reading {
+    fn default() -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        Self(COUNT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// How to take back a row that a judgement has derived.
+enum Undo {
+    /// With what its id stood for before.
+    Remove(Option<RowId>),
+    Restore(RowId, Box<Row>),
+}
+
 #[derive(Default)]
 pub(crate) struct Ledger {
+    reading: Reading,
+    /// While there are derived rows: what was contested before the first, and the way back.
+    derived: Option<(HashSet<RowId>, Vec<Undo>)>,
     rows: Vec<Row>,
     by_id: HashMap<String, RowId>,
     by_source: Index<RowId>,
@@ -60,6 +82,69 @@ impl Ledger {
         }
         self.spread_contest(place);
         place
+    }
+
+    /// [`Self::push`] for a row that is not on disk yet.
+    pub(crate) fn derive(&mut self, row: Row) -> RowId {
+        let undo = match self.get(&row.id) {
+            Some(place) if self[place].id == row.id => {
+                Undo::Restore(place, self[place].clone().into())
+            }
+            alias => Undo::Remove(alias),
+        };
+        self.derived.get_or_insert_with(|| (self.contested.clone(), Vec::new())).1.push(undo);
+        self.push(row)
+    }
+
+    /// The derived rows are on disk now.
+    pub(crate) fn keep_derived(&mut self) {
+        self.derived = None;
+    }
+
+    pub(crate) fn drop_derived(&mut self) {
+        let Some((contested, undos)) = self.derived.take() else { return };
+        self.contested = contested;
+        for undo in undos.into_iter().rev() {
+            match undo {
+                Undo::Remove(alias) => self.remove_last(alias),
+                Undo::Restore(place, row) => {
+                    if !row.is_sealed {
+                        self.sealed_by_line.remove(row.terms.line(), place);
+                    }
+                    self.rows[place as usize] = *row;
+                }
+            }
+        }
+    }
+
+    fn remove_last(&mut self, alias: Option<RowId>) {
+        let Some(row) = self.rows.pop() else { return };
+        let place = self.rows.len() as RowId;
+        self.revocations.pop_if(|last| *last == place);
+        self.by_source.remove(split_extension(&row.terms.name).0, place);
+        for index in [&mut self.by_line, &mut self.sealed_by_line] {
+            index.remove(row.terms.line(), place);
+        }
+        for name in &row.consent_refs {
+            self.by_consent.remove(split_extension(name).0, place);
+        }
+        for id in row.terms.superseded.iter().chain(&row.revokes) {
+            self.by_object.remove(id, place);
+        }
+        match alias {
+            Some(other) => self.by_id.insert(row.id, other),
+            None => self.by_id.remove(&row.id),
+        };
+    }
+
+    /// The same for as long as this ledger only gains rows.
+    pub(crate) fn reading(&self) -> u64 {
+        self.reading.0
+    }
+
+    /// The lines that have more than one keystone.
+    pub(crate) fn shared_lines(&self) -> HashSet<Line> {
+        self.by_line.shared().map(|&place| self[place].terms.line()).collect()
     }
 
     fn add(&mut self, row: Row) -> RowId {

@@ -11,9 +11,6 @@ use crate::text::{clip, markdown, quoted};
 
 const MOST_EVIDENCE: usize = 6;
 
-/// The folder of the inbox to which settled notices move.
-pub(crate) const DECIDED: &str = "decided";
-
 pub(crate) fn name(terms: &Terms) -> String {
     let stamp = terms.stamp();
     let hex = &terms.digest()[..10];

@@ -1,8 +1,10 @@
 //! What a writer must know of the receipts: the heads, and which deeds have one.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 /// Receipts form a hash graph, so their order in the file means nothing.
@@ -35,11 +37,25 @@ fn short(hash: &str) -> u128 {
     hash.get(..32).and_then(|half| u128::from_str_radix(half, 16).ok()).unwrap_or_default()
 }
 
+/// The links of a line as loom writes it, found without parsing the rest. No string can hold these
+/// marks, since its quotes would be escaped.
+fn links_as_written(line: &str) -> Option<(u128, Hashes)> {
+    const KEY: &str = r#","loom":{"v":1,"key":""#;
+    const VAULT: &str = r#","vault":{"sealed_to_vault999""#;
+    static FINDERS: LazyLock<[Finder<'static>; 2]> =
+        LazyLock::new(|| [KEY, VAULT].map(Finder::new));
+    let own = line.get(FINDERS[0].find(line.as_bytes())? + KEY.len()..)?;
+    let hashes = own.get(FINDERS[1].find(own.as_bytes())? + r#","vault":"#.len()..)?;
+    Some((short(own), serde_json::from_str(hashes.strip_suffix('}')?).ok()?))
+}
+
 impl Vault {
     /// Takes in one line. One that is no receipt is for `loom verify` to report.
     pub(crate) fn take(&mut self, line: &str) {
-        let Ok(Links { vault, loom }) = serde_json::from_str(line) else { return };
-        self.deeds.insert(short(&loom.key));
+        let parsed =
+            || serde_json::from_str(line).ok().map(|it: Links| (short(&it.loom.key), it.vault));
+        let Some((deed, vault)) = links_as_written(line).or_else(parsed) else { return };
+        self.deeds.insert(deed);
         for parent in &vault.parents {
             self.heads.remove(parent);
             self.cited.insert(short(parent));

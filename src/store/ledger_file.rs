@@ -16,7 +16,7 @@ pub(crate) struct LedgerFile {
     pub(crate) ledger: Ledger,
     /// The file as it was last read or written. `None` if there was none.
     version: Option<Version>,
-    /// `ledger` is exactly what that file holds.
+    /// `ledger` is exactly what that file holds, apart from any rows that it has derived.
     pub(crate) is_faithful: bool,
     /// How many of its first rows are known to have receipts.
     pub(crate) receipted: RowId,
@@ -35,6 +35,7 @@ impl LedgerFile {
 
     pub(crate) fn refresh(&mut self, root: &Root) -> Result<()> {
         if self.is_faithful && !self.has_changed(root) {
+            self.ledger.drop_derived();
             return Ok(());
         }
         let path = &root.config.paths.keystones;

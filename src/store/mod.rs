@@ -1,16 +1,19 @@
 //! All of a root's input and output.
 
+mod catalog;
 pub(crate) mod changes;
 pub(crate) mod disk;
 pub(crate) mod gauge;
 pub(crate) mod git;
 mod ledger_file;
+mod listing;
 pub(crate) mod lock;
 mod memo;
 pub(crate) mod read;
 mod root;
 pub(crate) mod snapshot;
 pub(crate) mod ssh;
+mod sweep;
 mod tree;
 mod vault_file;
 

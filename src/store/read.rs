@@ -1,11 +1,14 @@
 //! Opening a file that someone else wrote, and may still be writing.
 
 use std::fs::{File, Metadata, OpenOptions};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use foldhash::quality::FixedState;
+use rustix::fs::Stat;
 
 /// Opens a plain file. It follows no link at the last part, and never blocks on a pipe.
 pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
@@ -24,8 +27,7 @@ pub(crate) fn open(path: &Path) -> io::Result<(File, Metadata)> {
 /// Up to `most` bytes from the start.
 pub(crate) fn head(file: &File, metadata: &Metadata, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
-    file.take(most).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    file.take(most).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// Up to `most` bytes of a file of settings, which its owner may have made a link.
@@ -66,21 +68,48 @@ pub(crate) fn has_writer(_: &File) -> Option<bool> {
 
 /// How long ago a file or its metadata last changed. Unlike the modification time, no tool sets it.
 pub(crate) fn age(metadata: &Metadata) -> Duration {
-    let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    since(metadata.ctime(), metadata.ctime_nsec())
+}
+
+fn since(seconds: i64, nanoseconds: i64) -> Duration {
+    let changed = Duration::new(seconds.max(0) as u64, nanoseconds as u32);
     SystemTime::now().duration_since(UNIX_EPOCH + changed).unwrap_or_else(|ahead| ahead.duration())
 }
 
 /// A value that differs whenever the file has been changed or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Version(u64);
+pub(crate) struct Version(pub(super) u64);
+
+/// A change this recent may be followed by another that leaves the same timestamps.
+pub(super) const TIMESTAMP_GRAIN: Duration = Duration::from_secs(2);
 
 impl Version {
-    pub(crate) fn of(metadata: &Metadata) -> Self {
-        let mut hasher = DefaultHasher::new();
-        (metadata.ino(), metadata.len(), metadata.mode()).hash(&mut hasher);
-        (metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec())
-            .hash(&mut hasher);
-        Self(hasher.finish())
+    pub(super) fn of_facts(facts: impl Hash) -> Self {
+        Self(FixedState::default().hash_one(facts))
+    }
+
+    pub(crate) fn of(it: &Metadata) -> Self {
+        let times = [it.mtime(), it.mtime_nsec(), it.ctime(), it.ctime_nsec()];
+        Self::of_facts(([it.ino(), it.len(), it.mode().into()], times))
+    }
+
+    /// The same as [`Self::of`].
+    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+    pub(super) fn of_stat(it: &Stat) -> Self {
+        let times = [
+            it.st_mtime as i64,
+            it.st_mtime_nsec as i64,
+            it.st_ctime as i64,
+            it.st_ctime_nsec as i64,
+        ];
+        Self::of_facts(([it.st_ino as u64, it.st_size as u64, it.st_mode as u64], times))
+    }
+
+    /// `None` if it changed too lately for the next change to be sure to show.
+    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+    pub(super) fn if_at_rest(it: &Stat) -> Option<Self> {
+        (since(it.st_ctime as i64, it.st_ctime_nsec as i64) > TIMESTAMP_GRAIN)
+            .then(|| Self::of_stat(it))
     }
 
     /// `None` if there is nothing at the path.

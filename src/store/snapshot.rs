@@ -8,20 +8,24 @@ use std::time::SystemTime;
 use chrono::{DateTime, Utc};
 use rayon::prelude::*;
 
+use super::catalog::{self, Known, LEAST_FILES, Shelf, WORTH_WRITING};
 use super::git::{Entry, Listing, Repository};
+use super::read::Version;
 use super::root::{named_path, read_trust};
 use crate::artifact::{Artifact, Content, path};
 use crate::config::{self, Config, Paths};
 use crate::error::{Error, Result};
 use crate::keystone::{Ledger, Trust};
+use crate::text::sha256;
 use crate::weave::Files;
 
 pub(crate) struct Snapshot {
     /// Every file of the root, by its path from the root.
-    pub(crate) listing: Listing,
+    pub(crate) listing: Arc<Listing>,
     pub(crate) config: Config,
     pub(crate) files: Files,
     pub(crate) ledger_bytes: Vec<u8>,
+    pub(crate) ledger: Ledger,
 }
 
 /// The part of a repository's listing that lies below `prefix`.
@@ -52,7 +56,9 @@ pub(crate) fn config_of(
     root: &Path,
     signers: Option<&Path>,
 ) -> Result<Config> {
-    let has_ops = listing.keys().any(|it| path::is_within(it, "_ops/coord"));
+    let after_ops = listing.range("_ops/coord/".to_owned()..).next();
+    let has_ops = listing.contains_key("_ops/coord")
+        || after_ops.is_some_and(|it| path::is_within(it.0, "_ops/coord"));
     let text = bytes(repository, listing.get(config::FILE_NAME), config::MOST_BYTES + 1)?;
     let mut config = Config::parse(&text, if has_ops { Paths::ops() } else { Paths::standard() })
         .map_err(|flaw| {
@@ -79,7 +85,7 @@ impl Snapshot {
     /// Reads a listing. What it shares with an `earlier` snapshot is not read again.
     pub(crate) fn read(
         repository: &Repository,
-        listing: Listing,
+        listing: Arc<Listing>,
         config: Config,
         earlier: Option<Self>,
         now: DateTime<Utc>,
@@ -93,15 +99,63 @@ impl Snapshot {
         }
         let is_known =
             |path: &String, entry: &Entry| old.get(path) == Some(entry) && files.at(path).is_some();
-        let fresh = listing
-            .iter()
-            .filter(|(path, entry)| !is_known(path, entry) && config.is_scanned(path));
-        let named = |(path, entry)| {
-            (
-                Artifact::named(String::clone(path), path::is_within(path, &config.paths.inbox)),
-                entry,
-            )
-        };
+        let fresh = listing.iter().filter(|(path, entry)| !is_known(path, entry)).collect();
+        Self::complete(repository, &listing, config, files, fresh, now)
+    }
+
+    /// The same, for one who looks at few of the files. The catalog is kept in git's own folder.
+    pub(crate) fn read_lazily(
+        repository: &Repository,
+        prefix: &str,
+        listing: Arc<Listing>,
+        config: Config,
+        now: DateTime<Utc>,
+    ) -> Result<Self> {
+        let at =
+            repository.git_dir.join(format!("loom-catalog-{}", &sha256(prefix.as_bytes())[..8]));
+        let bytes = std::fs::read(&at).unwrap_or_default();
+        let shelf = catalog::decode(&bytes, &config).and_then(|mut it| it.remove(""));
+        let mut known = shelf.unwrap_or_default().entries.into_iter().peekable();
+        let own = (repository.clone(), Arc::clone(&listing), config.clone());
+        let reader = move |path: &str| read_one(&own.0, &own.1[path], &own.2, path, now);
+        let (mut files, mut fresh) =
+            (Files::deferring(Box::new(reader), listing.len()), Vec::new());
+        // Both are in order of path.
+        for (path, entry) in listing.iter() {
+            while known.next_if(|it| it.0 < path.as_str()).is_some() {}
+            match known.next_if(|it| it.0 == path) {
+                Some((_, Known::File(version, stub))) if version == Version::of_facts(entry) => {
+                    _ = files.defer(path.clone(), stub)
+                }
+                _ => fresh.push((path, entry)),
+            }
+        }
+        let deferred = files.len();
+        let this = Self::complete(repository, &listing, config, files, fresh, now)?;
+        if this.files.len() >= LEAST_FILES && this.files.len() - deferred >= WORTH_WRITING {
+            let known = |(path, entry)| {
+                let stub = this.files.stub(this.files.at(String::as_str(path))?);
+                Some((path.as_str(), Known::File(Version::of_facts(entry), stub)))
+            };
+            let shelf =
+                Shelf { version: None, entries: listing.iter().filter_map(known).collect() };
+            // Half a catalog fails its check, and is made again.
+            _ = std::fs::write(at, catalog::encode([("", shelf)].into_iter(), &this.config));
+        }
+        Ok(this)
+    }
+
+    /// Adds the `fresh` files and the ledger.
+    fn complete(
+        repository: &Repository,
+        listing: &Arc<Listing>,
+        config: Config,
+        mut files: Files,
+        fresh: Vec<(&String, &Entry)>,
+        now: DateTime<Utc>,
+    ) -> Result<Self> {
+        let fresh = fresh.into_iter().filter(|(path, _)| config.is_scanned(path));
+        let named = |(path, entry)| (config.name(String::clone(path)), entry);
         let (read, unread): (Vec<(Artifact, &Entry)>, Vec<_>) =
             fresh.map(named).partition(|(file, entry)| !entry.is_link && file.bytes_needed(1) > 0);
 
@@ -133,10 +187,27 @@ impl Snapshot {
             files.insert(config.receive(file.read(content, now)));
         }
         let ledger_bytes = bytes(repository, listing.get(&config.paths.keystones), u64::MAX)?;
-        Ok(Self { listing, config, files, ledger_bytes })
+        let ledger = Ledger::parse(&ledger_bytes, &config.trust);
+        Ok(Self { listing: Arc::clone(listing), config, files, ledger_bytes, ledger })
     }
+}
 
-    pub(crate) fn ledger(&self) -> Ledger {
-        Ledger::parse(&self.ledger_bytes, &self.config.trust)
-    }
+/// If git cannot give it, it is unreadable, which fails shut.
+fn read_one(
+    repository: &Repository,
+    entry: &Entry,
+    config: &Config,
+    path: &str,
+    now: DateTime<Utc>,
+) -> Artifact {
+    let (file, mut head, mut size) = (config.name(path.to_owned()), Vec::new(), 0);
+    let outcome = repository.read_blobs(&[&entry.blob], |_, whole, content| {
+        size = whole;
+        content.take(file.bytes_needed(size)).read_to_end(&mut head).map(drop)
+    });
+    let content = outcome.map_or_else(
+        |it| Content::Unreadable(it.message),
+        |()| Content::Bytes { head: &head, size },
+    );
+    config.receive(file.read(content, now))
 }

@@ -1,21 +1,20 @@
 //! Keeping the files in memory the same as those on disk.
 
 use std::fs::Metadata;
-use std::io;
 use std::time::Duration;
 
 use chrono::DateTime;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
 use super::Root;
-use super::read::{self, Version};
-use crate::artifact::{Artifact, Content, Role, path};
-use crate::weave::{FileId, Files};
+use super::listing::{Found, Listing, is_absence, is_scanned};
+use super::read::{self, TIMESTAMP_GRAIN, Version};
+use crate::artifact::{Artifact, Content, Role};
+use crate::rule::Fault;
+use crate::weave::{FileId, Files, Stub};
 
-/// A change this recent may be followed by another that leaves the same timestamps.
-const TIMESTAMP_GRAIN: Duration = Duration::from_secs(2);
+const PART: usize = 2048;
 
 #[derive(Default)]
 pub(crate) struct Tree {
@@ -30,13 +29,20 @@ pub(crate) struct Scan<'a> {
     /// Called with each folder before it is listed.
     pub(crate) enter: &'a mut dyn FnMut(&str),
     /// Where the system will not say: whether a file, changed this long ago, is still being written.
-    pub(crate) seems_open: &'a (dyn Fn(&str, Duration) -> bool + Sync),
+    pub(crate) seems_open: SeemsOpen<'a>,
+    /// Called with each path that differs, and whether its file has gone.
+    pub(crate) changed: &'a mut dyn FnMut(&str, bool),
 }
 
-enum Found {
-    File,
-    NotAFile,
-    Unreadable(String),
+type SeemsOpen<'a> = &'a (dyn Fn(&str, Duration) -> bool + Sync);
+
+/// What the tree has of a path.
+#[derive(Default)]
+struct Known {
+    id: Option<FileId>,
+    version: Option<Version>,
+    /// Only of a file that has no version.
+    faults: Option<Vec<Fault>>,
 }
 
 enum Reading {
@@ -49,64 +55,126 @@ impl Tree {
     /// Reads all of coord and the inbox.
     pub(crate) fn read(root: &Root) -> Self {
         let mut tree = Self::default();
-        tree.refresh(root, &root.woven_folders());
-        // A writer that is just closing its file gets a moment to do so.
-        for pause in [5, 20, 100] {
-            let unread: Vec<String> = tree.unread.iter().cloned().collect();
-            if !unread.is_empty() {
-                std::thread::sleep(Duration::from_millis(pause));
-                tree.refresh(root, &unread);
-            }
-        }
+        tree.read_in(root, &root.woven_folders());
         tree
     }
 
-    /// [`Self::sync`] for a caller that watches nothing.
-    pub(crate) fn refresh(&mut self, root: &Root, paths: &[impl AsRef<str>]) -> Vec<String> {
-        self.sync(root, paths, Scan { enter: &mut |_| {}, seems_open: &|_, _| false })
+    pub(super) fn of(files: Files) -> Self {
+        Self { files, ..Self::default() }
     }
 
-    /// Looks again at these files and folders, and gives the paths of the files that differ.
-    pub(crate) fn sync(
-        &mut self,
-        root: &Root,
-        paths: &[impl AsRef<str>],
-        scan: Scan<'_>,
-    ) -> Vec<String> {
-        let mut found: Vec<(String, Found)> = Vec::new();
-        let mut before: HashSet<FileId> = HashSet::default();
-        for path in paths.iter().map(AsRef::as_ref) {
-            before.extend(self.files.within(path));
-            if is_scanned(root, path) {
-                list(root, path, &mut found, scan.enter);
+    /// [`Self::refresh`], giving a writer that is just closing its file a moment to do so.
+    pub(super) fn read_in(&mut self, root: &Root, paths: &[impl AsRef<str>]) {
+        self.refresh(root, paths);
+        for pause in [5, 20, 100] {
+            let unread: Vec<String> = self.unread.iter().cloned().collect();
+            if !unread.is_empty() {
+                std::thread::sleep(Duration::from_millis(pause));
+                self.refresh(root, &unread);
             }
         }
-        let (mut changed, seems_open) = (Vec::new(), scan.seems_open);
-        // In parts, so that the files are never all in memory twice.
-        for part in found.chunks(4096) {
-            let look = |(path, found): &(String, Found)| self.look(root, path, found, seems_open);
-            let readings: Vec<Reading> = part.par_iter().with_min_len(32).map(look).collect();
-            for ((path, _), reading) in part.iter().zip(readings) {
-                if !matches!(reading, Reading::Gone)
-                    && let Some(id) = self.files.at(path)
-                {
-                    before.remove(&id);
-                }
-                if let Reading::Fresh(file, version) = reading {
-                    self.forget(path);
-                    self.unread.extend(file.is_unread.then(|| path.clone()));
-                    let id = self.files.insert(root.config.receive(*file));
-                    self.versions.extend(version.map(|version| (id, version)));
-                    changed.push(path.clone());
+    }
+
+    pub(super) fn defer(&mut self, path: String, version: Version, stub: Stub) {
+        self.versions.insert(self.files.defer(path, stub), version);
+    }
+
+    /// The stub of a file that has been read whole and is at rest.
+    pub(super) fn stub(&self, path: &str) -> Option<(Version, Stub)> {
+        let id = self.files.at(path)?;
+        Some((*self.versions.get(&id)?, self.files.stub(id)))
+    }
+
+    /// [`Self::sync`] for a caller that watches nothing. Gives whether any file differs.
+    pub(crate) fn refresh(&mut self, root: &Root, paths: &[impl AsRef<str>]) -> bool {
+        let mut differs = false;
+        let changed = &mut |_: &str, _| differs = true;
+        self.sync(root, paths, Scan { enter: &mut |_| {}, seems_open: &|_, _| false, changed });
+        differs
+    }
+
+    /// Looks again at these files and folders.
+    pub(crate) fn sync(&mut self, root: &Root, paths: &[impl AsRef<str>], scan: Scan<'_>) {
+        let Scan { enter, seems_open, changed } = scan;
+        let paths = paths.iter().map(AsRef::as_ref);
+        let mut gone: HashSet<FileId> =
+            paths.clone().flat_map(|path| self.files.within(path)).collect();
+        let mut scanned = HashMap::default();
+        let mut tops = paths.filter(|path| is_scanned(root, path, &mut scanned));
+        let mut listing = None::<Listing<'_>>;
+        // In parts, so that neither the paths nor the files are ever all in memory twice.
+        let mut next_part = || {
+            let mut part = Vec::new();
+            while part.len() < PART {
+                match listing.as_mut().and_then(|it| it.next(enter)) {
+                    Some(found) => part.push(found),
+                    None => match tops.next() {
+                        Some(top) => listing = Some(Listing::of(root, top)),
+                        None => break,
+                    },
                 }
             }
+            part
+        };
+        let (mut part, mut read) = (next_part(), Vec::new());
+        while !(part.is_empty() && read.is_empty()) {
+            let known = |(path, found): (String, Found)| (self.known(&path), path, found);
+            let asked: Vec<_> = part.into_iter().map(known).collect();
+            let look = |(known, path, found): (Known, String, Found)| {
+                (known.id, look(root, path, &found, &known, seems_open))
+            };
+            let (mut readings, is_large) = (Vec::new(), asked.len() > 32);
+            // The last part is indexed, and the next listed, while this one is read.
+            part = if is_large {
+                rayon::in_place_scope(|scope| {
+                    scope.spawn(|_| {
+                        readings = asked.into_par_iter().with_min_len(16).map(look).collect()
+                    });
+                    self.take_in(read, &mut gone, changed);
+                    next_part()
+                })
+            } else {
+                readings = asked.into_iter().map(look).collect();
+                self.take_in(read, &mut gone, changed);
+                next_part()
+            };
+            read = readings;
         }
-        for id in before {
-            let path = self.files[id].path.clone();
+        for id in gone {
+            let path = self.files.path(id).to_owned();
             self.forget(&path);
-            changed.push(path);
+            changed(&path, true);
         }
-        changed
+    }
+
+    fn known(&self, path: &str) -> Known {
+        let id = self.files.at(path);
+        let version = id.and_then(|id| self.versions.get(&id).copied());
+        Known {
+            id,
+            version,
+            faults: id.filter(|_| version.is_none()).map(|id| self.files[id].faults.clone()),
+        }
+    }
+
+    fn take_in(
+        &mut self,
+        readings: Vec<(Option<FileId>, Reading)>,
+        gone: &mut HashSet<FileId>,
+        changed: &mut dyn FnMut(&str, bool),
+    ) {
+        for (known, reading) in readings {
+            if let Some(id) = known.filter(|_| !matches!(reading, Reading::Gone)) {
+                gone.remove(&id);
+            }
+            if let Reading::Fresh(file, version) = reading {
+                changed(&file.path, false);
+                self.forget(&file.path);
+                self.unread.extend(file.is_unread.then(|| file.path.clone()));
+                let id = self.files.insert(file);
+                self.versions.extend(version.map(|version| (id, version)));
+            }
+        }
     }
 
     fn forget(&mut self, path: &str) {
@@ -116,118 +184,76 @@ impl Tree {
             self.files.remove(path);
         }
     }
+}
 
-    fn look(
-        &self,
-        root: &Root,
-        path: &str,
-        found: &Found,
-        seems_open: &(dyn Fn(&str, Duration) -> bool + Sync),
-    ) -> Reading {
-        let known = self.files.at(path);
-        let at = root.at(path);
-        let version = known.and_then(|id| self.versions.get(&id));
-        if version
-            .is_some_and(|&known| at.symlink_metadata().is_ok_and(|it| Version::of(&it) == known))
-        {
-            return Reading::Unchanged;
-        }
-        let named =
-            Artifact::named(path.to_owned(), path::is_within(path, &root.config.paths.inbox));
-        let without_text = |named: Artifact, content: Content<'_>| {
-            let file = named.read(content, DateTime::UNIX_EPOCH);
-            let is_same = known.is_some_and(|id| self.files[id].faults == file.faults);
-            if is_same { Reading::Unchanged } else { Reading::Fresh(Box::new(file), None) }
-        };
-        let opened = match found {
-            Found::NotAFile => return without_text(named, Content::NotAFile),
-            Found::Unreadable(cause) => {
-                return without_text(named.into_folder(), Content::Unreadable(cause.clone()));
-            }
-            Found::File if named.bytes_needed(1) == 0 && named.role != Role::Signal => {
-                at.symlink_metadata().map(|metadata| Some((Vec::new(), metadata)))
-            }
-            Found::File => read::open(&at).and_then(|(file, metadata)| {
-                if read::has_writer(&file).unwrap_or_else(|| seems_open(path, read::age(&metadata)))
-                {
-                    return Ok(None);
-                }
-                // The last writer may have finished between the open and the lease.
-                let is_recent = read::age(&metadata) < TIMESTAMP_GRAIN;
-                let metadata = if is_recent { file.metadata()? } else { metadata };
-                Ok(Some((
-                    read::head(&file, &metadata, named.bytes_needed(metadata.len()))?,
-                    metadata,
-                )))
-            }),
-        };
-        match opened {
-            Ok(Some((head, metadata))) => fresh(named, &head, &metadata),
-            Ok(None) => without_text(named, Content::BeingWritten),
-            // A name that is not UTF-8 cannot be opened by its repaired spelling; `stamp` says so.
-            Err(_) if path.contains(char::REPLACEMENT_CHARACTER) => {
-                without_text(named, Content::Bytes { head: b"", size: 0 })
-            }
-            Err(error) if is_absence(&error) => Reading::Gone,
-            Err(error) => without_text(named, Content::Unreadable(error.to_string())),
-        }
+/// A file whose stub was taken on trust. If it has gone since, it is unreadable, which fails shut.
+pub(super) fn read_one(root: &Root, path: &str) -> Artifact {
+    match look(root, path.to_owned(), &Found::File, &Known::default(), &|_, _| false) {
+        Reading::Fresh(file, _) => *file,
+        _ => root
+            .config
+            .name(path.to_owned())
+            .read(Content::Unreadable("it has gone".into()), DateTime::UNIX_EPOCH),
     }
 }
 
-fn fresh(named: Artifact, head: &[u8], metadata: &Metadata) -> Reading {
+fn look(
+    root: &Root,
+    path: String,
+    found: &Found,
+    known: &Known,
+    seems_open: SeemsOpen<'_>,
+) -> Reading {
+    let at = root.at(&path);
+    if known
+        .version
+        .is_some_and(|known| at.symlink_metadata().is_ok_and(|it| Version::of(&it) == known))
+    {
+        return Reading::Unchanged;
+    }
+    let named = root.config.name(path);
+    let without_text = |named: Artifact, content: Content<'_>| {
+        let file = root.config.receive(named.read(content, DateTime::UNIX_EPOCH));
+        let is_same = known.faults.as_ref() == Some(&file.faults);
+        if is_same { Reading::Unchanged } else { Reading::Fresh(Box::new(file), None) }
+    };
+    let opened = match found {
+        Found::NotAFile => return without_text(named, Content::NotAFile),
+        Found::Unreadable(cause) => {
+            return without_text(named.into_folder(), Content::Unreadable(cause.clone()));
+        }
+        Found::File if named.bytes_needed(1) == 0 && named.role != Role::Signal => {
+            at.symlink_metadata().map(|metadata| Some((Vec::new(), metadata)))
+        }
+        Found::File => read::open(&at).and_then(|(file, metadata)| {
+            let age = read::age(&metadata);
+            if read::has_writer(&file).unwrap_or_else(|| seems_open(&named.path, age)) {
+                return Ok(None);
+            }
+            // The last writer may have finished between the open and the lease.
+            let metadata = if age < TIMESTAMP_GRAIN { file.metadata()? } else { metadata };
+            Ok(Some((read::head(&file, &metadata, named.bytes_needed(metadata.len()))?, metadata)))
+        }),
+    };
+    match opened {
+        Ok(Some((head, metadata))) => fresh(root, named, &head, &metadata),
+        Ok(None) => without_text(named, Content::BeingWritten),
+        // A name that is not UTF-8 cannot be opened by its repaired spelling; `stamp` says so.
+        Err(_) if named.path.contains(char::REPLACEMENT_CHARACTER) => {
+            without_text(named, Content::Bytes { head: b"", size: 0 })
+        }
+        Err(error) if is_absence(&error) => Reading::Gone,
+        Err(error) => without_text(named, Content::Unreadable(error.to_string())),
+    }
+}
+
+fn fresh(root: &Root, named: Artifact, head: &[u8], metadata: &Metadata) -> Reading {
     let modified = DateTime::from_timestamp(std::os::unix::fs::MetadataExt::mtime(metadata), 0);
     let modified = modified.filter(|time| (0..200_000_000_000).contains(&time.timestamp()));
     let file =
         named.read(Content::Bytes { head, size: metadata.len() }, modified.unwrap_or_default());
     Reading::Fresh(
-        Box::new(file),
+        Box::new(root.config.receive(file)),
         (read::age(metadata) > TIMESTAMP_GRAIN).then(|| Version::of(metadata)),
     )
-}
-
-fn is_absence(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
-/// Whether a scan from the top would reach this path.
-fn is_scanned(root: &Root, path: &str) -> bool {
-    let mut above = path.match_indices('/').map(|(end, _)| &path[..end]);
-    let is_link =
-        |folder: &str| root.is_woven(path::folder(folder)) && root.at(folder).is_symlink();
-    root.config.is_scanned(path) && !above.any(is_link)
-}
-
-fn list(root: &Root, top: &str, found: &mut Vec<(String, Found)>, enter: &mut dyn FnMut(&str)) {
-    let walk = WalkDir::new(root.at(top)).follow_root_links(root.woven_folders().contains(&top));
-    let mut entries = walk.into_iter();
-    while let Some(entry) = entries.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(error) => {
-                let path =
-                    error.path().and_then(|at| root.relative(at)).unwrap_or_else(|| top.into());
-                if let Some(cause) = error.io_error().filter(|cause| !is_absence(cause)) {
-                    found.push((path, Found::Unreadable(cause.to_string())));
-                }
-                continue;
-            }
-        };
-        let path = match entry.relative_path().to_string_lossy() {
-            below if below.is_empty() => top.to_owned(),
-            below => format!("{top}/{below}"),
-        };
-        let is_top = entry.depth() == 0 && root.woven_folders().contains(&top);
-        let kind = entry.file_type();
-        if is_top && !root.at(top).is_dir() {
-            found.push((path, Found::Unreadable("it is not a folder".into())));
-        } else if entry.depth() > 0 && root.config.skips(&path) {
-            if kind.is_dir() {
-                entries.skip_current_dir();
-            }
-        } else if kind.is_dir() || is_top {
-            enter(&path);
-        } else {
-            found.push((path, if kind.is_file() { Found::File } else { Found::NotAFile }));
-        }
-    }
 }

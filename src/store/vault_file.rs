@@ -97,7 +97,7 @@ impl Cursor {
                 return Ok(());
             }
             (self.offset, self.lines) = (self.offset + line.len() as u64, number);
-            self.last.clone_from(&line);
+            std::mem::swap(&mut self.last, &mut line);
         }
     }
 }

@@ -48,6 +48,10 @@ pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
 
 /// NFC, trimmed, with each run of white space as one space: the form that a row stores.
 pub(crate) fn tidy(text: &str) -> String {
+    let is_printable = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte));
+    if is_printable && !text.contains("  ") {
+        return text.trim_matches(' ').to_owned();
+    }
     let mut tidied = String::with_capacity(text.len());
     for word in nfc(text).split_whitespace() {
         if !tidied.is_empty() {
@@ -134,8 +138,9 @@ pub(crate) fn safe_json(json: &str) -> Cow<'_, str> {
 pub(crate) fn sha256(bytes: &[u8]) -> String {
     use sha2::{Digest, Sha256};
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
-    let nibbles = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    nibbles.map(|nibble| char::from(DIGITS[usize::from(nibble)])).collect()
+    let digest: [u8; 32] = Sha256::digest(bytes).into();
+    let pairs = digest.map(|byte| [byte >> 4, byte & 15].map(|it| DIGITS[usize::from(it)]));
+    String::from_utf8_lossy(pairs.as_flattened()).into_owned()
 }
 
 #[cfg(test)]

@@ -44,12 +44,11 @@ fn digits(id: &str) -> &str {
 }
 
 impl Weave<'_> {
-    pub(super) fn read_answers(&self) -> Answers {
+    pub(super) fn read_answers(&self, all: impl Iterator<Item = FileId>) -> Answers {
         let mut answers = Answers::default();
         let may_void = self.files.in_role(Role::Void).chain(self.files.in_role(Role::Inert));
         let unread = may_void.filter(|&id| self.files[id].is_unread && self.files[id].is_in_inbox);
         answers.unread = unread.min_by_key(|&id| &self.files[id].path);
-        let all = self.files.in_role(Role::Seal).chain(self.files.in_role(Role::Void));
         for id in all.filter(|&id| self.counts_as_answer(id)) {
             let is_seal = self.files[id].role == Role::Seal;
             for subject in self.subjects(id) {
@@ -152,8 +151,18 @@ impl Weave<'_> {
 
     /// The answers to the keystone with this id, from the joint with this name, signed or not.
     pub(super) fn claims(&self, id: &str, joint: &str) -> Verdict {
-        let on =
-            |subject: Subject| self.answers.by_subject.get(&subject).cloned().unwrap_or_default();
+        let is_spent = |seal: &FileId| !self.agenda.seals.contains(seal);
+        let spent = || self.read_answers(self.files.in_role(Role::Seal).filter(is_spent));
+        let is_settled =
+            self.ledger.get(id).is_some_and(|at| self.is_written(at) && self.ledger[at].is_sealed);
+        let spent = is_settled.then(|| self.memo.spent_seals.get_or_init(spent));
+        let on = |subject: Subject| -> Vec<FileId> {
+            let lists = spent
+                .into_iter()
+                .chain([&self.answers])
+                .filter_map(|it| it.by_subject.get(&subject));
+            lists.flatten().copied().collect()
+        };
         let mut answers = on(Subject::Joint(joint.to_owned()));
         if !answers.is_empty() && self.ids_of_joint(joint).iter().any(|other| other != id) {
             answers.clear();
@@ -196,7 +205,7 @@ impl Weave<'_> {
     /// Every row for which [`Self::is_under_review`] holds, in order of id.
     pub(super) fn under_review(&self) -> Vec<RowId> {
         let noticed =
-            self.files.in_role(Role::Notice).filter_map(|id| notice_id(&self.files[id].name));
+            self.agenda.notices.iter().copied().filter_map(|id| notice_id(&self.files[id].name));
         let rows = noticed
             .filter_map(|id| self.ledger.get(&id))
             .chain(self.ledger.contested())
@@ -218,13 +227,14 @@ impl Weave<'_> {
             };
             places.extend(rows.into_iter().filter(|&at| has_void || !self.ledger[at].is_sealed));
         }
+        places.retain(|&place| self.ledger.revocation(place).is_none());
         places.sort_by_key(|&place| &self.ledger[place].id);
         places.dedup();
         for place in places {
             let row = &self.ledger[place];
             let (verdict, holds) = (self.verdict(row), self.holds_on_row(place));
             let seals = self.overruling(&verdict.seals, &holds);
-            if !verdict.voids.is_empty() && self.ledger.revocation(place).is_none() {
+            if !verdict.voids.is_empty() {
                 self.append(row.revocation(&self.ruling(&verdict.voids, &[])), Action::Revoked);
             } else if !seals.is_empty()
                 && !row.is_sealed

@@ -150,7 +150,8 @@ impl Weave<'_> {
     fn deed_of_notice(&self, row: &Row, kind: Kind, key: String, holds: &[FileId]) -> Deed {
         let inbox = &self.config().paths.inbox;
         if kind == Kind::Void {
-            let created = vec![format!("{inbox}/{}/{}", notice::DECIDED, notice::name(&row.terms))];
+            let created =
+                vec![format!("{}/{}", self.config().paths.decided(), notice::name(&row.terms))];
             return Deed {
                 reason: self.words_of(&self.verdict(row).voids),
                 created,

@@ -265,7 +265,7 @@ impl Weave<'_> {
                 (Action::Escalated, papers::note_name(&row.terms), inbox.clone(), text)
             }
             (None, Some(note)) if self.scene.gauge.is_none_or(|it| it.check().is_ok()) => {
-                (Action::Filed, note.name.clone(), self.decided_folder(), None)
+                (Action::Filed, note.name.clone(), self.config().paths.decided(), None)
             }
             _ => return None,
         };

@@ -1,19 +1,24 @@
 //! The files of coord and the inbox, indexed so that one can come or go in constant time.
 
 use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use crate::artifact::{Artifact, Role, notice_id};
+use super::agenda::Agenda;
+use super::stub::{Stub, mark};
+use crate::artifact::{Artifact, Role, path};
 use crate::index::Index;
+use crate::keystone::Ledger;
+use crate::text::nfc;
 
 /// A file's place in one [`Files`]. It says nothing of order, and is reused after a removal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileId(u32);
 
-/// The roles whose files every judgement looks at.
+/// The roles whose files can be listed.
 const LISTED: [Role; 8] = [
     Role::Inert,
     Role::Hold,
@@ -25,103 +30,186 @@ const LISTED: [Role; 8] = [
     Role::Signal,
 ];
 
+/// Reads the file at a path.
+pub(crate) type Reader = Box<dyn Fn(&str) -> Artifact + Send>;
+
+enum Slot {
+    Free,
+    Whole(Box<Artifact>),
+    /// Known by its stub, and read when it is first looked at.
+    Deferred(String, Stub, OnceCell<Box<Artifact>>),
+}
+
 #[derive(Default)]
 pub(crate) struct Files {
-    slots: Vec<Option<Artifact>>,
+    slots: Vec<Slot>,
     free: Vec<FileId>,
-    by_path: BTreeMap<String, FileId>,
-    by_key: Index<FileId>,
-    /// From the key of a reference to the files that make it.
+    reader: Option<Reader>,
+    by_path: Index<FileId>,
+    by_folder: BTreeMap<String, HashSet<FileId>>,
+    by_mark: Index<FileId>,
+    /// From the mark of a reference to the files that make it.
     mentions: Index<FileId>,
     brakes_by_folder: Index<FileId>,
     by_role: HashMap<Role, BTreeSet<FileId>>,
     critical: BTreeSet<FileId>,
     tasks: BTreeSet<FileId>,
-}
-
-/// What a name has in common with every way to cite it: with or without its extension, and for a
-/// notice by its keystone's id.
-fn key(name: &str) -> Cow<'_, str> {
-    notice_id(name).map_or_else(|| name.split('.').next().unwrap_or(name).into(), Cow::Owned)
-}
-
-fn mentioned(file: &Artifact) -> impl Iterator<Item = Cow<'_, str>> {
-    file.header.cites.iter().chain(&file.header.withdraws).map(|reference| key(reference.name()))
+    agenda: RefCell<Agenda>,
 }
 
 impl Files {
+    /// Files that can take stubs, with room for this many.
+    pub(crate) fn deferring(reader: Reader, room: usize) -> Self {
+        let mut files = Self { reader: Some(reader), ..Self::default() };
+        files.reserve(room);
+        files
+    }
+
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.slots.reserve(more);
+        for index in [&mut self.by_path, &mut self.by_mark, &mut self.mentions] {
+            index.reserve(more);
+        }
+    }
+
     /// Adds a file, in place of any at its path.
-    pub(crate) fn insert(&mut self, file: Artifact) -> FileId {
+    pub(crate) fn insert(&mut self, file: impl Into<Box<Artifact>>) -> FileId {
+        let file = file.into();
         self.remove(&file.path);
-        let id = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            FileId(self.slots.len() as u32 - 1)
-        });
-        self.by_path.insert(file.path.clone(), id);
-        if file.role != Role::Inert {
-            self.by_key.insert(key(&file.name), id);
-        }
-        for key in mentioned(&file) {
-            self.mentions.insert(key, id);
-        }
-        if file.role.is_brake() {
-            self.brakes_by_folder.insert(file.folder(), id);
-        }
-        if file.is_critical {
-            self.critical.insert(id);
-        }
-        if file.task.is_some() {
-            self.tasks.insert(id);
-        }
-        if LISTED.contains(&file.role) {
-            self.by_role.entry(file.role).or_default().insert(id);
-        }
-        self.slots[id.0 as usize] = Some(file);
+        let id = self.enter(&file.path, &Stub::of(&file));
+        self.slots[id.0 as usize] = Slot::Whole(file);
         id
     }
 
+    /// Adds a file that is not there yet, without reading it.
+    pub(crate) fn defer(&mut self, path: String, stub: Stub) -> FileId {
+        let id = self.enter(&path, &stub);
+        self.slots[id.0 as usize] = Slot::Deferred(path, stub, OnceCell::new());
+        id
+    }
+
+    fn enter(&mut self, path: &str, stub: &Stub) -> FileId {
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(Slot::Free);
+            FileId(self.slots.len() as u32 - 1)
+        });
+        let folder = path::folder(path);
+        self.by_path.insert(path, id);
+        match self.by_folder.get_mut(folder) {
+            Some(others) => _ = others.insert(id),
+            None => _ = self.by_folder.insert(folder.to_owned(), HashSet::from_iter([id])),
+        }
+        if stub.role != Role::Inert {
+            self.by_mark.insert(stub.mark, id);
+        }
+        for &mark in &stub.mentions {
+            self.mentions.insert(mark, id);
+        }
+        if stub.role.is_brake() {
+            self.brakes_by_folder.insert(folder, id);
+        }
+        for list in self.lists(stub) {
+            list.insert(id);
+        }
+        id
+    }
+
+    /// The lists that such a file is on.
+    fn lists(&mut self, stub: &Stub) -> impl Iterator<Item = &mut BTreeSet<FileId>> {
+        let of_role =
+            LISTED.contains(&stub.role).then(|| self.by_role.entry(stub.role).or_default());
+        let (critical, tasks) = (
+            stub.is_critical.then_some(&mut self.critical),
+            stub.is_task.then_some(&mut self.tasks),
+        );
+        [of_role, critical, tasks, self.agenda.get_mut().list(stub.role)].into_iter().flatten()
+    }
+
     pub(crate) fn remove(&mut self, path: &str) {
-        let Some(id) = self.by_path.remove(path) else { return };
-        let Some(file) = self.slots[id.0 as usize].take() else { return };
+        let Some(id) = self.at(path) else { return };
+        let (stub, folder) = (self.stub(id), path::folder(path));
+        self.slots[id.0 as usize] = Slot::Free;
         self.free.push(id);
-        self.critical.remove(&id);
-        self.tasks.remove(&id);
-        self.by_key.remove(key(&file.name), id);
-        for key in mentioned(&file) {
-            self.mentions.remove(key, id);
+        self.by_path.remove(path, id);
+        if self
+            .by_folder
+            .get_mut(folder)
+            .is_some_and(|others| others.remove(&id) && others.is_empty())
+        {
+            self.by_folder.remove(folder);
         }
-        if file.role.is_brake() {
-            self.brakes_by_folder.remove(file.folder(), id);
+        self.by_mark.remove(stub.mark, id);
+        for &mark in &stub.mentions {
+            self.mentions.remove(mark, id);
         }
-        if let Some(listed) = self.by_role.get_mut(&file.role) {
-            listed.remove(&id);
+        if stub.role.is_brake() {
+            self.brakes_by_folder.remove(folder, id);
+        }
+        for list in self.lists(&stub) {
+            list.remove(&id);
+        }
+    }
+
+    pub(crate) fn stub(&self, id: FileId) -> Stub {
+        match &self.slots[id.0 as usize] {
+            Slot::Deferred(_, stub, _) => stub.clone(),
+            _ => Stub::of(&self[id]),
+        }
+    }
+
+    /// Unlike indexing, this never has the file read.
+    pub(crate) fn path(&self, id: FileId) -> &str {
+        match &self.slots[id.0 as usize] {
+            Slot::Deferred(path, ..) => path,
+            _ => &self[id].path,
+        }
+    }
+
+    /// Nor does this.
+    pub(crate) fn name(&self, id: FileId) -> Cow<'_, str> {
+        match &self.slots[id.0 as usize] {
+            Slot::Deferred(path, ..) => nfc(path::name(path)),
+            _ => self[id].name.as_str().into(),
         }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.by_path.len()
+        self.slots.len() - self.free.len()
     }
 
     pub(crate) fn at(&self, path: &str) -> Option<FileId> {
-        self.by_path.get(path).copied()
+        self.by_path.get(path).iter().copied().find(|&id| self.path(id) == path)
     }
 
     /// Every file, in order of path.
     pub(crate) fn all(&self) -> impl Iterator<Item = FileId> + '_ {
-        self.by_path.values().copied()
+        let mut all = self.unordered().collect();
+        self.sort(&mut all);
+        all.into_iter()
     }
 
-    /// The file at this path, or the files below it.
+    pub(crate) fn unordered(&self) -> impl Iterator<Item = FileId> + '_ {
+        let places = 0..self.slots.len() as u32;
+        places.filter(|&place| !matches!(self.slots[place as usize], Slot::Free)).map(FileId)
+    }
+
+    /// The file at this path, or the files below it, in no order.
     pub(crate) fn within(&self, path: &str) -> Vec<FileId> {
-        let prefix = if path.is_empty() { String::new() } else { format!("{path}/") };
-        let after = self.by_path.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
-        let below = after.take_while(|(path, _)| path.starts_with(&prefix));
-        self.at(path).into_iter().chain(below.map(|(_, &id)| id)).collect()
+        let after = self.by_folder.range::<str, _>((Bound::Included(path), Bound::Unbounded));
+        let alike = after.take_while(|(folder, _)| folder.starts_with(path));
+        let below = alike.filter(|(folder, _)| path::is_within(folder, path)).flat_map(|it| it.1);
+        self.at(path).into_iter().chain(below.copied()).collect()
     }
 
     /// The files in one of the [`LISTED`] roles, in no order.
     pub(crate) fn in_role(&self, role: Role) -> impl Iterator<Item = FileId> + '_ {
         self.by_role.get(&role).into_iter().flatten().copied()
+    }
+
+    /// See [`Agenda::update`].
+    pub(super) fn agenda(&self, ledger: &Ledger, decided: &str) -> Agenda {
+        self.agenda.borrow_mut().update(self, ledger, decided);
+        self.agenda.borrow().clone()
     }
 
     pub(super) fn critical(&self) -> impl Iterator<Item = FileId> + '_ {
@@ -135,12 +223,12 @@ impl Files {
 
     /// The files with exactly this name.
     pub(crate) fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = FileId> + 'a {
-        self.like(name).iter().copied().filter(move |&id| self[id].name == name)
+        self.like(name).iter().copied().filter(move |&id| self.name(id) == name)
     }
 
     /// At least the files that have this name, with or without an extension added.
     pub(crate) fn like(&self, name: &str) -> &[FileId] {
-        self.by_key.get(key(name))
+        self.by_mark.get(mark(name))
     }
 
     /// loom's notices for a keystone, open or decided.
@@ -150,7 +238,7 @@ impl Files {
 
     /// At least the files that cite or withdraw this name or id.
     pub(crate) fn mentioning(&self, name: &str) -> &[FileId] {
-        self.mentions.get(key(name))
+        self.mentions.get(mark(name))
     }
 
     /// The objections, holds and voids directly in a folder.
@@ -160,7 +248,7 @@ impl Files {
 
     /// Puts files in order of path, each once.
     pub(crate) fn sort(&self, ids: &mut Vec<FileId>) {
-        ids.sort_unstable_by_key(|&id| &self[id].path);
+        ids.sort_unstable_by_key(|&id| self.path(id));
         ids.dedup();
     }
 }
@@ -168,7 +256,12 @@ impl Files {
 impl std::ops::Index<FileId> for Files {
     type Output = Artifact;
 
+    #[inline]
     fn index(&self, id: FileId) -> &Artifact {
-        self.slots[id.0 as usize].as_ref().expect("ids do not outlive their files")
+        match (&self.slots[id.0 as usize], &self.reader) {
+            (Slot::Whole(file), _) => file,
+            (Slot::Deferred(path, _, file), Some(read)) => file.get_or_init(|| read(path).into()),
+            _ => unreachable!("ids do not outlive their files, and stubs come with a reader"),
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! The findings of a judgement.
 
-use foldhash::HashSet;
-
 use super::{FileId, Weave};
 use crate::artifact::{Code, Role};
 use crate::keystone::Line;
@@ -64,15 +62,17 @@ impl Weave<'_> {
     }
 
     pub(crate) fn fork_findings(&self) -> Vec<Finding> {
-        let lines: HashSet<Line> =
-            self.ledger.all().map(|at| self.ledger[at].terms.line()).collect();
-        lines.iter().filter_map(|line| self.fork_finding(line)).collect()
+        self.ledger.shared_lines().iter().filter_map(|line| self.fork_finding(line)).collect()
     }
 
     /// Every finding in the root, in order.
     pub(crate) fn findings(&self) -> Vec<Finding> {
-        let mut findings: Vec<Finding> =
-            self.files.all().flat_map(|id| self.findings_of(id)).collect();
+        self.findings_among(self.files.unordered())
+    }
+
+    /// The findings on these files and on the ledger, in order.
+    pub(crate) fn findings_among(&self, files: impl Iterator<Item = FileId>) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = files.flat_map(|id| self.findings_of(id)).collect();
         findings.extend(self.ledger_findings());
         findings.extend(self.fork_findings());
         findings.sort();
@@ -81,7 +81,7 @@ impl Weave<'_> {
 
     /// The files whose findings can change though no file that they name does.
     pub(crate) fn undecided(&self) -> Vec<FileId> {
-        let answers = self.files.in_role(Role::Seal).chain(self.files.in_role(Role::Void));
+        let answers = self.agenda.seals.iter().copied().chain(self.files.in_role(Role::Void));
         self.outcomes.keys().copied().chain(answers).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! The agents' verdicts: holds, an auditor's void, and a validator's endorsement.
 
+use std::cell::LazyCell;
+
 use foldhash::HashMap;
 
 use super::{FileId, Target, Weave};
@@ -89,7 +91,8 @@ impl Weave<'_> {
             return Vec::new();
         };
         let row = &self.ledger[place];
-        let seals = if row.is_sealed { self.verdict(row).seals } else { Vec::new() };
+        let seals =
+            LazyCell::new(|| if row.is_sealed { self.verdict(row).seals } else { Vec::new() });
         let is_released = |&hold: &FileId| {
             let name = &self.files[hold].name;
             let releases = |&seal: &FileId| {

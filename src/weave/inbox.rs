@@ -57,7 +57,7 @@ impl Weave<'_> {
         for row in self.under_review().into_iter().map(|place| &self.ledger[place]) {
             items.push(self.decision(row, self.why_with_captain(row).unwrap_or_default()));
         }
-        let noticed = self.files.in_role(Role::Notice).filter(|&id| self.is_stuck_notice(id));
+        let noticed = self.agenda.notices.iter().copied().filter(|&id| self.is_stuck_notice(id));
         let noticed: HashSet<FileId> = noticed.flat_map(|id| self.parents(id)).collect();
         for joint in self.judged().into_iter().filter(|&joint| !self.is_ratified(joint)) {
             let outcome = &self.outcomes[&joint];
@@ -121,7 +121,7 @@ impl Weave<'_> {
                 && self.answer_fault(id).is_none()
         };
         let file = &self.files[note];
-        let is_filed = file.is_failsafe_note() && file.folder() == self.decided_folder();
+        let is_filed = file.is_failsafe_note() && file.folder() == self.config().paths.decided();
         file.author() != Some(Code::CAPTAIN)
             && !file.is_unread
             && !is_filed

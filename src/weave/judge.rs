@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 
 use super::{Action, FileId, Target, Weave};
-use crate::artifact::Role;
 use crate::drift;
 use crate::keystone::{Line, Row, Ruling};
 use crate::rule::{Fault, Rule};
@@ -72,8 +71,7 @@ pub(super) enum Need {
 
 impl Weave<'_> {
     pub(super) fn judge_joints(&mut self) {
-        let mut queue: Vec<FileId> =
-            self.files.in_role(Role::Joint).filter(|&id| !self.is_ratified(id)).collect();
+        let mut queue = Vec::from_iter(self.agenda.joints.iter().copied());
         for &id in &queue {
             *self.undecided_lines.entry(self.line_of(id)).or_default() += 1;
         }
@@ -174,7 +172,7 @@ impl Weave<'_> {
     }
 
     pub(super) fn append(&mut self, row: Row, action: Action) {
-        let place = self.ledger.push(row);
+        let place = self.ledger.derive(row);
         self.new_rows.push((place, action));
     }
 

@@ -4,6 +4,7 @@
 //! what is still undecided and answers every other question on demand, so a pass costs little
 //! however much has been settled.
 
+mod agenda;
 mod answers;
 mod brakes;
 mod consent;
@@ -26,10 +27,12 @@ mod ratified;
 pub(crate) mod round;
 mod route;
 mod soundness;
+mod stub;
 pub(crate) mod task;
 mod task_reports;
 pub(crate) mod thread;
 mod verdict;
+mod vicinity;
 mod walk;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -41,8 +44,10 @@ pub(crate) use files::{FileId, Files};
 pub(crate) use judge::State;
 pub(crate) use links::Target;
 pub(crate) use plan::{Action, Effect, Write};
+pub(crate) use stub::Stub;
 pub(crate) use task_reports::TASK_RULE;
 
+use crate::artifact::Role;
 use crate::config::Config;
 use crate::drift::Gauge;
 use crate::keystone::{Ledger, Line, RowId};
@@ -63,6 +68,7 @@ pub(crate) struct Scene<'a> {
 pub(crate) struct Weave<'a> {
     scene: Scene<'a>,
     pub(crate) files: &'a Files,
+    agenda: agenda::Agenda,
     /// Gains the rows that this judgement derives. The plan says to append them.
     ledger: &'a mut Ledger,
     /// Rows from here on are not on disk yet.
@@ -87,6 +93,8 @@ struct Memo {
     settled: RefCell<HashMap<FileId, bool>>,
     brakes: RefCell<HashMap<String, Rc<brakes::Brakes>>>,
     before_captain: OnceCell<RefCell<route::BeforeCaptain>>,
+    /// The seals that are off the agenda.
+    spent_seals: OnceCell<answers::Answers>,
     suggestions_made: Cell<usize>,
     tasks: OnceCell<task::Drafts>,
 }
@@ -96,6 +104,7 @@ impl<'a> Weave<'a> {
         let mut weave = Self {
             scene,
             files: scene.files,
+            agenda: scene.files.agenda(ledger, &scene.config.paths.decided()),
             first_new_row: ledger.len() as RowId,
             ledger,
             new_rows: Vec::new(),
@@ -106,7 +115,8 @@ impl<'a> Weave<'a> {
             held: HashMap::default(),
             memo: Memo::default(),
         };
-        weave.answers = weave.read_answers();
+        let open = weave.agenda.seals.iter().copied().chain(scene.files.in_role(Role::Void));
+        weave.answers = weave.read_answers(open);
         weave.held = weave.find_held_rows();
         weave.answer_rows();
         weave.judge_joints();

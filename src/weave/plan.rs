@@ -116,8 +116,8 @@ impl Weave<'_> {
                 effects.extend(self.place_notice(row, action));
             }
         }
-        let decided = self.decided_folder();
-        let mut others: Vec<FileId> = self.files.in_role(Role::Notice).collect();
+        let decided = self.config().paths.decided();
+        let mut others: Vec<FileId> = self.agenda.notices.iter().copied().collect();
         others.retain(|&id| self.files[id].folder() != decided && !self.files[id].is_unread);
         self.files.sort(&mut others);
         for id in others {
@@ -149,10 +149,6 @@ impl Weave<'_> {
         effects
     }
 
-    pub(super) fn decided_folder(&self) -> String {
-        format!("{}/{}", self.config().paths.inbox, notice::DECIDED)
-    }
-
     /// The rows and drafts that must have a notice, open ones first. One that was answered before
     /// it had a notice gets a decided one, so the inbox ends the same in any order of arrival.
     pub(super) fn noticed_rows(&self) -> Vec<(&Row, Action)> {
@@ -174,7 +170,8 @@ impl Weave<'_> {
     fn place_notice(&self, row: &Row, action: Action) -> Option<Effect> {
         let terms: &Terms = &row.terms;
         let inbox = &self.config().paths.inbox;
-        let folder = if action == Action::Routed { inbox.clone() } else { self.decided_folder() };
+        let folder =
+            if action == Action::Routed { inbox.clone() } else { self.config().paths.decided() };
         let (name, text) =
             (notice::name(terms), notice::text(terms, &self.frame_of_row(row).evidence));
         let hash = sha256(text.as_bytes());

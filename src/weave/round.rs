@@ -27,7 +27,7 @@ impl Weave<'_> {
             return Vec::new();
         }
         let file = &self.files[id];
-        let mut codes = file.header.to.clone();
+        let mut codes = file.header.to.to_vec();
         if file.header.to_all {
             codes.extend(self.config().roster.keys());
         }

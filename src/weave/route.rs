@@ -9,7 +9,7 @@ use super::judge::{Need, Outcome, State, Wait};
 use super::walk::{Hole, Walk};
 use super::{FileId, Weave};
 use crate::artifact::frame::Frame;
-use crate::artifact::{Code, Mode, Role, is_same_sentence, notice_id, sentence_key};
+use crate::artifact::{Code, Mode, is_same_sentence, notice_id, sentence_key};
 use crate::keystone::{Provenance, Row, RowId, Terms};
 use crate::rule::{Fault, Rule};
 use crate::text::nfc;
@@ -331,7 +331,7 @@ impl Weave<'_> {
                     .or_default()
                     .push((row.revokes.clone().unwrap_or_default(), "was revoked"));
             }
-            let notices = self.files.in_role(Role::Notice).filter_map(|id| {
+            let notices = self.agenda.notices.iter().copied().filter_map(|id| {
                 Some((id, notice_id(&self.files[id].name)?, "was sent to the Captain"))
             });
             let voids =

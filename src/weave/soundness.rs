@@ -250,8 +250,11 @@ impl<'a> Weave<'a> {
             stem.iter().zip(other).take_while(is_same).count()
                 + stem.iter().rev().zip(other.iter().rev()).take_while(is_same).count()
         };
-        let names =
-            self.files.all().filter(|&id| Some(id) != except).map(|id| &*self.files[id].name);
+        let names = self
+            .files
+            .unordered()
+            .filter(|&id| Some(id) != except)
+            .map(|id| path::name(self.files.path(id)));
         let ids = self.ledger.all().map(|place| &*self.ledger[place].id);
         let mut ranked: Vec<_> =
             names.chain(ids).map(|it| (usize::MAX - overlap(it), it)).collect();

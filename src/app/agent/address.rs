@@ -46,7 +46,9 @@ fn known_codes(root: &Root, weave: &Weave<'_>) -> BTreeSet<Code> {
     let (files, ledger) = (weave.files, weave.ledger());
     let mut known: BTreeSet<Code> =
         party_folders(root).into_iter().flat_map(|(_, codes)| codes).collect();
-    known.extend(files.all().flat_map(|id| files[id].codes().iter().chain(&files[id].header.to)));
+    known.extend(
+        files.unordered().flat_map(|id| files[id].codes().iter().chain(&files[id].header.to)),
+    );
     known.extend(ledger.all().flat_map(|place| ledger[place].terms.codes()));
     known.remove(&Code::AXM);
     known.insert(Code::CAPTAIN);
@@ -82,8 +84,15 @@ pub(super) fn recipients(
         }
     }
     codes.remove(&author);
-    let known =
-        if roster.is_empty() && !are_new { known_codes(root, weave) } else { BTreeSet::new() };
+    // Most recipients have a folder, which saves a look at every file.
+    let is_housed = || {
+        let folders = party_folders(root);
+        codes
+            .iter()
+            .all(|code| *code == Code::CAPTAIN || folders.iter().any(|it| it.1.contains(code)))
+    };
+    let is_in_doubt = roster.is_empty() && !are_new && !is_housed();
+    let known = if is_in_doubt { known_codes(root, weave) } else { BTreeSet::new() };
     for &code in codes.iter().filter(|&&code| code != Code::CAPTAIN && !known.contains(&code)) {
         check_roster(&root.config, code)?;
         if let Some(near) =

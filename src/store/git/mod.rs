@@ -1,20 +1,24 @@
 //! The git repository around a root.
 
 mod activity;
+mod blobs;
 mod objects;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
 
 pub(crate) use objects::{Entry, Listing};
 
 use crate::error::{Error, Result};
 
+#[derive(Clone)]
 pub(crate) struct Repository {
     pub(crate) work_tree: PathBuf,
     /// This worktree's own git folder.
     pub(crate) git_dir: PathBuf,
+    blobs: Arc<Mutex<Option<blobs::Blobs>>>,
 }
 
 impl Repository {
@@ -27,7 +31,7 @@ impl Repository {
             } else {
                 work_tree.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim())
             };
-            Some(Self { work_tree: work_tree.to_owned(), git_dir })
+            Some(Self { work_tree: work_tree.to_owned(), git_dir, blobs: Arc::default() })
         })
     }
 

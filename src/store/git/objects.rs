@@ -1,13 +1,11 @@
-//! Trees, the index and blobs, through git's plumbing. Nothing here writes.
+//! Trees and the index, through git's plumbing. Nothing here writes.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::process::Stdio;
 
-use super::{Repository, cannot_run};
+use super::Repository;
 use crate::error::{Error, Result};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Entry {
     pub(crate) blob: String,
     pub(crate) is_link: bool,
@@ -93,45 +91,5 @@ impl Repository {
             }
         }
         Ok(changes)
-    }
-
-    /// Calls `take` with each blob's place in the list, its size, and a reader of its bytes.
-    pub(crate) fn read_blobs(
-        &self,
-        blobs: &[&str],
-        mut take: impl FnMut(usize, u64, &mut dyn Read) -> io::Result<()>,
-    ) -> Result<()> {
-        if blobs.is_empty() {
-            return Ok(());
-        }
-        let mut git = self.git(&["cat-file", "--batch", "--buffer"]);
-        let mut git =
-            git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(cannot_run)?;
-        let (Some(input), Some(output)) = (git.stdin.take(), git.stdout.take()) else {
-            return Ok(());
-        };
-        let read = std::thread::scope(|scope| {
-            scope.spawn(move || {
-                let mut input = BufWriter::new(input);
-                blobs.iter().try_for_each(|blob| writeln!(input, "{blob}"))
-            });
-            let mut output = BufReader::with_capacity(1 << 16, output);
-            let mut header = String::new();
-            (0..blobs.len()).try_for_each(|place| {
-                header.clear();
-                output.read_line(&mut header)?;
-                let size = header.trim_end().rsplit(' ').next().and_then(|size| size.parse().ok());
-                let size: u64 = size
-                    .ok_or_else(|| io::Error::other(format!("git says `{}`", header.trim_end())))?;
-                let mut content = (&mut output).take(size);
-                take(place, size, &mut content)?;
-                io::copy(&mut content, &mut io::sink())?;
-                output.read_exact(&mut [0])
-            })
-        });
-        git.wait().map_err(cannot_run)?;
-        read.map_err(|error| {
-            Error::failed(format!("cannot read a staged file: {error}"), "run `git fsck`")
-        })
     }
 }
