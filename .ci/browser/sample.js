@@ -52,7 +52,7 @@ export function populate(root) {
       ...["--rollback", "Point the client at the legacy table; it is at most an hour behind."],
       ...["--evidence", "OBS: The rehearsal on staging lost none of 40,000 orders."],
       ...["--evidence", "DER: The switch takes about 40 seconds."],
-      ...["--evidence", "SPEC: Checkout may get faster."],
+      ...["--evidence", "SPEC: Switch on Sunday night."],
       ...["--open-item", "Deferred: Drop the legacy table."],
       "The nightly copy now takes **five hours**, and reports read from `orders_v2` already.",
     ],

@@ -41,3 +41,46 @@ fn a_notice_of_the_longest_slug_has_a_name_that_fits() {
     assert!(notice::name(&terms).len() <= 255);
     assert_eq!(crate::artifact::notice_id(&notice::name(&terms)), Some(terms.id()));
 }
+
+#[test]
+fn derived_rows_can_be_taken_back() {
+    let provenance = Provenance {
+        stamped_at: Default::default(),
+        source_ref: terms().name,
+        source_sha256: String::new(),
+        consent_refs: vec!["BOW-ACK-A000-05-23-13-20-gap.md".into()],
+        follows: Vec::new(),
+        deferred: Vec::new(),
+        tools: Vec::new(),
+        revises: None,
+    };
+    let after =
+        |old: &Row| Row::new(&Terms { superseded: vec![old.id.clone()], ..terms() }, &provenance);
+    let first = Row::new(&terms(), &provenance);
+    let (second, ruling) = (after(&first), Ruling::default());
+    let mut ledger =
+        Ledger::parse(format!("{}\n{}\n", first.json, second.json).as_bytes(), &Trust::Anyone);
+    let state = |ledger: &Ledger| {
+        let lists = [
+            ledger.of_joint(&terms().name).collect(),
+            ledger.consented_by(&provenance.consent_refs[0]).collect(),
+            ledger.on_line(&terms().line()).collect(),
+            ledger.sealed_on_line(&terms().line()),
+            ledger.contested().collect::<Vec<RowId>>(),
+        ];
+        let rows = Vec::from_iter(ledger.all().map(|place| ledger.keys(place)));
+        (lists, rows, ledger.revocations().count(), ledger.get(&after(&second).id))
+    };
+    let before = state(&ledger);
+    for row in [
+        first.sealed(&ruling),
+        after(&second),
+        after(&second).sealed(&ruling),
+        first.revocation(&ruling),
+    ] {
+        ledger.derive(row);
+        assert_ne!(state(&ledger), before);
+    }
+    ledger.drop_derived();
+    assert_eq!(state(&ledger), before);
+}

@@ -1,6 +1,7 @@
 //! The real binary, run on real folders with a cleared environment and a fixed clock.
 
 mod agents;
+mod catalog;
 mod daemon;
 mod drift;
 mod governance;

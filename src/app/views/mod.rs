@@ -14,10 +14,10 @@ use crate::artifact::{Code, Role, time};
 use crate::error::Result;
 use crate::reach::reach;
 use crate::store::Root;
-use crate::weave::Weave;
 use crate::weave::inbox::Item;
 use crate::weave::overview::Overview;
 use crate::weave::thread::Node;
+use crate::weave::{State, Weave};
 
 /// A line of keystones can be any length; the nearest are shown.
 const MOST_HISTORY: usize = 100;
@@ -53,6 +53,8 @@ pub(crate) struct Pending {
     #[serde(flatten)]
     item: Item,
     topic: String,
+    /// The parts of `reason`. They are kept apart, so that no agent's words can pass for one.
+    reasons: Vec<String>,
     #[serde(flatten)]
     seen: Option<Seen>,
 }
@@ -60,20 +62,29 @@ pub(crate) struct Pending {
 pub(crate) fn inbox(root: &Root, weave: &Weave<'_>, window: Window) -> Listed<WithText<Pending>> {
     window.of(weave.inbox(), |item| {
         let row = item.id.as_ref().and_then(|id| weave.row_or_draft(id));
-        let (topic, paths) = match row {
-            Some(row) => {
+        let file = weave.files.at(item.source_ref.as_ref().unwrap_or(&item.path));
+        let reasons = match file.and_then(|id| weave.state(id)) {
+            Some(State::Pending(reasons)) => reasons.clone(),
+            _ => vec![item.reason.clone()],
+        };
+        let (topic, paths) = match (row, file.map(|id| &weave.files[id])) {
+            // A task is shown as it was typed, since its seal is for every character.
+            (_, Some(file)) if file.task.is_some() => (file.topic(), Vec::new()),
+            (Some(row), _) => {
                 let grounds = weave.exhibits(row).into_iter();
                 let grounds =
                     grounds.filter(|it| matches!(&*it.role, "proposal" | "consent" | "joint"));
                 (row.terms.topic.clone(), grounds.map(|it| it.path).collect())
             }
-            None => {
-                let topic = weave.files.at(&item.path).map(|id| weave.files[id].topic());
-                (topic.unwrap_or_default(), vec![item.path.clone()])
+            (None, file) => {
+                (file.map(|it| it.topic()).unwrap_or_default(), vec![item.path.clone()])
             }
         };
         let texts = paths.iter().filter_map(|path| documents::body(root, path)).collect();
-        WithText { item: Pending { seen: row.map(|row| Seen::of(weave, row)), topic, item }, texts }
+        WithText {
+            item: Pending { seen: row.map(|row| Seen::of(weave, row)), topic, reasons, item },
+            texts,
+        }
     })
 }
 

@@ -10,7 +10,7 @@ const LABELS = new Map([
   ["OBS", { words: "Observed", tone: "good" }],
   ["DER", { words: "Derived", tone: "info" }],
   ["INT", { words: "Interpreted", tone: "plain" }],
-  ["SPEC", { words: "Speculative", tone: "due" }],
+  ["SPEC", { words: "Planned", tone: "due" }],
   ["Blocking", { words: "Blocking", tone: "bad" }],
   ["Deferred", { words: "Deferred", tone: "plain" }],
   ["Out-of-scope", { words: "Out of scope", tone: "plain" }],

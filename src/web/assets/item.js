@@ -65,8 +65,8 @@ function driftLines(item) {
  * The reasons, one to a line, with who stopped it in place of the name of their file.
  * @param {Item} item
  */
-function reasons({ reason }) {
-  return reason.split(/; (?=the (?:\w+ \S+ cites it|drift guard holds it))/).map((part) => {
+function reasons(item) {
+  return item.reasons.map((part) => {
     const [, verdict, agent, rest] = /^the (\w+) ([A-Z]+)-\S+ cites it(.*)$/s.exec(part) ?? [];
     if (agent) {
       const deed = verdict === "VOID" ? "vetoed" : "held";

@@ -38,6 +38,7 @@
  * @property {string | null} source_ref
  * @property {string | null} agreement
  * @property {string} reason
+ * @property {string[]} reasons
  * @property {"decision" | "note" | "stuck"} kind
  * @property {string[]} waiting
  * @property {string} since
