@@ -65,6 +65,16 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
+    pub(super) fn with_capacity(rows: usize) -> Self {
+        let mut ledger = Self::default();
+        ledger.rows.reserve(rows);
+        ledger.by_id.reserve(rows);
+        ledger.by_source.reserve(rows);
+        ledger.by_line.reserve(rows);
+        ledger.by_consent.reserve(2 * rows);
+        ledger
+    }
+
     /// Adds a row, or the sealed copy of one that is there.
     pub(crate) fn push(&mut self, row: Row) -> RowId {
         let place = match self.by_id.get(&row.id) {

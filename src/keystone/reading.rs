@@ -1,10 +1,17 @@
 //! From the bytes of a ledger file to the rows that count.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+use rayon::prelude::*;
 
 use super::{Ledger, Row, Tail, Trust};
 use crate::rule::{Fault, Rule};
 use crate::text;
+
+/// Below this many bytes, starting threads costs more than it saves.
+const PARALLEL_FROM: usize = 2 << 20;
+const PIECE: usize = 256 << 10;
 
 /// Blank lines and git's conflict markers.
 pub(crate) fn is_skipped(line: &str) -> bool {
@@ -24,30 +31,88 @@ fn tail(bytes: &[u8]) -> Tail {
     }
 }
 
-impl Ledger {
-    pub(crate) fn parse(bytes: &[u8], trust: &Trust) -> Self {
-        let is_wide = matches!(
-            bytes,
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, b'"', 0, ..] | [0, b'{', 0, b'"', ..]
-        );
-        let mut ledger = Self::default();
-        ledger.tail = if is_wide { Tail::Wide } else { tail(bytes) };
-        let (mut rows, mut number): (Vec<(usize, Row)>, usize) = Default::default();
-        // Line by line, since loom appends UTF-8 to whatever an editor has left.
-        for part in bytes.split_inclusive(|&byte| !is_wide && byte == b'\n').map(text::decode) {
-            for line in part.lines().map(|line| line.trim().trim_start_matches('\u{feff}')) {
-                number += 1;
-                match (!is_skipped(line)).then(|| Row::parse(line)) {
-                    Some(Ok(row)) => rows.push((number, row)),
-                    Some(Err(fault)) => ledger.faults.push(Fault { line: Some(number), ..fault }),
-                    None => {}
-                }
+/// Whether an editor has saved the file that starts with these bytes as UTF-16.
+pub(crate) fn is_wide(start: &[u8]) -> bool {
+    matches!(
+        start,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, b'"', 0, ..] | [0, b'{', 0, b'"', ..]
+    )
+}
+
+/// Runs of whole lines, each of more than `least` bytes unless it is the last.
+pub(super) fn pieces(mut bytes: &[u8], least: usize) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = bytes.get(least..).and_then(|rest| memchr::memchr(b'\n', rest));
+        let piece;
+        (piece, bytes) = bytes.split_at(end.map_or(bytes.len(), |end| least + end + 1));
+        (!piece.is_empty()).then_some(piece)
+    })
+}
+
+/// What some lines hold, each with its number among them.
+#[derive(Default)]
+pub(super) struct Lines {
+    pub(super) rows: Vec<(usize, Row)>,
+    pub(super) faults: Vec<Fault>,
+    pub(super) count: usize,
+}
+
+impl Lines {
+    /// Line by line, since loom appends UTF-8 to whatever an editor has left.
+    fn of(bytes: &[u8]) -> Self {
+        let mut lines = Self::default();
+        lines.rows.reserve(bytes.len() / 500);
+        pieces(bytes, 0).for_each(|part| lines.read(part));
+        lines
+    }
+
+    /// Adds the lines of bytes that have one encoding.
+    pub(super) fn read(&mut self, part: &[u8]) {
+        let part = text::decode(part);
+        for line in part.lines().map(|line| line.trim().trim_start_matches('\u{feff}')) {
+            self.count += 1;
+            match (!is_skipped(line)).then(|| Row::parse(line)) {
+                Some(Ok(row)) => self.rows.push((self.count, row)),
+                Some(Err(fault)) => self.faults.push(Fault { line: Some(self.count), ..fault }),
+                None => {}
             }
         }
+    }
+
+    fn append(&mut self, later: Self) {
+        let before = self.count;
+        self.rows.extend(later.rows.into_iter().map(|(number, row)| (before + number, row)));
+        let moved = |fault: Fault| Fault { line: fault.line.map(|it| before + it), ..fault };
+        self.faults.extend(later.faults.into_iter().map(moved));
+        self.count += later.count;
+    }
+}
+
+impl Ledger {
+    pub(crate) fn parse(bytes: &[u8], trust: &Trust) -> Self {
+        let mut lines = Lines::default();
+        if is_wide(bytes) {
+            lines.read(bytes);
+        } else if bytes.len() < PARALLEL_FROM {
+            lines = Lines::of(bytes);
+        } else {
+            let pieces: Vec<&[u8]> = pieces(bytes, PIECE).collect();
+            let pieces: Vec<Lines> = pieces.into_par_iter().map(Lines::of).collect();
+            lines.rows.reserve_exact(pieces.iter().map(|it| it.rows.len()).sum());
+            pieces.into_iter().for_each(|piece| lines.append(piece));
+        }
+        let mut ledger = Self::of_lines(lines, trust);
+        ledger.tail = if is_wide(bytes) { Tail::Wide } else { tail(bytes) };
+        ledger
+    }
+
+    pub(super) fn of_lines(Lines { mut rows, faults, .. }: Lines, trust: &Trust) -> Self {
+        let mut ledger = Self::with_capacity(rows.len());
+        ledger.faults = faults;
         if trust.needs_signatures() {
             ledger.set_aside_unverified(&mut rows, trust);
         }
-        for row in one_for_each_id(rows.into_iter().map(|(_, row)| row)) {
+        for row in one_for_each_id(rows) {
             ledger.push(row);
         }
         ledger
@@ -87,23 +152,28 @@ impl Ledger {
             );
             let help = "if the Captain gave this answer, `loom seal --resign` signs it; if not, delete the line";
             self.faults.push(Rule::SealSignature.fault(number, message, help));
-            unverified.push(Row { is_unverified: true, ..row });
+            unverified.push((number, Row { is_unverified: true, ..row }));
         }
-        self.unverified = one_for_each_id(unverified.into_iter());
+        self.unverified = one_for_each_id(unverified).collect();
     }
 }
 
-fn one_for_each_id(all: impl Iterator<Item = Row>) -> Vec<Row> {
-    let (mut rows, mut places): (Vec<Row>, HashMap<String, usize>) = Default::default();
-    for row in all {
-        match places.get(&row.id) {
-            Some(&place) if row.outranks(&rows[place]) => rows[place] = row,
-            Some(_) => {}
-            None => {
-                places.insert(row.id.clone(), rows.len());
-                rows.push(row);
-            }
+/// The copy of each id that counts, in the place of its first.
+fn one_for_each_id(mut rows: Vec<(usize, Row)>) -> impl Iterator<Item = Row> {
+    let mut firsts: HashMap<&str, usize> = HashMap::with_capacity(rows.len());
+    let mut copies = Vec::new();
+    for (place, (_, row)) in rows.iter().enumerate() {
+        match firsts.entry(&row.id) {
+            Entry::Occupied(first) => copies.push((*first.get(), place)),
+            Entry::Vacant(unseen) => _ = unseen.insert(place),
         }
     }
-    rows
+    let mut counts = vec![true; rows.len()];
+    for (first, copy) in copies {
+        counts[copy] = false;
+        if rows[copy].1.outranks(&rows[first].1) {
+            rows.swap(first, copy);
+        }
+    }
+    rows.into_iter().zip(counts).filter_map(|((_, row), counts)| counts.then_some(row))
 }

@@ -1,13 +1,16 @@
 //! One line of the ledger.
 
-use serde::Deserialize;
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::terms::{compact, folded};
 use super::{Ruling, Terms, armored};
 use crate::artifact::time::{self, Stated, Time, Zone};
 use crate::artifact::{Mode, Stamp, stamp::split_extension};
 use crate::rule::{Fault, Rule};
-use crate::text::{clip, keyword, nfc, tidy};
+use crate::text::{clip, keyword, nfc};
 
 const VERSION: u64 = 1;
 const SELF_RATIFIED: &str = "agents-self";
@@ -55,13 +58,15 @@ pub(crate) struct Provenance {
 }
 
 #[derive(Deserialize)]
-struct Stored {
+struct Stored<'a> {
     id: String,
     stamped_at: String,
     parties: Vec<String>,
     agreement: String,
-    mode: String,
-    ratified_by: String,
+    #[serde(borrow)]
+    mode: Cow<'a, str>,
+    #[serde(borrow)]
+    ratified_by: Cow<'a, str>,
     source_ref: String,
     #[serde(default)]
     supersedes: Value,
@@ -91,6 +96,42 @@ struct Stored {
     revises: Value,
 }
 
+/// The keys of a new row, in their stored order.
+#[derive(Serialize)]
+struct Written<'a> {
+    id: String,
+    stamped_at: String,
+    parties: &'a [String],
+    agreement: &'a str,
+    mode: &'a str,
+    ratified_by: &'a str,
+    source_ref: &'a str,
+    supersedes: Option<&'a String>,
+    v: u64,
+    topic: &'a str,
+    source_sha256: &'a str,
+    consent_refs: &'a [String],
+    follows: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    also_supersedes: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    deferred: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    tools: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    revises: Option<&'a str>,
+}
+
+fn mode(text: &str) -> Option<Mode> {
+    let mut modes = [Mode::CourseMaintenance, Mode::DirectionChange].into_iter();
+    modes.find(|mode| mode.as_str() == text).or_else(|| Mode::parse(text))
+}
+
+fn is_sealed(ratified_by: &str) -> Option<bool> {
+    let exact = |text: &str| [SELF_RATIFIED, SEALED].contains(&text).then(|| text == SEALED);
+    exact(ratified_by).or_else(|| exact(&keyword(ratified_by).replace('_', "-")))
+}
+
 fn not_a_row(cause: &str) -> Fault {
     let help = "restore the line from version control, or delete it if it is no keystone";
     Rule::LedgerLine.fault(None, format!("this line is not a row: {}", clip(cause, 200)), help)
@@ -107,7 +148,10 @@ fn texts(value: Value) -> Vec<String> {
 }
 
 fn words(value: Value) -> Option<String> {
-    Some(texts(value).join("\n")).filter(|words| !words.is_empty())
+    match value {
+        Value::Null => None,
+        value => Some(texts(value).join("\n")).filter(|words| !words.is_empty()),
+    }
 }
 
 impl Row {
@@ -122,18 +166,15 @@ impl Row {
         if !json.starts_with('{') {
             return Err(not_a_row("it is not a JSON object"));
         }
-        let stored: Stored = serde_json::from_str(json)
+        let stored: Stored<'_> = serde_json::from_str(json)
             .map_err(|error| not_a_row(error.to_string().split(" at line").next().unwrap_or("")))?;
         if let Some(version) = stored.v.filter(|&version| version != VERSION) {
             let message = format!("this row has format {version}, and this loom reads {VERSION}");
             return Err(Rule::LedgerLine.fault(None, message, "upgrade loom"));
         }
-        let mode = Mode::parse(&stored.mode).ok_or_else(|| not_a_row("its `mode` is unknown"))?;
-        let is_sealed = match keyword(&stored.ratified_by).replace('_', "-").as_str() {
-            SEALED => true,
-            SELF_RATIFIED => false,
-            _ => return Err(not_a_row("its `ratified_by` is unknown")),
-        };
+        let mode = mode(&stored.mode).ok_or_else(|| not_a_row("its `mode` is unknown"))?;
+        let is_sealed = is_sealed(&stored.ratified_by)
+            .ok_or_else(|| not_a_row("its `ratified_by` is unknown"))?;
         let name = nfc(stored.source_ref.rsplit(['/', '\\']).next().unwrap_or("")).into_owned();
         let topic = stored.topic.unwrap_or_else(|| {
             Stamp::parse(&name).map_or_else(|_| split_extension(&name).0.into(), |stamp| stamp.slug)
@@ -143,7 +184,7 @@ impl Row {
         superseded.sort();
         let mut parties = stored.parties;
         parties.sort();
-        let (agreement, topic) = (stored.agreement, tidy(&topic.to_lowercase()));
+        let (agreement, topic) = (stored.agreement, folded(topic.into()).into_owned());
         Ok(Self {
             id: stored.id,
             terms: Terms { name, parties, agreement, mode, topic, superseded },
@@ -190,39 +231,29 @@ impl Row {
 
     /// The row of a joint, as self-ratified. [`Self::sealed`] adds the Captain's answer.
     pub(crate) fn new(terms: &Terms, provenance: &Provenance) -> Self {
-        let mut row = json!({
-            "id": terms.id(),
-            "stamped_at": time::format(provenance.stamped_at),
-            "parties": terms.parties,
-            "agreement": terms.agreement,
-            "mode": terms.mode.as_str(),
-            "ratified_by": SELF_RATIFIED,
-            "source_ref": provenance.source_ref,
-            "supersedes": terms.superseded.first(),
-            "v": VERSION,
-            "topic": terms.topic,
-            "source_sha256": provenance.source_sha256,
-            "consent_refs": provenance.consent_refs,
-            "follows": provenance.follows,
-        });
-        if let [_, others @ ..] = &terms.superseded[..]
-            && !others.is_empty()
-        {
-            row["also_supersedes"] = json!(others);
-        }
-        for (key, list) in [("deferred", &provenance.deferred), ("tools", &provenance.tools)] {
-            if !list.is_empty() {
-                row[key] = json!(list);
-            }
-        }
-        if let Some(reason) = &provenance.revises {
-            row["revises"] = json!(reason);
-        }
-        Self::made(&row)
+        Self::made(&Written {
+            id: terms.id(),
+            stamped_at: time::format(provenance.stamped_at),
+            parties: &terms.parties,
+            agreement: &terms.agreement,
+            mode: terms.mode.as_str(),
+            ratified_by: SELF_RATIFIED,
+            source_ref: &provenance.source_ref,
+            supersedes: terms.superseded.first(),
+            v: VERSION,
+            topic: &terms.topic,
+            source_sha256: &provenance.source_sha256,
+            consent_refs: &provenance.consent_refs,
+            follows: &provenance.follows,
+            also_supersedes: terms.superseded.get(1..).unwrap_or_default(),
+            deferred: &provenance.deferred,
+            tools: &provenance.tools,
+            revises: provenance.revises.as_deref(),
+        })
     }
 
-    fn made(row: &Value) -> Self {
-        Self::read(&row.to_string()).expect("loom reads the rows that it makes")
+    fn made(row: &impl Serialize) -> Self {
+        Self::read(&compact(row)).expect("loom reads the rows that it makes")
     }
 
     /// Every key of the row, in its stored order.
@@ -244,7 +275,7 @@ impl Row {
                 None => row.shift_remove(key),
             };
         }
-        Self::made(&row.into())
+        Self::made(&row)
     }
 
     /// A copy with the Captain's seal and own words.
