@@ -65,8 +65,8 @@ pub(crate) struct Vicinity {
 }
 
 impl Vicinity {
-    pub(crate) fn of(after: &Weave<'_>, names: &[&str], rows: &[Row]) -> Self {
-        let files = after.vicinity(names, rows);
+    pub(crate) fn of(after: &Weave<'_>, paths: &[&str], rows: &[Row]) -> Self {
+        let files = after.vicinity(paths, rows);
         Self {
             is_quiet: after.findings_among(files.iter().copied()).is_empty()
                 && after.plan(&|_| true).is_empty(),

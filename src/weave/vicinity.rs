@@ -1,9 +1,10 @@
 //! The files whose findings can change when some files or rows are added.
 
 use super::{FileId, Weave};
-use crate::artifact::notice_id;
+use crate::artifact::{notice_id, path};
 use crate::keystone::Row;
 use crate::reach::reach;
+use crate::text::nfc;
 
 fn names_in(row: &Row) -> impl Iterator<Item = &String> {
     let others = row.consent_refs.iter().chain(&row.terms.superseded).chain(&row.revokes);
@@ -12,11 +13,13 @@ fn names_in(row: &Row) -> impl Iterator<Item = &String> {
 
 impl Weave<'_> {
     /// All that is undecided, and all that is linked by any name, in either direction and at any
-    /// distance, to that or to these names and rows.
-    pub(crate) fn vicinity(&self, names: &[&str], rows: &[Row]) -> Vec<FileId> {
-        let of_rows = rows.iter().flat_map(names_in).map(String::as_str);
-        let start = names.iter().copied().chain(of_rows).flat_map(|name| self.around(name));
-        reach(start.chain(self.undecided()), |id| {
+    /// distance, to that or to these paths and rows.
+    pub(crate) fn vicinity(&self, paths: &[&str], rows: &[Row]) -> Vec<FileId> {
+        // No name leads to an inert file, such as a link.
+        let own = paths.iter().filter_map(|path| self.files.at(path));
+        let of_paths = paths.iter().flat_map(|path| self.around(&nfc(path::name(path))));
+        let of_rows = rows.iter().flat_map(names_in).flat_map(|name| self.around(name));
+        reach(own.chain(of_paths).chain(of_rows).chain(self.undecided()), |id| {
             let file = &self.files[id];
             let header = &file.header;
             let references = header.cites.iter().chain(&header.withdraws).chain(&header.supersedes);

@@ -185,3 +185,15 @@ fn outside_git_it_says_so() {
     assert_eq!(run.code, 2);
     assert!(run.stderr.contains("not in a git repository"), "{run:?}");
 }
+
+#[test]
+fn an_added_file_is_judged_though_its_name_is_decomposed_or_it_is_a_link() {
+    let repo = Repo::new();
+    repo.settle(1, "gaps");
+    let decomposed = paired(&repo.put(name("AZL-MSG", 9, "cafe\u{301}"), &[MISSING], ""));
+    repo.brings(&[error(UNRESOLVED, &decomposed)]);
+    repo.undo();
+    let link = paired(&name("AZL-MSG", 9, "link"));
+    std::os::unix::fs::symlink("elsewhere", repo.at(&link)).unwrap();
+    repo.brings(&[warning("not-a-file", &link)]);
+}
