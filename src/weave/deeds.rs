@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::{Action, Effect, FileId, State, Weave};
-use crate::artifact::{LOOP_ENDING, Mode, Role, path, time};
+use super::{Action, Effect, FileId, Weave};
+use crate::artifact::{LOOP_ENDING, Mode, path};
 use crate::drift::Route;
-use crate::keystone::receipt::{Deed, Exhibit, Kind, row_hash};
+use crate::keystone::receipt::{Deed, Kind, row_hash};
 use crate::keystone::{Row, RowId, notice};
-use crate::text::{clip, nfc, sha256};
+use crate::text::sha256;
 
 impl Weave<'_> {
     /// The deeds that have no receipt: those of these effects, and any that a crash or an earlier
@@ -163,89 +163,5 @@ impl Weave<'_> {
         deed.rules.extend((kind == Kind::Hold).then(|| "hold".to_owned()));
         let created = vec![format!("{inbox}/{}", notice::name(&row.terms))];
         Deed { approval: Some("PENDING"), reason: self.why_with_captain(row), created, ..deed }
-    }
-
-    /// Why a row or a draft awaits the Captain, if it does.
-    pub(crate) fn why_with_captain(&self, row: &Row) -> Option<String> {
-        if let Some(task) = self.task_with(&row.id) {
-            return self.why_task_is_held(task);
-        }
-        let Some(place) = self.ledger.get(&row.id) else {
-            let State::Pending(reasons) = self.state(*self.derived.get(&row.id)?)? else {
-                return None;
-            };
-            return Some(reasons.join("; "));
-        };
-        let holds: Vec<String> =
-            self.holds_on_row(place).into_iter().map(|id| self.brake_reason(id)).collect();
-        self.is_under_review(place).then(|| match (self.ledger.is_contested(place), holds.is_empty()) {
-            (true, _) => "its parties ratified it, but it would supersede a sealed keystone; it has no effect yet".into(),
-            (false, true) => "its parties ratified it after it was sent to the Captain; it stands unless voided".into(),
-            (false, false) => format!("{}; it is in force, and stands unless voided", holds.join("; ")),
-        })
-    }
-
-    /// The surviving files on which a row or a draft rests, and the verdicts on it, in the order of
-    /// the story.
-    pub(crate) fn exhibits(&self, row: &Row) -> Vec<Exhibit> {
-        if let Some(task) = self.task_with(&row.id) {
-            return self.task_exhibits(task, row);
-        }
-        let joint = self.files.named(&row.terms.name).min_by_key(|&id| &self.files[id].path);
-        let folder = joint.map_or(path::folder(&row.source_ref), |id| self.files[id].folder());
-        let mut grounds =
-            self.with_proposals(&self.words_of_row(row, folder), &row.terms.agreement);
-        grounds.retain(|&id| Some(id) != joint);
-        grounds.sort_by_key(|&id| self.files[id].role == Role::Ack);
-        grounds.extend(joint);
-        let mut brakes: Vec<FileId> = grounds.iter().flat_map(|&id| self.children(id)).collect();
-        brakes.retain(|&id| self.files[id].role.is_brake() && !self.files[id].is_answer());
-        if let Some(joint) = joint {
-            brakes.extend(self.brakes_on(joint, &row.terms.agreement, &self.walk(joint)));
-        }
-        brakes.extend(
-            self.ledger.get(&row.id).and_then(|place| self.held.get(&place)).into_iter().flatten(),
-        );
-        brakes.retain(|id| !grounds.contains(id));
-        self.files.sort(&mut brakes);
-        let (endorsements, verdict) = (self.endorsements(&grounds), self.verdict(row));
-        // An objection that a consent has answered came before that consent.
-        let (objections, holds): (Vec<FileId>, Vec<FileId>) =
-            brakes.into_iter().partition(|&id| !self.is_hold(id));
-        let first_consent =
-            grounds.iter().position(|&id| matches!(self.files[id].role, Role::Ack | Role::Joint));
-        let (proposals, consents) = grounds.split_at(first_consent.unwrap_or(grounds.len()));
-        let all = [
-            proposals,
-            &objections,
-            consents,
-            &holds,
-            &endorsements,
-            &verdict.seals,
-            &verdict.voids,
-        ]
-        .concat();
-        all.into_iter().map(|id| self.exhibit(id)).collect()
-    }
-
-    pub(super) fn exhibit(&self, id: FileId) -> Exhibit {
-        let file = &self.files[id];
-        let role = match self.part_of(id) {
-            "seal" if file.header.overrules => "overrule",
-            // Whatever else a row rests on is some party's last word.
-            "message" | "notice" | "note" | "signal" | "attachment" => "consent",
-            part => part,
-        };
-        Exhibit {
-            path: nfc(&file.path).into_owned(),
-            role: role.to_owned(),
-            from: file.codes().iter().map(ToString::to_string).collect(),
-            stamped_at: time::format(file.time(self.config().zone)),
-            words: file.header.words.as_ref().map(|words| clip(words, 1000).into_owned()),
-            frame: file.header.frame.as_ref().map(|frame| serde_json::json!(frame)),
-            withdrawn: file.role.is_brake() && self.is_withdrawn(id),
-            sha256: None,
-            marks_sha256: None,
-        }
     }
 }

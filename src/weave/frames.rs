@@ -51,8 +51,7 @@ impl Weave<'_> {
 
     /// The frame of a row or a draft, if its joint survives.
     pub(crate) fn frame_of_row(&self, row: &Row) -> Frame {
-        let joint = self.files.named(&row.terms.name).min_by_key(|&id| &self.files[id].path);
-        joint
+        self.source_of(row)
             .map(|id| self.frame(id, &self.words_of_row(row, self.files[id].folder())))
             .unwrap_or_default()
     }

@@ -104,6 +104,26 @@ impl Weave<'_> {
         items
     }
 
+    /// Why a row or a draft awaits the Captain, if it does.
+    pub(crate) fn why_with_captain(&self, row: &Row) -> Option<String> {
+        if let Some(task) = self.task_with(&row.id) {
+            return self.why_task_is_held(task);
+        }
+        let Some(place) = self.ledger.get(&row.id) else {
+            let State::Pending(reasons) = self.state(*self.derived.get(&row.id)?)? else {
+                return None;
+            };
+            return Some(reasons.join("; "));
+        };
+        let holds: Vec<String> =
+            self.holds_on_row(place).into_iter().map(|id| self.brake_reason(id)).collect();
+        self.is_under_review(place).then(|| match (self.ledger.is_contested(place), holds.is_empty()) {
+            (true, _) => "its parties ratified it, but it would supersede a sealed keystone; it has no effect yet".into(),
+            (false, true) => "its parties ratified it after it was sent to the Captain; it stands unless voided".into(),
+            (false, false) => format!("{}; it is in force, and stands unless voided", holds.join("; ")),
+        })
+    }
+
     /// Whether the Captain voided what this joint says, before it got stuck.
     fn was_voided(&self, joint: FileId) -> bool {
         let file = &self.files[joint];
@@ -139,7 +159,8 @@ impl Weave<'_> {
                 conditions: old.and_then(|old| old.conditions.clone()),
             }
         };
-        let endorsements = self.exhibits(row).into_iter().filter(|it| it.role == "endorsement");
+        let is_task = self.task_with(&row.id).is_some();
+        let endorsements = if is_task { Vec::new() } else { self.endorsements(&self.grounds(row)) };
         Item {
             id: Some(row.id.clone()),
             path: format!("{}/{}", self.config().paths.inbox, notice::name(&row.terms)),
@@ -152,7 +173,7 @@ impl Weave<'_> {
             replaces: row.terms.superseded.iter().map(replaced).collect(),
             text: None,
             verdict: self.holds_on(row).into_iter().map(|id| self.hold_label(id)).max(),
-            endorsed_by: endorsements.filter_map(|it| Code::parse(it.from.first()?)).collect(),
+            endorsed_by: endorsements.iter().filter_map(|&id| self.files[id].author()).collect(),
             frame: self.frame_of_row(row),
             drift: self.drift_account(row),
         }

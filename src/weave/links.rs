@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{FileId, Weave};
 use crate::artifact::{Artifact, Reference, Role, notice_id, path, stamp::split_extension};
-use crate::keystone::RowId;
+use crate::keystone::{Row, RowId};
 use crate::text::nfc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,12 +132,16 @@ impl Weave<'_> {
         Some(self.subject(Target::File(file)))
     }
 
-    /// The file that a row came from, wherever it lies now.
+    /// The file that a row or a draft came from, wherever it lies now: a joint, or failing that an
+    /// adopted one or a task.
+    pub(super) fn source_of(&self, row: &Row) -> Option<FileId> {
+        let rank = |&id: &FileId| (self.files[id].role != Role::Joint, &self.files[id].path);
+        self.files.named(&row.terms.name).min_by_key(rank)
+    }
+
+    /// The source of a row, if it is a joint.
     pub(crate) fn joint_of(&self, place: RowId) -> Option<FileId> {
-        let joints = self.files.named(&self.ledger[place].terms.name);
-        joints
-            .filter(|&id| self.files[id].role == Role::Joint)
-            .min_by_key(|&id| &self.files[id].path)
+        self.source_of(&self.ledger[place]).filter(|&id| self.files[id].role == Role::Joint)
     }
 
     /// What citing this means: for a notice, its joint; for an adopted joint, its row.

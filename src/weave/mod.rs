@@ -11,6 +11,7 @@ mod consent;
 mod deeds;
 mod descent;
 mod drift;
+mod exhibits;
 mod files;
 mod findings;
 mod frames;
