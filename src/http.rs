@@ -29,13 +29,10 @@ pub(crate) async fn blocking<T: Send + 'static>(
 }
 
 impl Site {
-    pub(crate) fn open(root: Root, origin: &str) -> Self {
+    pub(crate) fn open(root: Root, origin: &str) -> Result<Self> {
         let (sender, changes) = watch::channel(());
-        Self {
-            live: Live::start(root, move || sender.send_replace(())),
-            changes,
-            origin: origin.into(),
-        }
+        let live = Live::start(root, move || sender.send_replace(()))?;
+        Ok(Self { live, changes, origin: origin.into() })
     }
 
     /// Such as `http://127.0.0.1:7878`.

@@ -2,17 +2,17 @@
 //!
 //! While no daemon runs it also weaves, and runs the signals.
 
-use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use super::signals::{self, Signal};
-use super::{Loom, Scope};
-use crate::error::Result;
+use super::ipd::interpreter::{Interpreter, Report};
+use super::{Loom, Scope, signals};
+use crate::error::{Error, Result};
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
 use crate::store::read::Version;
 use crate::store::{Root, Tree};
+use crate::text::visible;
 use crate::weave::Weave;
 
 /// How often to look even if no event says so.
@@ -55,7 +55,12 @@ impl Held {
 
 impl Live {
     /// `tell` is called after each change, from another thread.
-    pub(crate) fn start(root: Root, tell: impl Fn() + Send + 'static) -> Arc<Self> {
+    pub(crate) fn start(root: Root, tell: impl Fn() + Send + 'static) -> Result<Arc<Self>> {
+        let interpreter = Interpreter::start(|report| {
+            if let Report::Failed(error) = report {
+                log(error);
+            }
+        })?;
         let changes = Changes::watch(&root);
         let live = Arc::new(Self(Mutex::new(Held {
             settings: root.settings_version(),
@@ -64,12 +69,12 @@ impl Live {
             look: Duration::ZERO,
             is_news: true,
         })));
-        let (own, interpreter) = (Arc::clone(&live), interpreter());
+        let own = Arc::clone(&live);
         std::thread::spawn(move || own.follow(changes, &interpreter, tell));
-        live
+        Ok(live)
     }
 
-    fn follow(&self, mut changes: Changes, interpreter: &Sender<Work>, tell: impl Fn()) {
+    fn follow(&self, mut changes: Changes, interpreter: &Interpreter, tell: impl Fn()) {
         let (mut owes_pass, mut failure) = (true, None);
         loop {
             let mut held = self.held();
@@ -83,15 +88,14 @@ impl Live {
                 if let Some(error) =
                     outcome.as_ref().err().filter(|&it| Some(it) != failure.as_ref())
                 {
-                    tracing::error!(
-                        help = &*error.help,
-                        "{}",
-                        crate::text::visible(&error.message)
-                    );
+                    log(error);
                 }
                 failure = outcome.err();
                 let signals = signals::all(&held.loom.tree.files, &Scope::default());
-                _ = interpreter.send((root.clone(), signals));
+                interpreter.consider(&root, signals);
+            } else if owes_pass {
+                // The signals are the daemon's for as long as it runs.
+                interpreter.consider(&root, Vec::new());
             }
             // Looking at a large root slowly keeps it from taking more than a tenth of a core.
             let pause = RECHECK.max(held.look * 10);
@@ -135,35 +139,6 @@ impl Live {
     }
 }
 
-type Work = (Root, Vec<Signal>);
-
-/// A long pass must not hold up the answers, so signals have a thread of their own.
-fn interpreter() -> Sender<Work> {
-    let (sender, queue) = mpsc::channel::<Work>();
-    std::thread::spawn(move || {
-        // What each report was last seen to depend on.
-        let mut seen = foldhash::HashMap::<String, Vec<(String, Option<Version>)>>::default();
-        while let Ok(first) = queue.recv() {
-            let (root, signals) = queue.try_iter().last().unwrap_or(first);
-            let settings = std::cell::LazyCell::new(|| signals::settings(&root));
-            let is_as_seen =
-                |(path, version): &(String, _)| Version::at(&root.at(path)) == *version;
-            for signal in signals {
-                let key = signal.paths.join("\n");
-                if seen.get(&key).is_some_and(|files| files.iter().all(is_as_seen)) {
-                    continue;
-                }
-                let gathered = signal.gather(&root, &settings);
-                if let Err(error) = gathered.interpret(&root, || ()) {
-                    tracing::error!(
-                        help = &*error.help,
-                        "{}",
-                        crate::text::visible(&error.message)
-                    );
-                }
-                seen.extend((!gathered.is_early).then_some((key, gathered.depends_on)));
-            }
-        }
-    });
-    sender
+fn log(error: &Error) {
+    tracing::error!(help = &*error.help, "{}", visible(&error.message));
 }

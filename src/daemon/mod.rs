@@ -94,7 +94,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         hints: Hints::everything(),
         gate: Gate::new(options.settle),
         journal: Journal::new(options.prints_json),
-        interpreter: Interpreter::start(options.prints_json)?,
+        interpreter: interpreter::start(options.prints_json)?,
         config_version: root.settings_version(),
         supervisor: Supervisor::new(),
         announcer: options.on_inbox.clone().map(|command| Announcer::start(&root, command)),

@@ -33,7 +33,7 @@ pub(crate) fn serve(
     listener.set_nonblocking(true).map_err(failure)?;
     let address = listener.local_addr().map_err(failure)?;
     let (origin, token) = (format!("http://{address}"), random_token()?);
-    let site = Site::open(root.clone(), &origin);
+    let site = Site::open(root.clone(), &origin)?;
     let routes = web::routes(site.clone(), &token, key).merge(a2a::routes(site));
     let routes = guard::around(routes, address.port());
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod audit;
 pub(crate) mod history;
+pub(crate) mod interpreter;
 pub(crate) mod new;
 pub(crate) mod report;
 pub(crate) mod run;

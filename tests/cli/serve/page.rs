@@ -159,3 +159,26 @@ fn a_port_that_is_taken_is_named() {
     let run = root.loom(&["serve", "--port", server.address.rsplit(':').next().unwrap()]);
     assert!(run.code == 2 && run.stderr.contains("--port") && run.stdout.is_empty(), "{run:?}");
 }
+
+#[test]
+fn a_server_passes_a_signal_again_when_its_authors_standing_changes() {
+    let root = Root::new();
+    let stem = |minute: usize| format!("AZL-SIGNAL-A000-05-23-14-0{minute}-load");
+    let drop = |minute, keys: &str| {
+        let envelope = "{intent: find repeats, invariants: [finite], substrate: Conditions}";
+        let text = format!("date: 2026-05-23\nenvelope: {envelope}\nstream: [1, 4, 2, 1]\n{keys}");
+        root.write(&format!("{PAIR}/{}.yaml", stem(minute)), text);
+    };
+    let report = || root.read(&format!("{PAIR}/_interpretations/{}/interpretation.json", stem(3)));
+    drop(3, "");
+    root.loom(&["weave"]).ok();
+    drop(4, "");
+    let _server = root.serve(&[]);
+    let last = root.at(&format!("{PAIR}/_interpretations/{}/interpretation.json", stem(4)));
+    eventually("the server has looked at each signal", || last.exists());
+    assert!(!report().contains("RESET"));
+    for minute in [1, 2] {
+        drop(minute, "session_anchor: off");
+    }
+    eventually("the later signal is held by the RESET", || report().contains("RESET"));
+}
