@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use chrono::NaiveDateTime;
+use chrono::{Datelike, NaiveDateTime, Offset, Utc};
 use serde::Serialize;
 use walkdir::WalkDir;
 
@@ -13,7 +13,8 @@ use super::ipd::history::History;
 pub(crate) use super::ipd::report::Stored;
 use super::ipd::report::{self, JSON as JSON_REPORT};
 use crate::artifact::stamp::split_extension;
-use crate::artifact::{Role, Stamp, path};
+use crate::artifact::time::Zone;
+use crate::artifact::{Artifact, Role, Stamp, path};
 use crate::error::Result;
 use crate::ipd::{self, MARKDOWN as MARKDOWN_REPORT, Standing};
 use crate::rule::{Finding, Rule};
@@ -56,7 +57,7 @@ pub(crate) fn all(files: &Files, scope: &Scope) -> Vec<Signal> {
         let mut paths: Vec<String> = group.iter().map(|file| file.path.clone()).collect();
         paths.sort();
         if let Some(file) = group.first() {
-            let time = stamped_time(&file.name);
+            let time = time_in_its_year(file);
             by_author.entry(file.author()).or_default().push((time, paths, is_whole));
         }
     }
@@ -72,6 +73,15 @@ pub(crate) fn all(files: &Files, scope: &Scope) -> Vec<Signal> {
     }
     signals.sort_by(|a, b| split_extension(&a.paths[0]).0.cmp(split_extension(&b.paths[0]).0));
     signals
+}
+
+/// The time in a file's name, in the year that the protocol gives it. No zone has a say, so that
+/// all machines put an author's signals in one order.
+fn time_in_its_year(file: &Artifact) -> Option<NaiveDateTime> {
+    let moment = file.stamp.as_ref()?.moment;
+    let time = file.time(Zone::Fixed(Utc.fix())).naive_local();
+    let readings = (-1..=1).filter_map(|step| moment.in_year(time.year() + step));
+    readings.min_by_key(|&reading| (reading - time).abs())
 }
 
 /// The time in a stamped name. A stamp has no year, so it is put in one that has every day.

@@ -12,7 +12,7 @@ use crate::store::read::Version;
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    /// The files of each signal, by the time in the stamp and then by path.
+    /// The files of each signal, by time and then by path.
     signals: Vec<Vec<String>>,
     standings: OnceLock<Vec<Standing>>,
 }

@@ -79,3 +79,21 @@ fn a_signal_that_names_its_own_report_halts_and_comes_to_rest() {
     assert_says(&report(&root, &stem), "own report");
     assert!(root.json(&["weave"]).is_empty());
 }
+
+#[test]
+fn a_reset_in_december_holds_in_january() {
+    let root = Root::new();
+    let drop = |day: &str, keys: &str| {
+        let stem = format!("AZL-SIGNAL-A000-{}-14-00-load", &day[5..]);
+        put(&root, &stem, &signal(&format!("date: {day}\n{keys}")));
+        stem
+    };
+    let earlier = drop("2025-12-29", "");
+    for day in ["2025-12-30", "2025-12-31"] {
+        drop(day, "session_anchor: off");
+    }
+    let later = drop("2026-01-01", "");
+    root.loom(&["weave"]).ok();
+    assert_eq!(report(&root, &earlier)["status"], "complete");
+    assert_eq!(report(&root, &later)["drift_log"][0]["signal"], "RESET");
+}
