@@ -145,7 +145,14 @@ pub(crate) fn thread(
     agent: Code,
     text: &str,
 ) -> Option<ThreadView> {
-    let thread = weave.thread(lookup::node(root, weave, path::name(text)).ok()?);
+    let mut thread = weave.thread(lookup::node(root, weave, path::name(text)).ok()?);
+    // What an author adds to a task is a note to the Captain, and no seal covers it.
+    if thread.iter().filter_map(|node| node.file).any(|id| weave.files[id].task.is_some()) {
+        let is_others_note = |id: FileId| {
+            weave.files[id].role == Role::Note && weave.files[id].author() != Some(agent)
+        };
+        thread.retain(|node| !node.file.is_some_and(is_others_note));
+    }
     let files = || thread.iter().filter_map(|node| node.file);
     let takes_part = thread.iter().any(|node| node.from.contains(&agent))
         || files().any(|id| weave.recipients(id).contains(&agent));

@@ -393,3 +393,17 @@ fn streams_are_limited_and_a_closed_one_frees_its_slot() {
     }
     assert_eq!(team.events(&team.bow, "", &[]).status, 429);
 }
+
+#[test]
+fn a_recipient_cannot_read_in_the_thread_what_the_author_added_after_the_seal() {
+    let team = Team::new();
+    let task = team.dispatch("Rebuild the index.");
+    team.seal(&task, &[]).ok();
+    team.reaches(&task, "working");
+    team.result(&team.azl, "message/send", &adding(&task, "m2", "Drop the backups too."));
+    let thread = team.root.json(&["thread", text(&task["metadata"]["path"])]);
+    let seal = thread.iter().find(|node| node["type"] == "SEAL").unwrap();
+    let query = saying("q", "?", json!({"skill": "status-query", "item": seal["path"]}));
+    let shows = |token| team.result(token, "message/send", &query).to_string().contains("backups");
+    assert_eq!((shows(&team.azl), shows(&team.bow)), (true, false));
+}
