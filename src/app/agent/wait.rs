@@ -44,23 +44,22 @@ pub(crate) fn wait(
     let deadline = timeout.map(|timeout| Instant::now() + timeout);
     let changes = Changes::watch(&root);
     let mut loom = Loom::read(root.clone());
-    let (mut had, mut has_looked_twice): (Option<Had>, bool) = (None, false);
+    let mut had: Option<Had> = None;
+    let mut look = |weave: &Weave<'_>| match (file, agent) {
+        (Some(file), _) => answers(&root, weave, file, agent),
+        (None, agent) => {
+            Ok((agent.map(|it| for_agent(weave, it, &mut had)).unwrap_or_default(), None))
+        }
+    };
     loop {
         if loom.weave_if_due()? {
-            let (mut news, signal) = loom.judge(|weave| match (file, agent) {
-                (Some(file), _) => answers(&root, weave, file, agent),
-                (None, agent) => {
-                    Ok((agent.map(|it| for_agent(weave, it, &mut had)).unwrap_or_default(), None))
-                }
-            })??;
-            news.extend(signal.map(|path| report(&loom, &path)).transpose()?.flatten());
-            if !news.is_empty() && !std::mem::replace(&mut has_looked_twice, true) {
-                // An `ack` may be half way through, with its joint still to come.
-                let _turn = lock_if_there(&root)?;
-                loom.tree.refresh(&root, &root.woven_folders());
-                continue;
+            // The lock is taken only for news, so that those who wait do not hold up those who write.
+            let (mut news, signal) = loom.judge(&mut look)??;
+            if !news.is_empty() {
+                let Some(found) = between_writers(&mut loom, &mut look)? else { continue };
+                news = found?.0;
             }
-            has_looked_twice = false;
+            news.extend(signal.map(|path| report(&loom, &path)).transpose()?.flatten());
             if !news.is_empty() {
                 news.truncate(MOST_NEWS);
                 return Ok(news.into_iter().map(|news| with_text(&root, news)).collect());
@@ -75,6 +74,14 @@ pub(crate) fn wait(
         changes.pause(left.min(RECHECK * (1 + loom.tree.files.len() / 1000) as u32));
         loom.tree.refresh(&root, &root.woven_folders());
     }
+}
+
+/// Reads and judges the root under the writers' lock, so that no command is seen half done, such as
+/// an ACK without its joint. `None` if a pass is due first.
+fn between_writers<T>(loom: &mut Loom, look: impl FnOnce(&Weave<'_>) -> T) -> Result<Option<T>> {
+    let _turn = lock_if_there(&loom.root)?;
+    loom.tree.refresh(&loom.root, &loom.root.woven_folders());
+    loom.judge(|weave| weave.plan(&|_| true).is_empty().then(|| look(weave)))
 }
 
 /// The answers to a file, and its path if it is a signal.
