@@ -3,10 +3,12 @@
 mod agents;
 mod catalog;
 mod daemon;
+mod docs;
 mod drift;
 mod governance;
 mod hooks;
 mod ipd;
+mod layers;
 mod properties;
 mod protocol;
 mod readme;

@@ -1,19 +1,57 @@
-//! The README's first screen, followed as a new user would.
+//! The README and the tutorial, followed as a new user would.
 
 use crate::support::*;
 
-/// The shell commands of the README's tour, each with the output shown under it.
-fn tour() -> Vec<(String, Vec<String>)> {
-    let readme = std::fs::read_to_string(project("README.md")).unwrap();
-    let block = readme.split("```console\n").nth(1).unwrap().split("```").next().unwrap();
-    let mut steps: Vec<(String, Vec<String>)> = Vec::new();
-    for line in block.lines().filter(|line| !line.is_empty()) {
-        match line.strip_prefix("$ ") {
-            Some(command) => steps.push((command.to_owned(), Vec::new())),
-            None => steps.last_mut().unwrap().1.push(line.to_owned()),
+/// A shell command, with the output shown under it.
+struct Step {
+    command: String,
+    shown: Vec<String>,
+}
+
+impl Step {
+    /// Whether a run prints these lines in this order, and fails just if an error is among them.
+    fn is_shown_by(&self, run: &Run) -> bool {
+        let output = format!("{}{}", run.stdout, run.stderr);
+        let mut lines = output.lines();
+        let mut is_next = |shown: &String| match shown.strip_suffix('…') {
+            Some(start) => lines.any(|line| line.starts_with(start)),
+            None => lines.any(|line| line == shown),
+        };
+        let fails = self.shown.iter().any(|line| line.starts_with("error"));
+        run.code == i32::from(fails) && self.shown.iter().all(&mut is_next)
+    }
+}
+
+/// The steps of each `console` block of a page.
+fn blocks(page: &str) -> Vec<Vec<Step>> {
+    let steps = |block: &str| {
+        let mut steps: Vec<Step> = Vec::new();
+        for line in block.lines().take_while(|line| *line != "```").filter(|it| !it.is_empty()) {
+            match line.strip_prefix("$ ") {
+                Some(command) => steps.push(Step { command: command.into(), shown: Vec::new() }),
+                None => steps.last_mut().unwrap().shown.push(line.to_owned()),
+            }
+        }
+        steps
+    };
+    let text = std::fs::read_to_string(project(page)).unwrap();
+    text.split("```console\n").skip(1).map(steps).collect()
+}
+
+/// Types the steps into a shell in an empty folder.
+fn follow(steps: impl IntoIterator<Item = Step>) {
+    let (folder, mut state) = (Root::bare(), String::new());
+    for step in steps {
+        let mut shell = program("sh", &folder.path);
+        shell.env("GIT_CONFIG_NOSYSTEM", "1").env("EMAIL", "loom@example.com");
+        shell.env("GIT_AUTHOR_NAME", "loom").env("GIT_COMMITTER_NAME", "loom");
+        let run =
+            Run::of(shell.env_remove("LOOM_NOW").args(["-c", &(state.clone() + &step.command)]));
+        assert!(step.is_shown_by(&run), "`{}` shows {:#?}: {run:#?}", step.command, step.shown);
+        if step.command.starts_with("cd ") || step.command.starts_with("export ") {
+            state += &format!("{}\n", step.command);
         }
     }
-    steps
 }
 
 /// The repository's own root, as it is committed, whatever has been dropped into it since.
@@ -41,16 +79,32 @@ fn the_repository_is_a_root_that_is_already_woven() {
 fn the_tour_shows_what_the_readme_says() {
     let root = fresh_clone();
     let watcher = root.watch(&[]);
-    for (command, shown) in tour().into_iter().filter(|(command, _)| !command.starts_with("export"))
-    {
-        let run = || Run::of(program("sh", &root.path).args(["-c", &command]));
-        let has_all = |run: Run| {
-            run.code == 0
-                && shown.iter().all(|line| run.stdout.contains(line.trim_end_matches('…')))
-        };
+    for step in blocks("README.md")[0].iter().filter(|it| !it.command.starts_with("export")) {
+        let run = || Run::of(program("sh", &root.path).args(["-c", &step.command]));
         // A person takes longer to type the next command than the daemon takes to act.
-        watcher.until(&format!("`{command}` shows {shown:?}"), || has_all(run()));
+        let what = format!("`{}` shows {:?}", step.command, step.shown);
+        watcher.until(&what, || step.is_shown_by(&run()));
     }
     assert_eq!(column(&root.rows(), "ratified_by"), ["agents-self", "agents-self", "captain-seal"]);
     assert_eq!((root.rules().len(), root.pending().len()), (0, 0));
+}
+
+#[test]
+fn a_new_project_starts_as_the_readme_says() {
+    follow(blocks("README.md").remove(1));
+}
+
+#[test]
+fn the_tutorial_shows_what_it_says() {
+    follow(blocks("docs/tutorial.md").into_iter().flatten());
+}
+
+#[test]
+fn the_notice_in_the_formats_is_the_one_that_loom_writes() {
+    let root = fresh_clone();
+    Run::of(program("sh", &root.path).args(["-c", "cp examples/direction-change/* coord/AZL-BOW"]))
+        .ok();
+    let notice = root.read(root.json(&["weave"])[0]["path"].as_str().unwrap());
+    let page = std::fs::read_to_string(project("docs/formats.md")).unwrap();
+    assert!(page.contains(&format!("```text\n{notice}```")), "{notice}");
 }
