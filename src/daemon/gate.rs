@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use foldhash::quality::RandomState;
 
 use crate::artifact::{Role, notice_id};
-use crate::keystone::Ledger;
+use crate::keystone::Row;
 use crate::store::Root;
 use crate::store::git::Repository;
 use crate::store::read::{self, Version};
@@ -59,8 +59,8 @@ impl Gate {
         self.disturbed_at = Instant::now();
     }
 
-    pub(super) fn remember(&mut self, ledger: &Ledger, files: &Files) {
-        for row in ledger.all().map(|place| &ledger[place]) {
+    pub(super) fn remember<'a>(&mut self, rows: impl Iterator<Item = &'a Row>, files: &Files) {
+        for row in rows {
             let action = match &row.revokes {
                 Some(_) => Action::Revoked,
                 None if row.is_sealed => Action::Sealed,

@@ -28,6 +28,7 @@ use crate::app::{Loom, Scope, signals};
 use crate::artifact::path;
 use crate::config;
 use crate::error::{Error, Result};
+use crate::keystone::RowId;
 use crate::store::lock::{self, Attempt, Lock};
 use crate::store::read::{self, Version};
 use crate::store::{Root, Scan, Tree};
@@ -79,6 +80,8 @@ struct Daemon {
     owes_pass: bool,
     /// Someone else has changed the ledger since the last pass.
     is_ledger_news: bool,
+    /// Which reading of the ledger was last taken in, and how many rows it had.
+    rows_seen: (Option<u64>, RowId),
     /// When the last pass failed, if it did.
     failed_at: Option<Instant>,
     retry: Duration,
@@ -102,6 +105,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         is_ready: false,
         owes_pass: true,
         is_ledger_news: true,
+        rows_seen: (None, 0),
         failed_at: None,
         retry: FIRST_RETRY,
         next_scan: Instant::now(),
@@ -338,6 +342,20 @@ impl Daemon {
         }
     }
 
+    /// Rows that were only appended bear on their own joints. Any other change may bear on all.
+    fn take_in_rows(&mut self) {
+        let ledger = &self.loom.ledger.ledger;
+        let (reading, known) =
+            std::mem::replace(&mut self.rows_seen, (Some(ledger.reading()), ledger.all().end));
+        let first = if reading == Some(ledger.reading()) { known } else { 0 };
+        let rows = (first..ledger.all().end).map(|place| &ledger[place]);
+        self.gate.remember(rows.clone(), &self.loom.tree.files);
+        match first {
+            0 => self.journal.suspect_everything(),
+            _ => rows.for_each(|row| self.journal.suspect(&row.source_ref)),
+        }
+    }
+
     /// Whether the pass came to its end.
     fn pass(&mut self) -> Result<bool> {
         let root = self.loom.root.clone();
@@ -355,8 +373,7 @@ impl Daemon {
         };
         if std::mem::take(&mut self.is_ledger_news) {
             self.loom.ledger.refresh(&root).inspect_err(|_| self.is_ledger_news = true)?;
-            self.gate.remember(&self.loom.ledger.ledger, &self.loom.tree.files);
-            self.journal.suspect_everything();
+            self.take_in_rows();
         }
         let mut attendant = Attendant { root, gate: &mut self.gate, journal: &mut self.journal };
         self.loom.pass(&lock, &Scope::default(), &mut attendant)

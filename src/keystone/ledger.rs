@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Line, Row};
+use super::{Line, Row, Trust};
 use crate::artifact::stamp::split_extension;
 use crate::index::Index;
 use crate::rule::Fault;
@@ -92,6 +92,21 @@ impl Ledger {
         }
         self.spread_contest(place);
         place
+    }
+
+    /// Takes in lines that were appended to the file, if each is simply one more row. If not, the
+    /// ledger is as it was, and the whole file has to be read.
+    pub(crate) fn extend(&mut self, lines: &[u8], trust: &Trust) -> bool {
+        let more = Self::parse(lines, trust);
+        let is_plain = |it: &Self| it.tail == Tail::Whole && it.unverified.is_empty();
+        let is_new =
+            |row: &Row| self.get(&row.id).is_none() && !row.is_legacy && row.revokes.is_none();
+        let fits = is_plain(self)
+            && is_plain(&more)
+            && more.faults.is_empty()
+            && more.rows.iter().all(is_new);
+        more.rows.into_iter().filter(|_| fits).for_each(|row| _ = self.push(row));
+        fits
     }
 
     /// [`Self::push`] for a row that is not on disk yet.

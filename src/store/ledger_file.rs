@@ -1,8 +1,11 @@
 //! The ledger on disk: read when it has changed, and appended to under the writers' lock.
 
 use std::fs::{File, OpenOptions};
+use std::hash::BuildHasher;
 use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
+
+use foldhash::quality::FixedState;
 
 use super::Root;
 use super::disk::sync_folder;
@@ -18,8 +21,14 @@ pub(crate) struct LedgerFile {
     version: Option<Version>,
     /// `ledger` is exactly what that file holds, apart from any rows that it has derived.
     pub(crate) is_faithful: bool,
+    /// The length and hash of each stretch of the file, as it was read or appended.
+    stretches: Vec<(usize, u64)>,
     /// How many of its first rows are known to have receipts.
     pub(crate) receipted: RowId,
+}
+
+fn stretch(bytes: &[u8]) -> (usize, u64) {
+    (bytes.len(), FixedState::default().hash_one(bytes))
 }
 
 impl LedgerFile {
@@ -52,20 +61,38 @@ impl LedgerFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => (Vec::new(), None),
             read => read.map_err(Error::io("read", path))?,
         };
+        self.ledger.drop_derived();
+        if let Some(added) = self.added_in(&bytes)
+            && self.ledger.extend(added, &root.config.trust)
+        {
+            self.stretches.push(stretch(added));
+            self.version = version;
+            return Ok(());
+        }
         self.ledger = Ledger::default();
         *self = Self {
             ledger: Ledger::parse(&bytes, &root.config.trust),
             version,
             is_faithful: true,
+            stretches: vec![stretch(&bytes)],
             receipted: 0,
         };
         Ok(())
+    }
+
+    /// What follows the bytes that are in memory, if the file still starts with those.
+    fn added_in<'a>(&self, mut bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let is_kept =
+            |known: &(usize, u64)| bytes.split_off(..known.0).map(stretch) == Some(*known);
+        (self.is_faithful && self.stretches.iter().all(is_kept)).then_some(bytes)
     }
 
     /// See [`append_lines`].
     pub(crate) fn append(&mut self, root: &Root, _: &Lock, rows: &[&str]) -> Result<()> {
         let path = &root.config.paths.keystones;
         let appended = append_lines(root, path, self.ledger.tail, rows);
+        let text: String = rows.iter().flat_map(|row| [row, "\n"]).collect();
+        self.stretches.push(stretch(text.as_bytes()));
         self.version = match &appended {
             Ok(version) => version.filter(|_| self.ledger.tail == Tail::Whole),
             Err(_) => Version::at(&root.at(path)),
