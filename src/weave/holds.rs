@@ -57,6 +57,12 @@ impl Weave<'_> {
         seals.iter().copied().filter(overrules).collect()
     }
 
+    /// Whether a seal names a hold, under `releases` or among what it cites.
+    pub(super) fn releases(&self, seal: FileId, hold: FileId) -> bool {
+        self.files[seal].header.releases.contains(&self.files[hold].name)
+            || self.parents(seal).contains(&hold)
+    }
+
     /// The holds on joints that have rows. Holds are few, so they are followed to their rows.
     pub(super) fn find_held_rows(&self) -> HashMap<RowId, Vec<FileId>> {
         let holds = self.files.in_role(Role::Hold).chain(self.files.in_role(Role::Void));
@@ -95,10 +101,7 @@ impl Weave<'_> {
             LazyCell::new(|| if row.is_sealed { self.verdict(row).seals } else { Vec::new() });
         let is_released = |&hold: &FileId| {
             let name = &self.files[hold].name;
-            let releases = |&seal: &FileId| {
-                self.files[seal].header.releases.contains(name)
-                    || self.parents(seal).contains(&hold)
-            };
+            let releases = |&seal: &FileId| self.releases(seal, hold);
             // Another clone may have held it, unseen by the one on which it was sealed.
             let is_stale = row.is_sealed && self.is_drift_hold(hold, row);
             row.released.contains(name) || is_stale || seals.iter().any(releases)

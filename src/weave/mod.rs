@@ -11,6 +11,7 @@ mod consent;
 mod deeds;
 mod descent;
 mod drift;
+mod drift_reports;
 mod exhibits;
 mod files;
 mod findings;
@@ -24,6 +25,7 @@ pub(crate) mod news;
 pub(crate) mod open;
 pub(crate) mod overview;
 mod plan;
+mod precedent;
 mod ratified;
 pub(crate) mod round;
 mod route;
@@ -93,7 +95,7 @@ struct Memo {
     on_cycle: RefCell<HashMap<FileId, bool>>,
     settled: RefCell<HashMap<FileId, bool>>,
     brakes: RefCell<HashMap<String, Rc<brakes::Brakes>>>,
-    before_captain: OnceCell<RefCell<route::BeforeCaptain>>,
+    before_captain: OnceCell<RefCell<precedent::BeforeCaptain>>,
     /// The seals that are off the agenda.
     spent_seals: OnceCell<answers::Answers>,
     suggestions_made: Cell<usize>,

@@ -151,12 +151,7 @@ impl Weave<'_> {
     /// The seal that gets past every hold. None does while a void cannot be read.
     fn release(&self, task: FileId, seals: &[FileId]) -> Option<FileId> {
         let holds = self.task_holds(task);
-        let is_past_all = |&seal: &FileId| {
-            holds.iter().all(|hold| {
-                self.files[seal].header.releases.contains(&self.files[*hold].name)
-                    || self.parents(seal).contains(hold)
-            })
-        };
+        let is_past_all = |&seal: &FileId| holds.iter().all(|&hold| self.releases(seal, hold));
         let seal = self.overruling(seals, &holds).into_iter().find(is_past_all);
         seal.filter(|_| self.answers.unread.is_none())
     }

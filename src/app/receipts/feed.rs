@@ -1,106 +1,21 @@
-//! Writing receipts, and reading them back as events.
+//! The receipts as events, each given once.
 
-use std::sync::LazyLock;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
-use super::now;
-use super::pass::lock_for_writing;
+use super::read;
 use crate::artifact::time::{Stated, Time};
 use crate::drift::events::{Story, TYPES};
 use crate::error::{Error, Result};
-use crate::ipd::MOST_BYTES;
-use crate::keystone::receipt::{Deed, Exhibit, Kind, Receipt, text_hashes};
+use crate::keystone::receipt::{Kind, Receipt};
 use crate::reach::reach;
-use crate::store::lock::Lock;
-use crate::store::{Cursor, Met, Root, VaultFile};
-use crate::text::sha256;
+use crate::store::{Cursor, Met, Root};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(100);
 
-static RUN: LazyLock<String> =
-    LazyLock::new(|| format!("{} {:?}", std::process::id(), SystemTime::now()));
-
-fn hash_exhibits(root: &Root, deed: &mut Deed) {
-    for exhibit in &mut deed.exhibits {
-        let hashes = root.read(&exhibit.path, MOST_BYTES).map(|bytes| text_hashes(&bytes));
-        [exhibit.sha256, exhibit.marks_sha256] =
-            hashes.map_or([None, None], |hashes| hashes.map(Some));
-    }
-}
-
-/// Appends one receipt for each deed, each the child of the one before.
-pub(super) fn record(
-    root: &Root,
-    lock: &Lock,
-    vault: &mut VaultFile,
-    deeds: Vec<Deed>,
-) -> Result<()> {
-    vault.refresh(root)?;
-    let (mut parents, at) = (vault.vault.heads(), root.config.zone.at(now()));
-    let mut lines = Vec::new();
-    for mut deed in deeds.into_iter().filter(|deed| !vault.vault.has(&deed.key)) {
-        if deed.exhibits.iter().any(|exhibit| exhibit.sha256.is_none()) {
-            hash_exhibits(root, &mut deed);
-        }
-        let receipt = deed.receipt(&parents, at, &RUN);
-        parents = Vec::from_iter(receipt["vault"]["merkle_hash"].as_str().map(str::to_owned));
-        lines.push(receipt.to_string());
-    }
-    if lines.is_empty() {
-        return Ok(());
-    }
-    vault.append(root, lock, &lines.iter().map(String::as_str).collect::<Vec<_>>())
-}
-
-/// The receipt of a signal's pass. All that is slow is done before the writers' lock is taken.
-pub(super) fn record_pass(
-    root: &Root,
-    signal: &[String],
-    inputs: &str,
-    report: &str,
-    status: &str,
-    summary: &str,
-) -> Result<()> {
-    let verdict = match status {
-        "complete" => "SEAL",
-        "withheld" => "VOID",
-        _ => "888_HOLD",
-    };
-    let exhibit =
-        |path: &String| Exhibit { path: path.clone(), role: "signal".into(), ..Exhibit::default() };
-    let mut deed = Deed {
-        reason: Some(format!("{status}: {summary}")),
-        exhibits: signal.iter().map(exhibit).collect(),
-        created: vec![report.to_owned()],
-        ..Deed::new(
-            Kind::Interpret,
-            sha256(format!("interpret {report} {inputs}").as_bytes()),
-            verdict,
-        )
-    };
-    hash_exhibits(root, &mut deed);
-    let mut vault = VaultFile::default();
-    vault.refresh(root)?;
-    record(root, &lock_for_writing(root)?, &mut vault, vec![deed])
-}
-
-/// The receipts whose lines `may_matter`, each once, in the file's order.
-pub(super) fn read(root: &Root, may_matter: impl Fn(&str) -> bool) -> Result<Vec<Receipt>> {
-    let (mut receipts, mut seen) = (Vec::new(), HashSet::default());
-    Cursor::default().advance(root, |met| {
-        if let Met::Line(number, line) = met
-            && may_matter(line)
-        {
-            receipts.extend(Receipt::parse(number, line).filter(|it| seen.insert(it.hash.clone())));
-        }
-    })?;
-    Ok(receipts)
-}
-
-pub(super) fn event(receipt: &Receipt) -> Value {
+pub(crate) fn event(receipt: &Receipt) -> Value {
     let (value, own) = (&receipt.value, &receipt.value["loom"]);
     json!({
         "type": receipt.kind(),
