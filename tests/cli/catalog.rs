@@ -36,7 +36,8 @@ fn catalogued() -> (Root, [String; 2]) {
 #[test]
 fn every_kind_of_change_is_seen_through_it() {
     let old = |number| format!("{FAR}/{}", name("CYR-MSG", number, "talk"));
-    let changes: [&dyn Fn(&Root, &str); 7] = [
+    type Change<'a> = &'a dyn Fn(&Root, &str);
+    let changes: [Change<'_>; 7] = [
         &|_, _| {},
         // An edit in place changes no folder.
         &|root, proposal| {
