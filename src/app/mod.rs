@@ -69,6 +69,16 @@ pub(crate) struct Loom {
     pub(crate) cited_files: RefCell<HashMap<String, bool>>,
 }
 
+impl Drop for Loom {
+    /// Freeing a large root takes a tenth as long as reading it, and nobody need wait for that.
+    fn drop(&mut self) {
+        if self.tree.files.len() >= 1000 {
+            let bulk = (std::mem::take(&mut self.tree), std::mem::take(&mut self.ledger));
+            _ = std::thread::Builder::new().spawn(move || drop(bulk));
+        }
+    }
+}
+
 impl Loom {
     pub(crate) fn read(root: Root) -> Self {
         Self::read_by(root, Tree::read, false)
@@ -86,7 +96,9 @@ impl Loom {
             scope.spawn(|| (ledger.refresh(&root), needs_vault.then(|| vault.refresh(&root))));
             read(&root)
         });
-        Self { ledger, vault, ..Self::with_tree(root, tree) }
+        let mut loom = Self::with_tree(root, tree);
+        (loom.ledger, loom.vault) = (ledger, vault);
+        loom
     }
 
     pub(crate) fn with_tree(root: Root, tree: Tree) -> Self {

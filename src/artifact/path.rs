@@ -2,12 +2,12 @@
 
 /// The last part.
 pub(crate) fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |at| &path[at + 1..])
 }
 
 /// All but the last part.
 pub(crate) fn folder(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    &path[..memchr::memrchr(b'/', path.as_bytes()).unwrap_or(0)]
 }
 
 /// Whether `path` is `folder` or lies in it, at any depth.

@@ -167,7 +167,7 @@ impl Ledger {
         self.reading.0
     }
 
-    /// The lines that have more than one keystone.
+    /// At least the lines that have more than one keystone.
     pub(crate) fn shared_lines(&self) -> HashSet<Line> {
         self.by_line.shared().map(|&place| self[place].terms.line()).collect()
     }

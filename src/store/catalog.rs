@@ -44,6 +44,12 @@ pub(super) enum Known {
     Nothing,
 }
 
+impl Known {
+    pub(super) fn is_file(&self) -> bool {
+        matches!(self, Self::File(..))
+    }
+}
+
 /// What a folder holds.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Shelf<'a> {

@@ -4,14 +4,13 @@
 use std::borrow::Cow;
 use std::os::fd::OwnedFd;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, fstat, openat, statat};
 
 use super::catalog::{self, Known, LEAST_FILES, Shelf, WORTH_WRITING};
 use super::read::Version;
 use super::{Root, Tree, tree};
-use crate::weave::Files;
 
 const PATH: &str = ".loom/catalog.bin";
 /// Deeper folders are left to the plain scan, which does not recurse.
@@ -100,23 +99,31 @@ impl Tree {
             let opened = openat(CWD, root.at(folder), OPEN, Mode::empty()).ok();
             sweep(root, &shelves, folder.to_owned(), opened, 0)
         };
-        let mut swept: Vec<Swept<'_>> = root.woven_folders().into_iter().flat_map(top).collect();
-
-        let (own, room) =
-            (root.clone(), swept.iter().flat_map(|it| &it.entries).map(Vec::len).sum());
-        let mut tree =
-            Self::of(Files::deferring(Box::new(move |path| tree::read_one(&own, path)), room));
-        let mut stale = Vec::new();
-        for Swept { folder, entries, .. } in &mut swept {
-            stale.extend(entries.is_none().then(|| folder.clone()));
-            for (name, known) in entries.iter_mut().flatten() {
-                let path = || [folder.as_str(), name].join("/");
-                match known {
-                    Known::File(version, stub) => tree.defer(path(), *version, stub.clone()),
-                    Known::Nothing => stale.push(path()),
-                    Known::Folder => {}
-                }
+        let mut swept: Vec<Swept<'_>> = Vec::new();
+        // The stubs are indexed while they are checked, and those that fail are taken out again.
+        let mut tree = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| swept = root.woven_folders().into_iter().flat_map(top).collect());
+            Self::of_stubs(root, &shelves)
+        });
+        let by_folder: HashMap<&str, &Swept<'_>> =
+            swept.iter().map(|it| (&*it.folder, it)).collect();
+        for (folder, shelf) in &shelves {
+            let entries =
+                by_folder.get(folder).and_then(|it| it.entries.as_deref()).unwrap_or_default();
+            let sound = entries.iter().filter(|it| it.1.is_file()).map(|it| &*it.0);
+            let known = shelf.entries.iter().filter(|it| it.1.is_file()).map(|it| it.0);
+            if sound.clone().count() < known.clone().count() {
+                let sound: HashSet<&str> = sound.collect();
+                known
+                    .filter(|name| !sound.contains(name))
+                    .for_each(|name| tree.forget(&format!("{folder}/{name}")));
             }
+        }
+        let mut stale = Vec::new();
+        for Swept { folder, entries, .. } in &swept {
+            stale.extend(entries.is_none().then(|| folder.clone()));
+            let unknown = entries.iter().flatten().filter(|it| it.1 == Known::Nothing);
+            stale.extend(unknown.map(|(name, _)| format!("{folder}/{name}")));
         }
         if shelves.is_empty() {
             tree.read_in(root, &root.woven_folders());
@@ -127,6 +134,19 @@ impl Tree {
         if tree.files.len() >= LEAST_FILES && learnt.count() >= WORTH_WRITING {
             let shelves = swept.iter().filter_map(|it| Some((&*it.folder, tree.shelf(it)?)));
             root.keep(PATH, &catalog::encode(shelves, &root.config));
+        }
+        tree
+    }
+
+    fn of_stubs(root: &Root, shelves: &Shelves<'_>) -> Self {
+        let (own, room) = (root.clone(), shelves.values().map(|it| it.entries.len()).sum());
+        let mut tree = Self::deferring(Box::new(move |path| tree::read_one(&own, path)), room);
+        for (folder, shelf) in shelves {
+            for (name, known) in &shelf.entries {
+                if let Known::File(version, stub) = known {
+                    tree.defer([*folder, name].join("/"), *version, stub.clone());
+                }
+            }
         }
         tree
     }

@@ -12,14 +12,15 @@ use super::listing::{Found, Listing, is_absence, is_scanned};
 use super::read::{self, TIMESTAMP_GRAIN, Version};
 use crate::artifact::{Artifact, Content, Role};
 use crate::rule::Fault;
-use crate::weave::{FileId, Files, Stub};
+use crate::weave::{FileId, Files, Reader, Stub};
 
 const PART: usize = 2048;
 
 #[derive(Default)]
 pub(crate) struct Tree {
     pub(crate) files: Files,
-    versions: HashMap<FileId, Version>,
+    /// By each file's place. One that has only just changed has none.
+    versions: Vec<Option<Version>>,
     /// The paths that were being written, or could not be read, and are worth another try.
     pub(crate) unread: HashSet<String>,
 }
@@ -59,8 +60,12 @@ impl Tree {
         tree
     }
 
-    pub(super) fn of(files: Files) -> Self {
-        Self { files, ..Self::default() }
+    pub(super) fn deferring(reader: Reader, room: usize) -> Self {
+        Self {
+            files: Files::deferring(reader, room),
+            versions: Vec::with_capacity(room),
+            ..Self::default()
+        }
     }
 
     /// [`Self::refresh`], giving a writer that is just closing its file a moment to do so.
@@ -76,13 +81,23 @@ impl Tree {
     }
 
     pub(super) fn defer(&mut self, path: String, version: Version, stub: Stub) {
-        self.versions.insert(self.files.defer(path, stub), version);
+        let id = self.files.defer(path, stub);
+        self.note(id, Some(version));
+    }
+
+    fn note(&mut self, id: FileId, version: Option<Version>) {
+        self.versions.resize(self.versions.len().max(id.place() + 1), None);
+        self.versions[id.place()] = version;
+    }
+
+    fn version(&self, id: FileId) -> Option<Version> {
+        *self.versions.get(id.place())?
     }
 
     /// The stub of a file that has been read whole and is at rest.
     pub(super) fn stub(&self, path: &str) -> Option<(Version, Stub)> {
         let id = self.files.at(path)?;
-        Some((*self.versions.get(&id)?, self.files.stub(id)))
+        Some((self.version(id)?, self.files.stub(id)))
     }
 
     /// [`Self::sync`] for a caller that watches nothing. Gives whether any file differs.
@@ -149,7 +164,7 @@ impl Tree {
 
     fn known(&self, path: &str) -> Known {
         let id = self.files.at(path);
-        let version = id.and_then(|id| self.versions.get(&id).copied());
+        let version = id.and_then(|id| self.version(id));
         Known {
             id,
             version,
@@ -172,14 +187,14 @@ impl Tree {
                 self.forget(&file.path);
                 self.unread.extend(file.is_unread.then(|| file.path.clone()));
                 let id = self.files.insert(file);
-                self.versions.extend(version.map(|version| (id, version)));
+                self.note(id, version);
             }
         }
     }
 
-    fn forget(&mut self, path: &str) {
+    pub(super) fn forget(&mut self, path: &str) {
         if let Some(id) = self.files.at(path) {
-            self.versions.remove(&id);
+            self.note(id, None);
             self.unread.remove(path);
             self.files.remove(path);
         }

@@ -18,6 +18,12 @@ use crate::text::nfc;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct FileId(u32);
 
+impl FileId {
+    pub(crate) fn place(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// The roles whose files can be listed.
 const LISTED: [Role; 8] = [
     Role::Inert,
@@ -61,15 +67,13 @@ impl Files {
     /// Files that can take stubs, with room for this many.
     pub(crate) fn deferring(reader: Reader, room: usize) -> Self {
         let mut files = Self { reader: Some(reader), ..Self::default() };
-        files.reserve(room);
-        files
-    }
-
-    pub(crate) fn reserve(&mut self, more: usize) {
-        self.slots.reserve(more);
-        for index in [&mut self.by_path, &mut self.by_mark, &mut self.mentions] {
-            index.reserve(more);
+        // Some room is left for the files that have no stub.
+        let room = room + room / 8;
+        files.slots.reserve(room);
+        for index in [&mut files.by_path, &mut files.by_mark, &mut files.mentions] {
+            index.reserve(room);
         }
+        files
     }
 
     /// Adds a file, in place of any at its path.
@@ -77,14 +81,14 @@ impl Files {
         let file = file.into();
         self.remove(&file.path);
         let id = self.enter(&file.path, &Stub::of(&file));
-        self.slots[id.0 as usize] = Slot::Whole(file);
+        self.slots[id.place()] = Slot::Whole(file);
         id
     }
 
     /// Adds a file that is not there yet, without reading it.
     pub(crate) fn defer(&mut self, path: String, stub: Stub) -> FileId {
         let id = self.enter(&path, &stub);
-        self.slots[id.0 as usize] = Slot::Deferred(path, stub, OnceCell::new());
+        self.slots[id.place()] = Slot::Deferred(path, stub, OnceCell::new());
         id
     }
 
@@ -128,7 +132,7 @@ impl Files {
     pub(crate) fn remove(&mut self, path: &str) {
         let Some(id) = self.at(path) else { return };
         let (stub, folder) = (self.stub(id), path::folder(path));
-        self.slots[id.0 as usize] = Slot::Free;
+        self.slots[id.place()] = Slot::Free;
         self.free.push(id);
         self.by_path.remove(path, id);
         if self
@@ -151,7 +155,7 @@ impl Files {
     }
 
     pub(crate) fn stub(&self, id: FileId) -> Stub {
-        match &self.slots[id.0 as usize] {
+        match &self.slots[id.place()] {
             Slot::Deferred(_, stub, _) => stub.clone(),
             _ => Stub::of(&self[id]),
         }
@@ -159,7 +163,7 @@ impl Files {
 
     /// Unlike indexing, this never has the file read.
     pub(crate) fn path(&self, id: FileId) -> &str {
-        match &self.slots[id.0 as usize] {
+        match &self.slots[id.place()] {
             Slot::Deferred(path, ..) => path,
             _ => &self[id].path,
         }
@@ -167,7 +171,7 @@ impl Files {
 
     /// Nor does this.
     pub(crate) fn name(&self, id: FileId) -> Cow<'_, str> {
-        match &self.slots[id.0 as usize] {
+        match &self.slots[id.place()] {
             Slot::Deferred(path, ..) => nfc(path::name(path)),
             _ => self[id].name.as_str().into(),
         }
@@ -258,7 +262,7 @@ impl std::ops::Index<FileId> for Files {
 
     #[inline]
     fn index(&self, id: FileId) -> &Artifact {
-        match (&self.slots[id.0 as usize], &self.reader) {
+        match (&self.slots[id.place()], &self.reader) {
             (Slot::Whole(file), _) => file,
             (Slot::Deferred(path, _, file), Some(read)) => file.get_or_init(|| read(path).into()),
             _ => unreachable!("ids do not outlive their files, and stubs come with a reader"),

@@ -43,7 +43,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-pub(crate) use files::{FileId, Files};
+pub(crate) use files::{FileId, Files, Reader};
 pub(crate) use judge::State;
 pub(crate) use links::Target;
 pub(crate) use plan::{Action, Effect, Write};
