@@ -65,6 +65,8 @@ pub(crate) fn is_same_sentence(one: &str, other: &str) -> bool {
     one == other || sentence_key(one) == sentence_key(other)
 }
 
+type References = SmallVec<[Reference; 1]>;
+
 /// A value with the line that it stands on.
 #[derive(Clone, Debug)]
 pub(crate) struct Located<T> {
@@ -76,7 +78,7 @@ pub(crate) struct Located<T> {
 pub(crate) struct Header {
     /// The line of `back_reference`, if the key is there.
     pub(crate) cites_line: Option<usize>,
-    pub(crate) cites: Vec<Reference>,
+    pub(crate) cites: References,
     pub(crate) to: SmallVec<[Code; 1]>,
     pub(crate) to_all: bool,
     pub(crate) agreement: Option<Located<String>>,
@@ -92,8 +94,8 @@ pub(crate) struct Header {
 /// memory, and are reached through the header as if they were its own.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rare {
-    pub(crate) supersedes: Vec<Reference>,
-    pub(crate) withdraws: Vec<Reference>,
+    pub(crate) supersedes: References,
+    pub(crate) withdraws: References,
     /// Full ids, sorted.
     pub(crate) parties: Option<Located<Vec<String>>>,
     pub(crate) by: Option<Located<Option<Code>>>,
@@ -336,9 +338,9 @@ fn names(entry: &Entry) -> Result<Vec<String>, Fault> {
     Ok(names.filter(|name| !matches!(*name, "" | "AND")).map(str::to_owned).collect())
 }
 
-fn references(entry: &Entry) -> Result<Vec<Reference>, Fault> {
+fn references(entry: &Entry) -> Result<References, Fault> {
     let values = scalars(entry)?;
-    let mut found = Vec::with_capacity(values.len());
+    let mut found = References::with_capacity(values.len());
     let targets = values.iter().flat_map(|value| reference::targets(value));
     found.extend(targets.map(|text| Reference { text, line: entry.line }));
     Ok(found)

@@ -4,6 +4,7 @@ use std::fmt;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
 use serde::{Serialize, Serializer};
+use smallvec::SmallVec;
 use unicode_normalization::char::is_combining_mark;
 
 /// An agent's code, or a TYPE: `[A-Z][A-Z0-9]{1,15}`.
@@ -101,11 +102,13 @@ impl fmt::Display for Moment {
     }
 }
 
+type Codes = SmallVec<[Code; 1]>;
+
 /// A file name that fits the grammar.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     /// Sorted. One author, or the parties of a joint.
-    pub(crate) codes: Vec<Code>,
+    pub(crate) codes: Codes,
     /// The TYPE.
     pub(crate) kind: Code,
     pub(crate) moment: Moment,
@@ -117,7 +120,7 @@ impl Stamp {
     pub(crate) fn parse(name: &str) -> Result<Self, String> {
         let (stem, extension) = split_extension(name);
         let mut parts = stem.split('-').peekable();
-        let mut head = Vec::with_capacity(4);
+        let mut head = SmallVec::<[&str; 4]>::new();
         while let Some(word) = parts.next_if(|part| !part.starts_with(|c: char| c.is_ascii_digit()))
         {
             head.push(word);
@@ -166,7 +169,7 @@ pub(super) fn is_rev(word: &str) -> bool {
     matches!(word.as_bytes(), [b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'])
 }
 
-fn parse_head(head: &[&str], has_digits: bool) -> Result<(Vec<Code>, Code), String> {
+fn parse_head(head: &[&str], has_digits: bool) -> Result<(Codes, Code), String> {
     if head.is_empty() || !(has_digits || head.iter().any(|word| is_rev(word))) {
         return Err("the name is not a stamp".into());
     }
@@ -189,7 +192,7 @@ fn parse_head(head: &[&str], has_digits: bool) -> Result<(Vec<Code>, Code), Stri
     if codes.is_empty() {
         return Err("the name has no TYPE between its CODE and its REV".into());
     }
-    let (words, mut codes) = (codes, Vec::with_capacity(codes.len()));
+    let (words, mut codes) = (codes, Codes::with_capacity(codes.len()));
     for code in words {
         codes.push(word("CODE", code)?);
     }

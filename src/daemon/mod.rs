@@ -112,6 +112,8 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         loom: Loom::with_tree(root, Tree::default()),
         options,
     };
+    // Read before the files, the ledger needs no room beyond theirs. The pass reports any failure.
+    _ = daemon.loom.ledger.refresh(&daemon.loom.root);
     daemon.step();
     // Another writer's turn is waited for; git's, or a fault, may last, and is not.
     let started = Instant::now();

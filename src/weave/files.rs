@@ -42,8 +42,14 @@ pub(crate) type Reader = Box<dyn Fn(&str) -> Artifact + Send>;
 enum Slot {
     Free,
     Whole(Box<Artifact>),
-    /// Known by its stub, and read when it is first looked at.
-    Deferred(String, Stub, OnceCell<Box<Artifact>>),
+    Deferred(Box<Deferred>),
+}
+
+/// A file that is known by its stub, and read when it is first looked at.
+struct Deferred {
+    path: String,
+    stub: Stub,
+    file: OnceCell<Box<Artifact>>,
 }
 
 #[derive(Default)]
@@ -88,7 +94,8 @@ impl Files {
     /// Adds a file that is not there yet, without reading it.
     pub(crate) fn defer(&mut self, path: String, stub: Stub) -> FileId {
         let id = self.enter(&path, &stub);
-        self.slots[id.place()] = Slot::Deferred(path, stub, OnceCell::new());
+        self.slots[id.place()] =
+            Slot::Deferred(Deferred { path, stub, file: OnceCell::new() }.into());
         id
     }
 
@@ -156,7 +163,7 @@ impl Files {
 
     pub(crate) fn stub(&self, id: FileId) -> Stub {
         match &self.slots[id.place()] {
-            Slot::Deferred(_, stub, _) => stub.clone(),
+            Slot::Deferred(it) => it.stub.clone(),
             _ => Stub::of(&self[id]),
         }
     }
@@ -164,7 +171,7 @@ impl Files {
     /// Unlike indexing, this never has the file read.
     pub(crate) fn path(&self, id: FileId) -> &str {
         match &self.slots[id.place()] {
-            Slot::Deferred(path, ..) => path,
+            Slot::Deferred(it) => &it.path,
             _ => &self[id].path,
         }
     }
@@ -172,7 +179,7 @@ impl Files {
     /// Nor does this.
     pub(crate) fn name(&self, id: FileId) -> Cow<'_, str> {
         match &self.slots[id.place()] {
-            Slot::Deferred(path, ..) => nfc(path::name(path)),
+            Slot::Deferred(it) => nfc(path::name(&it.path)),
             _ => self[id].name.as_str().into(),
         }
     }
@@ -264,7 +271,7 @@ impl std::ops::Index<FileId> for Files {
     fn index(&self, id: FileId) -> &Artifact {
         match (&self.slots[id.place()], &self.reader) {
             (Slot::Whole(file), _) => file,
-            (Slot::Deferred(path, _, file), Some(read)) => file.get_or_init(|| read(path).into()),
+            (Slot::Deferred(it), Some(read)) => it.file.get_or_init(|| read(&it.path).into()),
             _ => unreachable!("ids do not outlive their files, and stubs come with a reader"),
         }
     }
