@@ -1,7 +1,6 @@
 //! The `allowed_signers` format of `ssh-keygen`: the keys whose seals count.
 
 use chrono::{DateTime, NaiveDateTime, Utc};
-use globset::Glob;
 use ssh_key::PublicKey;
 
 use crate::artifact::time::Zone;
@@ -69,13 +68,22 @@ fn entry(line: &str, now: DateTime<Utc>) -> Result<Option<PublicKey>, String> {
 }
 
 fn allows_namespace(patterns: &str) -> bool {
-    // Only `*` and `?` are special to ssh.
-    let matches = |pattern: &str| {
-        !pattern.contains(['[', '{', '\\'])
-            && Glob::new(pattern).is_ok_and(|it| it.compile_matcher().is_match(NAMESPACE))
-    };
     let mut patterns = patterns.split(',');
     patterns.clone().any(matches) && !patterns.any(|it| it.strip_prefix('!').is_some_and(matches))
+}
+
+/// Whether a pattern matches loom's namespace. Only `*` and `?` are special to ssh.
+fn matches(pattern: &str) -> bool {
+    // For each length, whether the pattern so far matches that much of the namespace.
+    let mut fits: [bool; NAMESPACE.len() + 1] = std::array::from_fn(|length| length == 0);
+    for mark in pattern.bytes() {
+        fits = std::array::from_fn(|length| match (mark, length.checked_sub(1)) {
+            (b'*', _) => fits[..=length].contains(&true),
+            (_, Some(last)) => fits[last] && (mark == b'?' || mark == NAMESPACE.as_bytes()[last]),
+            (_, None) => false,
+        });
+    }
+    fits[NAMESPACE.len()]
 }
 
 /// `YYYYMMDD[HHMM[SS]]`, in the machine's zone, or with a final `Z` in UTC.
@@ -119,6 +127,16 @@ mod tests {
             let flaw =
                 parse(&format!("# keys\nme {KEY}\n{bad}\n"), DateTime::UNIX_EPOCH).unwrap_err();
             assert_eq!(flaw.line, Some(3), "{bad}");
+        }
+    }
+
+    #[test]
+    fn patterns_are_those_of_ssh_at_any_length() {
+        for pattern in ["axm-loom", "*", "a**m", "???-*o?", &"*".repeat(300_000)] {
+            assert!(matches(pattern), "{pattern}");
+        }
+        for pattern in ["", "axm", "**/axm-loom", "[a]xm-loom", "axm-loom?", &"?".repeat(300_000)] {
+            assert!(!matches(pattern), "{pattern}");
         }
     }
 }
