@@ -183,7 +183,12 @@ impl Ledger {
         } else {
             if row.is_legacy {
                 // Its notice, if it ever needs one, is named by the id that it would have today.
-                self.by_id.entry(row.terms.id()).or_insert(place);
+                // Of several with the same terms, the least id has that name.
+                let today = row.terms.id();
+                let holder = self.get(&today).and_then(|other| self.rows.get(other as usize));
+                if holder.is_none_or(|other| other.id != today && other.id > row.id) {
+                    self.by_id.insert(today, place);
+                }
             }
             self.by_source.insert(split_extension(&row.terms.name).0, place);
             self.by_line.insert(row.terms.line(), place);
@@ -259,9 +264,13 @@ impl Ledger {
         places.filter(|&at| self.is_in_force(at) && self[at].terms.line() == *line).collect()
     }
 
-    /// The keystones that this one supersedes.
+    /// The keystones that this one supersedes, by their stored ids as in [`Self::successors`].
     pub(crate) fn predecessors(&self, place: RowId) -> impl Iterator<Item = RowId> + '_ {
-        self[place].terms.superseded.iter().filter_map(|id| self.get(id))
+        self[place]
+            .terms
+            .superseded
+            .iter()
+            .filter_map(|id| self.get(id).filter(|&old| self[old].id == *id))
     }
 
     /// The keystones that supersede this one.
@@ -271,11 +280,11 @@ impl Ledger {
         places.filter(move |&next| next != place && self[next].terms.superseded.contains(id))
     }
 
-    /// The row that revokes this one.
+    /// The row that revokes this one: of several, that with the least id.
     pub(crate) fn revocation(&self, place: RowId) -> Option<&Row> {
         let id = &self[place].id;
-        let mut rows = self.by_object.get(id).iter().map(|&other| &self[other]);
-        rows.find(|row| row.revokes.as_ref() == Some(id))
+        let rows = self.by_object.get(id).iter().map(|&other| &self[other]);
+        rows.filter(|row| row.revokes.as_ref() == Some(id)).min_by_key(|row| &row.id)
     }
 
     pub(crate) fn revocations(&self) -> impl Iterator<Item = &Row> {

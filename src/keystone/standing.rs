@@ -60,26 +60,36 @@ impl Ledger {
 
     /// Sorts oldest first: by `stamped_at`, within one instant by descent, then by id.
     pub(crate) fn sort_by_age(&self, places: &mut [RowId], zone: Zone) {
-        let mut depths = HashMap::default();
-        places.sort_by_cached_key(|&place| {
-            (self[place].time(zone), self.depth(place, &mut depths), &self[place].id)
-        });
+        let (mut depths, has_cycle) = self.depths(places);
+        if has_cycle {
+            // Depths in a cycle depend on where it is entered, which line order must not decide.
+            places.sort_unstable_by_key(|&place| &self[place].id);
+            depths = self.depths(places).0;
+        }
+        places
+            .sort_by_cached_key(|&place| (self[place].time(zone), depths[&place], &self[place].id));
     }
 
-    /// The length of the longest line of descent that ends in this row.
-    fn depth(&self, place: RowId, depths: &mut HashMap<RowId, usize>) -> usize {
-        let mut pending = vec![(place, false)];
+    /// The length of the longest line of descent that ends in each row, and whether any is a cycle.
+    fn depths(&self, places: &[RowId]) -> (HashMap<RowId, u32>, bool) {
+        const OPEN: u32 = u32::MAX;
+        let (mut depths, mut has_cycle) = (HashMap::default(), false);
+        let mut pending: Vec<_> = places.iter().rev().map(|&place| (place, false)).collect();
         while let Some((node, is_expanded)) = pending.pop() {
             if is_expanded {
-                let deepest = self.parents(node).filter_map(|parent| depths.get(&parent)).max();
+                let above = self.parents(node).map(|parent| depths[&parent]);
+                let deepest = above
+                    .inspect(|&depth| has_cycle |= depth == OPEN)
+                    .filter(|&depth| depth != OPEN)
+                    .max();
                 depths.insert(node, deepest.map_or(0, |depth| depth + 1));
             } else if let std::collections::hash_map::Entry::Vacant(unseen) = depths.entry(node) {
-                unseen.insert(0);
+                unseen.insert(OPEN);
                 pending.push((node, true));
                 pending.extend(self.parents(node).map(|parent| (parent, false)));
             }
         }
-        depths[&place]
+        (depths, has_cycle)
     }
 
     /// Groups keystones in force by their parties, and finds each group's baseline.

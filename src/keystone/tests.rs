@@ -84,3 +84,54 @@ fn derived_rows_can_be_taken_back() {
     ledger.drop_derived();
     assert_eq!(state(&ledger), before);
 }
+
+/// A self-ratified row without `v`, which may have any id.
+fn old_row(id: &str, agreement: &str, supersedes: &str) -> Row {
+    let row = serde_json::json!({
+        "id": id, "stamped_at": "2026-05-23", "parties": ["AZL-000", "BOW-000"],
+        "agreement": agreement, "mode": "course-maintenance", "ratified_by": "agents-self",
+        "source_ref": terms().name, "supersedes": supersedes,
+    });
+    Row::parse(&row.to_string()).unwrap()
+}
+
+fn in_both_orders(rows: &[Row]) -> [Ledger; 2] {
+    let lines = || rows.iter().map(|row| format!("{}\n", serde_json::json!(row.keys())));
+    let texts: [String; 2] = [lines().collect(), lines().rev().collect()];
+    texts.map(|text| Ledger::parse(text.as_bytes(), &Trust::Anyone))
+}
+
+#[test]
+fn of_old_rows_with_the_same_terms_the_least_has_todays_id() {
+    let rows = [old_row("K1", "Same.", ""), old_row("K2", "Same.", "")];
+    for ledger in in_both_orders(&rows) {
+        assert_eq!(ledger[ledger.get(&rows[0].terms.id()).unwrap()].id, "K1");
+    }
+}
+
+#[test]
+fn an_old_row_is_superseded_only_by_its_stored_id() {
+    let sealed = old_row("K1", "Old.", "").sealed(&Ruling::default());
+    for ledger in in_both_orders(&[old_row("K2", "New.", &sealed.terms.id()), sealed]) {
+        assert!(ledger.all().all(|place| ledger.is_in_force(place)));
+    }
+}
+
+#[test]
+fn of_two_revocations_the_least_counts() {
+    let row = |agreement| old_row("K1", agreement, "");
+    let [one, other] = ["One.", "Other."].map(|it| row(it).revocation(&Ruling::default()));
+    let least = one.id.clone().min(other.id.clone());
+    for ledger in in_both_orders(&[row("One."), one, other]) {
+        assert_eq!(ledger.revocation(ledger.get("K1").unwrap()).unwrap().id, least);
+    }
+}
+
+#[test]
+fn a_cycle_sorts_alike_in_any_line_order() {
+    for ledger in in_both_orders(&[old_row("K1", "One.", "K2"), old_row("K2", "Other.", "K1")]) {
+        let mut places: Vec<RowId> = ledger.all().collect();
+        ledger.sort_by_age(&mut places, Default::default());
+        assert_eq!(ledger[places[0]].id, "K2");
+    }
+}
