@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::reference::is_links;
@@ -36,10 +37,8 @@ impl Frontmatter {
     }
 
     pub(super) fn from_json(text: &str) -> Self {
-        let line_of = |key: &str| {
-            let start = text.find(&format!("\"{key}\"")).unwrap_or(0);
-            text[..start].matches('\n').count() + 1
-        };
+        let mut lines = json_key_lines(text);
+        let line_of = |_: &str| lines.next().unwrap_or(1);
         match document::json(text) {
             Ok(tree) => Self { entries: entries(tree, line_of), ..Self::default() },
             Err(flaw) => Self::broken(flaw),
@@ -59,9 +58,8 @@ impl Frontmatter {
         for block in &mut blocks {
             this.faults.extend(block.mend());
         }
-        let line_of = |key: &str| {
-            blocks.iter().find(|block| block.key == key).map_or(first_line, |block| block.line)
-        };
+        let lines: HashMap<_, _> = blocks.iter().rev().map(|it| (it.key, it.line)).collect();
+        let line_of = |key: &str| lines.get(key).copied().unwrap_or(first_line);
         let mended: String = blocks.iter().map(|block| &*block.text).collect();
         match parse(&mended) {
             Ok(tree) => this.entries = entries(tree, line_of),
@@ -91,6 +89,25 @@ pub(super) fn yaml_keys(yaml: &str) -> impl Iterator<Item = String> {
     yaml.lines().filter_map(|line| Some(keyword(split_key(line)?.0)))
 }
 
+/// The line of each top-level key of sound JSON, in order.
+fn json_key_lines(json: &str) -> impl Iterator<Item = usize> {
+    let (mut line, mut depth, mut is_quoted, mut is_escaped) = (1, 0, false, false);
+    json.bytes().filter_map(move |byte| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => is_quoted = !is_quoted,
+            _ if is_quoted => {}
+            b'\n' => line += 1,
+            b'{' => depth += 1,
+            b'}' => depth -= 1,
+            b':' if depth == 1 => return Some(line),
+            _ => {}
+        }
+        None
+    })
+}
+
 fn parse(yaml: &str) -> Result<Value, Flaw> {
     if let Some(tabbed) =
         yaml.lines().position(|line| line.starts_with('\t') && !line.trim().is_empty())
@@ -107,7 +124,7 @@ fn parse(yaml: &str) -> Result<Value, Flaw> {
     }
 }
 
-fn entries(tree: Value, line_of: impl Fn(&str) -> usize) -> Vec<Entry> {
+fn entries(tree: Value, mut line_of: impl FnMut(&str) -> usize) -> Vec<Entry> {
     let Value::Object(map) = tree else { return Vec::new() };
     let entry =
         |(key, value): (String, Value)| Entry { line: line_of(&key), key: keyword(&key), value };
@@ -117,7 +134,13 @@ fn entries(tree: Value, line_of: impl Fn(&str) -> usize) -> Vec<Entry> {
 /// The keys that parse by themselves. A broken objection must still be known as one.
 fn salvage(blocks: &[Block<'_>]) -> Vec<Entry> {
     let alone = |block: &Block<'_>| Some(entries(parse(&block.text).ok()?, |_| block.line));
-    blocks.iter().filter_map(alone).flatten().collect()
+    // The limit on aliases is for a whole text, and would be granted to each block anew.
+    blocks
+        .iter()
+        .filter(|block| !document::has_alias(&block.text))
+        .filter_map(alone)
+        .flatten()
+        .collect()
 }
 
 /// A top-level key with all the lines of its value.
@@ -249,5 +272,24 @@ impl Block<'_> {
         let line_ends = "\n".repeat(self.text.matches('\n').count());
         self.text = format!("{} {}{line_ends}", &self.text[..self.value_at], quoted(&value)).into();
         Some(Rule::Frontmatter.fault(self.line, message, help))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_json_key_has_its_own_line() {
+        let json = "{\"a\": {\"to\": \"by\\\":{\"},\n\"to\": 1,\n\"\\u0062y\": 2}";
+        let lines = Frontmatter::from_json(json).entries.into_iter().map(|entry| entry.line);
+        assert_eq!(lines.collect::<Vec<_>>(), [1, 2, 3]);
+    }
+
+    #[test]
+    fn aliases_are_not_salvaged() {
+        let yaml = "a: [&a [x, x], &b [*a, *a], *b]\nreason: R&D *must* wait\n";
+        let saved = salvage(&blocks(yaml, 1));
+        assert_eq!(saved.iter().map(|entry| &*entry.key).collect::<Vec<_>>(), ["reason"]);
     }
 }

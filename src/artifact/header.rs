@@ -1,6 +1,7 @@
 //! What loom's keys mean.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
@@ -154,6 +155,7 @@ impl Header {
     pub(super) fn read(frontmatter: &Frontmatter, faults: &mut Vec<Fault>) -> (Self, Remarks) {
         let (mut header, mut remarks) = (Self::default(), Remarks::default());
         let mut taken: Vec<&Entry> = Vec::new();
+        let mut faulty: BTreeSet<_> = faults.iter().map(|fault| fault.line).collect();
         for entry in &frontmatter.entries {
             let is_twin = |other: &&&Entry| {
                 let is_alias = [entry, other].iter().all(|entry| KEYS[..2].contains(&&*entry.key));
@@ -162,6 +164,7 @@ impl Header {
             if let Some(first) = taken.iter().find(is_twin) {
                 if !frontmatter.is_broken {
                     let message = format!("`{}` repeats the key on line {}", entry.key, first.line);
+                    faulty.insert(Some(entry.line));
                     faults.push(Rule::Frontmatter.fault(
                         entry.line,
                         message,
@@ -177,7 +180,7 @@ impl Header {
                 Ok(true) => taken.push(entry),
                 Ok(false) => remarks.unknown_keys.push(entry.key.clone()),
                 Err(fault) => {
-                    if !faults.iter().any(|known| known.line == fault.line) {
+                    if faulty.insert(fault.line) {
                         faults.push(fault);
                     }
                     remarks.refused.push(entry.key.clone());

@@ -55,16 +55,17 @@ pub(crate) fn notice_id(name: &str) -> Option<String> {
 
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     let wikilink = r"\[\[([^\[\]]+)\]\]";
-    let markdown = r#"\[[^\[\]]*\]\(\s*(?:<([^>]*)>|([^)]*?))(?:\s+"[^"]*")?\s*\)"#;
+    let markdown = r#"\[[^\[\]]*\]\(\s*(?:<([^<>]*)>|([^)]*?))(?:\s+"[^"]*")?\s*\)"#;
     Regex::new(&format!("{wikilink}|{markdown}")).expect("the pattern is fixed")
 });
 
 /// Whether a value is nothing but wikilinks and Markdown links, which YAML would take for lists.
 pub(super) fn is_links(value: &str) -> bool {
     let is_filler = |c: char| matches!(c, ',' | ' ' | '[' | ']');
+    // This stops at the first stray text: past an unclosed link, each search runs to the end.
     value.starts_with('[')
         && LINK.is_match(value)
-        && LINK.replace_all(value, "").chars().all(is_filler)
+        && LINK.split(value).all(|between| between.chars().all(is_filler))
 }
 
 /// What one written value names: nothing, one thing, or several with commas between them.
@@ -120,5 +121,12 @@ mod tests {
         let id = notice_id("AXM-INBOX-A000-05-23-13-41-v1.2-9f2c41d7ab");
         assert_eq!(id.as_deref(), Some("AXM-K-0523-1341-9f2c41d7ab"));
         assert_eq!(notice_id("AXM-INBOX-A000-05-23-13-41-gap.md"), None);
+    }
+
+    /// Either would take minutes if each link were searched for to the end of the value.
+    #[test]
+    fn unclosed_links_are_read_in_one_pass() {
+        assert_eq!(targets(&"[](<)".repeat(100_000)).len(), 100_000);
+        assert!(!is_links(&"[]([[a]]".repeat(100_000)));
     }
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, VariantAccess, Visitor};
 use serde_json::{Map, Value};
 
+pub(crate) use super::yaml_limits::has_alias;
 use super::yaml_limits::{self, MOST_LEVELS};
 use super::{Flaw, clip};
 
@@ -24,11 +25,12 @@ pub(crate) fn json(text: &str) -> Result<Value, Flaw> {
 
 /// Parses YAML. `.nan` becomes null, `.inf` stays text, and tags are dropped.
 pub(crate) fn yaml(text: &str) -> Result<Value, Flaw> {
-    yaml_limits::check(text)?;
+    let in_file = |flaw: Flaw| Flaw { line: flaw.line.map(|line| file_line(text, line)), ..flaw };
+    yaml_limits::check(text).map_err(in_file)?;
     let state = State::for_text(text);
     let tree = Tree { state: &state, depth: 0 };
     tree.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        let line = error.location().map(|at| at.line());
+        let line = error.location().map(|at| file_line(text, at.line()));
         let tabbed = |line: usize| {
             let source = text.lines().nth(line - 1).unwrap_or_default();
             source.trim_start_matches(' ').starts_with('\t')
@@ -47,9 +49,15 @@ pub(crate) fn yaml_as_text(text: &str) -> Result<Value, Flaw> {
         return Ok(typed);
     }
     Spelling(&typed).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        let line = error.location().map(|at| at.line());
+        let line = error.location().map(|at| file_line(text, at.line()));
         Flaw::new(line, cause(&error), "put the value in double quotes")
     })
+}
+
+/// A line of the parser's as an editor counts it. To YAML, three more characters end a line.
+fn file_line(text: &str, line: usize) -> usize {
+    let ends = text.matches(['\n', '\u{85}', '\u{2028}', '\u{2029}']);
+    line - ends.take(line.saturating_sub(1)).filter(|end| *end != "\n").count()
 }
 
 fn has_typed_scalar(value: &Value) -> bool {
@@ -318,5 +326,13 @@ mod tests {
             text += &format!("k{level}: &k{level} [*k{0}, *k{0}]\n", level - 1);
         }
         assert!(yaml(&text).unwrap_err().too_large);
+    }
+
+    #[test]
+    fn only_a_newline_ends_a_line() {
+        for fault in ["a: 2", "b: @", &format!("b: {}", "[".repeat(40))] {
+            let text = format!("a: \"\u{85}\u{2028}\u{2029}\"\n{fault}\n");
+            assert_eq!(yaml(&text).unwrap_err().line, Some(2), "{fault}");
+        }
     }
 }

@@ -43,6 +43,15 @@ pub(super) fn check(text: &str) -> Result<(), Flaw> {
     })
 }
 
+/// Whether a text uses an alias, or nests too deeply to tell.
+pub(crate) fn has_alias(text: &str) -> bool {
+    let refuse = |kind, _| match kind {
+        libyaml::YAML_ALIAS_EVENT => Err(Flaw::new(None, "", "")),
+        _ => Ok(()),
+    };
+    text.contains('*') && (check(text).is_err() || each_event(text.as_bytes(), refuse).is_err())
+}
+
 /// Calls `visit` with each event's kind and line, up to the end or the first fault of syntax.
 fn each_event(
     bytes: &[u8],
