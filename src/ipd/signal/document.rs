@@ -121,11 +121,18 @@ impl Source {
     /// The offset just past the colon of the last key of `path`.
     fn after(&self, path: &[String]) -> Option<usize> {
         path.iter().try_fold(self.start, |start, key| {
+            let mut comment_end = 0;
             self.words(start, key).find_map(|end| {
+                let end = Some(end).filter(|&end| end >= comment_end)?;
                 let rest =
                     self.text[end..].trim_start_matches(['"', '\'', ' ']).strip_prefix(':')?;
                 let line = self.text[..end].rsplit('\n').next().unwrap_or_default();
-                (!line.trim_start().starts_with('#')).then(|| self.text.len() - rest.len())
+                let offset = self.text.len() - rest.len();
+                if line.trim_start().starts_with('#') {
+                    comment_end = offset + rest.find('\n').unwrap_or(rest.len());
+                    return None;
+                }
+                Some(offset)
             })
         })
     }

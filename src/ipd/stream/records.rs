@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::columns::{self, Column, same_name};
@@ -11,7 +12,7 @@ use crate::ipd::signal::{self, Source};
 use crate::ipd::wording::{quote, quoted_list};
 use crate::text::Flaw;
 
-/// Records with more fields than this are not a table, and matching their names would be slow.
+/// Records with more fields than this are not a table.
 const MOST_FIELDS: usize = 1_000;
 
 type Visit<'a> = &'a mut dyn FnMut(&Value, Option<usize>) -> Result<(), Flaw>;
@@ -113,6 +114,7 @@ enum Shape {
 struct Fields {
     shape: Option<Shape>,
     columns: Vec<Column>,
+    by_name: HashMap<String, usize>,
     seen: usize,
 }
 
@@ -135,8 +137,8 @@ impl Fields {
             return Err(Flaw::new(line, message, "write one sample, or one record, an item"));
         }
         for (name, value) in item.as_object().into_iter().flatten() {
-            let known = self.columns.iter().position(|column| column.names[0] == *name);
-            let index = known.unwrap_or_else(|| {
+            let index = self.by_name.get(name).copied().unwrap_or_else(|| {
+                self.by_name.insert(name.clone(), self.columns.len());
                 self.columns.push(Column::named(vec![name.clone()]));
                 self.columns.len() - 1
             });

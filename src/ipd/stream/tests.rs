@@ -156,3 +156,10 @@ proptest::proptest! {
         }
     }
 }
+
+/// This would take minutes if each mention were traced back to the start of its line.
+#[test]
+fn a_long_comment_that_repeats_the_key_is_passed_once() {
+    let text = format!("# {}\nstream: [1, 2, x]\n", "stream: ".repeat(400_000));
+    assert_eq!(read("s.yaml", &text, None, None).unwrap_err().line, Some(2));
+}
