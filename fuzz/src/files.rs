@@ -1,0 +1,112 @@
+//! The targets for one file of a root: its name, its keys, and its references to others.
+//!
+//! What `artifact` keeps to itself is reached by compiling those few files a second time.
+#![allow(clippy::duplicate_mod)]
+
+#[allow(dead_code)]
+#[path = "../../src/artifact/frontmatter.rs"]
+mod frontmatter;
+#[path = "../../src/artifact/plain.rs"]
+mod plain;
+#[allow(dead_code)]
+#[path = "../../src/artifact/reference.rs"]
+mod reference;
+
+use chrono::DateTime;
+
+use crate::artifact::time::{self, Zone};
+use crate::artifact::{Artifact, Code, Content, Reference, Role, Stamp, notice_id, path};
+use crate::keystone::{Terms, notice};
+use crate::rule::Rule;
+use crate::{assert_line_in, first_line, text};
+use frontmatter::Frontmatter;
+
+/// The input is a file name.
+pub fn stamp(input: &[u8]) {
+    let name = String::from_utf8_lossy(input);
+    if let Ok(stamp) = Stamp::parse(&name) {
+        let (codes, extension) = (Code::join(&stamp.codes, "-"), name.rsplit('.').next().unwrap());
+        let tail = format!("-{}-{}.{extension}", stamp.moment, stamp.slug);
+        assert!(name.ends_with(&tail) && !name.contains(['/', '\\', ' ']));
+        assert!(!name.contains(text::is_unsafe));
+        assert!(stamp.codes.is_sorted_by(|a, b| a < b) && stamp.moment.in_year(2000).is_some());
+        assert_eq!(Stamp::parse(&format!("{codes}-{}-A000{tail}", stamp.kind)), Ok(stamp));
+    }
+    let file = Artifact::named(name.into(), true);
+    file.author();
+    let advice = file.faults.iter().find_map(|fault| fault.help.strip_prefix("rename it to "));
+    if let Some(mended) = advice {
+        assert_eq!(Stamp::parse(mended).ok(), file.stamp);
+        assert!(Stamp::parse(&text::nfc(mended)).is_ok(), "{mended} is no stamp once it is saved");
+    }
+    assert!(Stamp::parse(&file.name).is_ok() || !file.faults.is_empty());
+    if file.role == Role::Joint && file.faults.is_empty() {
+        let (parties, topic) = (file.parties(), file.topic());
+        let (agreement, mode) = (String::new(), crate::artifact::Mode::DirectionChange);
+        let terms = Terms { name: file.name, parties, agreement, mode, topic, superseded: vec![] };
+        assert_eq!(notice_id(&notice::name(&terms)), Some(terms.id()));
+    }
+}
+
+/// The first byte picks a kind of file, and the rest is its content.
+pub fn frontmatter(input: &[u8]) {
+    const NAMES: [(&str, &str); 10] = [
+        ("AZL-MSG", "md"),
+        ("AZL-MSG", "json"),
+        ("AZL-MSG", "yaml"),
+        ("AZL-BOW-COORD", "md"),
+        ("AZL-OBJECT", "md"),
+        ("AZL-HOLD", "json"),
+        ("CAPTAIN-VOID", "yaml"),
+        ("CAPTAIN-SEAL", "md"),
+        ("AZL-TASK", "md"),
+        ("BOW-ACK", "md"),
+    ];
+    let Some((pick, bytes)) = input.split_first() else { return };
+    let (head, extension) = NAMES[usize::from(pick.wrapping_sub(b'0')) % NAMES.len()];
+    let path = format!("coord/AZL-BOW/{head}-A000-02-29-13-05-gaps.{extension}");
+    let named = Artifact::named(path, head.starts_with("CAPTAIN"));
+    let (role, size) = (named.role, bytes.len() as u64);
+    let head = &bytes[..named.bytes_needed(size) as usize];
+    let file = named.read(Content::Bytes { head, size }, DateTime::UNIX_EPOCH);
+
+    let text = text::decode(head);
+    file.faults.iter().for_each(|fault| assert_line_in(&text, fault.line));
+    assert!(!role.is_brake() || file.role == role, "a brake became {:?}", file.role);
+    let is_told = |rule| file.faults.iter().any(|fault| fault.rule == rule);
+    assert!(!file.is_broken || is_told(Rule::Frontmatter) || is_told(Rule::TooLarge));
+    assert!(file.agreement().is_none_or(|sentence| text::tidy(sentence) == sentence));
+    time::format(file.time(Zone::Named(chrono_tz::America::Los_Angeles)));
+
+    let yaml = text::fence::split(&text).ok().flatten().map_or(&*text, |fenced| fenced.yaml);
+    if let Some(entries) = plain::entries(yaml, 2) {
+        let parsed = Frontmatter::parsed(yaml, 2);
+        assert_eq!((entries, vec![], false), (parsed.entries, parsed.faults, parsed.is_broken));
+    }
+}
+
+/// The first line is a folder, and the rest is the value of a `back_reference`.
+pub fn references(input: &[u8]) {
+    let (folder, value) = first_line(input);
+    let value = String::from_utf8_lossy(value);
+    let targets = reference::targets(&value);
+    for target in &targets {
+        assert!(text::nfc(target) == **target, "{target:?} is not in NFC");
+        let reference = Reference::to(target);
+        assert!(!reference.name().contains('/'));
+        assert!(reference.id().is_none_or(|id| id.starts_with("AXM-K-") && reference.is_stamped()));
+        if let Some(joined) = path::join(&folder, target).filter(|joined| !joined.is_empty()) {
+            assert!(joined.split('/').all(|part| !matches!(part, "" | "." | "..")), "{joined:?}");
+            assert!(path::is_within(&joined, path::folder(&joined)));
+            assert_eq!(path::join(&joined, "."), Some(joined.clone()));
+        }
+    }
+    // In quotes, any value comes through frontmatter as it was.
+    let content = format!("---\nback_reference: {}\n---\n", text::quoted(&value));
+    if content.len() <= text::fence::MOST_BYTES {
+        let content = Content::Bytes { head: content.as_bytes(), size: content.len() as u64 };
+        let file = Artifact::named("AZL-MSG-A000-05-23-13-05-gaps.md".into(), false);
+        let file = file.read(content, DateTime::UNIX_EPOCH);
+        assert_eq!(file.header.cites.into_iter().map(|it| it.text).collect::<Vec<_>>(), targets);
+    }
+}

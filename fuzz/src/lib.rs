@@ -1,0 +1,48 @@
+//! The properties that the fuzz targets assert, compiled once with the modules that they test.
+//!
+//! loom has no library, so its pure modules are borrowed by path. Most of each goes unused here.
+
+mod budget;
+mod ledger;
+mod signers;
+
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/artifact/mod.rs"]
+mod artifact;
+#[allow(dead_code)]
+#[path = "../../src/index.rs"]
+mod index;
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/keystone/mod.rs"]
+mod keystone;
+#[allow(dead_code)]
+#[path = "../../src/reach.rs"]
+mod reach;
+#[allow(dead_code)]
+#[path = "../../src/rule/mod.rs"]
+mod rule;
+#[allow(dead_code)]
+#[path = "../../src/text/mod.rs"]
+mod text;
+
+mod files;
+mod ipd;
+
+pub use budget::within_budget;
+pub use files::{frontmatter, references, stamp};
+pub use ipd::{invariants, tables};
+pub use ledger::ledger;
+pub use signers::signers;
+
+/// The input's first line, which sets a target's options, and the rest.
+fn first_line(input: &[u8]) -> (String, &[u8]) {
+    let end = memchr::memchr(b'\n', input).unwrap_or(input.len());
+    (String::from_utf8_lossy(&input[..end]).into(), input.get(end + 1..).unwrap_or_default())
+}
+
+/// An editor must be able to show the line that a message names. The end of the text counts as one.
+#[track_caller]
+fn assert_line_in(text: &str, line: Option<usize>) {
+    let lines = 1..=text.split('\n').count() + 1;
+    assert!(line.is_none_or(|line| lines.contains(&line)), "line {line:?} is not in {lines:?}");
+}
