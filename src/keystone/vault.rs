@@ -1,9 +1,11 @@
 //! What a writer must know of the receipts: the heads, and which deeds have one.
 
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+use foldhash::quality::FixedState;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
@@ -32,9 +34,15 @@ struct Own {
     key: String,
 }
 
-/// Half a hash tells receipts apart, and takes a sixth of the memory of its text.
+/// Half a hash tells deeds apart, and takes a sixth of the memory of its text.
 fn short(hash: &str) -> u128 {
     hash.get(..32).and_then(|half| u128::from_str_radix(half, 16).ok()).unwrap_or_default()
+}
+
+/// As small, but of the whole text, since a damaged hash may begin as another does.
+fn fingerprint(hash: &str) -> u128 {
+    let half = |seed| u128::from(FixedState::with_seed(seed).hash_one(hash));
+    half(1) << 64 | half(2)
 }
 
 /// The links of a line as loom writes it, found without parsing the rest. No string can hold these
@@ -58,9 +66,9 @@ impl Vault {
         self.deeds.insert(deed);
         for parent in &vault.parents {
             self.heads.remove(parent);
-            self.cited.insert(short(parent));
+            self.cited.insert(fingerprint(parent));
         }
-        if !self.cited.contains(&short(&vault.merkle_hash)) {
+        if !self.cited.contains(&fingerprint(&vault.merkle_hash)) {
             self.heads.insert(vault.merkle_hash);
         }
     }
@@ -72,5 +80,25 @@ impl Vault {
 
     pub(crate) fn has(&self, deed: &str) -> bool {
         self.deeds.contains(&short(deed))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_link_cites_nothing_in_any_order() {
+        let line = |hash: &str, parents: &[&str]| {
+            let vault = serde_json::json!({"merkle_hash": hash, "parents": parents});
+            serde_json::json!({"loom": {"key": ""}, "vault": vault}).to_string()
+        };
+        let (first, second) = ("a".repeat(64), "b".repeat(64));
+        let lines = [line(&first, &[]), line(&second, &[&first[..63]])];
+        for order in [[0, 1], [1, 0]] {
+            let mut vault = Vault::default();
+            order.iter().for_each(|&at| vault.take(&lines[at]));
+            assert_eq!(vault.heads(), [&*first, &*second]);
+        }
     }
 }
