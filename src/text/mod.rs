@@ -73,10 +73,13 @@ pub(crate) fn nearest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let reach = (word.chars().count() / 3).max(2);
+    let length = word.chars().count();
+    let reach = (length / 3).max(2);
     candidates
         .into_iter()
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .map(|candidate| (candidate.to_lowercase(), candidate))
+        .filter(|(lowered, _)| lowered.chars().count().abs_diff(length) <= reach)
+        .map(|(lowered, candidate)| (strsim::osa_distance(&word, &lowered), candidate))
         .filter(|(distance, _)| *distance <= reach)
         .min()
         .map(|(_, candidate)| candidate)
@@ -166,5 +169,10 @@ mod tests {
     #[test]
     fn markdown_escapes_markup() {
         assert_eq!(markdown("<b>[x](y)</b>"), "\\<b\\>\\[x\\](y)\\</b\\>");
+    }
+
+    #[test]
+    fn nearest_does_not_measure_words_of_very_different_lengths() {
+        assert_eq!(nearest(&"a".repeat(1_000_000), [&*"a".repeat(10_000)]), None);
     }
 }

@@ -136,12 +136,13 @@ impl Layout {
             std::cmp::Reverse(names.collect::<std::collections::BTreeSet<_>>().len())
         };
         let mut rows: Vec<_> = self.header.iter().collect();
-        rows.sort_by_key(variety);
-        let names = |index| {
-            let cells = rows.iter().map(|row| row.cell(index));
-            cells.filter(|name| !name.is_empty()).map(str::to_owned).collect()
-        };
-        (0..self.width).map(|index| Column::named(names(index))).collect()
+        rows.sort_by_cached_key(variety);
+        let mut columns: Vec<_> = (0..self.width).map(|_| Column::default()).collect();
+        for row in rows {
+            let named = columns.iter_mut().zip(row.cells()).filter(|(_, name)| !name.is_empty());
+            named.for_each(|(column, name)| column.names.push(name.to_owned()));
+        }
+        columns
     }
 }
 

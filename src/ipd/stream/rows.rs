@@ -81,7 +81,9 @@ impl<'a> Rows<'a> {
 
     /// Up to `most` rows, as far as they can be read.
     pub(super) fn first(mut self, most: usize) -> Vec<Row> {
-        std::iter::from_fn(|| self.advance().ok().flatten().cloned()).take(most).collect()
+        // A clone would keep the buffers of the widest row so far.
+        let copy = |row: &Row| Row { record: row.record.iter().collect(), ..*row };
+        std::iter::from_fn(|| self.advance().ok().flatten().map(copy)).take(most).collect()
     }
 }
 

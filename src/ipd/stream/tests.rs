@@ -163,3 +163,10 @@ fn a_long_comment_that_repeats_the_key_is_passed_once() {
     let text = format!("# {}\nstream: [1, 2, x]\n", "stream: ".repeat(400_000));
     assert_eq!(read("s.yaml", &text, None, None).unwrap_err().line, Some(2));
 }
+
+#[test]
+fn one_wide_row_is_not_paid_for_by_every_other() {
+    let wide = format!("n,v{}z\n", ",".repeat(200_000));
+    let text = "a,b\n".repeat(90) + &wide + &"1,2\n".repeat(100);
+    assert_eq!(shown(read("s.csv", &text, Some("v"), None)), ["2"; 100].join(" "));
+}
