@@ -18,7 +18,7 @@ use crate::artifact::time::{self, Zone};
 use crate::artifact::{Artifact, Code, Content, Reference, Role, Stamp, notice_id, path};
 use crate::keystone::{Terms, notice};
 use crate::rule::Rule;
-use crate::{assert_line_in, first_line, text};
+use crate::{assert_lines_in, first_line, text};
 use frontmatter::Frontmatter;
 
 /// The input is a file name.
@@ -71,7 +71,7 @@ pub fn frontmatter(input: &[u8]) {
     let file = named.read(Content::Bytes { head, size }, DateTime::UNIX_EPOCH);
 
     let text = text::decode(head);
-    file.faults.iter().for_each(|fault| assert_line_in(&text, fault.line));
+    assert_lines_in(&text, file.faults.iter().filter_map(|fault| fault.line));
     assert!(!role.is_brake() || file.role == role, "a brake became {:?}", file.role);
     let is_told = |rule| file.faults.iter().any(|fault| fault.rule == rule);
     assert!(!file.is_broken || is_told(Rule::Frontmatter) || is_told(Rule::TooLarge));

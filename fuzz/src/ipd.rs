@@ -35,7 +35,7 @@ mod interpretation {
     }
 }
 
-use crate::{assert_line_in, first_line, text};
+use crate::{assert_lines_in, first_line, text};
 use invariants::Outcome;
 use operators::{Periodicity, Stream};
 use selection::Findings;
@@ -52,7 +52,7 @@ pub fn tables(input: &[u8]) {
     let text = text::decode(file);
     let reading = match stream::from_file(NAMES[pick % NAMES.len()], &text, &binding) {
         Ok(reading) => reading,
-        Err(flaw) => return assert_line_in(&text, flaw.line),
+        Err(flaw) => return assert_lines_in(&text, flaw.line),
     };
     stream::lacks_structure(&reading.stream);
     assert!(stream::length_and_gaps(&reading.stream).0 <= text.len() || text.contains('*'));

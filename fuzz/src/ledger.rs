@@ -8,7 +8,7 @@ use crate::artifact::Mode;
 use crate::artifact::time::Zone;
 use crate::keystone::receipt::Receipt;
 use crate::keystone::{Ledger, Row, RowId, Ruling, Terms, Trust, Vault};
-use crate::{assert_line_in, signers, text};
+use crate::{assert_lines_in, signers, text};
 
 const ZONE: Zone = Zone::Named(chrono_tz::UTC);
 
@@ -33,7 +33,7 @@ pub fn ledger(input: &[u8]) {
     Ledger::parse(input, &Trust::Anyone);
     for trust in [&Trust::Anyone, &SIGNERS] {
         let [one, other] = [&forward, &backward].map(|it| Ledger::parse(it.as_bytes(), trust));
-        one.faults.iter().for_each(|fault| assert_line_in(&forward, fault.line));
+        assert_lines_in(&forward, one.faults.iter().filter_map(|fault| fault.line));
         assert_eq!(one.faults.len(), other.faults.len());
         assert_eq!(conclusions(&one), conclusions(&other));
         assert_eq!(conclusions(&one.into_history()), conclusions(&other.into_history()));
@@ -95,7 +95,8 @@ fn conclusions(ledger: &Ledger) -> Vec<String> {
         assert_eq!(ledger.get(&row.id), Some(place));
         if is_in_force {
             assert!(row.is_sealed || row.terms.mode == Mode::CourseMaintenance);
-            assert!(row.is_sealed || ledger.predecessors(place).all(|old| !ledger[old].is_sealed));
+            let has_seal = |old: RowId| ledger[old].is_sealed && !ledger[old].is_unverified;
+            assert!(row.is_sealed || !ledger.predecessors(place).any(has_seal));
             assert!(!row.is_unverified && ledger.revocation(place).is_none());
         }
         let mut later = ids(&ledger.replaced_by(place));

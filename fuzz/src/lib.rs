@@ -42,7 +42,9 @@ fn first_line(input: &[u8]) -> (String, &[u8]) {
 
 /// An editor must be able to show the line that a message names. The end of the text counts as one.
 #[track_caller]
-fn assert_line_in(text: &str, line: Option<usize>) {
+fn assert_lines_in(text: &str, named: impl IntoIterator<Item = usize>) {
     let lines = 1..=text.split('\n').count() + 1;
-    assert!(line.is_none_or(|line| lines.contains(&line)), "line {line:?} is not in {lines:?}");
+    for line in named {
+        assert!(lines.contains(&line), "line {line} is not in {lines:?}");
+    }
 }

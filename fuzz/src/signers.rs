@@ -4,7 +4,7 @@ use chrono::DateTime;
 use ssh_key::PublicKey;
 
 use crate::keystone::{Trust, armored};
-use crate::{assert_line_in, first_line, text};
+use crate::{assert_lines_in, first_line, text};
 
 pub(crate) fn trust(file: &[u8]) -> Trust {
     let now = DateTime::from_timestamp(1_780_000_000, 0).unwrap();
@@ -30,7 +30,7 @@ pub fn signers(input: &[u8]) {
     let is_bad = |line: &Trust| matches!(line, Trust::Nobody(_, flaw) if flaw.line.is_some());
     let first_bad = lines.iter().position(is_bad).map(|index| index + 1);
     if let Trust::Nobody(_, flaw) = &whole {
-        assert_line_in(&text, flaw.line);
+        assert_lines_in(&text, flaw.line);
         assert_eq!(flaw.line, first_bad);
     }
     let allowed = lines.iter().flat_map(keys).filter(|_| first_bad.is_none());
