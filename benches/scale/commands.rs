@@ -92,7 +92,10 @@ pub fn send(bench: &Bench, files: usize) -> Vec<Line> {
 
 pub fn staged(bench: &Bench, files: usize) -> Vec<Line> {
     let root = bench.scratch(files);
-    for args in [&["init"][..], &["add", "."], &["commit", "-m", "All"], &["gc", "--quiet"]] {
+    // With that threshold the files go straight into a pack, as a clone has them.
+    for args in
+        [&["init"][..], &["-c", "core.bigFileThreshold=1", "add", "."], &["commit", "-qm", "All"]]
+    {
         roots::git(&root, args);
     }
     let [own, peer] = race(bench.runs(21), |run| {
