@@ -66,7 +66,9 @@ pub(crate) struct Exhibit {
 /// The hashes of a file's decoded text, with and without its white space.
 pub(crate) fn text_hashes(bytes: &[u8]) -> [String; 2] {
     let text = decode(bytes);
-    [sha256(text.as_bytes()), sha256(text.split_whitespace().collect::<String>().as_bytes())]
+    let mut marks = String::with_capacity(text.len());
+    marks.extend(text.split_whitespace());
+    [sha256(text.as_bytes()), sha256(marks.as_bytes())]
 }
 
 /// The hash of a row as compact JSON, so that spaces and line ends do not matter.
@@ -129,8 +131,9 @@ impl Deed {
         }
     }
 
-    /// The receipt, as the child of these heads. `run` tells one run of loom from another.
-    pub(crate) fn receipt(&self, parents: &[String], at: Time, run: &str) -> Value {
+    /// The receipt's line and hash, as the child of these heads. `run` tells one run of loom from
+    /// another.
+    pub(crate) fn receipt(&self, parents: &[String], at: Time, run: &str) -> (String, String) {
         let mut receipt = json!({
             "receipt_id": uuid(&format!("{run} {} {parents:?}", self.key)),
             "timestamp": time::format(at),
@@ -165,8 +168,10 @@ impl Deed {
         if let Some(drift) = &self.drift {
             receipt["loom"]["drift"] = drift.clone();
         }
-        receipt["vault"]["merkle_hash"] = sha256(receipt.to_string().as_bytes()).into();
-        receipt
+        // `vault` comes last, and its hash last in it.
+        let unhashed = receipt.to_string();
+        let (open, hash) = (&unhashed[..unhashed.len() - "}}".len()], sha256(unhashed.as_bytes()));
+        (format!(r#"{open},"merkle_hash":"{hash}"}}}}"#), hash)
     }
 }
 

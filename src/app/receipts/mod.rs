@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 pub(crate) use feed::{Feed, event, events, kind_named};
 
@@ -17,6 +18,9 @@ use crate::keystone::receipt::{Deed, Exhibit, Kind, Receipt, text_hashes};
 use crate::store::lock::Lock;
 use crate::store::{Cursor, Met, Root, VaultFile};
 use crate::text::sha256;
+
+/// Receipts are long, so those of a burst are written this many at a time.
+const BATCH: usize = 512;
 
 static RUN: LazyLock<String> =
     LazyLock::new(|| format!("{} {:?}", std::process::id(), SystemTime::now()));
@@ -34,23 +38,30 @@ pub(super) fn record(
     root: &Root,
     lock: &Lock,
     vault: &mut VaultFile,
-    deeds: Vec<Deed>,
+    mut deeds: Vec<Deed>,
 ) -> Result<()> {
     vault.refresh(root)?;
+    deeds.retain(|deed| !vault.vault.has(&deed.key));
     let (mut parents, at) = (vault.vault.heads(), root.config.zone.at(now()));
-    let mut lines = Vec::new();
-    for mut deed in deeds.into_iter().filter(|deed| !vault.vault.has(&deed.key)) {
-        if deed.exhibits.iter().any(|exhibit| exhibit.sha256.is_none()) {
-            hash_exhibits(root, &mut deed);
+    for batch in deeds.chunks_mut(BATCH) {
+        let hash = |deed: &mut Deed| {
+            if deed.exhibits.iter().any(|exhibit| exhibit.sha256.is_none()) {
+                hash_exhibits(root, deed);
+            }
+        };
+        match batch {
+            [one] => hash(one),
+            _ => batch.par_iter_mut().with_min_len(16).for_each(hash),
         }
-        let receipt = deed.receipt(&parents, at, &RUN);
-        parents = Vec::from_iter(receipt["vault"]["merkle_hash"].as_str().map(str::to_owned));
-        lines.push(receipt.to_string());
+        let mut lines = Vec::new();
+        for deed in batch {
+            let (line, hash) = deed.receipt(&parents, at, &RUN);
+            parents = vec![hash];
+            lines.push(line);
+        }
+        vault.append(root, lock, &lines.iter().map(String::as_str).collect::<Vec<_>>())?;
     }
-    if lines.is_empty() {
-        return Ok(());
-    }
-    vault.append(root, lock, &lines.iter().map(String::as_str).collect::<Vec<_>>())
+    Ok(())
 }
 
 /// The receipt of a signal's pass. All that is slow is done before the writers' lock is taken.
