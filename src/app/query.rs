@@ -6,7 +6,8 @@ use super::lookup;
 use crate::artifact::time::{Stated, Zone};
 use crate::artifact::{Code, Mode};
 use crate::error::{Error, Result};
-use crate::keystone::{Ledger, Row, RowId};
+use crate::keystone::{Ledger, Row, RowId, Sieve};
+use crate::store::{LedgerFile, Root, ledger_scan};
 use crate::text::{nfc, tidy};
 
 /// Every condition that is set must hold.
@@ -43,10 +44,9 @@ impl Filter {
         })
     }
 
-    /// The rows that match, oldest first.
-    pub(crate) fn run(&self, ledger: &Ledger, zone: Zone) -> Result<Vec<RowId>> {
+    /// The conditions that a row meets or fails by itself.
+    fn test(&self, zone: Zone) -> Result<impl Fn(&Row) -> bool + Sync> {
         let pattern = self.pattern()?;
-        let ids = self.id.as_ref().map(|id| lookup::rows(ledger, id)).transpose()?;
         let topic = self.topic.as_ref().map(|topic| tidy(&topic.to_lowercase()));
         let (since, until) =
             (self.since.map(|it| it.start(zone)), self.until.map(|it| it.end(zone)));
@@ -56,18 +56,48 @@ impl Filter {
             };
             row.terms.parties.iter().any(|id| id.eq_ignore_ascii_case(party) || is_code(id))
         };
-        let matches = |&place: &RowId| {
-            let (row, terms) = (&ledger[place], &ledger[place].terms);
+        Ok(move |row: &Row| {
+            let terms = &row.terms;
             pattern
                 .as_ref()
                 .is_none_or(|it| it.is_match(&tidy(&terms.agreement)) || it.is_match(&terms.topic))
-                && ids.as_ref().is_none_or(|ids| ids.contains(&row.id))
                 && topic.as_ref().is_none_or(|topic| *topic == terms.topic)
                 && self.parties.iter().all(|party| has_party(row, party))
                 && self.mode.is_none_or(|mode| mode == terms.mode)
                 && self.is_sealed.is_none_or(|is_sealed| is_sealed == row.is_sealed)
                 && since.is_none_or(|since| row.time(zone).is_some_and(|time| time >= since))
                 && until.is_none_or(|until| row.time(zone).is_some_and(|time| time <= until))
+        })
+    }
+
+    /// As much of the ledger as [`Self::run`] needs, and about how many rows the whole has.
+    pub(crate) fn read(&self, root: &Root) -> Result<(Ledger, usize)> {
+        let zone = root.config.zone;
+        let text = self.text.as_deref().map(tidy).filter(|text| !self.is_regex && !text.is_empty());
+        let needle = text.and_then(|text| {
+            regex::bytes::RegexBuilder::new(&regex::escape(&text))
+                .case_insensitive(true)
+                .build()
+                .ok()
+        });
+        let sieve = Sieve { needle, wants: &self.test(zone)?, zone };
+        // Only all the ids together show whether the start of one is ambiguous.
+        let excerpt = self.id.is_none().then(|| ledger_scan::excerpt(root, &sieve)).transpose()?;
+        if let Some(excerpt) = excerpt.flatten() {
+            return Ok(excerpt);
+        }
+        let whole = LedgerFile::read(root)?.ledger;
+        let rows = whole.len() + whole.unverified.len();
+        Ok((whole, rows))
+    }
+
+    /// The rows that match, oldest first.
+    pub(crate) fn run(&self, ledger: &Ledger, zone: Zone) -> Result<Vec<RowId>> {
+        let test = self.test(zone)?;
+        let ids = self.id.as_ref().map(|id| lookup::rows(ledger, id)).transpose()?;
+        let matches = |&place: &RowId| {
+            test(&ledger[place])
+                && ids.as_ref().is_none_or(|ids| ids.contains(&ledger[place].id))
                 && (!self.in_force || ledger.is_in_force(place))
         };
         let mut places: Vec<RowId> = ledger.all().filter(matches).collect();

@@ -14,9 +14,8 @@ use crate::store::{LedgerFile, Root};
 
 const NONE_YET: &str = "No keystones yet. One is recorded when `loom weave` or `loom watch` meets a sound joint; `loom open` shows what is under way.";
 
-/// The ledger, with a word on standard error if some of its lines are left out.
-fn read(root: &Root) -> Result<Ledger> {
-    let ledger = LedgerFile::read(root)?.ledger;
+/// A word on standard error if some of the ledger's lines are left out.
+fn warn_of_faults(root: &Root, ledger: &Ledger) {
     let path = &root.config.paths.keystones;
     let mut findings =
         ledger.faults.iter().filter_map(|it| root.config.levels.finding(path, it.clone()));
@@ -26,15 +25,11 @@ fn read(root: &Root) -> Result<Ledger> {
         let _ =
             writeln!(anstream::stderr(), "{}: {}", Styled(DUE, "warning"), Styled(PLAIN, &text));
     }
-    Ok(ledger)
 }
 
 pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<()> {
     let zone = root.config.zone;
     out.is_json |= args.format == Export::Json;
-    let whole = read(root)?.into_history();
-    let past = args.as_of.map(|when| query::as_of(&whole, when, zone));
-    let ledger = past.as_ref().unwrap_or(&whole);
     let filter = Filter {
         text: args.text,
         is_regex: args.regex,
@@ -47,6 +42,11 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
         in_force: args.in_force,
         id: args.id,
     };
+    let (read, all) = filter.read(root)?;
+    warn_of_faults(root, &read);
+    let history = read.into_history();
+    let past = args.as_of.map(|when| query::as_of(&history, when, zone));
+    let ledger = past.as_ref().unwrap_or(&history);
     let mut places = filter.run(ledger, zone)?;
     let matches = places.len();
     if args.reverse {
@@ -63,7 +63,7 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
             places.iter().try_for_each(|&place| show(ledger, place, "", false, out))?
         }
     }
-    match (whole.len(), matches) {
+    match (all, matches) {
         (0, _) => out.remark(NONE_YET),
         (all, 0) => out
             .remark(&format!("No keystone matches. Drop a filter; `loom query` shows all {all}.")),
@@ -72,7 +72,8 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
 }
 
 pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -> Result<()> {
-    let ledger = read(root)?;
+    let ledger = LedgerFile::read(root)?.ledger;
+    warn_of_faults(root, &ledger);
     let named = args.folder.as_ref().and_then(|it| Code::of_folder(it.file_name()?.to_str()?)).map(
         |mut codes| {
             codes.sort_unstable();

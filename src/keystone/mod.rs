@@ -1,5 +1,6 @@
 //! Keystones: the digest, the row, the ledger of rows, and the notice that asks for a seal.
 
+mod excerpt;
 mod ledger;
 pub(crate) mod notice;
 mod reading;
@@ -13,8 +14,9 @@ mod tests;
 mod trust;
 mod vault;
 
+pub(crate) use excerpt::{Sieve, Spot};
 pub(crate) use ledger::{Ledger, RowId, Tail};
-pub(crate) use reading::is_skipped;
+pub(crate) use reading::{is_skipped, is_wide};
 pub(crate) use row::{Provenance, Row};
 pub(crate) use signers::NAMESPACE;
 pub(crate) use terms::{Line, Terms};

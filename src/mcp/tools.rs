@@ -12,7 +12,7 @@ use crate::app::query::Filter;
 use crate::app::{Loom, lookup};
 use crate::artifact::{Code, Mode, path};
 use crate::error::{Error, Result};
-use crate::store::{LedgerFile, Root};
+use crate::store::Root;
 
 /// Under the minute after which clients commonly give up on a call.
 const WAIT_SECONDS: f64 = 50.0;
@@ -259,7 +259,6 @@ fn query(root: Root, it: Arguments) -> Result<String> {
             json!({"left_out": newest(nodes.len()), "thread": nodes[newest(nodes.len())..]}),
         );
     }
-    let ledger = LedgerFile::read(&root)?.ledger;
     let filter = Filter {
         text: it.text,
         parties: it.party.into_iter().collect(),
@@ -267,6 +266,7 @@ fn query(root: Root, it: Arguments) -> Result<String> {
         in_force: it.in_force,
         ..Filter::default()
     };
+    let (ledger, _) = filter.read(&root)?;
     let places = filter.run(&ledger, root.config.zone)?;
     let rows: Vec<_> =
         places[newest(places.len())..].iter().map(|&place| ledger.keys(place)).collect();

@@ -6,6 +6,7 @@ pub(crate) mod disk;
 pub(crate) mod gauge;
 pub(crate) mod git;
 mod ledger_file;
+pub(crate) mod ledger_scan;
 mod listing;
 pub(crate) mod lock;
 mod memo;

@@ -6,6 +6,7 @@ mod consent;
 mod corners;
 mod files;
 mod format_1;
+mod large_ledger;
 mod ledger;
 mod references;
 
