@@ -2,16 +2,20 @@
 
 mod agent;
 mod args;
+mod completions;
 mod drift;
 mod explain;
 mod export;
 mod findings;
+mod help;
 mod inbox;
 mod init;
 mod ipd;
 mod keystones;
+mod manual;
 mod output;
 mod record;
+mod schema;
 mod seals;
 mod serve;
 mod setup;
@@ -22,8 +26,6 @@ mod weaving;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-
-use clap::Parser;
 
 use args::{Captain, Cli, Command};
 use output::{Output, Verdict};
@@ -40,8 +42,16 @@ enum Status {
     TimedOut = 3,
 }
 
+/// Each exit status and its meaning, for the help and the manual.
+const EXIT_STATUSES: [(&str, &str); 4] = [
+    ("0", "fine"),
+    ("1", "errors found, or the action refused"),
+    ("2", "could not run"),
+    ("3", "`wait` timed out"),
+];
+
 pub(crate) fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = help::parse();
     // A limit on file size should fail one write with a message, not end the process.
     let _ =
         signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
@@ -123,6 +133,9 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Hook { action } => setup::hook(given, action, out)?,
         Command::Service { action } => setup::service(&root()?, action, out)?,
         Command::Explain { rule } => explain::explain(rule.as_deref(), out)?,
+        Command::Completions { shell } => completions::completions(shell, out)?,
+        Command::Man { out: folder } => manual::man(folder.as_deref(), out)?,
+        Command::Schema { of } => schema::schema(of, out)?,
     }
     Ok(out.status)
 }

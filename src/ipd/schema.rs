@@ -57,7 +57,7 @@ fn fields() -> Value {
     FIELDS.iter().map(field).collect()
 }
 
-/// A signal with its wrappers on. A pass also reads one without them.
+/// A signal, with or without its wrappers.
 pub(crate) fn signal_schema() -> Value {
     let text = of_type("string");
     let query = closed(json!({
@@ -73,7 +73,13 @@ pub(crate) fn signal_schema() -> Value {
         "stream_key": {"type": ["string", "integer"]},
         "decimal": {"enum": ["point", "comma"]},
     }));
-    json!({
+    let input = json!({
+        "signal_id": text,
+        "stream": or_null(list(json!({"type": ["number", "string", "object", "null"]}))),
+        "metadata": of_type("object"),
+    });
+    let request = json!({"query": query, "input_binding": binding});
+    let mut schema = json!({
         "$schema": DIALECT,
         "title": "IPD_12 signal",
         "type": "object",
@@ -84,12 +90,8 @@ pub(crate) fn signal_schema() -> Value {
             "raw_query": text,
             "envelope": {"type": ["object", "string"], "properties": fields()},
             "envelope_sha256": text,
-            "signal_input": {"type": "object", "properties": {
-                "signal_id": text,
-                "stream": or_null(list(json!({"type": ["number", "string", "object", "null"]}))),
-                "metadata": of_type("object"),
-            }},
-            "query_envelope": {"type": "object", "properties": {"query": query, "input_binding": binding}},
+            "signal_input": {"type": "object", "properties": input},
+            "query_envelope": {"type": "object", "properties": request},
             "interpreter_config": closed(json!({
                 "normalization": {"enum": ["none", "zscore", "minmax"]},
                 "similarity_metric": {"enum": ["cosine", "euclidean", "correlation"]},
@@ -99,7 +101,13 @@ pub(crate) fn signal_schema() -> Value {
             "substrates": list(json!({"$ref": "#"})),
             "reports": list(text.clone()),
         },
-    })
+    });
+    for wrapped in [fields(), input, request] {
+        for (key, value) in wrapped.as_object().into_iter().flatten() {
+            schema["properties"][key] = value.clone();
+        }
+    }
+    schema
 }
 
 /// The keys that came after the first reports were stored are not required.

@@ -7,6 +7,7 @@ mod docs;
 mod drift;
 mod governance;
 mod hooks;
+mod install;
 mod ipd;
 mod layers;
 mod properties;

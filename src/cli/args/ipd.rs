@@ -26,6 +26,7 @@ pub(crate) enum Ipd {
     /// Print the JSON Schema of a signal, or of interpretation.json
     #[command(after_help = "Example:\n  loom ipd schema interpretation")]
     Schema {
+        /// What the schema describes
         #[arg(value_enum, default_value_t = Document::Signal)]
         of: Document,
     },

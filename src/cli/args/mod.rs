@@ -3,6 +3,8 @@
 pub(super) mod agent;
 pub(super) mod drift;
 mod flags;
+pub(super) mod groups;
+pub(super) mod install;
 pub(super) mod ipd;
 pub(super) mod record;
 mod values;
@@ -23,11 +25,7 @@ use crate::artifact::{Code, Mode};
     name = "loom",
     version,
     max_term_width = 100,
-    after_help = "\
-Example:
-  loom init --agents AZL,BOW && loom watch
-
-Exit status: 0 fine; 1 errors found, or the action refused; 2 could not run; 3 `wait` timed out."
+    after_help = "Example:\n  loom init --agents AZL,BOW && loom watch"
 )]
 pub(super) struct Cli {
     /// The root [default: the nearest folder upward with loom.yaml, coord/ or _ops/coord/]
@@ -195,13 +193,41 @@ pub(super) enum Command {
     Status,
     /// Set or remove git's pre-commit and pre-merge-commit hooks; one that is there keeps running
     #[command(after_help = "Example:\n  loom hook install")]
-    Hook { action: Setup },
+    Hook {
+        /// What to do
+        action: Setup,
+    },
     /// Write or remove the systemd user unit for this root
     #[command(after_help = "Example:\n  loom service install")]
-    Service { action: Setup },
+    Service {
+        /// What to do
+        action: Setup,
+    },
     /// Say what a rule means and how to meet it; with no rule, list them
     #[command(after_help = "Example:\n  loom explain consent-missing")]
-    Explain { rule: Option<String> },
+    Explain {
+        /// The name that a finding shows in brackets
+        rule: Option<String>,
+    },
+    /// Print the script that completes loom's commands and flags in a shell
+    #[command(after_help = "Example:\n  loom completions bash")]
+    Completions {
+        /// The shell that will load it
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, for `man -l -`
+    #[command(after_help = "Example:\n  loom man --out ~/.local/share/man/man1")]
+    Man {
+        /// Write it into this folder instead, with a page for each command beside it
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
+    /// Print the JSON Schema of frontmatter, of a ledger row or of loom.yaml
+    #[command(after_help = "Example:\n  loom schema config")]
+    Schema {
+        /// What the schema describes
+        of: install::Document,
+    },
 }
 
 impl Command {

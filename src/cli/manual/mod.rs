@@ -1,0 +1,41 @@
+//! `man`.
+
+mod pages;
+mod tables;
+
+use std::fs;
+use std::path::Path;
+
+use clap::CommandFactory;
+use serde_json::json;
+
+use super::args::Cli;
+use super::output::{Output, count};
+use crate::error::{Error, Result};
+
+pub(super) fn man(folder: Option<&Path>, out: &mut Output) -> Result<()> {
+    let mut loom = Cli::command().disable_help_subcommand(true);
+    loom.build();
+    let whole = pages::whole(&loom);
+    let Some(folder) = folder else {
+        return if out.is_json {
+            out.json(&json!({"page": whole}))
+        } else {
+            out.line(whole.trim_end())
+        };
+    };
+    let commands = loom.get_subcommands().flat_map(pages::family);
+    let mut all = vec![(pages::title(&loom), whole)];
+    all.extend(commands.map(|command| (pages::title(command), pages::single(command))));
+    let shown = folder.to_string_lossy();
+    fs::create_dir_all(folder).map_err(Error::io("make", &shown))?;
+    for (title, page) in &all {
+        let file = folder.join(format!("{title}.1"));
+        let path = file.to_string_lossy();
+        fs::write(&file, page).map_err(Error::io("write", &path))?;
+        if out.is_json {
+            out.json(&json!({"action": "written", "path": path}))?;
+        }
+    }
+    out.remark(&format!("Wrote {} to {shown}.", count(all.len(), "page")))
+}
