@@ -65,8 +65,7 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
     }
     match (all, matches) {
         (0, _) => out.remark(NONE_YET),
-        (all, 0) => out
-            .remark(&format!("No keystone matches. Drop a filter; `loom query` shows all {all}.")),
+        (_, 0) => out.remark("No keystone matches. Drop a filter; `loom query` shows them all."),
         _ => Ok(()),
     }
 }
