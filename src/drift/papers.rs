@@ -41,11 +41,13 @@ impl Measure {
     }
 }
 
-pub(crate) fn hold(terms: &Terms, measure: &Measure) -> String {
+pub(crate) fn hold(terms: &Terms, tools: &[String], measure: &Measure) -> String {
+    let tools = tools.iter().map(|tool| quoted(tool)).collect::<Vec<_>>().join(", ");
     let (id, account) = (terms.id(), measure.account());
     let lines: String = account.lines().map(|line| format!("- {}\n", markdown(line))).collect();
     format!(
-        "---\nback_reference: {}\ntriad_branch_id: {}\nmrp_state: {}\nreason: {}\n---\n\
+        "---\nback_reference: {}\ntriad_branch_id: {}\nmrp_state: {}\nreason: {}\n\
+         tools: [{tools}]\n---\n\
          # The drift guard holds {id}\n\n{lines}\n\
          Only the Captain releases {id}, with `loom seal` or `loom void`.\n",
         terms.name,

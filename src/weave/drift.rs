@@ -88,6 +88,16 @@ impl Weave<'_> {
         Rule::DriftUnstated.fault(self.files[joint].agreement_line(), message, help)
     }
 
+    /// An id does not cover tools, so a seal must not take in one that was added after the hold.
+    pub(super) fn tool_beyond_hold(&self, draft: &Row, brakes: &[FileId]) -> Option<Fault> {
+        let hold = &self.files[*brakes.iter().find(|&&id| self.is_drift_hold(id, draft))?];
+        let shown = &hold.header.frame.as_ref()?.tools;
+        let added = draft.tools.iter().find(|tool| !shown.contains(tool))?;
+        let message =
+            format!("the tool `{}` was added after {} held this joint", clip(added, 60), hold.name);
+        Some(Rule::Joint.fault(None, message, "take it out again, or propose it anew"))
+    }
+
     /// Whether this is the guard's own hold on a row or a draft.
     pub(super) fn is_drift_hold(&self, id: FileId, row: &Row) -> bool {
         let file = &self.files[id];

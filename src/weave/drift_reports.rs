@@ -33,7 +33,7 @@ impl Weave<'_> {
             match (finding, self.state(joint)) {
                 (Finding::Measured(measure), Some(State::Pending(_))) if in_scope(&file.path) => {
                     let path = format!("{}/{}", file.folder(), papers::hold_name(&row.terms));
-                    let text = Some(papers::hold(&row.terms, measure));
+                    let text = Some(papers::hold(&row.terms, &row.tools, measure));
                     let write = Write::Notice { text, copies: Vec::new() };
                     // One that is being written, or is ignored, would be written again and again.
                     if self.files.at(&path).is_none_or(|id| !self.files[id].is_unread)

@@ -73,6 +73,10 @@ impl Weave<'_> {
 
         let draft =
             self.draft_row(joint, outcome.changes_direction, &lineage, &consent.last_words, frame);
+        if let Some(fault) = self.tool_beyond_hold(&draft, &brakes) {
+            outcome.faults.push(fault);
+            return Ok(outcome);
+        }
         let verdict = self.verdict(&draft);
         let seals = self.overruling(&verdict.seals, &brakes);
         outcome.state = if !verdict.voids.is_empty() && outcome.missing.is_none() {

@@ -76,6 +76,20 @@ fn the_hold_says_why_and_only_the_captain_releases_it() {
 }
 
 #[test]
+fn a_tool_that_is_slipped_in_after_the_hold_is_not_sealed() {
+    let (root, _) = with_tools("drift:", "tools: [read]", "tools: [read, grep]");
+    let (id, proposal) =
+        (root.pending().remove(0), format!("{PAIR}/{}", name("AZL-MSG", 10, "retries")));
+    let text = root.read(&proposal);
+    root.write(&proposal, text.replace("grep", "shell"));
+    let refused = root.loom(&["seal", &id]);
+    assert!(refused.code == 1 && refused.stderr.contains("`shell` was added"), "{refused:?}");
+    root.write(&proposal, text);
+    root.loom(&["seal", &id]).ok();
+    assert_eq!(root.rows()[1]["tools"], json!(["grep", "read"]));
+}
+
+#[test]
 fn a_hold_whose_joint_is_gone_stops_nothing_else() {
     let (root, joint) = with_tools("drift:", "", "tools: [shell]");
     std::fs::remove_file(root.at(&format!("{PAIR}/{joint}"))).unwrap();
