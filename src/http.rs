@@ -10,6 +10,7 @@ use tokio::sync::watch;
 use crate::app::live::Live;
 use crate::error::{Error, Result};
 use crate::store::Root;
+use crate::text::hex;
 use crate::weave::Weave;
 
 /// The root that is served, and where.
@@ -77,7 +78,7 @@ pub(crate) fn random_token() -> Result<String> {
     getrandom::fill(&mut bytes).map_err(|error| {
         Error::failed(format!("the system gives no random numbers: {error}"), "check /dev/urandom")
     })?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex(bytes))
 }
 
 /// An error as every route but JSON-RPC gives it.

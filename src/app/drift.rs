@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::desk::Desk;
 use super::receipts;
+use crate::artifact::MOST_AGREEMENT_CHARS;
 use crate::config::{self, Config};
 use crate::drift::events::Counts;
 use crate::drift::models::Failure;
@@ -16,8 +17,6 @@ use crate::semantic::{self, Source};
 use crate::store::gauge::{ModelGauge, source};
 use crate::store::{LedgerFile, Root};
 use crate::text::{decode, tidy};
-
-const MOST_SENTENCE_CHARS: usize = 1000;
 
 fn cannot_run(failure: Failure) -> Error {
     let help = match semantic::BUILT {
@@ -134,7 +133,7 @@ pub(crate) struct Pair {
 /// Outside a root it uses the default models, if they have been fetched.
 pub(crate) fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
     let [old, new] = pair.sentences.each_ref().map(|sentence| tidy(sentence));
-    if [&old, &new].iter().any(|it| !(1..=MOST_SENTENCE_CHARS).contains(&it.chars().count())) {
+    if [&old, &new].iter().any(|it| !(1..=MOST_AGREEMENT_CHARS).contains(&it.chars().count())) {
         let help = "give two agreements, each of one sentence";
         return Err(Error::refused("a sentence is empty, or has over 1,000 characters", help));
     }

@@ -17,7 +17,7 @@ use super::time::Stated;
 use crate::rule::{Fault, Rule};
 use crate::text::{clip, keyword, nearest, nfc, tidy};
 
-const MOST_AGREEMENT_CHARS: usize = 1000;
+pub(crate) const MOST_AGREEMENT_CHARS: usize = 1000;
 
 /// The keys that make a JSON or YAML file a message. Without any of them it is an attachment.
 pub(super) const KEYS: [&str; 10] = [

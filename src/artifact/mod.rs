@@ -17,7 +17,7 @@ pub(crate) mod time;
 use chrono::{DateTime, Utc};
 
 use content::Format;
-pub(crate) use header::{Header, Mode, is_same_sentence, sentence_key};
+pub(crate) use header::{Header, MOST_AGREEMENT_CHARS, Mode, is_same_sentence, sentence_key};
 pub(crate) use reference::{Reference, notice_id};
 pub(crate) use stamp::{Code, Moment, Stamp};
 use time::{Time, Zone};

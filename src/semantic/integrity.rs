@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::catalog::{Part, Pinned};
 use super::source::fingerprint;
+use crate::text::hex;
 
 /// Says how the files stood when their sums were last right. Hashing takes longer than loading,
 /// so `check` hashes only if they have been touched since.
@@ -28,7 +29,7 @@ pub(super) fn copy(part: &Part, from: impl Read, mut to: impl Write) -> io::Resu
             Err(error) => return Err(error),
         }
     }
-    Ok(sum.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>() == part.sha256)
+    Ok(hex(sum.finalize().into()) == part.sha256)
 }
 
 pub(super) fn is_whole(part: &Part, folder: &Path) -> io::Result<bool> {

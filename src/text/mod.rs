@@ -140,9 +140,13 @@ pub(crate) fn safe_json(json: &str) -> Cow<'_, str> {
 /// Lower-case hexadecimal SHA-256.
 pub(crate) fn sha256(bytes: &[u8]) -> String {
     use sha2::{Digest, Sha256};
+    hex(Sha256::digest(bytes).into())
+}
+
+/// 256 bits in lower-case hexadecimal.
+pub(crate) fn hex(bytes: [u8; 32]) -> String {
     const DIGITS: &[u8; 16] = b"0123456789abcdef";
-    let digest: [u8; 32] = Sha256::digest(bytes).into();
-    let pairs = digest.map(|byte| [byte >> 4, byte & 15].map(|it| DIGITS[usize::from(it)]));
+    let pairs = bytes.map(|byte| [byte >> 4, byte & 15].map(|it| DIGITS[usize::from(it)]));
     String::from_utf8_lossy(pairs.as_flattened()).into_owned()
 }
 
