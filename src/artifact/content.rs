@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
-use super::frontmatter::{Frontmatter, yaml_keys};
-use super::header::KEYS;
+use super::frontmatter::{Entry, Frontmatter, yaml_keys};
+use super::header::{KEYS, TIME_KEYS};
 use super::stamp::split_extension;
 use crate::text::{fence, keyword};
 
@@ -48,6 +48,24 @@ impl Format {
             if is_too_large { Frontmatter::broken(fence::too_large(1)) } else { parse(text) },
             "",
         ))
+    }
+
+    /// The top-level keys that say when a signal was made. `text` may be any start of its file.
+    pub(super) fn times(self, text: &str) -> Frontmatter {
+        match self {
+            Self::Yaml => {
+                let is_time = |line: &&str| yaml_keys(line).any(|key| TIME_KEYS.contains(&&*key));
+                let lines: Vec<&str> = text.lines().filter(is_time).collect();
+                Frontmatter::from_yaml(&lines.join("\n"), 1)
+            }
+            Self::Json => {
+                let mut entries = Vec::new();
+                // What was met before a fault, or before the text was cut, still counts.
+                _ = serde_json::Deserializer::from_str(text).deserialize_map(Times(&mut entries));
+                Frontmatter { entries, ..Frontmatter::default() }
+            }
+            Self::Fenced | Self::Other => Frontmatter::default(),
+        }
     }
 }
 
@@ -95,6 +113,27 @@ impl<'de> Visitor<'de> for Spotter<'_> {
         while let Some(key) = entries.next_key::<String>()? {
             *self.0 |= is_key(&keyword(&key));
             entries.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
+    }
+}
+
+struct Times<'a>(&'a mut Vec<Entry>);
+
+impl<'de> Visitor<'de> for Times<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        while let Some(key) = entries.next_key::<String>()?.map(|key| keyword(&key)) {
+            if TIME_KEYS.contains(&&*key) {
+                self.0.push(Entry { key, value: entries.next_value()?, line: 1 });
+            } else {
+                entries.next_value::<IgnoredAny>()?;
+            }
         }
         Ok(())
     }

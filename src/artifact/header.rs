@@ -32,6 +32,7 @@ pub(super) const KEYS: [&str; 10] = [
     "by",
     "withdraws",
 ];
+pub(super) const TIME_KEYS: [&str; 3] = ["stamped_at", "captured", "date"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {

@@ -234,7 +234,13 @@ impl Artifact {
                 self.is_broken = true;
             }
             Content::Bytes { head, size } => {
-                self.read_text(&text::decode(head), head.len() as u64 >= size)
+                let text = text::decode(head);
+                self.read_text(&text, head.len() as u64 >= size);
+                // Most signals have no key of a message, and a long one is not read to its end.
+                if self.role == Role::Signal && self.header.stated.is_none() {
+                    let times = Format::of(&self.name).times(&text);
+                    self.header.stated = Header::read(&times, &mut Vec::new()).0.stated;
+                }
             }
         }
         self

@@ -45,7 +45,8 @@ pub(crate) fn all(files: &Files, scope: &Scope) -> Vec<Signal> {
         group.retain(|file| file.faults.is_empty());
         let mut paths: Vec<String> = group.iter().map(|file| file.path.clone()).collect();
         paths.sort();
-        if let Some(file) = group.first() {
+        // A table has no date of its own, and takes its envelope's.
+        if let Some(file) = group.iter().min_by_key(|it| (it.header.stated.is_none(), &it.path)) {
             let time = time_in_its_year(file);
             by_author.entry(file.author()).or_default().push((time, paths, is_whole));
         }

@@ -1,7 +1,7 @@
 //! Signals in coord, as `weave` passes them.
 
 use super::*;
-use crate::support::{PAIR, column};
+use crate::support::{PAIR, Run, column, program};
 
 fn stem(author: &str, minute: usize) -> String {
     format!("{author}-SIGNAL-A000-05-23-14-{minute:02}-load")
@@ -82,18 +82,36 @@ fn a_signal_that_names_its_own_report_halts_and_comes_to_rest() {
 
 #[test]
 fn a_reset_in_december_holds_in_january() {
-    let root = Root::new();
-    let drop = |day: &str, keys: &str| {
-        let stem = format!("AZL-SIGNAL-A000-{}-14-00-load", &day[5..]);
-        put(&root, &stem, &signal(&format!("date: {day}\n{keys}")));
-        stem
-    };
-    let earlier = drop("2025-12-29", "");
-    for day in ["2025-12-30", "2025-12-31"] {
-        drop(day, "session_anchor: off");
+    // By their times on disk alone, these would be in the opposite order.
+    let days =
+        [("2025-12-29", 2024), ("2025-12-30", 2023), ("2025-12-31", 2022), ("2026-01-01", 2020)];
+    let stem = |day: &str| format!("AZL-SIGNAL-A000-{}-14-00-load", &day[5..]);
+    let fields: Value = serde_yaml::from_str(&format!("{{{FIELDS}}}")).unwrap();
+    let (short, long) = (sawtooth(12), format!("[{}2]", format!("1, 2,{:9000}", "").repeat(24)));
+    for form in ["yaml", "long yaml", "json", "long json", "table"] {
+        let root = Root::new();
+        for (number, (day, year)) in days.into_iter().enumerate() {
+            let is_wrong = matches!(number, 1 | 2);
+            let anchor = if is_wrong { "session_anchor: off\n" } else { "" };
+            let yaml = format!("date: {day}\n{anchor}envelope: {fields}\n");
+            let stream = if form.starts_with("long") { &long } else { &short };
+            let files = match form {
+                "table" => vec![("csv", "1\n2\n3\n".repeat(9)), ("yaml", yaml)],
+                "yaml" | "long yaml" => vec![("yaml", format!("{yaml}stream: {stream}\n"))],
+                _ => {
+                    let head = serde_yaml::from_str::<Value>(&yaml).unwrap().to_string();
+                    vec![("json", format!("{}, \"stream\": {stream}}}", &head[..head.len() - 1]))]
+                }
+            };
+            for (extension, text) in files {
+                let path = format!("{PAIR}/{}.{extension}", stem(day));
+                root.write(&path, text);
+                let time = format!("{year}06011200");
+                Run::of(program("touch", &root.path).args(["-t", &time, &path])).ok();
+            }
+        }
+        root.loom(&["weave"]).ok();
+        assert_eq!(report(&root, &stem(days[0].0))["status"], "complete", "{form}");
+        assert_eq!(report(&root, &stem(days[3].0))["drift_log"][0]["signal"], "RESET", "{form}");
     }
-    let later = drop("2026-01-01", "");
-    root.loom(&["weave"]).ok();
-    assert_eq!(report(&root, &earlier)["status"], "complete");
-    assert_eq!(report(&root, &later)["drift_log"][0]["signal"], "RESET");
 }
