@@ -143,7 +143,7 @@ pub(crate) fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
     let gauge = ModelGauge::of(&root).filter(|gauge| is_set_up || gauge.check().is_ok());
     gauge.as_ref().map(Gauge::check).transpose().map_err(cannot_run)?;
     let topic = tidy(&pair.topic.to_lowercase());
-    let stakes = root.config.is_high_stakes(&topic).then_some("the topic is high-stakes");
+    let stakes = root.config.stakes_of(&topic);
     let old = Earlier { sentence: &old, tools: &pair.tools[0], stakes, ..Earlier::default() };
     let (tools, locale) = (&pair.tools[1], pair.locale.as_deref());
     let new = Later { sentence: &new, tools, topic: &topic, locale, revises: None };

@@ -35,6 +35,7 @@ use crate::error::{Error, Result};
 use crate::guards::hygiene;
 use crate::rule::Finding;
 use crate::store::gauge::ModelGauge;
+use crate::store::lock::Lock;
 use crate::store::{LedgerFile, Root, Tree, VaultFile};
 use crate::weave::{Scene, Weave};
 
@@ -63,8 +64,6 @@ pub(crate) struct Loom {
     /// Read only by a pass.
     vault: VaultFile,
     gauge: Option<ModelGauge>,
-    /// A pass is under way, so what the models say may be kept on disk.
-    is_writing: bool,
     /// The other files of the root that the last judgement asked for, and whether each was there.
     pub(crate) cited_files: RefCell<HashMap<String, bool>>,
 }
@@ -108,19 +107,27 @@ impl Loom {
             ledger: LedgerFile::default(),
             vault: VaultFile::default(),
             gauge: None,
-            is_writing: false,
             cited_files: RefCell::default(),
         }
     }
 
     /// Judges the root and lets `look` ask about it. Nothing is written.
     pub(crate) fn judge<T>(&mut self, look: impl FnOnce(&Weave<'_>) -> T) -> Result<T> {
+        self.judge_under(None, look)
+    }
+
+    /// Under the writers' lock, what the models say is kept on disk.
+    fn judge_under<T>(
+        &mut self,
+        lock: Option<&Lock>,
+        look: impl FnOnce(&Weave<'_>) -> T,
+    ) -> Result<T> {
         self.ledger.refresh(&self.root)?;
         self.cited_files.get_mut().clear();
         if !self.gauge.as_ref().is_some_and(|gauge| gauge.is_current(&self.root)) {
             self.gauge = ModelGauge::of(&self.root);
         }
-        let gauge = self.gauge.as_ref().inspect(|gauge| gauge.saves.set(self.is_writing));
+        let gauge = self.gauge.as_ref().inspect(|gauge| gauge.saves.set(lock.is_some()));
         let (root, cited) = (&self.root, &self.cited_files);
         let exists = |path: &str| {
             *cited.borrow_mut().entry(path.to_owned()).or_insert_with(|| root.has_file(path))

@@ -86,15 +86,28 @@ impl Loom {
         if self.tree.files.tasks().next().is_none() {
             return Ok(false);
         }
-        let restarts = self.vault.restarts;
-        self.vault.refresh(&self.root)?;
-        if self.vault.restarts != restarts {
+        self.with_vault(|loom, vault| {
+            loom.refresh_vault(vault)?;
+            loom.judge(|weave| !weave.task_deeds(&|deed| vault.vault.has(deed)).is_empty())
+        })
+    }
+
+    /// Lends the vault out, so that a judgement can look at it.
+    fn with_vault<T>(&mut self, work: impl FnOnce(&mut Self, &mut VaultFile) -> T) -> T {
+        let mut vault = std::mem::take(&mut self.vault);
+        let outcome = work(self, &mut vault);
+        self.vault = vault;
+        outcome
+    }
+
+    /// A vault that has been rewritten may have lost the receipt of any row.
+    fn refresh_vault(&mut self, vault: &mut VaultFile) -> Result<()> {
+        let restarts = vault.restarts;
+        let outcome = vault.refresh(&self.root);
+        if vault.restarts != restarts {
             self.ledger.receipted = 0;
         }
-        let vault = std::mem::take(&mut self.vault);
-        let owes = self.judge(|weave| !weave.task_deeds(&|deed| vault.vault.has(deed)).is_empty());
-        self.vault = vault;
-        owes
+        outcome
     }
 
     /// Does what a daemon would have done. `false` if the root is not fit to be judged just now.
@@ -117,11 +130,7 @@ impl Loom {
         scope: &Scope,
         observer: &mut dyn Observer,
     ) -> Result<bool> {
-        let mut vault = std::mem::take(&mut self.vault);
-        self.is_writing = true;
-        let outcome = self.rounds(lock, scope, observer, &mut vault);
-        (self.vault, self.is_writing) = (vault, false);
-        outcome
+        self.with_vault(|loom, vault| loom.rounds(lock, scope, observer, vault))
     }
 
     fn rounds(
@@ -132,13 +141,10 @@ impl Loom {
         vault: &mut VaultFile,
     ) -> Result<bool> {
         for round in 0..MOST_ROUNDS {
-            let restarts = vault.restarts;
             self.ledger.refresh(&self.root)?;
-            vault.refresh(&self.root)?;
-            let receipted = if vault.restarts == restarts { self.ledger.receipted } else { 0 };
-            let on_disk = self.ledger.ledger.all().end;
-            self.ledger.receipted = receipted;
-            let (effects, deeds, new_rows) = self.judge(|weave| {
+            self.refresh_vault(vault)?;
+            let (receipted, on_disk) = (self.ledger.receipted, self.ledger.ledger.all().end);
+            let (effects, deeds, new_rows) = self.judge_under(Some(lock), |weave| {
                 let effects = weave.plan(&|path| scope.contains(path));
                 if round == 0 || !effects.is_empty() {
                     observer.judged(weave, &effects);

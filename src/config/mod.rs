@@ -114,6 +114,11 @@ impl Config {
         self.high_stakes.0.is_match(topic)
     }
 
+    /// Why a topic's stakes are high, as the drift guard words it.
+    pub(crate) fn stakes_of(&self, topic: &str) -> Option<&'static str> {
+        self.is_high_stakes(topic).then_some("the topic is high-stakes")
+    }
+
     /// Whether an agent's role lets it give the verdict of this TYPE.
     pub(crate) fn may_give(&self, agent: Code, verdict: &str) -> bool {
         let role = self.roster.get(&agent).and_then(|agent| agent.role);

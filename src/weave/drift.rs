@@ -175,7 +175,7 @@ impl Weave<'_> {
     fn stakes(&self, frame: &Frame, topic: &str) -> Option<&'static str> {
         match frame.intensity {
             Some(Intensity::Critical) => Some("the work is critical"),
-            _ => self.config().is_high_stakes(topic).then_some("the topic is high-stakes"),
+            _ => self.config().stakes_of(topic),
         }
     }
 
