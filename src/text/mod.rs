@@ -86,18 +86,30 @@ pub(crate) fn nearest<'a>(
 }
 
 /// Whether a character could move the cursor, restyle a terminal or reorder what it shows.
-pub(crate) fn is_unsafe(c: char) -> bool {
+fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// One line that is safe on a terminal: control characters are spelled out.
+/// Whether a character takes no room, so that a model would read what a person does not. The
+/// joiners are left out, since emoji and several scripts need them.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// One line that is safe on a terminal: control and invisible characters are spelled out.
 pub(crate) fn visible(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    spelled_out(text, &[])
+}
+
+/// Like [`visible`], but the characters in `kept` stay as they are.
+pub(crate) fn spelled_out<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
+    let hides = |c: char| (is_unsafe(c) || is_invisible(c)) && !kept.contains(&c);
+    if !text.contains(hides) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if is_unsafe(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if hides(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     shown.into()
 }
@@ -168,6 +180,7 @@ mod tests {
     #[test]
     fn visible_spells_out_controls() {
         assert_eq!(visible("a\x1b[2J\u{9b}\u{202e}\n"), "a\\u{1b}[2J\\u{9b}\\u{202e}\\n");
+        assert_eq!(visible("a\u{e0041}\u{200b}b\u{200d}"), "a\\u{e0041}\\u{200b}b\u{200d}");
     }
 
     #[test]

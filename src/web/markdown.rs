@@ -1,26 +1,20 @@
 //! Markdown as HTML in which everything that an agent wrote is text.
 //!
 //! Raw HTML is shown as it was typed. Nothing is fetched: an image becomes a link. A link leads to
-//! the web, to mail, or to a file on this page, or is dropped for its words.
+//! the web, to mail, or to a file on this page, or is shown as its words and its address.
+
+use std::ops::Range;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::app::views::documents::Text;
 use crate::artifact::path;
-use crate::text::is_unsafe;
+use crate::text::spelled_out;
 
-/// Characters that would reorder what is shown are spelled out.
+/// Characters that would hide or reorder what is shown are spelled out.
 fn plain(text: &str) -> Event<'static> {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_unsafe(c) && !matches!(c, '\n' | '\t') {
-            shown.extend(c.escape_default())
-        } else {
-            shown.push(c)
-        }
-    }
-    Event::Text(shown.into())
+    Event::Text(spelled_out(text, &['\n', '\t']).into_owned().into())
 }
 
 /// The opening tag of a link from a file in `folder`, if it may be followed.
@@ -45,23 +39,76 @@ fn anchor(folder: &str, address: &str) -> Option<String> {
     }
 }
 
+/// Finds the words that Markdown would drop: a table's surplus cells, a fence's label, a link's
+/// definition or title. The Captain must see all that the agents can read.
+struct Leftovers<'a> {
+    source: &'a str,
+    /// All before this has been shown, or is markup.
+    done: usize,
+}
+
+impl Leftovers<'_> {
+    fn skip_to(&mut self, end: usize) {
+        self.done = self.done.max(end);
+    }
+
+    /// The words before `end` that no event has had, between two tags.
+    fn up_to(&mut self, end: usize, [open, close]: [&'static str; 2]) -> Vec<Event<'static>> {
+        let gap = self.source.get(self.done..end).unwrap_or_default();
+        self.skip_to(end);
+        if !gap.contains(char::is_alphanumeric) {
+            return Vec::new();
+        }
+        let words = gap.trim_start_matches(|c: char| c.is_whitespace() || "|]>`~".contains(c));
+        let words = words.trim_end_matches(|c: char| c.is_whitespace() || c == '|');
+        vec![Event::Html(open.into()), plain(words), Event::Html(close.into())]
+    }
+
+    fn before(&mut self, event: &Event<'_>, range: Range<usize>) -> Vec<Event<'static>> {
+        const ASIDE: [&str; 2] = [r#"<p class="aside lines">"#, "</p>"];
+        let own = &self.source[range.clone()];
+        match event {
+            Event::End(TagEnd::Link | TagEnd::Image) => self.up_to(range.end, [" ", ""]),
+            Event::End(TagEnd::TableRow | TagEnd::TableHead) => {
+                self.up_to(range.end, ["<td>", "</td>"])
+            }
+            Event::End(_) => self.up_to(range.end, ASIDE),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
+                self.up_to(range.start + own.lines().next().map_or(0, str::len), ASIDE)
+            }
+            other => {
+                let events = self.up_to(range.start, ASIDE);
+                self.skip_to(match other {
+                    Event::Start(Tag::Item) => {
+                        range.end - own.trim_start().trim_start_matches(char::is_numeric).len()
+                    }
+                    Event::Start(_) => range.start,
+                    _ => range.end,
+                });
+                events
+            }
+        }
+    }
+}
+
 pub(super) fn html(text: &Text) -> String {
-    let block = |text: &str| {
-        [
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
-            plain(text),
-            Event::End(TagEnd::CodeBlock),
-        ]
-    };
+    let code_block = || Event::Start(Tag::CodeBlock(CodeBlockKind::Indented));
     let mut events = Vec::new();
     if !text.verbatim.trim().is_empty() {
-        events.extend(block(&text.verbatim));
+        events.extend([code_block(), plain(&text.verbatim), Event::End(TagEnd::CodeBlock)]);
     }
-    // For each link that is open, whether it got a tag.
-    let mut links: Vec<bool> = Vec::new();
-    for event in
-        Parser::new_ext(&text.markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
-    {
+    // For each link that is open, whether it got a tag, and whether it has a title.
+    let mut links: Vec<(bool, bool)> = Vec::new();
+    let mut leftovers = Leftovers { source: &text.markdown, done: 0 };
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    for (event, range) in Parser::new_ext(&text.markdown, options).into_offset_iter() {
+        if let Event::End(TagEnd::Link | TagEnd::Image) = event
+            && let Some((true, has_title)) = links.pop()
+        {
+            events.push(Event::Html("</a>".into()));
+            leftovers.skip_to(if has_title { 0 } else { range.end });
+        }
+        events.extend(leftovers.before(&event, range));
         match event {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 events.push(plain(&text))
@@ -72,24 +119,23 @@ pub(super) fn html(text: &Text) -> String {
                 Event::Html("</code>".into()),
             ]),
             // A fence's language would become a class of the agent's choosing.
-            Event::Start(Tag::HtmlBlock | Tag::CodeBlock(_)) => {
-                events.push(Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)));
-            }
+            Event::Start(Tag::HtmlBlock | Tag::CodeBlock(_)) => events.push(code_block()),
             Event::End(TagEnd::HtmlBlock) => events.push(Event::End(TagEnd::CodeBlock)),
             // Alignment would be an inline style, which the page's policy forbids.
             Event::Start(Tag::Table(_)) => events.push(Event::Start(Tag::Table(Vec::new()))),
-            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
-                let tag =
-                    anchor(path::folder(&text.path), &dest_url).filter(|_| !links.contains(&true));
-                links.push(tag.is_some());
+            Event::Start(
+                Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. },
+            ) => {
+                let is_nested = links.iter().any(|link| link.0);
+                let tag = anchor(path::folder(&text.path), &dest_url).filter(|_| !is_nested);
+                links.push((tag.is_some(), !title.is_empty()));
                 events.extend(tag.map(|tag| Event::Html(tag.into())));
             }
-            Event::End(TagEnd::Link | TagEnd::Image) => {
-                events.extend((links.pop() == Some(true)).then(|| Event::Html("</a>".into())));
-            }
+            Event::End(TagEnd::Link | TagEnd::Image) => {}
             other => events.push(other),
         }
     }
+    events.extend(leftovers.before(&Event::End(TagEnd::Paragraph), 0..text.markdown.len()));
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());
     html
@@ -118,11 +164,11 @@ mod tests {
             ),
             (
                 "[a](javascript:x()) [b](JaVa&#x53;cript:x) <data:text/html,x>",
-                "<p>a b data:text/html,x</p>",
+                "<p>a (javascript:x()) b (JaVa&amp;#x53;cript:x) data:text/html,x</p>",
             ),
             (
                 "[a](//example.com) [b](/api/seal) [c](../../../../etc/passwd) [d](#/inbox)",
-                "<p>a b c d</p>",
+                "<p>a (//example.com) b (/api/seal) c (../../../../etc/passwd) d (#/inbox)</p>",
             ),
             (
                 "![plot](p%20.svg)",
@@ -132,11 +178,49 @@ mod tests {
                 r#"[a](https://example.com/"onclick="x&y)"#,
                 r#"<p><a href="https://example.com/%22onclick=%22x&amp;y" target="_blank" rel="noopener noreferrer">a</a></p>"#,
             ),
-            ("```seal\n`<b>`\n```", "<pre><code>`&lt;b&gt;`</code></pre>"),
+            (
+                "```seal\n`<b>`\n```",
+                r#"<p class="aside lines">seal</p><pre><code>`&lt;b&gt;`</code></pre>"#,
+            ),
+            ("1. a\n2. b", "<ol><li>a</li><li>b</li></ol>"),
             ("a\u{202e}b `<i>`", "<p>a\\u{202e}b <code>&lt;i&gt;</code></p>"),
         ] {
             assert_eq!(rendered(markdown), expected);
         }
         assert!(!rendered("| a |\n|--:|\n| b |").contains("style"));
+    }
+
+    #[test]
+    fn no_word_is_dropped() {
+        for markdown in [
+            "| step |\n|---|\n| `make || WORD` |",
+            "| a |\n|---|\n| b | WORD |\n| c |",
+            "[Warning]: WORD",
+            "[a]: one\n[a]: WORD\n\ntext",
+            "> - [//]: # (WORD)",
+            "```sh WORD\n```",
+            "[a](https://example.com \"WORD\")",
+            "[a](s3://WORD)",
+        ] {
+            assert_eq!(rendered(markdown).matches("WORD").count(), 1, "{markdown}");
+        }
+    }
+
+    #[test]
+    fn no_mix_of_markup_drops_a_word_or_lets_a_tag_through() {
+        let marks = [
+            "|", "\n", "\n\n", "|-|\n", "`", "```", "[", "]", "]: ", "](x:", ")", "> ", "- ",
+            "1. ", "*", "# ", "<q>", "é", " ", "\t", "\\", "\r\n",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let part =
+                |_| if random.u8(..4) == 0 { "W" } else { marks[random.usize(..marks.len())] };
+            let markdown: String = (0..14).map(part).collect();
+            let html = rendered(&markdown);
+            let is_whole =
+                html.contains("href") || html.matches('W').count() == markdown.matches('W').count();
+            assert!(is_whole && !html.contains("<q>"), "{markdown:?} gave {html}");
+        }
     }
 }
