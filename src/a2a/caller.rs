@@ -63,11 +63,14 @@ impl Caller {
         Ok(tokens::holder(&root, &token)?.map(|agent| Self { agent, site, root, token, changes }))
     }
 
-    /// Waits for the root to change. `false` if the token has been revoked, or the server stops.
+    /// Waits for the root to change. `false` if the token no longer counts, or the server stops.
     pub(super) async fn next_change(&mut self) -> bool {
         loop {
             let tick = tokio::time::timeout(RECHECK, self.changes.changed()).await;
-            if tokens::holder(&self.root, &self.token) != Ok(Some(self.agent)) {
+            // The roster may have changed too.
+            let changed = tick.is_ok().then(|| self.root.reopen().ok()).flatten();
+            let root = changed.as_ref().unwrap_or(&self.root);
+            if tokens::holder(root, &self.token) != Ok(Some(self.agent)) {
                 return false;
             }
             if let Ok(tick) = tick {

@@ -87,13 +87,22 @@ fn take(object: &mut Object, names: &[&str]) -> Option<String> {
     Some(text)
 }
 
+/// Whether an object has a skill of loom's, and not just a key of that name.
+fn names_a_skill(object: &Object) -> bool {
+    take(&mut object.clone(), SKILL).is_some_and(|it| is_status(&it) || Skill::parse(&it).is_some())
+}
+
+fn is_status(skill: &str) -> bool {
+    keyword(skill) == keyword(status::SKILL)
+}
+
 /// The texts of a message, and its data. A text that is a JSON object with a skill counts as data.
 fn split(parts: Vec<Object>) -> Outcome<(Vec<String>, Vec<Object>)> {
     let (mut texts, mut data) = (Vec::new(), Vec::new());
     for mut part in parts {
         match (part.remove("text"), part.remove("data")) {
             (Some(Value::String(text)), _) => match serde_json::from_str::<Object>(&text) {
-                Ok(object) if take(&mut object.clone(), SKILL).is_some() => data.push(object),
+                Ok(object) if names_a_skill(&object) => data.push(object),
                 _ => texts.push(text),
             },
             (_, Some(Value::Object(object))) => data.push(object),
@@ -125,18 +134,30 @@ impl SendParams {
         }
         let (mut texts, mut data) = split(parts)?;
         let mut metadata: Vec<Object> = metadata.into_iter().chain(self.metadata).collect();
-        let mut field = |names| metadata.iter_mut().chain(&mut data).find_map(|it| take(it, names));
-        let wish = match (field(SKILL), task_id) {
-            (Some(skill), task) if keyword(&skill) == keyword(status::SKILL) => {
-                Wish::Status { item: field(ITEM).or(task) }
+        let mut stated = |names| metadata.iter_mut().find_map(|it| take(it, names));
+        let (skill, to, topic, item) = (stated(SKILL), stated(TO), stated(TOPIC), stated(ITEM));
+        // Where the metadata routes the message, a `skill` that is not loom's is the caller's data.
+        let is_routed = to.is_some() || task_id.is_some();
+        let mut routing = data.iter_mut().filter(|it| !is_routed || names_a_skill(it));
+        let skill = skill.or_else(|| routing.find_map(|it| take(it, SKILL)));
+        let mut field = |names| data.iter_mut().find_map(|it| take(it, names));
+        let wish = match (skill, task_id) {
+            (Some(skill), task) if is_status(&skill) => {
+                Wish::Status { item: item.or_else(|| field(ITEM)).or(task) }
             }
             (_, Some(task)) => Wish::FollowUp { task },
-            (skill, None) => new_task(skill.as_deref(), field(TO), field(TOPIC))?,
+            (skill, None) => {
+                let to = to.or_else(|| field(TO));
+                // A topic is cut short, and a `subject` or `title` may be part of the work.
+                let copied = || data.iter().find_map(|it| take(&mut it.clone(), TOPIC));
+                new_task(skill.as_deref(), to, topic.or_else(copied))?
+            }
         };
         // Data that is not about the routing is part of what the Captain seals.
         for mut object in data {
             texts.extend(take(&mut object, TEXT));
-            if !object.is_empty() {
+            let is_only_topic = object.len() == 1 && object.contains_key("topic");
+            if !object.is_empty() && !(is_only_topic && matches!(wish, Wish::Task { .. })) {
                 texts.push(format!("```json\n{:#}\n```", Value::from(object)));
             }
         }

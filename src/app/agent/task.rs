@@ -93,7 +93,7 @@ pub(crate) fn follow_up(root: &Root, author: Code, task: &str, saying: &Saying) 
     let time = desk.time;
     let addition = desk.ask(|weave| {
         let id = tasks::find(weave, author, task).ok_or_else(|| tasks::unknown(task))?;
-        if weave.children(id).into_iter().any(|it| saying.is_in(weave, author, it)) {
+        if weave.children(id).into_iter().chain([id]).any(|it| saying.is_in(weave, author, it)) {
             return Ok(None);
         }
         let (file, stage) = (&weave.files[id], weave.stage(id).unwrap_or(Stage::Invalid));

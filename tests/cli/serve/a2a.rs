@@ -407,3 +407,35 @@ fn a_recipient_cannot_read_in_the_thread_what_the_author_added_after_the_seal() 
     let shows = |token| team.result(token, "message/send", &query).to_string().contains("backups");
     assert_eq!((shows(&team.azl), shows(&team.bow)), (true, false));
 }
+
+#[test]
+fn data_that_only_looks_like_routing_reaches_the_task() {
+    let team = Team::new();
+    let data = json!({"skill": "python", "subject": "Quarterly report"});
+    for (id, part) in [("a", json!({"data": data})), ("b", json!({"text": data.to_string()}))] {
+        let mut params = saying(id, "", json!({"to": "BOW"}));
+        params["message"]["parts"] = json!([part]);
+        let task = team.result(&team.azl, "message/send", &params);
+        let file = team.root.read(text(&task["metadata"]["path"]));
+        assert!(file.contains("\"python\"") && file.contains("\"subject\""), "{file}");
+    }
+}
+
+#[test]
+fn a_task_that_is_sent_again_with_its_id_writes_nothing() {
+    let team = Team::new();
+    let task = team.dispatch("Rebuild.");
+    team.result(&team.azl, "message/send", &adding(&task, "Rebuild.", "Rebuild."));
+    assert_eq!(team.root.json(&["inbox"]).len(), 1);
+}
+
+#[test]
+fn an_agent_that_leaves_the_roster_loses_its_stream() {
+    let team = Team::new();
+    let mut events = team.server.request("/a2a/events", &team.cat, &[], None);
+    assert_eq!(events.status, 200);
+    team.root.write("loom.yaml", "agents:\n  AZL: {}\n  BOW: {}\n");
+    let deadline = Instant::now() + PATIENCE;
+    let mut lines = std::io::BufRead::lines(&mut events.body);
+    assert!(lines.all(|_| Instant::now() < deadline));
+}
