@@ -21,9 +21,9 @@ use crate::text::{decode, tidy};
 fn cannot_run(failure: Failure) -> Error {
     let help = match semantic::BUILT {
         true => "`loom drift setup` fetches the models, and `--from DIR` takes them from a folder",
-        false => "install loom with `--features semantic`, then run `loom drift setup`",
+        false => "after that, run `loom drift setup`",
     };
-    Error::failed(failure.0, help)
+    Error::failed(failure.to_string(), help)
 }
 
 fn default_models() -> ModelNames {
@@ -72,7 +72,7 @@ pub(crate) fn set_up(found: Option<Root>, wishes: Wishes<'_>) -> Result<SetUp> {
         nli: wishes.nli.map_or(current.nli, |it| settled(&root, it)),
     };
     let settings = found.as_ref().map(|root| settings_with(root, &models)).transpose()?;
-    for named in [&models.embedding, &models.nli].into_iter().filter(|_| semantic::BUILT) {
+    for named in [&models.embedding, &models.nli] {
         if let Source::Named(name) = source(&root.folder, named) {
             semantic::fetch(&name, wishes.from, wishes.is_quiet)?;
         }

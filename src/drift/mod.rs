@@ -152,7 +152,7 @@ impl Finding {
             Self::Unmeasured(failure) => serde_json::json!({
                 "triad_branch_id": Branch::FailSafe,
                 "mrp_state": Route::FailSafe,
-                "reason": failure.0,
+                "reason": failure.to_string(),
                 "unmeasured": true,
             }),
         }

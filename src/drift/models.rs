@@ -12,8 +12,14 @@ pub(crate) struct Inference {
 
 /// Why a model gave no answer, in words for a person.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct Failure(pub String);
+pub(crate) enum Failure {
+    /// It cannot be run at all.
+    #[error("{0}")]
+    Unavailable(String),
+    #[cfg_attr(not(feature = "semantic"), expect(dead_code, reason = "only a model finds it"))]
+    #[error("the two sentences come to {length} tokens, and the NLI model reads at most {limit}")]
+    TooLong { length: usize, limit: usize },
+}
 
 pub(crate) trait Models {
     /// One vector of unit length for each sentence.

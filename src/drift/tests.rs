@@ -8,7 +8,7 @@ struct Fixed {
 
 impl Models for Fixed {
     fn embed(&self, _: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
-        Err(Failure("only distances are asked for".into()))
+        Err(Failure::Unavailable("only distances are asked for".into()))
     }
 
     fn infer(&self, pairs: &[(&str, &str)]) -> Result<Vec<Inference>, Failure> {

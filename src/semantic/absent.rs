@@ -18,5 +18,5 @@ pub(crate) fn load(
     _embedding: &Source,
     _nli: &Source,
 ) -> Result<Box<dyn Models + Send + Sync>, Failure> {
-    Err(Failure(format!("{CAUSE}; {REMEDY}")))
+    Err(Failure::Unavailable(format!("{CAUSE}; {REMEDY}")))
 }

@@ -20,7 +20,7 @@ impl Embedder {
     pub(super) fn new(mut model: Model) -> Result<Self, Failure> {
         if model.config.architectures.iter().any(|name| name.ends_with("Classification")) {
             let cause = "it describes a classifier, not a model of sentence embeddings";
-            return Err(Failure(format!(
+            return Err(Failure::Unavailable(format!(
                 "cannot use {}: {cause}; name an embedding model, such as {}",
                 model.place.folder.join(CONFIG).display(),
                 super::EMBEDDING

@@ -75,10 +75,12 @@ impl Place {
         };
         let model = catalog::find(name).ok_or_else(|| {
             let (cause, remedy) = catalog::unknown(name);
-            Failure(format!("{cause}; {remedy}"))
+            Failure::Unavailable(format!("{cause}; {remedy}"))
         })?;
         let cache = cache().ok_or_else(|| {
-            Failure(format!("there is no home folder to find {name} in; set LOOM_MODELS"))
+            Failure::Unavailable(format!(
+                "there is no home folder to find {name} in; set LOOM_MODELS"
+            ))
         })?;
         let place = Self { folder: cache.join(name), remedy: "run `loom drift setup`" };
         integrity::check(model, &place.folder).map_err(|(file, cause)| place.blame(file)(cause))?;
@@ -87,7 +89,12 @@ impl Place {
 
     fn explain(&self, fault: Fault) -> Failure {
         let path = self.folder.join(fault.file);
-        Failure(format!("cannot use {}: {}; {}", path.display(), fault.cause, self.remedy))
+        Failure::Unavailable(format!(
+            "cannot use {}: {}; {}",
+            path.display(),
+            fault.cause,
+            self.remedy
+        ))
     }
 
     /// For `map_err`: this file is at fault.

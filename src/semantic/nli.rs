@@ -26,7 +26,7 @@ impl Nli {
         let (3, [Some(entailment), Some(neutral), Some(contradiction)]) =
             (labels.len(), ["entailment", "neutral", "contradiction"].map(output))
         else {
-            return Err(Failure(format!(
+            return Err(Failure::Unavailable(format!(
                 "cannot use {}: its id2label is not entailment, neutral and contradiction; \
                 name an NLI model, such as {}",
                 model.place.folder.join(CONFIG).display(),
@@ -50,10 +50,7 @@ impl Nli {
         let (texts, limit) = (self.model.tokenize(pairs)?, self.model.config.limit());
         // To cut a pair short would hide a change at its end.
         if let Some(length) = texts.iter().map(|text| text.ids.len()).find(|&n| n > limit) {
-            return Err(Failure(format!(
-                "the two sentences come to {length} tokens, and the NLI model reads at most \
-                {limit}; shorten them"
-            )));
+            return Err(Failure::TooLong { length, limit });
         }
         let answers = self.model.run(&texts, |states| {
             let pooled = self.pooler.forward(&states.narrow(0, 0, 1)?)?;

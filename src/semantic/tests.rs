@@ -17,7 +17,7 @@ use super::fetch::{Origin, install, search};
 use super::hub::Hub;
 use super::tokenizer::Tokenizer;
 use super::{EMBEDDING, NLI, Source, fetch, identity, integrity, load};
-use crate::drift::models::{Inference, Models};
+use crate::drift::models::{Failure, Inference, Models};
 
 const DEBERTA: &str = "cross-encoder/nli-deberta-v3-xsmall";
 const TOLERANCE: f32 = 1e-3;
@@ -85,7 +85,7 @@ fn a_pair_past_the_limit_is_not_cut_short() {
     let long = "word ".repeat(300);
     for name in CATALOG.iter().map(|model| model.name).filter(|name| *name != EMBEDDING) {
         let failure = models(name).infer(&[("a", "b"), (&long, &long)]).unwrap_err();
-        assert!(failure.0.contains("at most 512"), "{failure}");
+        assert!(matches!(failure, Failure::TooLong { limit: 512, .. }), "{failure}");
     }
 }
 
@@ -137,7 +137,7 @@ fn source(folder: &TempDir) -> Source {
 fn failure(embedding: &TempDir, nli: &TempDir) -> String {
     let run = load(&source(embedding), &source(nli))
         .and_then(|models| models.embed(&["a"]).and_then(|_| models.infer(&[("a", "b")])));
-    run.unwrap_err().0
+    run.unwrap_err().to_string()
 }
 
 #[test]
@@ -151,7 +151,9 @@ fn a_folder_is_a_model_whose_labels_come_in_its_own_order() {
 
     fs::remove_file(nli.path().join(TOKENIZER)).unwrap();
     assert_eq!(identity(&source(&nli)), None);
-    assert!(load(&source(&embedding), &source(&nli)).err().unwrap().0.contains(TOKENIZER));
+    assert!(
+        load(&source(&embedding), &source(&nli)).err().unwrap().to_string().contains(TOKENIZER)
+    );
 }
 
 #[test]

@@ -36,20 +36,16 @@ impl Weave<'_> {
         let finding = match self.measure(settings, joint, draft) {
             Ok(None) => return outcome,
             Ok(Some(measure)) => Finding::Measured(Box::new(measure)),
+            // Waiting would not help.
+            Err(failure @ Failure::TooLong { .. }) => {
+                let reason = format!("the drift guard cannot compare it: {failure}");
+                return self.held_for(reason, outcome);
+            }
             Err(failure) => Finding::Unmeasured(failure),
         };
         match &finding {
             Finding::Measured(measure) if measure.route >= Route::Hold => {
-                let mut reasons = match outcome.state {
-                    State::Pending(reasons) => reasons,
-                    _ => Vec::new(),
-                };
-                reasons.push(measure.summary());
-                let seals = self.overruling(&self.verdict(draft).seals, &outcome.brakes);
-                outcome.state = match seals.is_empty() {
-                    true => State::Pending(reasons),
-                    false => State::Sealed(self.ruling(&seals, &outcome.brakes)),
-                };
+                outcome = self.held_for(measure.summary(), outcome);
             }
             // The Captain decides it whatever the guard says.
             _ if !is_alone => return outcome,
@@ -69,6 +65,22 @@ impl Weave<'_> {
         let is_refused = outcome.state == State::Invalid;
         let measured = if is_refused { outcome.draft.take() } else { outcome.draft.clone() };
         outcome.drift = measured.map(|row| Box::new((row, finding)));
+        outcome
+    }
+
+    /// The outcome of a joint that needs a seal for this reason too.
+    fn held_for(&self, reason: String, mut outcome: Outcome) -> Outcome {
+        let mut reasons = match outcome.state {
+            State::Pending(reasons) => reasons,
+            _ => Vec::new(),
+        };
+        reasons.push(reason);
+        let seals = outcome.draft.as_ref().map(|draft| self.verdict(draft).seals);
+        let seals = self.overruling(&seals.unwrap_or_default(), &outcome.brakes);
+        outcome.state = match seals.is_empty() {
+            true => State::Pending(reasons),
+            false => State::Sealed(self.ruling(&seals, &outcome.brakes)),
+        };
         outcome
     }
 

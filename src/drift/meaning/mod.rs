@@ -118,7 +118,10 @@ fn infer(old: &Sentence, new: &Sentence, models: &dyn Models) -> Result<Inferenc
         return Ok(IDENTICAL);
     }
     let answers = models.infer(&[(&premise, &hypothesis)])?;
-    answers.first().copied().ok_or_else(|| Failure("the NLI model gave no answer".to_owned()))
+    answers
+        .first()
+        .copied()
+        .ok_or_else(|| Failure::Unavailable("the NLI model gave no answer".to_owned()))
 }
 
 #[cfg(test)]
@@ -130,11 +133,13 @@ mod tests {
 
     impl Models for Fixed {
         fn embed(&self, _: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
-            Err(Failure("no model".to_owned()))
+            Err(Failure::Unavailable("no model".to_owned()))
         }
 
         fn infer(&self, pairs: &[(&str, &str)]) -> Result<Vec<Inference>, Failure> {
-            self.0.map(|nli| vec![nli; pairs.len()]).ok_or(Failure("no model".to_owned()))
+            self.0
+                .map(|nli| vec![nli; pairs.len()])
+                .ok_or(Failure::Unavailable("no model".to_owned()))
         }
     }
 

@@ -161,3 +161,17 @@ fn folders_of_the_users_own_work_with_no_cache() {
     root.loom(&["drift", "setup", "--embedding", &embedding, "--nli", &nli]).ok();
     assert_eq!(root.json(&["drift", "compare", RETRY, REVERSED])[0]["triad_branch_id"], "T_Ht");
 }
+
+#[test]
+fn a_pair_too_long_for_the_model_goes_to_the_captain() {
+    let root = with_models("");
+    let sentence = |verb| format!("{verb} these builds: {}.", "a1,b2;".repeat(150));
+    let first = agree(&root, 0, "builds", &sentence("Keep"), "", &[]);
+    root.loom(&["weave"]).ok();
+    agree(&root, 10, "builds", &sentence("Drop"), "", &[&first]);
+    root.loom(&["weave"]).ok();
+    let inbox = root.json(&["inbox"]);
+    assert!(column(&inbox, "reason")[0].contains("at most 512"), "{inbox:?}");
+    root.loom(&["seal", &column(&inbox, "id")[0]]).ok();
+    assert_eq!(root.in_force(), [sentence("Drop")]);
+}
