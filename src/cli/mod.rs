@@ -12,6 +12,7 @@ mod inbox;
 mod init;
 mod ipd;
 mod keystones;
+mod log;
 mod manual;
 mod output;
 mod record;

@@ -2,18 +2,14 @@
 
 use serde_json::json;
 
-use super::args::Serve;
+use super::args::{LogFormat, Serve};
 use super::output::Output;
 use crate::error::Result;
 use crate::server;
 use crate::store::Root;
 
 pub(super) fn serve(root: Root, args: Serve, out: &mut Output) -> Result<()> {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .with_ansi(false)
-        .init();
+    super::log::start(LogFormat::Plain);
     let is_read_only = root.config.trust.needs_signatures() && args.key.is_none();
     server::serve(root, args.port, args.key, |link, gateway| {
         if out.is_json {

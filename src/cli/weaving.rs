@@ -1,9 +1,8 @@
 //! `validate`, `weave` and `watch`.
 
-use std::io::IsTerminal;
 use std::path::Path;
 
-use super::args::{self, Format, LogFormat};
+use super::args::{self, Format};
 use super::findings;
 use super::ipd::with_progress;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict, count};
@@ -47,7 +46,7 @@ pub(super) fn validate(
     let scope = Scope::of(&root, &args.paths)?;
     let mut loom = Loom::read(root);
     let found = loom.validate(&scope, args.hygiene)?;
-    if args.format == Format::Github {
+    if args.format == Format::Github && !out.is_json {
         let folder = &loom.root.folder;
         let prefix = Repository::around(folder).map(|it| it.prefix(folder)).unwrap_or_default();
         return findings::annotate(&found, &prefix, args.strict, out);
@@ -69,7 +68,7 @@ fn validate_commit(
         signers,
     };
     for review in staged::review(given, &range)? {
-        if args.format == Format::Github {
+        if args.format == Format::Github && !out.is_json {
             findings::annotate(&review.findings, &review.prefix, args.strict, out)?;
         } else {
             findings::show(
@@ -180,16 +179,7 @@ fn show_interpreted(done: &Interpreted, out: &mut Output) -> Result<()> {
 }
 
 pub(super) fn watch(root: Root, args: &args::Watch, out: &Output) -> Result<()> {
-    let log = tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false);
-    if args.log_format == LogFormat::Json {
-        log.json().flatten_event(true).init();
-    } else {
-        log.with_ansi(std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none())
-            .init();
-    }
+    super::log::start(args.log_format);
     let options = daemon::Options {
         polls: args.poll,
         rescan: args.rescan,
