@@ -57,6 +57,12 @@ impl Site {
         blocking(move || live.ask(question)).await
     }
 
+    /// What is wrong with `loom.yaml`, if the last good settings are still in use.
+    pub(crate) async fn settings_error(&self) -> Option<Error> {
+        let live = Arc::clone(&self.live);
+        blocking(move || Ok(live.settings_error())).await.unwrap_or_else(Some)
+    }
+
     /// See [`Live::act`].
     pub(crate) async fn act<T: Send + 'static>(
         &self,

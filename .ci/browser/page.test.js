@@ -288,3 +288,21 @@ test("keystones are paged and searched, and a thread is drawn", async (t) => {
   await page.locator(".lanes .bar").waitFor({ state: "attached" });
   assert.ok((await page.locator(".lanes .edge").count()) >= 2);
 });
+
+test("a hidden tab gives up its stream, and catches up when it is shown", async (t) => {
+  const { root, page } = await open(t, () => undefined);
+  /** @param {boolean} value */
+  const hide = (value) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  await Promise.all([
+    page.waitForEvent("requestfailed", (it) => it.url().includes("/api/changes")),
+    hide(true),
+  ]);
+  root.agree("gap-overlap", "AZL owns the gaps.");
+  await Promise.all([page.waitForRequest(/api\/changes/), hide(false)]);
+  await see(page.locator(".item h2"), "gap-overlap");
+  await see(page.locator("#connection"), "Live");
+});

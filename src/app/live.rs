@@ -23,6 +23,8 @@ const QUICK: Duration = Duration::from_millis(20);
 struct Held {
     loom: Loom,
     settings: [Option<Version>; 3],
+    /// Why the settings in use are not those in the file.
+    settings_error: Option<Error>,
     /// The ledger and the receipts.
     records: [Option<Version>; 2],
     /// How long the last look took.
@@ -38,10 +40,10 @@ impl Held {
         let started = Instant::now();
         let settings = self.loom.root.settings_version();
         // Settings with an error leave the last good ones in use.
-        if std::mem::replace(&mut self.settings, settings) != settings
-            && let Ok(root) = self.loom.root.reopen()
-        {
-            (self.loom, self.is_news) = (Loom::with_tree(root, Tree::default()), true);
+        if std::mem::replace(&mut self.settings, settings) != settings {
+            let reopened = self.loom.root.reopen().inspect_err(log);
+            let renewed = reopened.map(|root| self.loom = Loom::with_tree(root, Tree::default()));
+            (self.settings_error, self.is_news) = (renewed.err(), true);
         }
         let root = &self.loom.root;
         let records =
@@ -65,6 +67,7 @@ impl Live {
         let live = Arc::new(Self(Mutex::new(Held {
             settings: root.settings_version(),
             loom: Loom::with_tree(root, Tree::default()),
+            settings_error: None,
             records: [None; 2],
             look: Duration::ZERO,
             is_news: true,
@@ -128,6 +131,10 @@ impl Live {
         }
         let root = held.loom.root.clone();
         held.loom.judge(|weave| question(&root, weave))?
+    }
+
+    pub(crate) fn settings_error(&self) -> Option<Error> {
+        self.held().settings_error.clone()
     }
 
     /// Runs a use case that may write, on the settings as they are now. Later questions see it.

@@ -5,6 +5,7 @@ use regex::{Regex, RegexBuilder};
 use super::lookup;
 use crate::artifact::time::{Stated, Zone};
 use crate::artifact::{Code, Mode};
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::keystone::{Ledger, Row, RowId, Sieve};
 use crate::store::{LedgerFile, Root, ledger_scan};
@@ -112,4 +113,15 @@ pub(crate) fn lately_self_ratified(ledger: &Ledger, zone: Zone, most: usize) -> 
         ledger.all().filter(|&at| !ledger[at].is_sealed && ledger.has_effect(at)).collect();
     ledger.sort_by_age(&mut places, zone);
     places.into_iter().rev().take(most).collect()
+}
+
+/// What to tell a reader if some of the ledger's lines are left out.
+pub(crate) fn ledger_warning(config: &Config, ledger: &Ledger) -> Option<String> {
+    let path = &config.paths.keystones;
+    let mut findings =
+        ledger.faults.iter().filter_map(|it| config.levels.finding(path, it.clone()));
+    let first = findings.next()?;
+    let (line, all) = (first.line.unwrap_or_default(), findings.count() + 1);
+    let lines = if all == 1 { "line" } else { "lines" };
+    Some(format!("{path}:{line}: {} ({all} {lines} in all; see `loom validate`)", first.message))
 }

@@ -6,8 +6,8 @@ use super::lookup::{self, Named};
 use super::{Loom, receipts};
 use crate::artifact::path;
 use crate::error::{Error, Result};
-use crate::keystone::Row;
 use crate::keystone::receipt::{Exhibit, Receipt};
+use crate::keystone::{Row, Standing};
 use crate::store::Root;
 use crate::weave::task::Stage;
 use crate::weave::{State, Target, Weave};
@@ -155,10 +155,10 @@ fn standing(
     };
     let row = &ledger[place];
     let by = if row.is_sealed { "sealed by the Captain" } else { "ratified by its parties" };
-    let now = match ledger.replaced_by(place).iter().map(|&next| &ledger[next].id).min() {
+    let now = match ledger.standing(place) {
         _ if !weave.is_written(place) => "to be recorded by the next pass".to_owned(),
-        Some(next) => format!("since superseded by {next}"),
-        None => "in force".to_owned(),
+        Standing::Superseded(next) => format!("since superseded by {next}"),
+        other => other.as_str().replace('-', " "),
     };
     (if row.conditions.is_some() { "PARTIAL" } else { "SEAL" }, format!("{by}, and {now}"))
 }

@@ -4,24 +4,19 @@ use std::io::Write;
 
 use super::args::{self, Export};
 use super::export;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use crate::app::Scope;
 use crate::app::query::{self, Filter};
 use crate::artifact::{Code, path};
 use crate::error::Result;
-use crate::keystone::{Ledger, RowId};
+use crate::keystone::{Ledger, RowId, Standing};
 use crate::store::{LedgerFile, Root};
 
 const NONE_YET: &str = "No keystones yet. One is recorded when `loom weave` or `loom watch` meets a sound joint; `loom open` shows what is under way.";
 
 /// A word on standard error if some of the ledger's lines are left out.
 fn warn_of_faults(root: &Root, ledger: &Ledger) {
-    let path = &root.config.paths.keystones;
-    let mut findings =
-        ledger.faults.iter().filter_map(|it| root.config.levels.finding(path, it.clone()));
-    if let Some(first) = findings.next() {
-        let (line, all) = (first.line.unwrap_or_default(), count(findings.count() + 1, "line"));
-        let text = format!("{path}:{line}: {} ({all} in all; see `loom validate`)", first.message);
+    if let Some(text) = query::ledger_warning(&root.config, ledger) {
         let _ =
             writeln!(anstream::stderr(), "{}: {}", Styled(DUE, "warning"), Styled(PLAIN, &text));
     }
@@ -121,15 +116,13 @@ fn show(
     out: &mut Output,
 ) -> Result<()> {
     let row = &ledger[place];
-    let (style, standing) = match &row.revokes {
-        _ if row.is_unverified => (BAD, "its seal does not count".to_owned()),
-        Some(revoked) => (BAD, format!("revokes {revoked}")),
-        None if ledger.revocation(place).is_some() => (BAD, "revoked".to_owned()),
-        None if ledger.is_contested(place) => (DUE, "awaits the Captain".to_owned()),
-        None => match ledger.replaced_by(place).iter().map(|&next| &ledger[next].id).min() {
-            Some(next) => (DIM, format!("superseded by {next}")),
-            None => (GOOD, if is_baseline { "baseline" } else { "in force" }.to_owned()),
-        },
+    let (style, standing) = match ledger.standing(place) {
+        Standing::Unverified => (BAD, "its seal does not count".to_owned()),
+        Standing::Revocation(revoked) => (BAD, format!("revokes {revoked}")),
+        Standing::Revoked => (BAD, "revoked".to_owned()),
+        Standing::Contested => (DUE, "awaits the Captain".to_owned()),
+        Standing::Superseded(next) => (DIM, format!("superseded by {next}")),
+        Standing::InForce => (GOOD, if is_baseline { "baseline" } else { "in force" }.to_owned()),
     };
     let title = format!("{} on {}", Code::join(&row.terms.codes(), "-"), row.terms.topic);
     out.line(format_args!(

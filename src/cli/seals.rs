@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write};
 
 use serde_json::json;
 
+use super::agent::body;
 use super::args;
 use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict, count};
 use crate::app::agent;
@@ -19,25 +20,26 @@ pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()
     if args.resign {
         return resign(root, args, out);
     }
-    answer(
-        root,
-        Answer::Seal,
-        &args.items,
-        &args.condition.join("\n"),
-        &args.signing,
-        args.overrule,
-        out,
-    )
+    let conditions = args.condition.iter().map(|it| body(Some(it.clone())));
+    let words = conditions.collect::<Result<Vec<_>>>()?.join("\n");
+    if words.trim().is_empty() && args.condition.iter().any(|it| it == "-") {
+        let help = "state the condition, or leave --condition out";
+        return Err(Error::refused("standard input holds no condition", help));
+    }
+    answer(root, Answer::Seal, &args.items, &words, &args.signing, args.overrule, out)
 }
 
 pub(super) fn void(root: Root, args: args::Void, out: &mut Output) -> Result<()> {
+    let reason = body(Some(args.reason))?;
     if let Some(agent) = args.agent.code.filter(|&code| code != Code::CAPTAIN) {
-        return super::agent::show(
-            &agent::hold(&root, agent, true, &args.item, &args.reason)?,
-            out,
-        );
+        if args.signing.statement || args.signing.signature.is_some() {
+            let message = format!("only the Captain's answers are signed, and this is {agent}'s");
+            let help = "add --as CAPTAIN, or leave out --statement and --signature";
+            return Err(Error::failed(message, help));
+        }
+        return super::agent::show(&agent::hold(&root, agent, true, &args.item, &reason)?, out);
     }
-    answer(root, Answer::Void, &[args.item], &args.reason, &args.signing, false, out)
+    answer(root, Answer::Void, &[args.item], &reason, &args.signing, false, out)
 }
 
 fn answer(

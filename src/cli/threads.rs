@@ -130,6 +130,9 @@ fn draw(entries: &[Entry], out: &mut Output) -> Result<()> {
             node.agreement.as_deref().or(summary.as_deref()).unwrap_or_default(),
         )?;
         out.field(&indent, "says: ", &clip(node.words.as_deref().unwrap_or_default(), 600))?;
+        for attachment in &node.attachments {
+            out.field(&indent, "attached: ", path::name(attachment))?;
+        }
         margins.push(margin);
     }
     Ok(())

@@ -19,6 +19,7 @@ pub(crate) use ledger::{Ledger, RowId, Tail};
 pub(crate) use reading::{is_skipped, is_wide};
 pub(crate) use row::{Provenance, Row};
 pub(crate) use signers::NAMESPACE;
+pub(crate) use standing::Standing;
 pub(crate) use terms::{Line, Terms};
 pub(crate) use trust::{Answer, Ruling, Trust, armored};
 pub(crate) use vault::Vault;

@@ -17,7 +17,46 @@ pub(crate) struct Pair {
     pub(crate) in_force: Vec<RowId>,
 }
 
+/// How a row stands now.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Standing<'a> {
+    /// Its signature does not count.
+    Unverified,
+    /// It is the revocation of the keystone with this id.
+    Revocation(&'a str),
+    Revoked,
+    /// It would supersede a sealed keystone, and awaits the Captain.
+    Contested,
+    /// By the keystone with this id, and perhaps by others.
+    Superseded(&'a str),
+    InForce,
+}
+
+impl Standing<'_> {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Unverified => "unverified",
+            Self::Revocation(_) => "revocation",
+            Self::Revoked => "revoked",
+            Self::Contested => "awaiting-captain",
+            Self::Superseded(_) => "superseded",
+            Self::InForce => "in-force",
+        }
+    }
+}
+
 impl Ledger {
+    pub(crate) fn standing(&self, place: RowId) -> Standing<'_> {
+        let successor = || self.replaced_by(place).iter().map(|&next| &*self[next].id).min();
+        match &self[place].revokes {
+            _ if self[place].is_unverified => Standing::Unverified,
+            Some(revoked) => Standing::Revocation(revoked),
+            None if self.revocation(place).is_some() => Standing::Revoked,
+            None if self.is_contested(place) => Standing::Contested,
+            None => successor().map_or(Standing::InForce, Standing::Superseded),
+        }
+    }
+
     /// Whether a row is a keystone that stands, or stood until another superseded it.
     pub(crate) fn has_effect(&self, place: RowId) -> bool {
         self[place].revokes.is_none()

@@ -19,6 +19,15 @@ impl Weave<'_> {
         grounds
     }
 
+    /// The paths of the surviving files that these list under `attachments`.
+    pub(super) fn attachments(&self, ids: &[FileId]) -> Vec<String> {
+        let files = ids.iter().map(|&id| &self.files[id]);
+        let listed = files.flat_map(|file| {
+            file.header.attachments.iter().filter_map(|name| path::join(file.folder(), name))
+        });
+        listed.filter(|path| self.files.at(path).is_some()).collect()
+    }
+
     /// The surviving files on which a row or a draft rests, and the verdicts on it, in the order of
     /// the story.
     pub(crate) fn exhibits(&self, row: &Row) -> Vec<Exhibit> {

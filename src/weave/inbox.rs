@@ -42,6 +42,7 @@ pub(crate) struct Item {
     pub(crate) replaces: Vec<Replaced>,
     /// What a note or a task says.
     pub(crate) text: Option<String>,
+    pub(crate) attachments: Vec<String>,
     /// `VOID` or `888_HOLD`, if an agent has stopped it.
     pub(crate) verdict: Option<&'static str>,
     pub(crate) endorsed_by: Vec<Code>,
@@ -159,8 +160,9 @@ impl Weave<'_> {
                 conditions: old.and_then(|old| old.conditions.clone()),
             }
         };
-        let is_task = self.task_with(&row.id).is_some();
-        let endorsements = if is_task { Vec::new() } else { self.endorsements(&self.grounds(row)) };
+        let task = self.task_with(&row.id);
+        let grounds = task.map_or_else(|| self.grounds(row), |task| vec![task]);
+        let endorsements = if task.is_some() { Vec::new() } else { self.endorsements(&grounds) };
         Item {
             id: Some(row.id.clone()),
             path: format!("{}/{}", self.config().paths.inbox, notice::name(&row.terms)),
@@ -172,6 +174,7 @@ impl Weave<'_> {
             since: row.time(self.config().zone).unwrap_or_default(),
             replaces: row.terms.superseded.iter().map(replaced).collect(),
             text: None,
+            attachments: self.attachments(&grounds),
             verdict: self.holds_on(row).into_iter().map(|id| self.hold_label(id)).max(),
             endorsed_by: endorsements.iter().filter_map(|&id| self.files[id].author()).collect(),
             frame: self.frame_of_row(row),
@@ -192,6 +195,7 @@ impl Weave<'_> {
             since: file.time(self.config().zone),
             replaces: Vec::new(),
             text: file.header.words.clone().filter(|_| kind == Kind::Note),
+            attachments: self.attachments(&[id]),
             verdict: None,
             endorsed_by: Vec::new(),
             frame: file.header.frame.as_deref().cloned().unwrap_or_default(),

@@ -28,6 +28,7 @@ pub(crate) struct Node {
     pub(crate) state: Option<String>,
     /// The Captain's conditions, or the reason for a void, hold or objection.
     pub(crate) words: Option<String>,
+    pub(crate) attachments: Vec<String>,
     /// Only the row is left.
     pub(crate) pruned: bool,
     /// The place in the list of the node that it is drawn under.
@@ -119,6 +120,7 @@ impl Weave<'_> {
             state: place.map(|place| self.row_state(place).to_owned()),
             words: revocation
                 .map_or(row.and_then(|row| row.conditions.clone()), |it| it.reason.clone()),
+            attachments: Vec::new(),
             pruned: true,
             under: None,
             file: None,
@@ -126,6 +128,7 @@ impl Weave<'_> {
         let Target::File(id) = target else { return node };
         let file = &self.files[id];
         (node.path, node.pruned, node.file) = (file.path.clone(), false, Some(id));
+        node.attachments = self.attachments(&[id]);
         if row.is_none() {
             node.from = file.codes().to_vec();
             node.kind = file.stamp.as_ref().map(|stamp| stamp.kind);
@@ -140,17 +143,7 @@ impl Weave<'_> {
     }
 
     fn row_state(&self, place: RowId) -> &'static str {
-        if place >= self.first_new_row {
-            "ready-to-weave"
-        } else if self.ledger.revocation(place).is_some() {
-            "revoked"
-        } else if self.ledger.is_contested(place) {
-            "awaiting-captain"
-        } else if self.ledger.is_in_force(place) {
-            "in-force"
-        } else {
-            "superseded"
-        }
+        if self.is_written(place) { self.ledger.standing(place).as_str() } else { "ready-to-weave" }
     }
 
     fn file_state(&self, id: FileId) -> Option<&'static str> {

@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 
 use super::reply::{Refusal, Reply};
 use super::{Page, markdown};
+use crate::app::query::ledger_warning;
 use crate::app::views::{self, Listed, Window, WithText, documents};
-use crate::artifact::path;
 use crate::error::{Error, Result};
 use crate::store::Root;
 use crate::weave::Weave;
@@ -65,7 +65,8 @@ fn rendered<T: Serialize>(listed: Listed<WithText<T>>) -> Value {
 }
 
 pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page.clone(), parameters, move |root, weave, _| {
+    let site = page.site.clone();
+    let mut summary = look(page.clone(), parameters, move |root, weave, _| {
         let read_only = page.read_only(root).map(|it| format!("{}; {}", it.message, it.help));
         let signing = match (&read_only, &page.key) {
             (Some(_), _) => "read-only",
@@ -73,11 +74,19 @@ pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) ->
             (None, _) => "trust",
         };
         let (root, pending) = (root.folder.to_string_lossy(), weave.inbox().len());
-        Ok(Json(
-            json!({"root": root, "pending": pending, "signing": signing, "read_only": read_only}),
-        ))
+        Ok(json!({
+            "root": root,
+            "pending": pending,
+            "signing": signing,
+            "read_only": read_only,
+            "warning": ledger_warning(weave.config(), weave.ledger()),
+        }))
     })
-    .await
+    .await?;
+    if let Some(error) = site.settings_error().await {
+        summary["warning"] = format!("{}; {}", error.message, error.help).into();
+    }
+    Ok(Json(summary))
 }
 
 pub(super) async fn changes(State(page): State<Page>) -> Reply<Response> {
@@ -149,7 +158,7 @@ pub(super) async fn document(State(page): State<Page>, parameters: Parameters) -
 /// Whatever a file holds, a browser that is led to it runs none of it.
 pub(super) async fn file(State(page): State<Page>, parameters: Parameters) -> Reply<Response> {
     look(page, parameters, |root, _, asked| {
-        let is_svg = path::name(&asked.item).ends_with(".svg");
+        let is_svg = asked.item.to_ascii_lowercase().ends_with(".svg");
         let headers = [
             (
                 header::CONTENT_TYPE,

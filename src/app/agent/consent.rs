@@ -256,6 +256,9 @@ pub(crate) fn hold(
     reason: &str,
 ) -> Result<Posted> {
     let kind = if is_void { "VOID" } else { "HOLD" };
+    if reason.trim().is_empty() {
+        return Err(Error::refused(format!("a {kind} needs a reason"), "say why, in a few words"));
+    }
     if is_void && !root.config.may_give(author, kind) {
         let message =
             format!("authority: {author} is not an auditor or a validator, and cannot void");

@@ -60,7 +60,17 @@ pub(crate) fn send(root: Root, author: Code, message: &Message) -> Result<Posted
     let (slug, time) = (slug_of(&topic), desk.time);
     let stamp = |kind: &str, slug: &str| Letter::new(&[author], kind, slug, time, &cites);
     if kind == "SIGNAL" {
-        return signal(desk, &folder, &stamp(&kind, &slug), &attachments);
+        let mut posted = signal(&mut desk, &folder, &stamp(&kind, &slug), &attachments)?;
+        // A signal's files have no room for words, so these go in a message that cites it.
+        if !message.body.trim().is_empty() {
+            let cites = [path::name(&posted.path).to_owned()];
+            let letter = Letter::new(&[author], "MSG", &slug, time, &cites)
+                .list("to", &to)
+                .key("topic", Some(&topic))
+                .body(&message.body);
+            posted.attachments.push(desk.post(&folder, &letter)?);
+        }
+        return Ok(posted);
     }
     let is_note = to == [Code::CAPTAIN] && kind == "MSG";
     let letter = stamp(if is_note { "INBOX" } else { &kind }, &slug)
@@ -85,6 +95,9 @@ pub(crate) fn send(root: Root, author: Code, message: &Message) -> Result<Posted
 
 /// The Captain's reply to a note, or question about a joint. It decides nothing.
 pub(crate) fn answer(root: Root, item: &str, text: &str) -> Result<Posted> {
+    if text.trim().is_empty() {
+        return Err(Error::refused("the answer says nothing", "give it a few words"));
+    }
     send(
         root,
         Code::CAPTAIN,
@@ -108,6 +121,9 @@ fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
             "a signal is its attached files",
             "attach the signal, and its table if it has one",
         ),
+        (Role::Signal, Some(_), _) => {
+            refuse("a signal cannot carry an agreement", "propose it in a reply to the signal")
+        }
         (Role::Objection | Role::Hold | Role::Ack | Role::Seal | Role::Void, ..)
             if message.reply_to.is_none() =>
         {
@@ -213,7 +229,7 @@ fn own_objections(weave: &Weave<'_>, author: Code, answered: FileId) -> Vec<Stri
 }
 
 /// A signal's files share one stem.
-fn signal(mut desk: Desk, folder: &str, stamp: &Letter, parts: &[Attachment]) -> Result<Posted> {
+fn signal(desk: &mut Desk, folder: &str, stamp: &Letter, parts: &[Attachment]) -> Result<Posted> {
     let stem = desk.free_stem(stamp)?;
     let mut paths: Vec<String> =
         parts.iter().map(|part| format!("{folder}/{stem}.{}", part.extension)).collect();

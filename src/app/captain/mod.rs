@@ -118,6 +118,9 @@ pub(crate) fn answer(
 ) -> Result<Vec<Decision>> {
     check_trust(&root)?;
     let words = as_read(words);
+    if answer == Answer::Void && words.is_none() {
+        return Err(Error::refused("a void needs a reason", "say why, for the agents to read"));
+    }
     let find = |desk: &mut Desk| {
         desk.ask(|weave| {
             texts

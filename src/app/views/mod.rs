@@ -12,6 +12,7 @@ use super::query::Filter;
 use super::{Scope, lookup, replay, signals};
 use crate::artifact::{Code, Role, time};
 use crate::error::Result;
+use crate::keystone::{Ledger, RowId};
 use crate::reach::reach;
 use crate::store::Root;
 use crate::weave::inbox::Item;
@@ -97,6 +98,7 @@ pub(crate) struct Turn {
     #[serde(flatten)]
     node: Node,
     role: &'static str,
+    topic: Option<String>,
 }
 
 /// A thread's agents with the Captain last, and its files.
@@ -114,7 +116,10 @@ pub(crate) fn thread(
         let role = node.file.map_or("joint", |id| weave.part_of(id));
         let has_body = node.file.is_some_and(|id| weave.files[id].role != Role::Notice);
         let texts = Vec::from_iter(has_body.then(|| documents::body(root, &node.path)).flatten());
-        WithText { item: Turn { node, role }, texts }
+        let row = node.id.as_ref().and_then(|id| weave.row_or_draft(id));
+        let topic = node.file.map(|id| weave.files[id].topic());
+        let topic = topic.or_else(|| row.map(|row| row.terms.topic.clone()));
+        WithText { item: Turn { node, role, topic }, texts }
     };
     Ok((lanes, window.of(nodes, turn)))
 }
@@ -131,7 +136,13 @@ pub(crate) fn keystones(
     let mut places = filter.run(weave.ledger(), weave.config().zone)?;
     places.retain(|&place| weave.is_written(place));
     places.reverse();
-    Ok(window.of(places, |place| weave.ledger().keys(place)))
+    Ok(window.of(places, |place| row_keys(weave.ledger(), place)))
+}
+
+fn row_keys(ledger: &Ledger, place: RowId) -> Map<String, Value> {
+    let mut keys = ledger.keys(place);
+    keys.insert("standing".into(), ledger.standing(place).as_str().into());
+    keys
 }
 
 pub(crate) fn keystone(root: &Root, weave: &Weave<'_>, item: &str) -> Result<Value> {
@@ -143,9 +154,9 @@ pub(crate) fn keystone(root: &Root, weave: &Weave<'_>, item: &str) -> Result<Val
     line.extend(reach(place, |at| ledger.successors(at)).into_iter().take(MOST_HISTORY));
     ledger.sort_by_age(&mut line, root.config.zone);
     line.dedup();
-    let history: Vec<_> = line.into_iter().map(|at| ledger.keys(at)).collect();
+    let history: Vec<_> = line.into_iter().map(|at| row_keys(ledger, at)).collect();
     Ok(
-        json!({"row": place.map(|at| ledger.keys(at)), "history": history, "replay": replay.artifact()}),
+        json!({"row": place.map(|at| row_keys(ledger, at)), "history": history, "replay": replay.artifact()}),
     )
 }
 

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::values::{author, mode, some_words, timeout};
+use super::values::{author, mode, some_words, timeout, unless_empty};
 use crate::artifact::{Code, Mode};
 
 #[derive(Args)]
 pub(crate) struct Agent {
     /// Who you are
-    #[arg(long = "as", id = "as", env = "LOOM_AGENT", value_name = "CODE", value_parser = author)]
+    #[arg(long = "as", id = "as", env = unless_empty("LOOM_AGENT"), value_name = "CODE", value_parser = author)]
     pub(crate) code: Option<Code>,
 }
 

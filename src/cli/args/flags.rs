@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
-use super::values::{any_code, is_sealed, mode, seconds, some_words, when};
+use super::values::{any_code, is_sealed, mode, seconds, some_words, unless_empty, when};
 use crate::artifact::time::Stated;
 use crate::artifact::{Code, Mode};
 use crate::config::agent_code;
@@ -160,7 +160,7 @@ pub(crate) struct Seal {
     /// An id, the start of its hex part, or the file name of a notice or joint
     #[arg(value_name = "ID", required_unless_present = "resign")]
     pub(crate) items: Vec<String>,
-    /// Your own words, kept in the row and shown wherever it is
+    /// Your own words, kept in the row and shown wherever it is; or - for standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub(crate) condition: Vec<String>,
     #[command(flatten)]
@@ -183,7 +183,7 @@ pub(crate) struct Void {
     pub(crate) item: String,
     #[command(flatten)]
     pub(crate) agent: super::agent::Agent,
-    /// Why, for the agents to read
+    /// Why, for the agents to read; or - for standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_words)]
     pub(crate) reason: String,
     #[command(flatten)]
@@ -193,7 +193,7 @@ pub(crate) struct Void {
 #[derive(Args)]
 pub(crate) struct Signing {
     /// Sign with this SSH key, through ssh-keygen
-    #[arg(long, value_name = "PATH", env = "LOOM_KEY", hide_env_values = true)]
+    #[arg(long, value_name = "PATH", env = unless_empty("LOOM_KEY"), hide_env_values = true)]
     pub(crate) key: Option<PathBuf>,
     /// Only print the bytes to sign, for a key that is elsewhere
     #[arg(long, conflicts_with = "signature")]

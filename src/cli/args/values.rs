@@ -13,6 +13,11 @@ pub(super) fn any_path(text: &str) -> Result<PathBuf, String> {
     Ok(text.into())
 }
 
+/// The name of an environment variable, unless it is set to nothing, which counts as not set.
+pub(super) fn unless_empty(name: &'static str) -> Option<&'static str> {
+    std::env::var_os(name).is_none_or(|value| !value.is_empty()).then_some(name)
+}
+
 pub(super) fn any_code(text: &str) -> Result<Code, String> {
     Code::of_party(text).map_or_else(|| agent_code(text), Ok)
 }

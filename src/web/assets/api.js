@@ -26,8 +26,9 @@ export class Failure extends Error {
  * @param {string} route
  * @param {Query} query
  * @param {object} [body] Makes it a POST.
+ * @param {AbortSignal | null} signal
  */
-export async function request(route, query = {}, body) {
+export async function request(route, query = {}, body, signal = null) {
   const pairs = Object.entries(query).filter(([, value]) => value !== "");
   const search = new URLSearchParams(pairs.map(([name, value]) => [name, String(value)]));
   const headers = { Authorization: `Bearer ${token}` };
@@ -37,7 +38,7 @@ export async function request(route, query = {}, body) {
         headers: { ...headers, "Content-Type": "application/json" },
         body: JSON.stringify(body),
       }
-    : { headers };
+    : { headers, signal };
   const response = await fetch(`/api/${route}?${search}`, options).catch(() => {
     throw new Failure(0, "loom did not answer", "check that `loom serve` is still running");
   });

@@ -4,7 +4,7 @@
 import { compare } from "./diff.js";
 import { el } from "./dom.js";
 import { frameFacts } from "./frame.js";
-import { rendered } from "./markdown.js";
+import { rendered, repeats } from "./markdown.js";
 import { to } from "./route.js";
 import { capital } from "./text.js";
 import { badge, callout, facts, fileLink, link, message, meta, when } from "./widgets.js";
@@ -67,7 +67,7 @@ function driftLines(item) {
  */
 function reasons(item) {
   return item.reasons.map((part) => {
-    const [, verdict, agent, rest] = /^the (\w+) ([A-Z]+)-\S+ cites it(.*)$/s.exec(part) ?? [];
+    const [, verdict, agent, rest] = /^the (\w+) ([A-Z][A-Z\d]*)-\S+ cites it(.*)$/s.exec(part) ?? [];
     if (agent) {
       const deed = verdict === "VOID" ? "vetoed" : "held";
       return el("p", "", el("strong", "", `${agent} ${deed} it`), rest);
@@ -83,7 +83,8 @@ function reasons(item) {
 /** @param {Item} item */
 export function itemBody(item) {
   const path = item.source_ref ?? item.path;
-  const body = rendered(item.html) ?? (item.text && el("p", "lines", item.text));
+  const prose = rendered(item.html);
+  const body = [item.text && !repeats(prose, item.text) && el("p", "lines", item.text), prose];
   const isNote = item.kind === "note";
   const waiting = `${item.waiting.join(", ")} ${item.waiting.length === 1 ? "waits" : "wait"}`;
   return [
@@ -99,7 +100,7 @@ export function itemBody(item) {
       ),
     ),
     change(item),
-    isNote && body,
+    ...(isNote ? body : []),
     item.kind === "stuck" &&
       callout("plain", "It cannot be sealed until its parties mend it. You can write to them."),
     facts([
@@ -108,6 +109,7 @@ export function itemBody(item) {
       ["Endorsed by", item.endorsed_by.join(", ")],
       ...frameFacts(item.frame),
       ["They wrote", !isNote && body],
+      ["Attached", item.attachments.map((path) => el("p", "", fileLink(path)))],
     ]),
   ];
 }
@@ -132,6 +134,7 @@ function parts(item) {
     Evidence: frame.evidence?.join("; ") ?? "",
     "Open items": frame.open_items?.join("; ") ?? "",
     Tools: frame.tools?.join(", ") ?? "",
+    Attached: item.attachments.join(", "),
     Text: rendered(item.html)?.textContent?.trim() ?? "",
   };
 }

@@ -5,17 +5,11 @@ import { get } from "./api.js";
 import { el } from "./dom.js";
 import { PAGE_SIZE, filter, pager, region, searchable } from "./listing.js";
 import { offset, parameter, to } from "./route.js";
-import { badge, empty, meta, when } from "./widgets.js";
+import { empty, meta, stateBadge, when } from "./widgets.js";
 
 /** @param {Row} row */
 export function parties(row) {
   return row.parties.map((party) => party.replace(/-000$/, "")).join(", ");
-}
-
-/** @param {Row} row */
-function standing(row) {
-  if (row.revokes) return badge("Revocation", "bad");
-  return row.in_force ? badge("In force", "good") : badge("No longer in force");
 }
 
 /**
@@ -27,7 +21,7 @@ export function keystoneRow(row, words = [row.agreement]) {
   return el(
     "a",
     { class: "row", href: to("keystone", { id: row.revokes ?? row.id }) },
-    el("div", "title", el("strong", "", row.topic || "Untitled"), standing(row)),
+    el("div", "title", el("strong", "", row.topic || "Untitled"), stateBadge(row.standing)),
     el("p", row.in_force ? "" : "past", words),
     row.conditions && el("p", "aside clamp", `On condition: ${row.conditions}`),
     row.reason && el("p", "aside clamp", `Revoked: ${row.reason}`),

@@ -38,6 +38,14 @@ const ROUTES = new Map([
 let view = null;
 let isConnected = true;
 
+/**
+ * An alert that is filled anew is read out anew, so one that is the same is left alone.
+ * @param {HTMLElement | null} notice
+ */
+function showNotice(notice) {
+  if (byId("trouble").textContent !== (notice?.textContent ?? "")) fill(byId("trouble"), notice);
+}
+
 /** @param {Failure} failure */
 function showTrouble(failure) {
   /** @type {(title: string, help: string) => HTMLDivElement} */
@@ -54,7 +62,13 @@ function showTrouble(failure) {
       "Each start of `loom serve` prints a new link. Open the newest one.",
     );
   }
-  if (byId("trouble").textContent !== notice.textContent) fill(byId("trouble"), notice);
+  showNotice(notice);
+}
+
+/** @param {Summary} summary */
+function showWarning({ warning }) {
+  const words = warning && el("p", "", el("code", "", warning));
+  showNotice(words ? callout("due", "Something needs repair", words) : null);
 }
 
 /** @param {boolean} isUp */
@@ -78,7 +92,7 @@ const refresh = coalesced(async () => {
     summary = /** @type {Summary} */ (await get("summary"));
     showSummary(summary);
     await view?.refresh();
-    if (isConnected) fill(byId("trouble"));
+    if (isConnected) showWarning(summary);
   } catch (error) {
     showTrouble(Failure.from(error));
   }

@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { el } from "./dom.js";
 import { weave } from "./lanes.js";
 import { pager, region } from "./listing.js";
-import { rendered } from "./markdown.js";
+import { rendered, repeats } from "./markdown.js";
 import { icon, role } from "./marks.js";
 import { offset, parameter, to } from "./route.js";
 import { capital, count, fileName } from "./text.js";
@@ -26,11 +26,7 @@ function said(knot) {
   if (knot.role === "joint" && knot.words && RECORDED.includes(knot.state ?? "")) {
     return [body, el("p", "lines aside", `The Captain: ${knot.words}`)];
   }
-  /** @param {string} text */
-  const letters = (text) => text.replace(/\P{L}/gu, "");
-  const start = letters(knot.words ?? "").slice(0, 12);
-  const isRepeated = body !== null && letters(body.textContent ?? "").includes(start);
-  return [!isRepeated && knot.words && el("p", "lines", knot.words), body];
+  return [knot.words && !repeats(body, knot.words) && el("p", "lines", knot.words), body];
 }
 
 /** @param {Knot} knot */
@@ -52,6 +48,7 @@ function card(knot) {
       !["consent", "seal"].includes(knot.role) &&
       el("p", "sentence", knot.agreement),
     said(knot),
+    knot.attachments.map((path) => el("p", "aside", "Attached: ", fileLink(path))),
     cited && el("p", "unseen", `It cites ${cited}.`),
     meta(
       knot.pruned ? el("span", "name", fileName(knot.path)) : fileLink(knot.path),
@@ -63,7 +60,6 @@ function card(knot) {
 
 /** @param {Page<Knot> & {lanes: string[]}} thread */
 function draw({ total, lanes, items }) {
-  const [, topic] = /(?:-\d\d){4}-(.+?)(?:\.\w+)?$/.exec(fileName(items[0]?.path ?? "")) ?? [];
   const roles = [...new Set(items.map((knot) => knot.role))];
   const legend = roles.map((name) => el("span", "", icon(name), capital(name)));
   return [
@@ -71,7 +67,7 @@ function draw({ total, lanes, items }) {
       "header",
       "",
       link(to("threads"), "← The weave"),
-      el("h1", "", topic ?? "Thread"),
+      el("h1", "", items[0]?.topic || "Thread"),
       meta(lanes.filter((lane) => lane !== "AXM").join(", "), count(total, "file")),
     ),
     el("div", { class: "legend", "aria-hidden": "true" }, legend),

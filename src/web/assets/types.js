@@ -18,6 +18,7 @@
  * @property {number} pending
  * @property {"trust" | "key" | "read-only"} signing
  * @property {string | null} read_only
+ * @property {string | null} warning
  */
 
 /**
@@ -44,6 +45,7 @@
  * @property {string} since
  * @property {{id: string, agreement: string | null, conditions: string | null}[]} replaces
  * @property {string | null} text
+ * @property {string[]} attachments
  * @property {string | null} verdict
  * @property {string[]} endorsed_by
  * @property {Frame} frame
@@ -75,7 +77,9 @@
  * @property {string | null} id
  * @property {string | null} state
  * @property {string | null} words
+ * @property {string[]} attachments
  * @property {boolean} pruned
+ * @property {string | null} topic
  * @property {string} role
  * @property {string | null} html
  */
@@ -90,6 +94,7 @@
  * @property {string} ratified_by
  * @property {string} topic
  * @property {boolean} in_force
+ * @property {string} standing
  * @property {string} [conditions]
  * @property {string} [revokes]
  * @property {string} [reason]

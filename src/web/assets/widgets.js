@@ -14,7 +14,7 @@ const TOAST_MS = 5000;
 const STATES = {
   good: ["in-force", "ratified", "settled", "complete", "ready-to-stamp"],
   due: ["awaiting-captain", "waiting", "partial", "suppressed"],
-  bad: ["invalid", "voided", "revoked", "disputed", "halted", "rejected", "failed"],
+  bad: ["invalid", "voided", "revoked", "revocation", "disputed", "halted", "rejected", "failed"],
   info: ["awaiting-reply", "ready-to-weave", "awaiting-report"],
 };
 

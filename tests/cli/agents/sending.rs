@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use super::{act, at_once, field, note, propose, refusal, rostered};
-use crate::support::{MAINTENANCE, PAIR, Root, Run};
+use crate::support::{DIRECTION, MAINTENANCE, PAIR, Root, Run};
 
 #[test]
 fn send_says_what_it_wrote_and_raises_the_rev_of_a_name_that_is_taken() {
@@ -135,4 +135,67 @@ fn attachments_are_copied_beside_the_message_and_have_no_effect() {
     }
     assert!(root.rules().is_empty());
     assert_eq!(root.json(&["open"]).len(), 1);
+}
+
+#[test]
+fn the_captain_is_shown_what_was_attached() {
+    let root = rostered("AZL,BOW");
+    root.write("plan.csv", "a,b\n");
+    let terms = ["--agreement", "Follow the plan.", "--mode", DIRECTION];
+    let send = ["send", "--to", "BOW", "--topic", "plan", "--attach", "plan.csv"];
+    let sent = act(&root, "AZL", &[&send[..], &terms].concat());
+    let path = field(&sent, "path");
+    act(&root, "BOW", &["ack", &path]);
+    assert_eq!(root.json(&["inbox"])[0]["attachments"], sent["attachments"]);
+    assert_eq!(root.json(&["thread", &path])[0]["attachments"], sent["attachments"]);
+    assert!(root.loom(&["inbox"]).stdout.contains(sent["attachments"][0].as_str().unwrap()));
+}
+
+#[test]
+fn the_words_that_go_with_a_signal_are_kept() {
+    let root = rostered("AZL,BOW");
+    root.write("load.csv", "load\n1\n2\n");
+    let send =
+        ["send", "--to", "BOW", "--topic", "load", "--type", "SIGNAL", "--attach", "load.csv"];
+    let sent = act(&root, "AZL", &[&send[..], &["Look at Tuesday."]].concat());
+    assert!(root.read(sent["attachments"][0].as_str().unwrap()).contains("Look at Tuesday."));
+    assert_eq!(root.json(&["thread", &field(&sent, "path")]).len(), 2);
+    let proposal = [&send[..], &["--agreement", "Halve it."]].concat();
+    assert!(refusal(&root, "AZL", &proposal).contains("cannot carry an agreement"));
+}
+
+#[test]
+fn a_dash_reads_standard_input_and_nothing_there_is_refused() {
+    let root = rostered("AZL,BOW");
+    let proposal = propose(&root, "BOW", "plan", "Follow the plan.", DIRECTION);
+    let id = field(&act(&root, "BOW", &["ack", &proposal]), "id");
+    let piped = |args: &[&str], input: &str| {
+        root.write("input", input);
+        let mut command = root.command(args);
+        command.env("LOOM_AGENT", "").env("LOOM_KEY", "");
+        Run::of(command.stdin(std::fs::File::open(root.at("input")).unwrap()))
+    };
+    for args in [
+        &["hold", "--as", "AZL", &id, "-"][..],
+        &["answer", &id, "-"],
+        &["seal", &id, "--condition", "-"],
+        &["void", &id, "--reason", "-"],
+    ] {
+        assert_eq!(piped(args, " \n").code, 1, "{args:?}");
+    }
+    assert_eq!(root.pending().len(), 1);
+    piped(&["seal", &id, "--condition", "-"], "Staging first.\n").ok();
+    piped(&["void", &id, "--reason", "-"], "It broke.\n").ok();
+    let rows = root.rows();
+    assert_eq!([&rows[0]["conditions"], &rows[1]["reason"]], ["Staging first.", "It broke."]);
+}
+
+#[test]
+fn asking_for_a_statement_as_an_auditor_writes_no_veto() {
+    let root = Root::new();
+    root.write("loom.yaml", "agents:\n  AZL: {}\n  BOW: {}\n  AUD: {role: auditor}\n");
+    let joint = root.agree(0, "plan", "Follow the plan.", DIRECTION, &[]).joint;
+    let before = root.snapshot();
+    let run = root.loom(&["void", &joint, "--as", "AUD", "--reason", "No.", "--statement"]);
+    assert_eq!((run.code, root.snapshot()), (2, before));
 }

@@ -182,3 +182,16 @@ fn a_server_passes_a_signal_again_when_its_authors_standing_changes() {
     }
     eventually("the later signal is held by the RESET", || report().contains("RESET"));
 }
+
+#[test]
+fn the_summary_warns_of_broken_settings_and_of_rows_that_are_left_out() {
+    let root = Root::new();
+    let server = root.serve(&[]);
+    let warning = || server.get("/api/summary")["warning"].as_str().map(str::to_owned);
+    assert_eq!(warning(), None);
+    root.write("loom.yaml", "agents: [\n");
+    eventually("a warning", || warning().is_some_and(|it| it.contains("loom.yaml")));
+    root.write("loom.yaml", "");
+    root.write(LEDGER, "{}\n");
+    eventually("another", || warning().is_some_and(|it| it.contains("keystones.jsonl:1")));
+}
