@@ -72,7 +72,8 @@ impl ModelGauge {
     fn run<T>(&self, ask: impl FnOnce(&dyn Models) -> Result<T, Failure>) -> Result<T, Failure> {
         let loaded = self.loaded.get_or_init(|| semantic::load(&self.sources[0], &self.sources[1]));
         let answer = loaded.as_ref().map_err(Clone::clone).and_then(|models| ask(&**models));
-        answer.inspect_err(|_| self.has_failed.set(true))
+        self.has_failed.set(self.has_failed() || matches!(answer, Err(Failure::Unavailable(_))));
+        answer
     }
 
     fn memo(&self, model: usize) -> &RefCell<Memo> {

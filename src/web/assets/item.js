@@ -67,7 +67,8 @@ function driftLines(item) {
  */
 function reasons(item) {
   return item.reasons.map((part) => {
-    const [, verdict, agent, rest] = /^the (\w+) ([A-Z][A-Z\d]*)-\S+ cites it(.*)$/s.exec(part) ?? [];
+    const [, verdict, agent, rest] =
+      /^the (\w+) ([A-Z][A-Z\d]*)-\S+ cites it(.*)$/s.exec(part) ?? [];
     if (agent) {
       const deed = verdict === "VOID" ? "vetoed" : "held";
       return el("p", "", el("strong", "", `${agent} ${deed} it`), rest);

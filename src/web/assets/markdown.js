@@ -14,7 +14,12 @@ export function repeats(body, words) {
   const links = [...(body?.querySelectorAll("a") ?? [])];
   // A link's address is among the words, and not in the body's text.
   const wanted = split(links.length > 0 ? words.replace(/\]\([^)]*\)/g, "") : words).join("");
-  return body !== null && split(body.textContent ?? "").join("").includes(wanted);
+  return (
+    body !== null &&
+    split(body.textContent ?? "")
+      .join("")
+      .includes(wanted)
+  );
 }
 
 /** @param {string | null} html */
