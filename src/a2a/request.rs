@@ -156,8 +156,8 @@ impl SendParams {
         // Data that is not about the routing is part of what the Captain seals.
         for mut object in data {
             texts.extend(take(&mut object, TEXT));
-            let is_only_topic = object.len() == 1 && object.contains_key("topic");
-            if !object.is_empty() && !(is_only_topic && matches!(wish, Wish::Task { .. })) {
+            let is_new = matches!(wish, Wish::Task { .. });
+            if !object.keys().all(|key| is_new && key == "topic") {
                 texts.push(format!("```json\n{:#}\n```", Value::from(object)));
             }
         }
