@@ -14,8 +14,6 @@ use serde::Serialize;
 use models::{Failure, Inference, Models};
 pub(crate) use settings::{Band, Edges, Length, ModelNames, Override, Settings};
 
-use crate::artifact::is_same_sentence;
-
 /// What every report says where no models are set up.
 pub(crate) const WITHOUT_MODELS: &str = "no models are set up, so only wording and tools are \
     measured and a change of meaning goes unseen; `loom drift setup` adds them";
@@ -188,8 +186,7 @@ pub(crate) fn measure(
         });
     }
     let nli = reading.as_ref().map(|reading| reading.nli);
-    let why =
-        reading.and_then(|it| it.why).filter(|_| !is_same_sentence(old.sentence, new.sentence));
+    let why = reading.and_then(|it| it.why);
     let delta_p_norm = rounded(deltas::edit(&old_tokens, &new_tokens));
     let bands = Bands {
         delta_p_norm: thresholds.delta_p_norm.band(delta_p_norm),

@@ -3,13 +3,18 @@
 //! The main signal is whether the new sentence entails the old. Checks on the words cover what
 //! NLI models are known to miss. They know English only; other text is left to the model.
 
+mod amounts;
+mod bounds;
+mod connectives;
 mod modality;
 mod names;
 mod order;
+mod parties;
 mod quantities;
 mod roles;
 mod scope;
 mod subject;
+mod units;
 mod words;
 
 use crate::drift::models::{Failure, Inference, Models};
@@ -21,8 +26,11 @@ pub(crate) const ENTAILMENT: f32 = 0.6;
 pub(crate) const NEAR: f32 = 0.6;
 /// The least probability at which a keystone on another topic counts as contradicted.
 const CONTRADICTION: f32 = 0.4;
-/// Under this probability of contradiction, doubt is worth a second inference.
-const UNOPPOSED: f32 = 0.1;
+/// On one topic, this much probability of contradiction is a change: for a true rewording the
+/// model gives next to none.
+const OPPOSED: f32 = 0.05;
+/// Where words are gone, the old sentence must not contradict the new either.
+const OPPOSED_IN_REVERSE: f32 = 0.8;
 /// In sentences as close as this, another amount is a contradiction whatever the model says.
 const ALIKE: f32 = 0.2;
 /// Where one term has simply taken another's place, less than this is not sure enough.
@@ -30,6 +38,7 @@ const SURE: f32 = 0.95;
 /// The checks compare every word with every other, so they skip what no agreement is as long as.
 const MOST_WORDS: usize = 1000;
 const CONTRADICTS: &str = "the new sentence contradicts the old";
+const UNSAID: &str = "the new sentence no longer says all that the old one did";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Reading {
@@ -49,17 +58,21 @@ pub(crate) fn read(
     entailment: f32,
     models: &dyn Models,
 ) -> Result<Reading, Failure> {
-    if folded(old) == folded(new) {
-        return Ok(Reading { nli: IDENTICAL, why: None });
-    }
     let (old, new) = (Sentence::new(old), Sentence::new(new));
+    if folded(old.text) == folded(new.text) {
+        // In a unit, case has a meaning.
+        let why = checkable(&old, &new).then(|| quantities::changed(&old, &new)).flatten();
+        return Ok(Reading { nli: IDENTICAL, why });
+    }
     let nli = infer(&old, &new, models)?;
     let checks = [
         quantities::changed,
         modality::changed,
         order::changed,
         roles::changed,
+        parties::changed,
         names::changed,
+        connectives::changed,
         scope::changed,
     ];
     let found = if checkable(&old, &new) {
@@ -69,18 +82,36 @@ pub(crate) fn read(
     };
     let swapped = || names::swapped(&old, &new).filter(|_| nli.entailment < SURE);
     let found = found.or_else(swapped);
-    if found.is_some() || nli.entailment >= entailment {
-        return Ok(Reading { nli, why: found });
+    let why = match found {
+        None => doubt(&old, &new, nli, entailment, models)?.map(str::to_owned),
+        found => found,
+    };
+    Ok(Reading { nli, why })
+}
+
+/// Why the model does not find the meaning kept, if it does not.
+fn doubt(
+    old: &Sentence,
+    new: &Sentence,
+    nli: Inference,
+    entailment: f32,
+    models: &dyn Models,
+) -> Result<Option<&'static str>, Failure> {
+    let lacks =
+        |s: &Sentence, other: &Sentence| checkable(s, other) && !s.lacks(&other.words).is_empty();
+    if nli.contradiction >= OPPOSED {
+        let is_sure = nli.contradiction > nli.neutral.max(nli.entailment);
+        return Ok(Some(if is_sure { CONTRADICTS } else { UNSAID }));
+    }
+    if nli.entailment >= entailment {
+        let is_opposed =
+            lacks(new, old) && infer(new, old, models)?.contradiction >= OPPOSED_IN_REVERSE;
+        return Ok(is_opposed.then_some(CONTRADICTS));
     }
     // A model that wavers over other words for the same thing is often sure the other way round.
-    let wavers = nli.entailment >= entailment / 3.0 && nli.contradiction < UNOPPOSED;
-    let reworded = wavers && checkable(&old, &new) && !old.lacks(&new.words).is_empty();
-    if reworded && infer(&new, &old, models)?.entailment >= entailment {
-        return Ok(Reading { nli, why: None });
-    }
-    let unsaid = "the new sentence no longer says all that the old one did";
-    let why = Some(if nli.contradiction > nli.neutral { CONTRADICTS } else { unsaid }.to_owned());
-    Ok(Reading { nli, why })
+    let wavers = nli.entailment >= entailment / 3.0 && lacks(old, new);
+    let is_reworded = wavers && infer(new, old, models)?.entailment >= entailment;
+    Ok((!is_reworded).then_some(UNSAID))
 }
 
 /// Other topics: only a true contradiction counts. `delta_embed` is 1 − the cosine of the two
@@ -91,8 +122,9 @@ pub(crate) fn contradiction(
     delta_embed: f32,
     models: &dyn Models,
 ) -> Result<Reading, Failure> {
+    let is_same = folded(old) == folded(new);
     let (old, new) = (Sentence::new(old), Sentence::new(new));
-    if !checkable(&old, &new) || !subject::same(&old, &new, delta_embed) {
+    if is_same || !checkable(&old, &new) || !subject::same(&old, &new, delta_embed) {
         return Ok(Reading { nli: UNRELATED, why: None });
     }
     let nli = infer(&old, &new, models)?;
@@ -143,7 +175,7 @@ mod tests {
         }
     }
 
-    const OPPOSED: Inference = Inference { entailment: 0.0, neutral: 0.0, contradiction: 1.0 };
+    const OPPOSITE: Inference = Inference { entailment: 0.0, neutral: 0.0, contradiction: 1.0 };
 
     #[test]
     fn only_the_same_sentence_needs_no_model() {
@@ -155,6 +187,7 @@ mod tests {
             ("Keep x < y", "Keep x > y", false),
             ("Use Python 3.1", "Use Python 3.10", false),
             ("Use C++", "Use C#", false),
+            ("Keep 5 Mb", "Keep 5 MB", false),
         ] {
             let reading = read(old, new, ENTAILMENT, &Fixed(None));
             assert_eq!(reading.is_ok_and(|reading| reading.why.is_none()), same, "{old} / {new}");
@@ -166,13 +199,15 @@ mod tests {
         let why = |new, nli| read("Wait 5 ms", new, ENTAILMENT, &Fixed(Some(nli))).unwrap().why;
         assert_eq!(why("Pause 5 ms", IDENTICAL), None);
         assert_eq!(why("Pause 5 s", IDENTICAL).unwrap(), "`5 ms` became `5 s`");
-        assert_eq!(why("Do not wait", OPPOSED).unwrap(), CONTRADICTS);
+        let doubtful = Inference { entailment: 0.9, neutral: 0.0, contradiction: 0.1 };
+        assert_eq!(why("Wait for 5 ms", doubtful).unwrap(), UNSAID);
+        assert_eq!(why("Do not wait", OPPOSITE).unwrap(), CONTRADICTS);
     }
 
     #[test]
     fn a_contradiction_needs_the_same_subject() {
         let why =
-            |new| contradiction("Tags are signed", new, 0.4, &Fixed(Some(OPPOSED))).unwrap().why;
+            |new| contradiction("Tags are signed", new, 0.4, &Fixed(Some(OPPOSITE))).unwrap().why;
         assert_eq!(why("Tags are never signed").unwrap(), CONTRADICTS);
         assert_eq!(why("Drafts are never signed"), None);
     }
@@ -191,12 +226,16 @@ mod tests {
             "is by",
             "every other",
             "before ,",
+            "by the",
+            "The AZL team",
+            "one in 0",
+            "5 is the",
             &long,
         ];
         for old in texts {
             for new in texts {
-                assert!(read(old, new, ENTAILMENT, &Fixed(Some(OPPOSED))).is_ok());
-                assert!(contradiction(old, new, 0.0, &Fixed(Some(OPPOSED))).is_ok());
+                assert!(read(old, new, ENTAILMENT, &Fixed(Some(OPPOSITE))).is_ok());
+                assert!(contradiction(old, new, 0.0, &Fixed(Some(OPPOSITE))).is_ok());
             }
         }
     }

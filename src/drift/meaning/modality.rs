@@ -6,7 +6,7 @@ use super::words::{JOINERS, NEGATIONS, Sentence, UNIVERSALS, Word};
 
 const MUST: &str = "must shall will required requires require mandatory compulsory obliged obligatory \
     need needs forbidden prohibited banned disallowed cannot";
-const SHOULD: &str = "should ought recommended recommend encouraged discouraged advised advisable";
+const SHOULD: &str = "should ought recommended recommend encouraged discouraged advised advisable preferable desirable suggested";
 const MAY: &str = "may can might could optional optionally allowed permitted";
 /// Ways to grant something without a modal verb.
 const GRANTS: &str = "allow allows let lets permit permits support supports supported able free \
@@ -14,7 +14,7 @@ const GRANTS: &str = "allow allows let lets permit permits support supports supp
     permission option entitled authorised authorized welcome eligible choose";
 const RIGHTS: &str = "access permission permissions rights privileges granted entitled authorised \
     authorized";
-const HEDGES: &str = "ideally prefer preferred preferably usually normally generally typically \
+const HEDGES: &str = "consider ideally prefer preferred preferably usually normally generally typically \
     mostly sometimes occasionally often rarely seldom some selected certain";
 const FEASIBLE: &str = "possible practical practicable feasible convenient appropriate reasonable";
 
@@ -34,6 +34,14 @@ fn force(s: &Sentence, i: usize) -> Option<Force> {
         Some(if waived { Force::May } else { Force::Must })
     } else if s.at(i, SHOULD) {
         Some(Force::Should)
+    } else if s.at(i, "welcome free") && s.at(i + 1, "to") && s.follows(i, "is are feel")
+        || s.at(i, "up")
+            && s.at(i + 1, "to")
+            && s.follows(i, "is are left")
+            && s.at(i + 2, "the each")
+        || s.at(i, "discretion voluntary")
+    {
+        Some(Force::May)
     } else if s.at(i, MAY) && !(s.words[i].written == "May" && i > 0) {
         // `May not` and `only admins may` bind as firmly as `must`.
         let denied = [0, i.saturating_sub(2), i.saturating_sub(1), i + 1]
@@ -107,7 +115,9 @@ pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
     let surplus = |force| count(force, &after).cmp(&count(force, &before));
     let lost = before.iter().find(|was| surplus(was.0).is_lt() && !unclear(was.0, old));
     let gained = after.iter().find(|now| surplus(now.0).is_gt() && !unclear(now.0, new));
-    let grants = |word: &str| MAY.split(' ').any(|may| may.eq_ignore_ascii_case(word));
+    let grants = |word: &str| {
+        MAY.split(' ').chain(GRANTS.split(' ')).any(|may| may.eq_ignore_ascii_case(word))
+    };
     // `Timeouts are configurable` says that they can be configured.
     let is_ability =
         old.words.last().is_some_and(|word| word.lower.len() > 6 && word.lower.ends_with("able"));
@@ -145,6 +155,8 @@ mod tests {
             ("Tags are signed", "Tags can be signed", "`can` makes the rule optional"),
             ("Pin versions", "Pin versions, where possible", "`where possible` weakens the rule"),
             ("Tags are signed", "Tags are signed so that users can verify them", ""),
+            ("AZL has to sign", "AZL is welcome to sign", "`has` became `welcome`"),
+            ("AZL may sign", "AZL is free to sign", ""),
             ("Some tags are signed", "All tags are signed", "`Some` became `All`"),
         ] {
             let found = changed(&Sentence::new(old), &Sentence::new(new));

@@ -22,8 +22,8 @@ pub(crate) fn swapped(old: &Sentence, new: &Sentence) -> Option<String> {
     let is_own_term = |words: &[Word], other: &Sentence| {
         (1..=2).contains(&words.len()) && other.lacks(words).len() == words.len()
     };
-    let is_short_form = was.iter().any(|a| now.iter().any(|b| shortens(a, b) || shortens(b, a)));
-    (is_own_term(was, new) && is_own_term(now, old) && !is_short_form && start + end > 1)
+    let is_shortened = was.iter().any(|a| now.iter().any(|b| is_short_form(a, b)));
+    (is_own_term(was, new) && is_own_term(now, old) && !is_shortened && start + end > 1)
         .then(|| format!("`{}` became `{}`", old.quote(was), new.quote(now)))
 }
 
@@ -31,7 +31,7 @@ pub(crate) fn swapped(old: &Sentence, new: &Sentence) -> Option<String> {
 fn own_literal<'a>(s: &Sentence<'a>, other: &Sentence) -> Option<&'a str> {
     let other = other.text.to_lowercase();
     s.text.split_whitespace().find_map(|written| {
-        let bare = written.trim_matches(|c: char| !c.is_alphanumeric());
+        let bare = written.trim_matches(|c: char| !c.is_alphanumeric() && c != '*');
         let numbered =
             bare.starts_with(char::is_alphabetic) && bare.ends_with(|c: char| c.is_ascii_digit());
         let literal = numbered || bare.contains('_') || written.starts_with(['`', '/', '#']);
@@ -54,13 +54,13 @@ fn own_names<'s>(s: &'s Sentence, other: &Sentence) -> Vec<&'s Word<'s>> {
         .filter(|name| {
             !other.mentions(name) && !initials.contains(name.lower.trim_end_matches('s'))
         })
-        .filter(|name| {
-            !other
-                .words
-                .iter()
-                .any(|word| word.content && (shortens(name, word) || shortens(word, name)))
-        })
+        .filter(|name| !other.words.iter().any(|word| word.content && is_short_form(name, word)))
         .collect()
+}
+
+/// Whether either word is short for the other.
+pub(super) fn is_short_form(one: &Word, other: &Word) -> bool {
+    shortens(one, other) || shortens(other, one)
 }
 
 /// As `DB` does `database`, and `k8s` does `Kubernetes`.

@@ -9,9 +9,14 @@ const BACKWARD: &str = "after following follows once";
 
 type Step<'s> = BTreeSet<&'s str>;
 
+/// `Once` may also count.
+fn looks_back(s: &Sentence, i: usize) -> bool {
+    s.at(i, BACKWARD) && !(s.at(i, "once") && s.at(i + 1, ", a an per every each at and"))
+}
+
 /// The earlier step and the later, each without the words that both have.
 fn steps<'s>(s: &'s Sentence) -> Option<(Step<'s>, Step<'s>)> {
-    let marker = s.words.iter().position(|word| word.is(FORWARD) || word.is(BACKWARD));
+    let marker = (0..s.words.len()).find(|&i| s.at(i, FORWARD) || looks_back(s, i));
     let trailing = || {
         s.words
             .iter()
@@ -33,8 +38,32 @@ fn steps<'s>(s: &'s Sentence) -> Option<(Step<'s>, Step<'s>)> {
     Some(if s.at(at, BACKWARD) == negated { (main, marked) } else { (marked, main) })
 }
 
-/// Two steps that now come the other way round.
 pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
+    let is_reshuffled = || reshuffled(old, new).then(|| "the steps come in another order".into());
+    reversed(old, new).or_else(is_reshuffled)
+}
+
+/// Both tell their steps from first to last, and the steps are not in the same order.
+fn reshuffled(old: &Sentence, new: &Sentence) -> bool {
+    let is_in_sequence = |s: &Sentence| {
+        s.has("then finally finishes ends lastly followed")
+            && !s.has("if when before prior")
+            && !(0..s.words.len()).any(|i| looks_back(s, i))
+    };
+    let only_place = |s: &Sentence, word: &Word| {
+        let mut places = (0..s.words.len()).filter(|&i| s.words[i].stem == word.stem);
+        places.next().filter(|_| word.content && places.next().is_none())
+    };
+    // A step is known by its last word, since the first step also holds the subject.
+    let now = |step: &[Word]| {
+        step.iter().rev().find_map(|word| only_place(old, word).and(only_place(new, word)))
+    };
+    let places: Vec<usize> = old.words.split(|word| word.is(", then")).filter_map(now).collect();
+    is_in_sequence(old) && is_in_sequence(new) && places.len() > 2 && !places.is_sorted()
+}
+
+/// Two steps that now come the other way round.
+fn reversed(old: &Sentence, new: &Sentence) -> Option<String> {
     let ((first, second), (now_first, now_second)) = (steps(old)?, steps(new)?);
     let common = |a: &Step, b: &Step| a.intersection(b).count();
     let kept = common(&first, &now_first) + common(&second, &now_second);
@@ -55,6 +84,12 @@ mod tests {
             ("Test before merging", "Merge after testing", ""),
             ("Test before merging", "Before merging, test", ""),
             ("Test before merging", "Never merge before testing", ""),
+            (
+                "Lint, then build, then ship",
+                "Build, ship, and finally lint",
+                "the steps come in another order",
+            ),
+            ("Lint, then build, then ship", "First lint, next build, and finally ship", ""),
         ] {
             let found = changed(&Sentence::new(old), &Sentence::new(new));
             assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");

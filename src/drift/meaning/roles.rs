@@ -52,12 +52,14 @@ pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
         let (first, link, second) = (&was[..a], &was[a..n - b], &was[n - b..]);
         let symmetric = link[0].is(JOINERS) && link[link.len() - 1].is(JOINERS)
             || link.iter().all(|word| word.is(AUXILIARIES) || word.is("with of as"));
+        // Two clauses may change places, each subject with its verb.
+        let is_reordered = a > 1 && b > 1 && link.iter().any(|word| word.is(JOINERS));
         // A party keeps its form, unlike a verb that is turned into an adjective.
         let parties = first.iter().chain(second).all(|word| word.content && new.has(&word.lower));
         let swap =
             same(second, &now[..b]) && same(link, &now[b..n - a]) && same(first, &now[n - a..]);
         let say = |words: &[&Word]| words.iter().map(|w| w.written).collect::<Vec<_>>().join(" ");
-        (swap && parties && !symmetric)
+        (swap && parties && !symmetric && !is_reordered)
             .then(|| format!("`{}` and `{}` changed places", say(first), say(second)))
     })
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::artifact::sentence_key;
+
 pub(crate) const ARTICLES: &str = "a an the its their our your his her this these those";
 pub(crate) const AUXILIARIES: &str = "is are was were be been being am has have had do does did get gets \
     must shall will should may can might could would ought";
@@ -54,7 +56,7 @@ impl<'a> Sentence<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
         static WORD: LazyLock<Regex> = LazyLock::new(|| {
             let number = r"[0-9]+(?:,[0-9]{3})*(?:[.:][0-9]+)*";
-            Regex::new(&format!(r"{number}|\p{{L}}\w*(?:['’]\p{{L}}+)?|[,;:()%$€£/<>≤≥]"))
+            Regex::new(&format!(r"{number}|\p{{L}}\w*(?:['’]\p{{L}}+)?|[<>]=|[,;:()%$€£/<>≤≥]"))
                 .expect("the pattern is valid")
         });
         let words = WORD.find_iter(text).map(|found| {
@@ -73,7 +75,12 @@ impl<'a> Sentence<'a> {
             let content = lower.starts_with(char::is_alphanumeric)
                 && !closed.iter().flat_map(|list| list.split(' ')).any(|word| word == lower);
             let (written, span) = (found.as_str(), found.range());
-            Word { written, stem: stem(lower), lower: lower.to_owned(), span, content }
+            // `IDs` is too short for the stemmer.
+            let code = written
+                .strip_suffix('s')
+                .filter(|it| it.len() == 2 && it.bytes().all(|it| it.is_ascii_uppercase()));
+            let stem = stem(code.map_or(lower, |_| &lower[..2]));
+            Word { written, stem, lower: lower.to_owned(), span, content }
         });
         Self { text, words: words.collect() }
     }
@@ -160,6 +167,6 @@ pub(crate) fn folded(text: &str) -> Vec<String> {
         .map(|word| word.trim_start_matches(quotes))
         .map(|word| word.trim_end_matches(|c| quotes.contains(&c) || ".,;:!?。".contains(c)))
         .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
+        .map(sentence_key)
         .collect()
 }
