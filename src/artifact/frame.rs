@@ -81,6 +81,8 @@ impl Serialize for Item {
 pub(crate) struct Frame {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) intensity: Option<Intensity>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) goal: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) risk: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,6 +118,19 @@ pub(super) fn lines(value: &Value) -> Vec<String> {
     }
 }
 
+/// Like [`lines`], but a key with no value is a name too.
+fn names(value: &Value) -> Vec<String> {
+    let entry = |(key, value): (&String, &Value)| match &names(value)[..] {
+        [] => vec![key.clone()],
+        names => names.iter().map(|name| format!("{key}: {name}")).collect(),
+    };
+    match value {
+        Value::Array(items) => items.iter().flat_map(names).collect(),
+        Value::Object(entries) => entries.iter().flat_map(entry).collect(),
+        scalar => lines(scalar),
+    }
+}
+
 /// The parts that a `goal` lacks.
 pub(super) fn goal_lacks(goal: &Value) -> Vec<&'static str> {
     let lines = lines(goal);
@@ -136,12 +151,15 @@ impl Frame {
             items.filter(|item| !item.text.is_empty()).collect()
         };
         match key {
+            "goal" => self.goal = lines.clone(),
             "risk" => self.risk = text(),
             "rollback" => self.rollback = text(),
             "evidence" => self.evidence = items(&EVIDENCE_LABELS),
             "tools" => {
                 let separators: &[char] = if value.is_array() { &[] } else { &[',', '\n'] };
-                self.add_tools(lines.iter().flat_map(|line| line.split(separators)));
+                let names = names(value);
+                let tools = names.iter().flat_map(|name| name.split(separators));
+                self.add_tools(tools.filter(|tool| keyword(tool) != "none"));
             }
             "revises" => self.revises = text().filter(|it| !NO_REASONS.contains(&&*keyword(it))),
             "locale" => self.locale = text(),
@@ -158,6 +176,9 @@ impl Frame {
     /// Adds what another file says. Nothing that is said can be taken back this way.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.intensity = self.intensity.max(other.intensity);
+        if self.goal.is_empty() {
+            self.goal.clone_from(&other.goal);
+        }
         self.risk = self.risk.take().or(other.risk.clone());
         self.rollback = self.rollback.take().or(other.rollback.clone());
         self.revises = self.revises.take().or(other.revises.clone());
@@ -196,6 +217,20 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn no_way_of_listing_a_tool_hides_it() {
+        for tools in [
+            json!("read, shell"),
+            json!(["read", {"shell": null}]),
+            json!(["read", {"shell": {}}, "None"]),
+            json!({"read": null, "shell": []}),
+        ] {
+            let mut frame = Frame::default();
+            frame.take("tools", &tools);
+            assert_eq!(frame.tools, ["read", "shell"], "{tools}");
+        }
+    }
 
     #[test]
     fn an_item_is_a_text_or_a_one_key_map() {

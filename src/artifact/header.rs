@@ -267,6 +267,7 @@ impl Header {
                 self.frame.get_or_insert_default().take(&entry.key, &entry.value)
             }
             "goal" => {
+                self.frame.get_or_insert_default().take(&entry.key, &entry.value);
                 remarks.goal_lacks = Some(Located { value: frame::goal_lacks(&entry.value), line })
             }
             task::SKILL_KEY | task::MESSAGE_KEY | task::CONTEXT_KEY | task::ANSWERS_KEY => {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Artifact, Code, Role};
 use crate::rule::{Fault, Rule};
-use crate::text::{keyword, sha256};
+use crate::text::{keyword, sha256, trim_lines};
 
 pub(crate) const TYPE: &str = "TASK";
 pub(crate) const SKILL_KEY: &str = "a2a_skill";
@@ -99,7 +99,7 @@ impl Task {
             skill,
             from,
             to,
-            body: body.trim().to_owned(),
+            body: trim_lines(body).to_owned(),
             sha256: sha256(text.as_bytes()),
         })
     }

@@ -24,6 +24,8 @@ pub(crate) struct Story {
     incidents: HashSet<String>,
     /// However many joints wait for a model, that is one incident, with the id of the first.
     outage: Option<String>,
+    /// The joints that still wait for one.
+    waiting: HashSet<String>,
 }
 
 impl Story {
@@ -42,7 +44,12 @@ impl Story {
         let (branch, state) = (&drift["triad_branch_id"], &drift["mrp_state"]);
         let is_unmeasured = drift["unmeasured"] == true;
         let is_decided = matches!(receipt.kind(), "ratify" | "seal" | "void");
-        let ends_outage = receipt.kind() == "ratify" || (drift.is_object() && !is_unmeasured);
+        let was_last = is_decided && self.waiting.remove(id) && self.waiting.is_empty();
+        let ends_outage =
+            was_last || receipt.kind() == "ratify" || (drift.is_object() && !is_unmeasured);
+        if ends_outage {
+            self.waiting.clear();
+        }
         let outage = self.outage.take_if(|_| ends_outage);
         let own = (is_decided && self.incidents.remove(id)).then(|| id.to_owned());
         for incident in outage.into_iter().chain(own) {
@@ -59,6 +66,7 @@ impl Story {
             );
         }
         let opens = if is_unmeasured {
+            self.waiting.insert(id.to_owned());
             self.outage.is_none().then(|| self.outage.insert(format!("outage-{id}")).clone())
         } else {
             let is_severe = *state == json!(Route::FailSafe);

@@ -252,7 +252,9 @@ fn reason(
         Relation::Superseded => format!("it changes the meaning of {id}: {why}"),
         Relation::First => format!("step by step its line has drifted from {id}: {why}"),
         Relation::Fork => format!("it differs from {id}, in force on the same topic: {why}"),
-        Relation::Neighbour => format!("it contradicts {id}, in force on another topic"),
+        Relation::Neighbour => {
+            format!("it contradicts {id}, in force on another topic or between other parties")
+        }
     }));
     for (verb, tools) in [("adds", &tools.added), ("drops", &tools.removed)] {
         let noun = if tools.len() == 1 { "tool" } else { "tools" };

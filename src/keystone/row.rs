@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::terms::{compact, folded};
 use super::{Ruling, Terms, armored};
+use crate::artifact::frame::Intensity;
 use crate::artifact::time::{self, Stated, Time, Zone};
 use crate::artifact::{Mode, Stamp, stamp::split_extension};
 use crate::rule::{Fault, Rule};
@@ -32,6 +33,7 @@ pub(crate) struct Row {
     pub(crate) deferred: Vec<String>,
     pub(crate) tools: Vec<String>,
     pub(crate) revises: Option<String>,
+    pub(crate) is_critical: bool,
     pub(crate) conditions: Option<String>,
     /// The holds that the seal released.
     pub(crate) released: Vec<String>,
@@ -55,6 +57,7 @@ pub(crate) struct Provenance {
     pub(crate) deferred: Vec<String>,
     pub(crate) tools: Vec<String>,
     pub(crate) revises: Option<String>,
+    pub(crate) is_critical: bool,
 }
 
 #[derive(Deserialize)]
@@ -94,6 +97,8 @@ struct Stored<'a> {
     tools: Value,
     #[serde(default)]
     revises: Value,
+    #[serde(default)]
+    intensity: Value,
 }
 
 /// The keys of a new row, in their stored order.
@@ -120,6 +125,8 @@ struct Written<'a> {
     tools: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     revises: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    intensity: Option<Intensity>,
 }
 
 fn mode(text: &str) -> Option<Mode> {
@@ -199,6 +206,7 @@ impl Row {
             deferred: texts(stored.deferred),
             tools: texts(stored.tools),
             revises: words(stored.revises),
+            is_critical: stored.intensity == Intensity::Critical.as_str(),
             conditions: words(stored.conditions),
             released: texts(stored.released),
             revokes: stored.revokes,
@@ -249,6 +257,7 @@ impl Row {
             deferred: &provenance.deferred,
             tools: &provenance.tools,
             revises: provenance.revises.as_deref(),
+            intensity: provenance.is_critical.then_some(Intensity::Critical),
         })
     }
 

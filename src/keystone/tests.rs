@@ -53,6 +53,7 @@ fn derived_rows_can_be_taken_back() {
         deferred: Vec::new(),
         tools: Vec::new(),
         revises: None,
+        is_critical: false,
     };
     let after =
         |old: &Row| Row::new(&Terms { superseded: vec![old.id.clone()], ..terms() }, &provenance);

@@ -62,6 +62,12 @@ pub(crate) fn tidy(text: &str) -> String {
     tidied
 }
 
+/// Without the blank lines around it. The first line keeps its indentation.
+pub(crate) fn trim_lines(text: &str) -> &str {
+    let blank = &text[..text.len() - text.trim_start().len()];
+    text[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end()
+}
+
 /// A key or keyword with case and the choice of `-`, `_` or space taken out.
 pub(crate) fn keyword(text: &str) -> String {
     text.trim().to_lowercase().replace(['-', ' '], "_")

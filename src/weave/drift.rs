@@ -1,22 +1,13 @@
-//! The drift guard in the weave: what a self-declared joint is measured against, and what becomes
-//! of it.
+//! The drift guard in the weave: what becomes of a self-declared joint once it is measured.
 
 use super::judge::{Outcome, State, Wait};
 use super::{FileId, Weave};
 use crate::artifact::Code;
-use crate::artifact::frame::{Frame, Intensity};
 use crate::drift::models::Failure;
-use crate::drift::{self, Earlier, Finding, Gauge, Later, Measure, Relation, Route, Settings};
-use crate::drift::{meaning, papers};
-use crate::keystone::{Row, RowId};
-use crate::reach::reach;
+use crate::drift::{Finding, Measure, Relation, Route, papers};
+use crate::keystone::Row;
 use crate::rule::{Fault, Rule};
 use crate::text::clip;
-
-/// How many of the nearest keystones are read for a contradiction. The nearest sealed ones are read
-/// besides, so that look-alikes cannot crowd them out.
-const NEIGHBOURS: usize = 3;
-const SEALED_NEIGHBOURS: usize = 2;
 
 impl Weave<'_> {
     /// The outcome once the guard has seen the joint. It comes last, so that the joint is measured
@@ -94,8 +85,8 @@ impl Weave<'_> {
             _ => String::new(),
         };
         let help = format!(
-            "add `revises:` with the reason to the joint or its proposal \
-             (`loom joint FILE --revises REASON`){supersede}; or make it a `direction-change`"
+            "add `revises:` to the joint, with the reason in words{supersede}; or make it a \
+             `direction-change`. If it has no file yet, run `loom joint PROPOSAL --revises REASON`"
         );
         Rule::DriftUnstated.fault(self.files[joint].agreement_line(), message, help)
     }
@@ -114,122 +105,5 @@ impl Weave<'_> {
     pub(super) fn is_drift_hold(&self, id: FileId, row: &Row) -> bool {
         let file = &self.files[id];
         file.author() == Some(Code::AXM) && file.name == papers::hold_name(&row.terms)
-    }
-
-    /// The strictest of a joint's comparisons. `None` if there is nothing to compare it with.
-    fn measure(
-        &self,
-        settings: &Settings,
-        joint: FileId,
-        draft: &Row,
-    ) -> Result<Option<Measure>, Failure> {
-        let (gauge, ledger) = (self.scene.gauge, &*self.ledger);
-        gauge.map(Gauge::check).transpose()?;
-        let named = draft.terms.superseded.iter().filter_map(|id| ledger.get(id));
-        let mut superseded = ledger.displaced_with(named);
-        superseded.retain(|&place| ledger.has_effect(place));
-        let line = draft.terms.line();
-        let mut forks: Vec<RowId> = ledger.on_line(&line).collect();
-        forks.retain(|place| !superseded.contains(place) && ledger.is_in_force(*place));
-        if gauge.is_none() && superseded.is_empty() && forks.is_empty() {
-            return Ok(None);
-        }
-        forks.sort_by_key(|&place| std::cmp::Reverse(&ledger[place].id));
-        forks.truncate(NEIGHBOURS);
-
-        let frame = self.frame(joint, &self.words_of_row(draft, self.files[joint].folder()));
-        let own_stakes = self.stakes(&frame, &draft.terms.topic);
-        let with =
-            |places: &[RowId], relation| Vec::from_iter(places.iter().map(|&at| (at, relation)));
-        let mut others =
-            [with(&superseded, Relation::Superseded), with(&forks, Relation::Fork)].concat();
-        if let Some(gauge) = gauge {
-            let mut firsts = self.firsts(&superseded, own_stakes.is_some());
-            firsts.retain(|place| !superseded.contains(place));
-            others.extend(with(&firsts, Relation::First));
-            others.extend(with(&self.neighbours(gauge, draft, &others)?, Relation::Neighbour));
-        }
-        // A joint that replaces several keystones may use the tools of them all.
-        let tools_of = |&place: &RowId| ledger[place].tools.iter().cloned();
-        let granted: Vec<String> = superseded.iter().flat_map(tools_of).collect();
-        let new = Later {
-            sentence: &draft.terms.agreement,
-            tools: &draft.tools,
-            topic: &draft.terms.topic,
-            locale: frame.locale.as_deref(),
-            revises: frame.revises.as_deref(),
-        };
-        let mut strictest: Option<Measure> = None;
-        for (place, relation) in others {
-            let row = &ledger[place];
-            let stakes = own_stakes
-                .or(row.is_sealed.then_some("the Captain sealed that keystone"))
-                .or_else(|| self.stakes(&self.frame_of_row(row), &row.terms.topic));
-            let tools = if relation == Relation::Superseded { &granted } else { &row.tools };
-            let old = Earlier {
-                id: Some(&row.id),
-                sentence: &row.terms.agreement,
-                tools,
-                relation,
-                stakes,
-            };
-            let found = drift::measure(settings, gauge, &old, &new)?;
-            let is_stricter = |it: &Measure| (found.route, found.branch) > (it.route, it.branch);
-            if (relation != Relation::Neighbour || found.meaning_changed == Some(true))
-                && strictest.as_ref().is_none_or(is_stricter)
-            {
-                strictest = Some(found);
-            }
-        }
-        Ok(strictest)
-    }
-
-    fn stakes(&self, frame: &Frame, topic: &str) -> Option<&'static str> {
-        match frame.intensity {
-            Some(Intensity::Critical) => Some("the work is critical"),
-            _ => self.config().stakes_of(topic),
-        }
-    }
-
-    /// Where the lines of these keystones began, or last changed course in the open: with a seal,
-    /// or, unless the stakes are high, with `revises`.
-    fn firsts(&self, superseded: &[RowId], has_stakes: bool) -> Vec<RowId> {
-        let ledger = &*self.ledger;
-        let earlier = |place: RowId| {
-            let row = &ledger[place];
-            let is_stated = row.revises.is_some() && !has_stakes;
-            let is_fresh_start = ledger.has_effect(place) && (row.is_sealed || is_stated);
-            ledger.predecessors(place).filter(move |_| !is_fresh_start)
-        };
-        let mut line = reach(superseded.iter().copied(), earlier);
-        line.retain(|&place| earlier(place).next().is_none() && ledger.has_effect(place));
-        line.sort_by_key(|&place| &ledger[place].id);
-        line
-    }
-
-    /// The keystones in force that are nearest in meaning, apart from those `taken`.
-    fn neighbours(
-        &self,
-        gauge: &dyn Gauge,
-        draft: &Row,
-        taken: &[(RowId, Relation)],
-    ) -> Result<Vec<RowId>, Failure> {
-        let ledger = &*self.ledger;
-        let is_other =
-            |&place: &RowId| taken.iter().all(|it| it.0 != place) && ledger.is_in_force(place);
-        let places: Vec<RowId> = ledger.all().filter(is_other).collect();
-        let sentences: Vec<&str> = places.iter().map(|&at| &*ledger[at].terms.agreement).collect();
-        let distances = gauge.distances(&draft.terms.agreement, &sentences)?;
-        let mut near: Vec<(f32, RowId)> = distances.into_iter().zip(places).collect();
-        near.retain(|it| it.0 <= meaning::NEAR);
-        near.sort_by(|one, other| {
-            one.0.total_cmp(&other.0).then_with(|| ledger[one.1].id.cmp(&ledger[other.1].id))
-        });
-        let near = near.into_iter().map(|it| it.1);
-        let mut chosen: Vec<RowId> = near.clone().take(NEIGHBOURS).collect();
-        for sealed in near.filter(|&place| ledger[place].is_sealed).take(SEALED_NEIGHBOURS) {
-            chosen.extend((!chosen.contains(&sealed)).then_some(sealed));
-        }
-        Ok(chosen)
     }
 }

@@ -7,6 +7,7 @@
 mod agenda;
 mod answers;
 mod brakes;
+mod comparisons;
 mod consent;
 mod deeds;
 mod descent;

@@ -5,6 +5,7 @@ use super::judge::{Need, Outcome, State, Wait};
 use super::walk::{Hole, Walk};
 use super::{FileId, Weave};
 use crate::artifact::frame::Frame;
+use crate::artifact::frame::Intensity;
 use crate::artifact::{Mode, is_same_sentence};
 use crate::keystone::{Provenance, Row, RowId, Terms};
 use crate::rule::{Fault, Rule};
@@ -187,6 +188,7 @@ impl Weave<'_> {
             deferred: frame.open("Deferred"),
             tools: frame.tools,
             revises: frame.revises,
+            is_critical: frame.intensity == Some(Intensity::Critical),
         };
         Row::new(&terms, &provenance)
     }

@@ -96,6 +96,7 @@ impl Weave<'_> {
             deferred: Vec::new(),
             tools: Vec::new(),
             revises: None,
+            is_critical: false,
         };
         Some(Row::new(&terms, &provenance))
     }
@@ -168,6 +169,7 @@ impl Weave<'_> {
             };
             is_answer
                 && file.author() == task.to
+                && (file.header.to.is_empty() || file.header.to.contains(&task.from))
                 && self.parents(reply).iter().any(|it| seals.contains(it))
                 && !self.has_error(reply)
                 && !self.is_withdrawn(reply)

@@ -15,12 +15,18 @@ pub(crate) const TASK_RULE: &str = "task";
 impl Weave<'_> {
     /// Why a task awaits the Captain, if it does.
     pub(super) fn why_task_is_held(&self, id: FileId) -> Option<String> {
+        self.reasons_for_task(id).map(|reasons| reasons.join("; "))
+    }
+
+    pub(crate) fn reasons_for_task(&self, id: FileId) -> Option<Vec<String>> {
         let task = self.files[id].task.as_ref().filter(|_| self.stage(id) == Some(Stage::Held))?;
         let (skill, to) = (task.skill.as_str(), task.to?);
-        let mut reasons =
-            vec![format!("it is a task ({skill}), and {to} is not told until you seal it")];
-        reasons.extend(self.task_holds(id).into_iter().map(|hold| self.brake_reason(hold)));
-        Some(reasons.join("; "))
+        let own = match self.is_undelivered(id) {
+            true => format!("it is a task ({skill}), and {to} is not told until you seal it"),
+            false => format!("it is a task ({skill}) that was sealed, so {to} may have begun"),
+        };
+        let holds = self.task_holds(id).into_iter().map(|hold| self.brake_reason(hold));
+        Some([own].into_iter().chain(holds).collect())
     }
 
     /// Who owes the next word on a task. Only a recipient who may have begun is told of a void.
@@ -51,7 +57,7 @@ impl Weave<'_> {
     }
 
     /// Whether a file is the last word on a task, to which nobody owes an answer.
-    pub(super) fn closes_task(&self, id: FileId) -> bool {
+    pub(crate) fn closes_task(&self, id: FileId) -> bool {
         let closes = |task| matches!(self.stage(task), Some(Stage::Completed(it) | Stage::Declined(it)) if it == id);
         self.files[id].header.cites.len() > 1 && self.parents(id).into_iter().any(closes)
     }

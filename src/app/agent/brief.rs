@@ -64,9 +64,11 @@ impl Entry {
 
     fn of_row(state: &'static str, row: &Row, reason: Option<&str>) -> Self {
         let about = format!("{} on {}:", Code::join(&row.terms.codes(), "-"), row.terms.topic);
+        let tools = Some(row.tools.join(", ")).filter(|tools| !tools.is_empty());
         let parts = [
             ("", Some(&*about)),
             ("", Some(&row.terms.agreement)),
+            ("Tools: ", tools.as_deref()),
             ("Conditions: ", row.conditions.as_deref()),
             ("Reason: ", reason),
         ];

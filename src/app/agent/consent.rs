@@ -63,6 +63,15 @@ pub(crate) fn ack(
 ) -> Result<Posted> {
     let (mut desk, cited) = open(root, author, text)?;
     let time = desk.time;
+    let lacks_only_joint = |weave: &Weave<'_>| {
+        let round = proposal(weave, &cited)?.map(|it| weave.round(it));
+        Ok(round.is_some_and(|it| it.missing.is_empty() && it.parties.contains(&author)))
+    };
+    // The same command again, with the reason for want of which its joint was refused.
+    if revises.is_some() && mode.is_none() && body.is_empty() && desk.ask(lacks_only_joint)? {
+        drop(desk);
+        return joint(root, author, text, revises);
+    }
     let (letter, proposed) = desk.ask(|weave| {
         let Some(proposal) = proposal(weave, &cited)? else {
             return Ok((reply(author, "ACK", &cited, Vec::new(), time), None));
@@ -234,6 +243,10 @@ pub(crate) fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> R
         Target::File(id) if weave.stage(id).is_some_and(Stage::is_over) => Err(Error::refused(
             format!("the task {} is over", cited.reference),
             format!("`loom thread {}` shows how it ended", cited.reference),
+        )),
+        Target::File(id) if weave.closes_task(id) => Err(Error::refused(
+            format!("{} has ended a task", cited.reference),
+            "send a correction as a reply to it",
         )),
         Target::File(id) if weave.is_in_row(id) => Err(Error::refused(
             format!("{} is part of a keystone", cited.reference),

@@ -106,7 +106,9 @@ fn small_steps_that_add_up_are_caught() {
     let mut joints: Vec<String> = Vec::new();
     for (number, sentence) in steps.iter().enumerate() {
         let after = Vec::from_iter(joints.last().map(String::as_str));
-        joints.push(agree(&root, number * 10, "reviews", sentence, "", &after));
+        // A reason that is given where nothing changes does not start the line afresh.
+        let keys = if number == 3 { "revises: A typo." } else { "" };
+        joints.push(agree(&root, number * 10, "reviews", sentence, keys, &after));
     }
     for pair in steps.windows(2) {
         assert_eq!(
@@ -117,6 +119,11 @@ fn small_steps_that_add_up_are_caught() {
     root.json(&["weave"]);
     assert_eq!((root.rows().len(), root.rules()), (steps.len() - 1, vec!["drift-unstated".into()]));
     assert_eq!(events(&root, "DELTA_TRIAD_EVAL").pop().unwrap()["relation"], "first");
+
+    let stated = agree(&root, 40, "reviews", &steps[4], "revises: No hurry.", &[&joints[3]]);
+    agree(&root, 50, "reviews", "Eventually, reviews are completed.", "", &[&stated]);
+    root.loom(&["weave"]).ok();
+    assert_eq!(root.rows().len(), steps.len() + 1);
 }
 
 #[test]
@@ -174,4 +181,30 @@ fn a_pair_too_long_for_the_model_goes_to_the_captain() {
     assert!(column(&inbox, "reason")[0].contains("at most 512"), "{inbox:?}");
     root.loom(&["seal", &column(&inbox, "id")[0]]).ok();
     assert_eq!(root.in_force(), [sentence("Drop")]);
+}
+
+#[test]
+fn neither_a_rewording_nor_pruning_lowers_the_stakes() {
+    let critical = format!("intensity: critical\n{CRITICAL}");
+    for is_pruned in [false, true] {
+        let root = changed("", &critical, REWORDED, "revises: Wording.");
+        if is_pruned {
+            std::fs::remove_dir_all(root.at(PAIR)).unwrap();
+        }
+        let second = name("AZL-BOW-COORD", 12, "retries");
+        agree(&root, 20, "retries", REVERSED, "revises: Speed.", &[&second]);
+        root.loom(&["weave"]).ok();
+        assert_eq!((root.in_force(), holds(&root).len()), (vec![REWORDED.into()], 1));
+    }
+}
+
+#[test]
+fn an_ack_can_be_given_again_with_the_reason() {
+    let root = changed("", "", REWORDED, "");
+    let flags = ["--topic", "retries", "--agreement", REVERSED, "--mode", MAINTENANCE];
+    let sent = root.json(&[&["send", "--as", "AZL", "--to", "BOW"], &flags[..]].concat());
+    let ack = ["ack", "--as", "BOW", sent[0]["path"].as_str().unwrap()];
+    assert_eq!(root.loom(&ack).code, 1);
+    root.loom(&[&ack[..], &["--revises", "Duplicates."]].concat()).ok();
+    assert_eq!(root.in_force(), [REVERSED]);
 }

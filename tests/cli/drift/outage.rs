@@ -37,11 +37,13 @@ fn the_captain_can_still_seal() {
     let root = guarded(MISSING);
     root.agree(0, "gap", "BOW owns the gaps.", DIRECTION, &[]);
     let waiting = agree(&root, 10, "retries", RETRY, "", &[]);
+    root.loom(&["weave"]).ok();
     root.loom(&["hold", "--as", "AZL", &waiting, "The models are away."]).ok();
     for id in root.pending() {
         root.loom(&["seal", &id]).ok();
     }
     assert_eq!(root.in_force(), ["BOW owns the gaps.", RETRY]);
+    assert_eq!(events(&root, "DRIFT_INCIDENT_RESOLVED").len(), 1);
 }
 
 #[test]

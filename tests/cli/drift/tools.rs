@@ -159,3 +159,19 @@ fn the_frozen_root_with_a_hold_opens_as_it_is() {
     assert_eq!(routes(&root), ["A_Default DECIDE", "T_ToolsOnly HOLD"]);
     assert_eq!(root.pending().len(), 1);
 }
+
+#[test]
+fn a_tool_cannot_be_brought_in_from_another_topic() {
+    let root = guarded("drift:");
+    let own = agree(&root, 0, "review", RETRY, "tools: [read]", &[]);
+    let other = agree(&root, 10, "other", RETRY, "tools: [read, shell]", &[]);
+    let merged = agree(&root, 20, "review", RETRY, "tools: [read, shell]", &[&own]);
+    let path = format!("{PAIR}/{merged}");
+    root.write(
+        &path,
+        root.read(&path).replacen("---\n", &format!("---\nsupersedes: [{own}, {other}]\n"), 1),
+    );
+    root.loom(&["weave"]).ok();
+    assert_eq!((root.rows().len(), holds(&root).len()), (2, 1));
+    assert!(root.loom(&["query"]).stdout.contains("tools: read, shell"));
+}
