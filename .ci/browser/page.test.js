@@ -306,3 +306,30 @@ test("a hidden tab gives up its stream, and catches up when it is shown", async 
   await see(page.locator(".item h2"), "gap-overlap");
   await see(page.locator("#connection"), "Live");
 });
+
+test("a link leads to its own item on any page, or says that it is gone", async (t) => {
+  const { page, link } = await open(t, (root) => {
+    for (let place = 0; place < 51; place++) {
+      root.minutesAgo = 60 - place;
+      root.agree(`t${place}`, `Sentence ${place}.`);
+    }
+  });
+  await page.goto(`${link}#/inbox?offset=50`);
+  await reading(page, "t50");
+  const id = await page.locator(".item header .name").textContent();
+  await page.goto(`${link}#/inbox?item=${id}`);
+  await page.waitForURL(/item=.*offset=50/);
+  await reading(page, "t50");
+  await button(page, "Seal").click();
+  await reading(page, "t0");
+  await page.goto(`${link}#/inbox?item=${id}`);
+  await see(page.locator(".callout"), "That item no longer awaits you");
+});
+
+test("the bar says when it covers some of the item", async (t) => {
+  const { page } = await open(t, three);
+  await reading(page, "alpha");
+  await page.locator(".more").waitFor({ state: "hidden" });
+  await page.setViewportSize({ width: 1280, height: 260 });
+  await page.locator(".more").waitFor({ state: "visible" });
+});

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::rpc::{Cause, Failure, Outcome};
 use super::status;
-use crate::app::agent::task::Saying;
+use crate::app::agent::task::{MOST_TOPIC_CHARS, Saying};
 use crate::artifact::task::Skill;
 use crate::text::{clip, keyword};
 
@@ -64,6 +64,14 @@ pub(super) enum Wish {
     Task { skill: Skill, to: String, topic: Option<String> },
     FollowUp { task: String },
     Status { item: Option<String> },
+}
+
+impl Wish {
+    /// Whether the task's topic will be the whole of this value.
+    fn has_topic(&self, value: &Value) -> bool {
+        matches!(self, Self::Task { topic: Some(topic), .. }
+            if value == topic && topic.chars().count() <= MOST_TOPIC_CHARS)
+    }
 }
 
 pub(super) fn no_push() -> Failure {
@@ -156,8 +164,7 @@ impl SendParams {
         // Data that is not about the routing is part of what the Captain seals.
         for mut object in data {
             texts.extend(take(&mut object, TEXT));
-            let is_new = matches!(wish, Wish::Task { .. });
-            if !object.keys().all(|key| is_new && key == "topic") {
+            if !object.iter().all(|(key, value)| key == "topic" && wish.has_topic(value)) {
                 texts.push(format!("```json\n{:#}\n```", Value::from(object)));
             }
         }

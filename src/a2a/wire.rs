@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::app::tasks::{Said, TaskView};
-use crate::artifact::time;
+use crate::artifact::{Code, time};
 use crate::text::sha256;
 use crate::weave::task::Stage;
 
@@ -28,6 +28,9 @@ pub(super) fn account(task: &TaskView) -> String {
     }
     lines.extend(task.reason.iter().map(|reason| format!("Reason: {reason}")));
     lines.extend(task.conditions.iter().map(|it| format!("Conditions of the seal: {it}")));
+    // Only a change of status reaches a caller who is streaming.
+    let last = task.history.last().filter(|it| it.from == Some(Code::CAPTAIN));
+    lines.extend(last.map(|said| format!("The Captain says: {}", said.text)));
     lines.join("\n")
 }
 

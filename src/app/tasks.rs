@@ -11,7 +11,7 @@ use crate::artifact::{Code, Role, path};
 use crate::error::Error;
 use crate::reach::reach;
 use crate::store::Root;
-use crate::text::{clip, decode, fence, nfc};
+use crate::text::{clip, decode, fence, nfc, trim_lines};
 use crate::weave::open::Tip;
 use crate::weave::task::Stage;
 use crate::weave::thread::Node;
@@ -119,7 +119,7 @@ fn said(root: &Root, weave: &Weave<'_>, id: FileId) -> Said {
     let read = || {
         let bytes = root.read(&file.path, MOST_BODY_BYTES).unwrap_or_default();
         let text = decode(&bytes);
-        let body = fence::split(&text).ok().flatten().map_or(&*text, |it| it.body).trim();
+        let body = trim_lines(fence::split(&text).ok().flatten().map_or(&*text, |it| it.body));
         if body.is_empty() { file.agreement().unwrap_or_default() } else { body }.to_owned()
     };
     Said {

@@ -79,6 +79,7 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     let most = if item.kind == Kind::Decision { usize::MAX } else { 2000 };
     out.field("  ", "says:      ", &clip(item.text.as_deref().unwrap_or_default(), most))?;
     item.attachments.iter().try_for_each(|path| out.field("  ", "attached:  ", path))?;
+    item.notes.iter().try_for_each(|it| out.field("  ", "see note:  ", path::name(it)))?;
     out.field("  ", "file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
     let overrule = if item.verdict == Some("VOID") { " --overrule" } else { "" };
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {

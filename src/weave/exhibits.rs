@@ -1,14 +1,15 @@
 //! The files that tell the story of a row or a draft, for its receipts and its replay.
 
 use super::{FileId, Weave};
-use crate::artifact::{Role, path, time};
+use crate::artifact::{Code, Role, path, time};
 use crate::keystone::Row;
 use crate::keystone::receipt::Exhibit;
+use crate::reach::reach;
 use crate::text::{clip, nfc};
 
 impl Weave<'_> {
     /// What survives of the proposals, the consents and the joint, in that order.
-    pub(super) fn grounds(&self, row: &Row) -> Vec<FileId> {
+    pub(crate) fn grounds(&self, row: &Row) -> Vec<FileId> {
         let joint = self.source_of(row);
         let folder = joint.map_or(path::folder(&row.source_ref), |id| self.files[id].folder());
         let mut grounds =
@@ -17,6 +18,21 @@ impl Weave<'_> {
         grounds.sort_by_key(|&id| self.files[id].role == Role::Ack);
         grounds.extend(joint);
         grounds
+    }
+
+    /// What the agents and the Captain have said to each other about a row or a draft, oldest first.
+    pub(crate) fn remarks(&self, row: &Row) -> Vec<FileId> {
+        let subject = self.task_with(&row.id).map_or_else(|| self.grounds(row), |task| vec![task]);
+        let is_remark = |&id: &FileId| {
+            let file = &self.files[id];
+            file.role == Role::Note
+                || file.role == Role::Message && file.author() == Some(Code::CAPTAIN)
+        };
+        let leads_on = |id: &FileId| is_remark(id) || self.files[*id].role == Role::Notice;
+        let mut found = reach(subject, |id| self.children(id).into_iter().filter(leads_on));
+        found.retain(|id| is_remark(id) && !self.is_withdrawn(*id));
+        found.sort_by_key(|&id| self.files[id].time(self.config().zone));
+        found
     }
 
     /// The paths of the surviving files that these list under `attachments`.

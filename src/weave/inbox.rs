@@ -43,6 +43,8 @@ pub(crate) struct Item {
     /// What a note or a task says.
     pub(crate) text: Option<String>,
     pub(crate) attachments: Vec<String>,
+    /// The open notes about it.
+    pub(crate) notes: Vec<String>,
     /// `VOID` or `888_HOLD`, if an agent has stopped it.
     pub(crate) verdict: Option<&'static str>,
     pub(crate) endorsed_by: Vec<Code>,
@@ -163,6 +165,7 @@ impl Weave<'_> {
         let task = self.task_with(&row.id);
         let grounds = task.map_or_else(|| self.grounds(row), |task| vec![task]);
         let endorsements = if task.is_some() { Vec::new() } else { self.endorsements(&grounds) };
+        let notes = self.remarks(row).into_iter().filter(|&id| self.is_open_note(id));
         Item {
             id: Some(row.id.clone()),
             path: format!("{}/{}", self.config().paths.inbox, notice::name(&row.terms)),
@@ -175,6 +178,7 @@ impl Weave<'_> {
             replaces: row.terms.superseded.iter().map(replaced).collect(),
             text: None,
             attachments: self.attachments(&grounds),
+            notes: notes.map(|id| self.files[id].path.clone()).collect(),
             verdict: self.holds_on(row).into_iter().map(|id| self.hold_label(id)).max(),
             endorsed_by: endorsements.iter().filter_map(|&id| self.files[id].author()).collect(),
             frame: self.frame_of_row(row),
@@ -196,6 +200,7 @@ impl Weave<'_> {
             replaces: Vec::new(),
             text: file.header.words.clone().filter(|_| kind == Kind::Note),
             attachments: self.attachments(&[id]),
+            notes: Vec::new(),
             verdict: None,
             endorsed_by: Vec::new(),
             frame: file.header.frame.as_deref().cloned().unwrap_or_default(),

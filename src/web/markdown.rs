@@ -97,14 +97,18 @@ pub(super) fn html(text: &Text) -> String {
     if !text.verbatim.trim().is_empty() {
         events.extend([code_block(), plain(&text.verbatim), Event::End(TagEnd::CodeBlock)]);
     }
-    // For each link that is open, whether it got a tag, and whether it has a title.
-    let mut links: Vec<(bool, bool)> = Vec::new();
+    // For each link that is open and got a tag: where its label starts, and whether it has a title.
+    let mut links: Vec<Option<(usize, bool)>> = Vec::new();
     let mut leftovers = Leftovers { source: &text.markdown, done: 0 };
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     for (event, range) in Parser::new_ext(&text.markdown, options).into_offset_iter() {
         if let Event::End(TagEnd::Link | TagEnd::Image) = event
-            && let Some((true, has_title)) = links.pop()
+            && let Some(Some((label, has_title))) = links.pop()
         {
+            let shows = |it: &Event<'_>| matches!(it, Event::Text(text) if !text.trim().is_empty());
+            if !events[label..].iter().any(shows) {
+                events.extend(leftovers.up_to(range.end, ["", ""]));
+            }
             events.push(Event::Html("</a>".into()));
             leftovers.skip_to(if has_title { 0 } else { range.end });
         }
@@ -126,9 +130,9 @@ pub(super) fn html(text: &Text) -> String {
             Event::Start(
                 Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. },
             ) => {
-                let is_nested = links.iter().any(|link| link.0);
+                let is_nested = links.iter().any(Option::is_some);
                 let tag = anchor(path::folder(&text.path), &dest_url).filter(|_| !is_nested);
-                links.push((tag.is_some(), !title.is_empty()));
+                links.push(tag.is_some().then_some((events.len(), !title.is_empty())));
                 events.extend(tag.map(|tag| Event::Html(tag.into())));
             }
             Event::End(TagEnd::Link | TagEnd::Image) => {}
@@ -136,6 +140,10 @@ pub(super) fn html(text: &Text) -> String {
         }
     }
     events.extend(leftovers.before(&Event::End(TagEnd::Paragraph), 0..text.markdown.len()));
+    if let Some(byline) = text.byline.as_ref().filter(|_| !events.is_empty()) {
+        let [open, close] = [r#"<p class="byline">"#, "</p>"].map(|tag| Event::Html(tag.into()));
+        events.splice(..0, [open, plain(byline), close]);
+    }
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());
     html
@@ -148,6 +156,7 @@ mod tests {
     fn rendered(markdown: &str) -> String {
         let text = Text {
             path: "coord/A/x.md".into(),
+            byline: None,
             verbatim: String::new(),
             markdown: markdown.into(),
         };
@@ -182,6 +191,7 @@ mod tests {
                 "```seal\n`<b>`\n```",
                 r#"<p class="aside lines">seal</p><pre><code>`&lt;b&gt;`</code></pre>"#,
             ),
+            ("![](p.png)", r##"<p><a href="#/file?path=coord%2FA%2Fp%2Epng">![](p.png)</a></p>"##),
             ("1. a\n2. b", "<ol><li>a</li><li>b</li></ol>"),
             ("a\u{202e}b `<i>`", "<p>a\\u{202e}b <code>&lt;i&gt;</code></p>"),
         ] {
@@ -201,6 +211,7 @@ mod tests {
             "```sh WORD\n```",
             "[a](https://example.com \"WORD\")",
             "[a](s3://WORD)",
+            "![](#WORD)",
         ] {
             assert_eq!(rendered(markdown).matches("WORD").count(), 1, "{markdown}");
         }

@@ -85,6 +85,8 @@ pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) ->
     .await?;
     if let Some(error) = site.settings_error().await {
         summary["warning"] = format!("{}; {}", error.message, error.help).into();
+        summary["read_only"] = "nothing can be answered until loom.yaml is repaired".into();
+        summary["signing"] = "read-only".into();
     }
     Ok(Json(summary))
 }
@@ -106,7 +108,10 @@ pub(super) async fn changes(State(page): State<Page>) -> Reply<Response> {
 
 pub(super) async fn inbox(State(page): State<Page>, parameters: Parameters) -> Reply {
     look(page, parameters, |root, weave, asked| {
-        Ok(Json(rendered(views::inbox(root, weave, asked.window()))))
+        let (place, items) = views::inbox(root, weave, &asked.item, asked.window());
+        let mut keys = rendered(items);
+        keys["place"] = json!(place);
+        Ok(Json(keys))
     })
     .await
 }

@@ -14,7 +14,7 @@ use crate::weave::{FileId, Weave};
 
 /// The Captain has to read all of it.
 const MOST_TEXT_BYTES: usize = 64 << 10;
-const MOST_TOPIC_CHARS: usize = 80;
+pub(crate) const MOST_TOPIC_CHARS: usize = 80;
 const WORDS_OF_A_TOPIC: usize = 5;
 
 /// What an agent says, under an id of its own that makes a second sending harmless.

@@ -34,14 +34,18 @@ pub(crate) enum Signing {
 #[derive(Serialize)]
 pub(crate) struct Seen {
     pub(crate) digest: String,
-    /// A hash of what the digest leaves out: the joint's text, its frame, and why it is here.
+    /// A hash of what the digest leaves out: the texts behind it, its frame, and why it is here.
     pub(crate) shown: Option<String>,
 }
 
 impl Seen {
     pub(super) fn of(weave: &Weave<'_>, row: &Row) -> Self {
         let frame = weave.frame_of_row(row);
-        let rest = serde_json::json!([row.source_sha256, frame, weave.why_with_captain(row)]);
+        let files = [weave.grounds(row), weave.remarks(row)].concat().into_iter();
+        let said =
+            files.map(|id| &weave.files[id]).map(|it| (it.body_hash, &it.header.attachments));
+        let (said, why) = (Vec::from_iter(said), weave.why_with_captain(row));
+        let rest = serde_json::json!([row.source_sha256, frame, why, said]);
         Self { digest: row.terms.digest(), shown: Some(sha256(rest.to_string().as_bytes())) }
     }
 

@@ -15,6 +15,8 @@ const CUT: &str = "\n\n… (the file goes on)";
 /// What a file says: a part to be shown as it is, and then a part in Markdown.
 pub(crate) struct Text {
     pub(crate) path: String,
+    /// Who wrote it, where nothing else says.
+    pub(crate) byline: Option<String>,
     pub(crate) verbatim: String,
     pub(crate) markdown: String,
 }
@@ -66,7 +68,12 @@ fn text_up_to(root: &Root, path: &str, most: u64) -> Result<Text> {
         Ok(None) => ("", &*whole),
         Err(_) => (&*whole, ""),
     };
-    Ok(Text { path: path.to_owned(), verbatim: verbatim.to_owned(), markdown: markdown.to_owned() })
+    Ok(Text {
+        path: path.to_owned(),
+        byline: None,
+        verbatim: verbatim.to_owned(),
+        markdown: markdown.to_owned(),
+    })
 }
 
 pub(crate) fn text(root: &Root, path: &str) -> Result<Text> {

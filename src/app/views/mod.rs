@@ -18,10 +18,12 @@ use crate::store::Root;
 use crate::weave::inbox::Item;
 use crate::weave::overview::Overview;
 use crate::weave::thread::Node;
-use crate::weave::{State, Weave};
+use crate::weave::{FileId, State, Weave};
 
 /// A line of keystones can be any length; the nearest are shown.
 const MOST_HISTORY: usize = 100;
+/// Of the notes and answers about one decision, the latest are shown.
+const MOST_REMARKS: usize = 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Window {
@@ -56,37 +58,66 @@ pub(crate) struct Pending {
     topic: String,
     /// The parts of `reason`. They are kept apart, so that no agent's words can pass for one.
     reasons: Vec<String>,
+    /// What of `text` is not among the texts.
+    beside: Option<String>,
     #[serde(flatten)]
     seen: Option<Seen>,
 }
 
-pub(crate) fn inbox(root: &Root, weave: &Weave<'_>, window: Window) -> Listed<WithText<Pending>> {
-    window.of(weave.inbox(), |item| {
-        let row = item.id.as_ref().and_then(|id| weave.row_or_draft(id));
-        let file = weave.files.at(item.source_ref.as_ref().unwrap_or(&item.path));
-        let reasons = match file.and_then(|id| weave.state(id)) {
-            Some(State::Pending(reasons)) => reasons.clone(),
-            _ => vec![item.reason.clone()],
-        };
-        let (topic, paths) = match (row, file.map(|id| &weave.files[id])) {
+/// A file's words are those of its frontmatter, and then its body. This gives the first part.
+fn beside(words: Option<&str>, body: Option<&Text>) -> Option<String> {
+    let (words, body) = (words?, body.map_or("", |it| it.markdown.trim()));
+    // A long body has been cut.
+    let before_start = || Some(words.split_once(body.get(..body.floor_char_boundary(1000))?)?.0);
+    let own = words.strip_suffix(body).or_else(before_start).unwrap_or(words);
+    Some(own.trim_end().to_owned()).filter(|own| !own.is_empty())
+}
+
+/// Also gives the place in the whole list of the item with this id or path.
+pub(crate) fn inbox(
+    root: &Root,
+    weave: &Weave<'_>,
+    wanted: &str,
+    window: Window,
+) -> (Option<usize>, Listed<WithText<Pending>>) {
+    let items = weave.inbox();
+    let place = items.iter().position(|it| it.id.as_ref().unwrap_or(&it.path) == wanted);
+    (place, window.of(items, |item| pending(root, weave, item)))
+}
+
+fn pending(root: &Root, weave: &Weave<'_>, item: Item) -> WithText<Pending> {
+    let row = item.id.as_ref().and_then(|id| weave.row_or_draft(id));
+    let id = weave.files.at(item.source_ref.as_ref().unwrap_or(&item.path));
+    let reasons = match id.and_then(|id| weave.state(id)) {
+        Some(State::Pending(reasons)) => Some(reasons.clone()),
+        _ => id.and_then(|id| weave.reasons_for_task(id)),
+    };
+    let reasons = reasons.unwrap_or_else(|| vec![item.reason.clone()]);
+    let file = id.map(|id| &weave.files[id]);
+    let is_task = file.is_some_and(|it| it.task.is_some());
+    let own_topic = || file.map(|it| it.topic()).unwrap_or_default();
+    let topic = row.filter(|_| !is_task).map_or_else(own_topic, |row| row.terms.topic.clone());
+    let texts: Vec<Text> = match row {
+        Some(row) => {
             // A task is shown as it was typed, since its seal is for every character.
-            (_, Some(file)) if file.task.is_some() => (file.topic(), Vec::new()),
-            (Some(row), _) => {
-                let grounds = weave.exhibits(row).into_iter();
-                let grounds =
-                    grounds.filter(|it| matches!(&*it.role, "proposal" | "consent" | "joint"));
-                (row.terms.topic.clone(), grounds.map(|it| it.path).collect())
-            }
-            (None, file) => {
-                (file.map(|it| it.topic()).unwrap_or_default(), vec![item.path.clone()])
-            }
-        };
-        let texts = paths.iter().filter_map(|path| documents::body(root, path)).collect();
-        WithText {
-            item: Pending { seen: row.map(|row| Seen::of(weave, row)), topic, reasons, item },
-            texts,
+            let grounds = if is_task { Vec::new() } else { weave.grounds(row) };
+            let remarks = weave.remarks(row);
+            let latest = &remarks[remarks.len().saturating_sub(MOST_REMARKS)..];
+            grounds.iter().chain(latest).filter_map(|&id| attributed(root, weave, id)).collect()
         }
-    })
+        None => Vec::from_iter(documents::body(root, &item.path)),
+    };
+    let beside = beside(item.text.as_deref(), texts.first().filter(|_| row.is_none()));
+    let seen = row.map(|row| Seen::of(weave, row));
+    WithText { item: Pending { seen, topic, reasons, beside, item }, texts }
+}
+
+/// A file's body, under the names of its authors.
+fn attributed(root: &Root, weave: &Weave<'_>, id: FileId) -> Option<Text> {
+    let (file, text) = (&weave.files[id], documents::body(root, &weave.files[id].path)?);
+    let verbatim = beside(file.header.words.as_deref(), Some(&text)).unwrap_or_default();
+    let byline = format!("{}, {}", Code::join(file.codes(), " and "), weave.part_of(id));
+    Some(Text { byline: Some(byline), verbatim, ..text })
 }
 
 pub(crate) fn threads(weave: &Weave<'_>, text: &str, window: Window) -> Listed<Overview> {
@@ -99,6 +130,10 @@ pub(crate) struct Turn {
     node: Node,
     role: &'static str,
     topic: Option<String>,
+    /// Whom a task is for.
+    to: Option<Code>,
+    /// What of `words` is not in the body.
+    beside: Option<String>,
 }
 
 /// A thread's agents with the Captain last, and its files.
@@ -113,13 +148,16 @@ pub(crate) fn thread(
     lanes.sort_by_key(|&code| (code == Code::CAPTAIN, code == Code::AXM, code));
     lanes.dedup();
     let turn = |node: Node| {
-        let role = node.file.map_or("joint", |id| weave.part_of(id));
+        let task = node.file.and_then(|id| weave.files[id].task.as_ref());
+        let part = node.file.map_or("joint", |id| weave.part_of(id));
+        let (role, to) = task.map_or((part, None), |task| ("task", task.to));
         let has_body = node.file.is_some_and(|id| weave.files[id].role != Role::Notice);
         let texts = Vec::from_iter(has_body.then(|| documents::body(root, &node.path)).flatten());
         let row = node.id.as_ref().and_then(|id| weave.row_or_draft(id));
         let topic = node.file.map(|id| weave.files[id].topic());
         let topic = topic.or_else(|| row.map(|row| row.terms.topic.clone()));
-        WithText { item: Turn { node, role, topic }, texts }
+        let beside = beside(node.words.as_deref(), texts.first());
+        WithText { item: Turn { node, role, topic, to, beside }, texts }
     };
     Ok((lanes, window.of(nodes, turn)))
 }

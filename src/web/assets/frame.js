@@ -3,6 +3,7 @@
 /** @import { Frame } from "./types.js" */
 /** @import { Fact } from "./widgets.js" */
 import { el } from "./dom.js";
+import { capital } from "./text.js";
 import { badge } from "./widgets.js";
 
 /** For each label, its words and its tone. */
@@ -37,6 +38,7 @@ export function toolList(tools = []) {
 export function frameFacts(frame) {
   return [
     ["Revises because", frame.revises],
+    ["Goal", frame.goal?.map((part) => el("p", "lines", capital(part)))],
     ["Risk", frame.risk],
     ["Rollback", frame.rollback],
     ["Evidence", frame.evidence?.map(labelled)],

@@ -11,7 +11,7 @@ import { el, fill } from "./dom.js";
 import { badges, differences, itemBody } from "./item.js";
 import { pager } from "./listing.js";
 import { coalesced } from "./live.js";
-import { offset, parameter } from "./route.js";
+import { offset, parameter, to } from "./route.js";
 import { button, callout, empty, key, message, toast, when } from "./widgets.js";
 
 const QUEUE_SIZE = 50;
@@ -52,6 +52,12 @@ export class Inbox {
   #rows = new Map();
   /** @type {string | null} */
   #told = null;
+  /** The item that a link named, until it has been looked for. */
+  #wanted = parameter("item");
+  #missing = el("div", { role: "alert", hidden: "" });
+  #more = el("span", { class: "more", hidden: "" }, "There is more below ↓");
+  /** The card's end. While it is off the screen, the bar covers some of the item. */
+  #end = el("div");
   #mode = el("div");
   #queue = el("div", "queue-rows");
   #pages = el("div");
@@ -73,7 +79,11 @@ export class Inbox {
     const queue = el("nav", { class: "queue", "aria-label": "Pending" }, this.#queue, hint);
     fill(this.#desk, queue, this.#card);
     const title = el("h1", "unseen", "Inbox");
-    fill(this.element, title, this.#mode, this.#desk, this.#empty, this.#pages);
+    fill(this.element, title, this.#mode, this.#missing, this.#desk, this.#empty, this.#pages);
+    const showMore = (/** @type {IntersectionObserverEntry[]} */ entries) => {
+      this.#more.hidden = entries.at(-1)?.isIntersecting ?? true;
+    };
+    new IntersectionObserver(showMore, { rootMargin: "24px" }).observe(this.#end);
   }
 
   get keys() {
@@ -82,8 +92,9 @@ export class Inbox {
   }
 
   refresh = coalesced(async () => {
-    /** @type {Page<Item>} */
-    const page = await get("inbox", { offset: offset(), limit: QUEUE_SIZE });
+    /** @type {Page<Item> & {place: number | null}} */
+    const page = await get("inbox", { offset: offset(), limit: QUEUE_SIZE, item: this.#wanted });
+    if (this.#turnsTo(page)) return;
     // Arrivals go to the end, whatever their rank, so that the rows above stay where they are.
     const places = new Map(this.#items.map((item, place) => [nameOf(item), place]));
     /** @param {Item} item */
@@ -95,6 +106,30 @@ export class Inbox {
     if (this.#open) this.#update();
     else this.#show(this.#items.find((it) => nameOf(it) === lastRead) ?? this.#items[0], false);
   });
+
+  /**
+   * Goes to the page of the item that a link named, or back from a page that has been cleared.
+   * @param {Page<Item> & {place: number | null}} page
+   */
+  #turnsTo({ items, place }) {
+    const item = this.#wanted;
+    this.#wanted = "";
+    if (!this.element.isConnected) return false;
+    if (item && place === null) {
+      const words = el(
+        "p",
+        "",
+        "It has been answered or withdrawn. Any item below is another one.",
+      );
+      fill(this.#missing, callout("due", "That item no longer awaits you", words));
+      this.#missing.hidden = false;
+    }
+    const isElsewhere = place !== null && !items.some((it) => nameOf(it) === item);
+    if (!isElsewhere && (items.length > 0 || offset() === 0)) return false;
+    const start = place ? String(place - (place % QUEUE_SIZE)) : "";
+    location.replace(to("inbox", isElsewhere ? { item, offset: start } : {}));
+    return true;
+  }
 
   #showMode() {
     const why = this.#summary()?.read_only;
@@ -134,8 +169,9 @@ export class Inbox {
    * @param {boolean} isChosen Whether the Captain asked for this very item.
    */
   #show(item, isChosen) {
+    if (this.#open) this.#missing.hidden = true;
     this.#desk.hidden = !item;
-    this.#empty.hidden = Boolean(item) || offset() > 0;
+    this.#empty.hidden = Boolean(item);
     this.#open = null;
     this.#told = null;
     fill(this.#card);
@@ -149,8 +185,8 @@ export class Inbox {
     this.#open = open;
     lastRead = nameOf(item);
     fill(this.#news);
-    actions.element.prepend(this.#news);
-    fill(this.#card, el("div", "item-body", itemBody(item)), actions.element);
+    actions.element.prepend(this.#more, this.#news);
+    fill(this.#card, el("div", "item-body", itemBody(item)), actions.element, this.#end);
     this.#update();
     this.#rows.get(lastRead)?.row.scrollIntoView({ block: "nearest", inline: "nearest" });
     scrollTo(0, 0);

@@ -4,7 +4,7 @@
 import { compare } from "./diff.js";
 import { el } from "./dom.js";
 import { frameFacts } from "./frame.js";
-import { rendered, repeats } from "./markdown.js";
+import { rendered } from "./markdown.js";
 import { to } from "./route.js";
 import { capital } from "./text.js";
 import { badge, callout, facts, fileLink, link, message, meta, when } from "./widgets.js";
@@ -15,6 +15,7 @@ export function badges(item) {
     item.verdict === "VOID" && badge("Vetoed", "bad"),
     item.verdict === "888_HOLD" && badge(item.drift ? "Drift" : "Held", "due"),
     item.frame.intensity === "critical" && badge("Critical", "bad"),
+    item.notes.length > 0 && badge("See notes", "info"),
     item.kind === "note" && badge("Note", "info"),
     item.kind === "stuck" && badge("Stuck"),
   ];
@@ -70,7 +71,7 @@ function reasons(item) {
     const [, verdict, agent, rest] =
       /^the (\w+) ([A-Z][A-Z\d]*)-\S+ cites it(.*)$/s.exec(part) ?? [];
     if (agent) {
-      const deed = verdict === "VOID" ? "vetoed" : "held";
+      const deed = { VOID: "vetoed", objection: "objected to" }[verdict ?? ""] ?? "held";
       return el("p", "", el("strong", "", `${agent} ${deed} it`), rest);
     }
     const words = part.replace(
@@ -84,8 +85,9 @@ function reasons(item) {
 /** @param {Item} item */
 export function itemBody(item) {
   const path = item.source_ref ?? item.path;
-  const prose = rendered(item.html);
-  const body = [item.text && !repeats(prose, item.text) && el("p", "lines", item.text), prose];
+  // The headline of a short task is the whole of it.
+  const beside = item.agreement?.endsWith(`: ${item.beside}`) ? null : item.beside;
+  const body = [beside && el("p", "lines", beside), rendered(item.html)];
   const isNote = item.kind === "note";
   const waiting = `${item.waiting.join(", ")} ${item.waiting.length === 1 ? "waits" : "wait"}`;
   return [
@@ -130,6 +132,7 @@ function parts(item) {
     "Endorsed by": item.endorsed_by.join(", "),
     Intensity: frame.intensity ?? "",
     "Revises because": frame.revises ?? "",
+    Goal: frame.goal?.join("; ") ?? "",
     Risk: frame.risk ?? "",
     Rollback: frame.rollback ?? "",
     Evidence: frame.evidence?.join("; ") ?? "",

@@ -3,25 +3,6 @@
 import { el } from "./dom.js";
 import { visible } from "./text.js";
 
-/**
- * Whether a rendered body has all of these words, in their order.
- * @param {HTMLElement | null} body
- * @param {string} words
- */
-export function repeats(body, words) {
-  /** @param {string} text */
-  const split = (text) => text.match(/\p{L}/gu) ?? [];
-  const links = [...(body?.querySelectorAll("a") ?? [])];
-  // A link's address is among the words, and not in the body's text.
-  const wanted = split(links.length > 0 ? words.replace(/\]\([^)]*\)/g, "") : words).join("");
-  return (
-    body !== null &&
-    split(body.textContent ?? "")
-      .join("")
-      .includes(wanted)
-  );
-}
-
 /** @param {string | null} html */
 export function rendered(html) {
   if (!html?.trim()) return null;

@@ -28,6 +28,7 @@ const ROLES = {
   overrule: { deed: "overruled the VOID and sealed it", tone: "good", shape: DIAMOND, sign: TICK },
   void: { deed: "voided it", tone: "bad", shape: DIAMOND, sign: CROSS },
   note: { deed: "left a note", tone: "info", shape: SQUARE, sign: "M-4-2h8M-4 2h5" },
+  task: { deed: "gave a task", tone: "info", shape: SQUARE, sign: "M-4 0h8M1-3l3 3l-3 3" },
   signal: { deed: "sent a signal", tone: "info", shape: DISC, sign: "M-5 1l3-4l4 6l3-4" },
   attachment: { deed: "attached a file", tone: "plain", shape: "M-4-5h8v10h-8z" },
 };

@@ -5,7 +5,7 @@ import { get } from "./api.js";
 import { el } from "./dom.js";
 import { weave } from "./lanes.js";
 import { pager, region } from "./listing.js";
-import { rendered, repeats } from "./markdown.js";
+import { rendered } from "./markdown.js";
 import { icon, role } from "./marks.js";
 import { offset, parameter, to } from "./route.js";
 import { capital, count, fileName } from "./text.js";
@@ -26,7 +26,7 @@ function said(knot) {
   if (knot.role === "joint" && knot.words && RECORDED.includes(knot.state ?? "")) {
     return [body, el("p", "lines aside", `The Captain: ${knot.words}`)];
   }
-  return [knot.words && !repeats(body, knot.words) && el("p", "lines", knot.words), body];
+  return [knot.beside && el("p", "lines", knot.beside), body];
 }
 
 /** @param {Knot} knot */
@@ -39,7 +39,13 @@ function card(knot) {
     el(
       "div",
       "title",
-      el("span", "", el("strong", "", who), ` ${role(knot.role).deed}`),
+      el(
+        "span",
+        "",
+        el("strong", "", who),
+        ` ${role(knot.role).deed}`,
+        knot.to && ` to ${knot.to}`,
+      ),
       stateBadge(knot.state),
       knot.pruned && badge("Pruned"),
       when(knot.stamped_at),

@@ -24,6 +24,7 @@
 /**
  * @typedef {object} Frame
  * @property {string} [intensity]
+ * @property {string[]} [goal]
  * @property {string} [risk]
  * @property {string} [rollback]
  * @property {string[]} [evidence]
@@ -45,6 +46,8 @@
  * @property {string} since
  * @property {{id: string, agreement: string | null, conditions: string | null}[]} replaces
  * @property {string | null} text
+ * @property {string | null} beside
+ * @property {string[]} notes
  * @property {string[]} attachments
  * @property {string | null} verdict
  * @property {string[]} endorsed_by
@@ -77,6 +80,8 @@
  * @property {string | null} id
  * @property {string | null} state
  * @property {string | null} words
+ * @property {string | null} beside
+ * @property {string | null} to
  * @property {string[]} attachments
  * @property {boolean} pruned
  * @property {string | null} topic

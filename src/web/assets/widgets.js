@@ -101,7 +101,8 @@ export function facts(pairs) {
  * @param {string} text
  */
 export function message(text) {
-  return capital(text)
+  const startsWithFile = /^\S+\.\w/.test(text);
+  return (startsWithFile ? text : capital(text))
     .split("`")
     .map((part, place) => (place % 2 ? el("code", "", part) : part));
 }

@@ -439,3 +439,22 @@ fn an_agent_that_leaves_the_roster_loses_its_stream() {
     let mut lines = std::io::BufRead::lines(&mut events.body);
     assert!(lines.all(|_| Instant::now() < deadline));
 }
+
+#[test]
+fn a_stream_hears_the_captain_and_only_a_reply_to_the_author_ends_the_task() {
+    let team = Team::new();
+    let mut stream = team.post(&team.azl, "message/stream", &asking_bow("m", "Rebuild."));
+    let task = next(&mut stream)["result"].take();
+    let (id, decision) = (text(&task["id"]), text(&task["metadata"]["decision"]));
+    team.root.loom(&["answer", decision, "Which index?"]).ok();
+    while !next(&mut stream).to_string().contains("The Captain says: Which index?") {}
+
+    team.root.loom(&["seal", decision]).ok();
+    let reply = ["send", "--as", "BOW", "--reply-to", id];
+    let now = || team.result(&team.azl, "tasks/get", &json!({"id": id}));
+    team.root.loom(&[&reply[..], &["--to", "CAT", "Can you help?"]].concat()).ok();
+    assert_eq!(now()["status"]["state"], "working");
+    let done = team.root.json(&[&reply[..], &["  a = 1\n  b = 2"]].concat()).remove(0);
+    assert_eq!(now()["artifacts"][0]["parts"][0]["text"], "  a = 1\n  b = 2");
+    assert_eq!(team.root.loom(&["withdraw", "--as", "BOW", text(&done["path"])]).code, 1);
+}

@@ -195,3 +195,22 @@ fn the_summary_warns_of_broken_settings_and_of_rows_that_are_left_out() {
     root.write(LEDGER, "{}\n");
     eventually("another", || warning().is_some_and(|it| it.contains("keystones.jsonl:1")));
 }
+
+#[test]
+fn a_card_has_each_authors_words_and_the_notes_and_its_seal_covers_them() {
+    let root = Root::new();
+    let exchange = root.agree(0, "gap", "BOW owns the gaps.", DIRECTION, &[]);
+    let path = format!("{PAIR}/{}", exchange.proposal);
+    root.write(&path, root.read(&path) + "We keep backups.\n");
+    let note = ["send", "--as", "BOW", "--to", "CAPTAIN", "--reply-to", &exchange.joint, "Wait."];
+    let note = root.json(&note).remove(0);
+    let server = root.serve(&[]);
+    let item = first_item(&server);
+    let html = item["html"].as_str().unwrap();
+    let parts = ["AZL, proposal", "We keep backups.", "BOW, note", "Wait."].map(|it| html.find(it));
+    assert!(parts[0].is_some() && parts.is_sorted(), "{html}");
+    assert_eq!(item["notes"], json!([note["path"]]));
+
+    root.write(&path, root.read(&path).replace("keep", "delete"));
+    assert_eq!(server.post("/api/seal", &item).status, 409);
+}
