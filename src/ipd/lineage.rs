@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::envelope::{self, Answers};
@@ -29,8 +29,14 @@ pub(super) fn trace(signal: &str, declared: Vec<String>, files: &dyn Files) -> V
     let mut queue = VecDeque::from([(signal.to_owned(), "traced", declared)]);
     while let Some((name, state, declared)) = queue.pop_front() {
         let mut upstream = Vec::new();
+        let mut opened_here = HashMap::default();
         for entry in declared {
-            let opened = (seen.len() <= MOST_OPENED).then(|| open(&name, &entry, files));
+            let opened = (seen.len() <= MOST_OPENED).then(|| {
+                opened_here
+                    .entry(entry.clone())
+                    .or_insert_with(|| open(&name, &entry, files))
+                    .clone()
+            });
             let (found, state, above) = match opened {
                 None => (entry, "unopened", Vec::new()),
                 Some(None) => (entry, "declared", Vec::new()),

@@ -40,7 +40,7 @@ use crate::text::{self, Flaw};
 pub(crate) use audit::Audit;
 pub(crate) use drift::{Anchoring, Standing};
 pub(crate) use files::{MARKDOWN, PLOT, is_report_file};
-pub(crate) use inputs::{Inputs, gather};
+pub(crate) use inputs::{Inputs, gather, within_limit};
 pub(crate) use interpretation::Status;
 pub(crate) use schema::{report_schema, signal_schema};
 pub(crate) use task::Task;
@@ -114,7 +114,7 @@ pub(crate) fn holds_envelope(name: &str, bytes: &[u8]) -> bool {
 /// A signal's faults of form. An unresolved field is not one, and a bare table has none.
 pub(crate) fn check_form(name: &str, bytes: &[u8]) -> Vec<Flaw> {
     let Some(syntax) = signal::Syntax::of(name, bytes) else { return Vec::new() };
-    let read = inputs::within_limit(bytes).map_err(|flaw| vec![flaw]);
+    let read = within_limit(bytes.len() as u64).map_err(|flaw| vec![flaw]);
     match read.and_then(|()| signal::read(syntax, &text::decode(bytes))) {
         Ok(signal) => {
             let signals = [&signal].into_iter().chain(&signal.members);

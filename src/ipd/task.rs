@@ -1,4 +1,4 @@
-//! The ten tasks, and what each asks of a signal before it starts.
+//! The ten tasks.
 
 use serde::{Serialize, Serializer};
 

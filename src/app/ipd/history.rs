@@ -48,7 +48,7 @@ fn anchoring(root: &Root, file: &str) -> Anchoring {
     if let Some((_, found)) = known.get(&at).filter(|(seen, _)| *seen == version) {
         return *found;
     }
-    let fits = at.metadata().is_ok_and(|it| it.len() <= ipd::MOST_BYTES);
+    let fits = at.metadata().is_ok_and(|it| ipd::within_limit(it.len()).is_ok());
     let bytes = fits.then(|| root.read(file, ipd::MOST_BYTES).ok()).flatten();
     let Some(bytes) = bytes else { return Anchoring::Silent };
     let found = Anchoring::of_file(path::name(file), &bytes);

@@ -89,7 +89,7 @@ pub(super) fn read_whole(file: &Path) -> std::result::Result<Vec<u8>, Flaw> {
         Flaw::new(None, error.to_string(), "name a plain file that you may read")
     };
     let (file, metadata) = file.canonicalize().and_then(|it| read::open(&it)).map_err(failure)?;
-    signals::within_limit(&metadata)?;
+    ipd::within_limit(metadata.len())?;
     read::head(&file, &metadata, ipd::MOST_BYTES).map_err(failure)
 }
 

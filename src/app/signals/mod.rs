@@ -10,7 +10,6 @@ use chrono::{Datelike, NaiveDateTime, Offset, Utc};
 use walkdir::WalkDir;
 
 pub(crate) use gathered::{Gathered, Interpreted};
-pub(super) use sources::within_limit;
 
 use super::Scope;
 use super::ipd::history::History;

@@ -10,15 +10,6 @@ use crate::store::Root;
 use crate::store::read::{self, Version};
 use crate::text::Flaw;
 
-/// Refuses an oversized file before any of it is read.
-pub(in crate::app) fn within_limit(metadata: &std::fs::Metadata) -> std::result::Result<(), Flaw> {
-    if metadata.len() <= ipd::MOST_BYTES {
-        return Ok(());
-    }
-    let message = format!("it has {} bytes; the limit is 256 MiB", metadata.len());
-    Err(Flaw::new(None, message, "split or downsample the stream").past_limit())
-}
-
 /// The engine's view of the root, which notes what was asked of it.
 pub(in crate::app) struct Sources<'a> {
     root: &'a Root,
@@ -39,7 +30,7 @@ impl Sources<'_> {
         let failure =
             |error: std::io::Error| Flaw::new(None, error.to_string(), "make the file readable");
         let (file, metadata) = read::open(&self.root.at(path)).map_err(failure)?;
-        within_limit(&metadata)?;
+        ipd::within_limit(metadata.len())?;
         self.met_writer.set(self.met_writer.get() || read::has_writer(&file) == Some(true));
         read::head(&file, &metadata, ipd::MOST_BYTES).map_err(failure)
     }

@@ -4,6 +4,8 @@ mod work;
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::envelope::Answers;
 use super::interpretation::Request;
 use super::lineage::Link;
@@ -11,10 +13,10 @@ use super::operators::Progress;
 use super::signal::{self, EnvelopeSource, Named, Signal, Syntax};
 use super::wording::{base_name, extension, quote, quoted_list};
 use super::{
-    Anchoring, Audit, Files, MOST_BYTES, Settings, Standing, Task, holds_envelope, stream,
-    timestamp,
+    Anchoring, Audit, Files, MARKDOWN, MOST_BYTES, Settings, Standing, Task, audit, holds_envelope,
+    is_report_file, stream, timestamp,
 };
-use crate::text::{self, Flaw, sha256};
+use crate::text::{self, Flaw, document, sha256};
 
 /// Everything that a report depends on.
 pub(crate) struct Inputs {
@@ -77,12 +79,25 @@ impl Inputs {
     }
 }
 
-pub(super) fn within_limit(bytes: &[u8]) -> Result<(), Flaw> {
-    if bytes.len() as u64 <= MOST_BYTES {
+pub(crate) fn within_limit(size: u64) -> Result<(), Flaw> {
+    if size <= MOST_BYTES {
         return Ok(());
     }
-    let message = format!("the file is larger than {} MiB", MOST_BYTES >> 20);
-    Err(Flaw::new(None, message, "split the stream into shorter signals").past_limit())
+    let message = format!("it has {size} bytes; the limit is {} MiB", MOST_BYTES >> 20);
+    Err(Flaw::new(None, message, "split or downsample the stream").past_limit())
+}
+
+/// Of a report only the envelope counts. The rest depends on its own fingerprint, so two signals
+/// that name each other's reports would never come to rest.
+fn hash_of(name: &str, text: &str) -> String {
+    let tree = is_report_file(base_name(name)).then(|| document::json(text));
+    match tree {
+        Some(Ok(tree)) if audit::is_report(&tree) => {
+            sha256(json!([tree["envelope"], tree["envelope_sha256"]]).to_string().as_bytes())
+        }
+        Some(Err(_)) if base_name(name) == MARKDOWN && !text.starts_with("---") => String::new(),
+        _ => sha256(text.as_bytes()),
+    }
 }
 
 /// Reads the signal and all it names. What is wrong becomes a halted report.
@@ -90,7 +105,7 @@ pub(super) fn within_limit(bytes: &[u8]) -> Result<(), Flaw> {
 /// A table and the envelope beside it give the same inputs whichever of the two is passed.
 pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) -> Inputs {
     let given = (base_name(name), bytes);
-    let mut reader = Reader { files, given, settings, trail: Vec::new() };
+    let mut reader = Reader { files, given, settings, trail: Vec::new(), held: 0 };
     let mut stem_files = files.beside();
     stem_files.push(given.0.to_owned());
     stem_files.sort();
@@ -117,7 +132,7 @@ pub(crate) fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Set
     substrates.sort();
     substrates.dedup();
     let pattern_limit = settings.pattern_limit;
-    let all = serde_json::json!([name, reader.trail, pattern_limit, substrates]);
+    let all = json!([name, reader.trail, pattern_limit, substrates]);
     let fingerprint = sha256(all.to_string().as_bytes());
     Inputs {
         name: name.to_owned(),
@@ -138,6 +153,8 @@ struct Reader<'a> {
     settings: &'a Settings,
     /// What was read and what could not be, for the fingerprint.
     trail: Vec<String>,
+    /// How many bytes have been read and kept.
+    held: u64,
 }
 
 impl<'a> Reader<'a> {
@@ -187,6 +204,21 @@ impl<'a> Reader<'a> {
                 Some(_) => self.stream(name, &parts.signal, stem_files),
                 None => Ok(Some(own)),
             };
+        }
+        if reads_stream && parts.signal.has_inline() {
+            let mut unread: Vec<&String> =
+                stem_files.iter().filter(|it| !self.trail.contains(it)).collect();
+            unread.retain(|it| stream::is_stream_file(it) || self.holds_envelope(it));
+            unread.dedup();
+            for other in unread {
+                let remark = format!(
+                    "{} was not read: {} has a stream of its own.",
+                    quote(other),
+                    quote(name)
+                );
+                self.trail.push(remark.clone());
+                parts.signal.remarks.push(remark);
+            }
         }
         Ok(parts)
     }
@@ -280,12 +312,19 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&mut self, name: &str) -> Result<TextFile, Flaw> {
-        let decode = |bytes: &[u8]| within_limit(bytes).map(|()| text::decode(bytes).into_owned());
+        let decode = |bytes: &[u8]| {
+            within_limit(bytes.len() as u64).map(|()| text::decode(bytes).into_owned())
+        };
+        if self.held > 2 * MOST_BYTES {
+            let message = format!("the signal's files come to more than {} MiB", MOST_BYTES >> 19);
+            return Err(Flaw::new(None, message, "split it into several signals").past_limit());
+        }
         let text = match self.given {
             (given, bytes) if given == name => decode(bytes)?,
             _ => decode(&self.files.read(name)?)?,
         };
-        self.trail.extend([name.to_owned(), sha256(text.as_bytes())]);
+        self.trail.extend([name.to_owned(), hash_of(name, &text)]);
+        self.held += text.len() as u64;
         Ok(TextFile { name: name.to_owned(), text })
     }
 

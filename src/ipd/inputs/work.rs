@@ -47,6 +47,7 @@ impl Reader<'_> {
             let text = self.named(name, report).map_err(|request| vec![request])?.text;
             // Only the outcome counts, or two audits of each other would never come to rest.
             self.trail.truncate(before);
+            self.held -= text.len() as u64;
             if document::json(&text).is_ok_and(|tree| tree["task"] == Task::Audit.id()) {
                 let message = format!("{} is itself an audit", quote(&report.name));
                 let flaw = Flaw::new(report.line, message, "name the reports that it read");

@@ -15,7 +15,9 @@ mod synthetic;
 mod tests;
 mod topology;
 
-pub(crate) use findings::{LocalSymmetry, Motif, Pattern, Periodicity, Topology};
+pub(crate) use findings::{
+    LocalSymmetry, Motif, Pattern, Periodicity, SymmetryKind, Topology, TransitionKind,
+};
 pub(crate) use pattern::{Metric, PatternSettings, Progress, pattern};
 pub(crate) use periodicity::periodicity;
 pub(crate) use stream::{Normalization, Prepared, Stream, normalize};

@@ -1,6 +1,6 @@
 //! A stream as it was read, and the form of it that the operators share.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::stats;
 
@@ -12,7 +12,7 @@ pub(crate) enum Stream {
     Symbolic { codes: Vec<Option<u32>>, symbols: Vec<String> },
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Normalization {
     None,

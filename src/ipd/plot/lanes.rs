@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::canvas::{BLUE, Canvas, FAINT, GREEN, GREY, INK, PURPLE, block, upright};
 use super::scale::{COLUMNS, Positions, whole_step};
-use crate::ipd::operators::{LocalSymmetry, Pattern, Periodicity};
+use crate::ipd::operators::{LocalSymmetry, Pattern, Periodicity, SymmetryKind};
 use crate::ipd::wording::{count, figure};
 
 const LANE: f64 = 18.0;
@@ -63,11 +63,13 @@ impl Lanes<'_> {
     }
 
     pub(super) fn symmetry(&mut self, found: &LocalSymmetry) {
-        for (kind, colour) in [("mirror", GREEN), ("point", PURPLE)] {
-            let regions = found.regions.iter().filter(|it| it.to_string().starts_with(kind));
+        for (kind, name, colour) in
+            [(SymmetryKind::Mirror, "mirror", GREEN), (SymmetryKind::Point, "point", PURPLE)]
+        {
+            let regions = found.regions.iter().filter(|it| it.kind == kind);
             let spans: Vec<_> = regions.map(|it| it.start..it.end + 1).collect();
             if !spans.is_empty() {
-                let top = self.open(&format!("{kind} symmetry"), &count(spans.len(), "region"));
+                let top = self.open(&format!("{name} symmetry"), &count(spans.len(), "region"));
                 self.canvas.fill(&bars(self.x, top, 1.0, spans.into_iter()), colour, 1.0);
             }
         }

@@ -2,7 +2,7 @@
 
 use super::canvas::{Canvas, GREY, INK, RED, Row, upright};
 use super::scale::Positions;
-use crate::ipd::operators::Topology;
+use crate::ipd::operators::{Topology, TransitionKind};
 
 /// With more than this, lines would hide the stream, and each is only a tick above it.
 const MOST_LINES: usize = 32;
@@ -27,8 +27,8 @@ pub(super) fn draw(canvas: &mut Canvas, x: Positions, top: f64, bottom: f64, fou
         }
         lines += &upright(at, top - 5.0, if few { bottom - top + 5.0 } else { 5.0 });
         if shapes.claim(at, 9.0) {
-            let kind = transition.kind.to_string();
-            marks += &shape(&kind, at, top - 10.0);
+            let kind = transition.kind;
+            marks += &shape(kind, at, top - 10.0);
             let label = format!("{kind} at {}", transition.location);
             if few && !lower.write(canvas, at, top - 25.0, &label) {
                 upper.write(canvas, at, top - 39.0, &label);
@@ -51,7 +51,7 @@ fn key(canvas: &mut Canvas, left: f64, mut y: f64, found: &Topology) {
         }
     }
     for (kind, count) in counts {
-        canvas.fill(&shape(&kind.to_string(), left + 8.0, y), RED, 1.0);
+        canvas.fill(&shape(kind, left + 8.0, y), RED, 1.0);
         canvas.text(left + 22.0, y, INK, &format!("{kind} ×{count}"));
         y += 18.0;
     }
@@ -63,13 +63,13 @@ fn key(canvas: &mut Canvas, left: f64, mut y: f64, found: &Topology) {
     }
 }
 
-fn shape(kind: &str, x: f64, y: f64) -> String {
+fn shape(kind: TransitionKind, x: f64, y: f64) -> String {
     let outline = match kind {
-        "level" => "m-4 -4h8v8h-8z",
-        "slope" => "m0 -5l5 9h-10z",
-        "variance" => "m0 -5l5 5l-5 5l-5 -5z",
-        "collapse" => "m-5 -4h10l-5 9z",
-        _ => "m-4 0a4 4 0 0 0 8 0a4 4 0 0 0 -8 0z",
+        TransitionKind::Level => "m-4 -4h8v8h-8z",
+        TransitionKind::Slope => "m0 -5l5 9h-10z",
+        TransitionKind::Variance => "m0 -5l5 5l-5 5l-5 -5z",
+        TransitionKind::Collapse => "m-5 -4h10l-5 9z",
+        TransitionKind::Symbol => "m-4 0a4 4 0 0 0 8 0a4 4 0 0 0 -8 0z",
     };
     format!("M{x:.1} {y:.1}{outline}")
 }

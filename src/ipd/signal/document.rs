@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::ipd::stream::{MOST_SAMPLES, too_many_samples};
+use crate::ipd::stream::MOST_SAMPLES;
 use crate::ipd::wording::extension;
 use crate::text::{self, Flaw, document, fence};
 
@@ -57,7 +57,10 @@ pub(in crate::ipd) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source
     // A tree takes many times the memory of its text, so its size is judged before it is built.
     let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
     if count(b',').max(count(b'\n')) > MOST_SAMPLES + SPARE_VALUES {
-        return Err(too_many_samples());
+        let message =
+            format!("the file has more than {} million values or lines", MOST_SAMPLES / 1_000_000);
+        let help = "split it, or save the stream as CSV or JSON Lines";
+        return Err(Flaw::new(None, message, help).past_limit());
     }
     let tree = match syntax {
         Syntax::Json => json(text),
@@ -112,10 +115,21 @@ impl Source {
 
     /// Whether nothing follows the key. YAML reads that as null, but nobody wrote a null.
     pub(in crate::ipd) fn is_blank(&self, path: &[String]) -> bool {
-        let rest = self.after(path).map_or("null", |offset| &self.text[offset..]);
-        let mut lines = rest.lines().map(str::trim);
-        let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
-        !first.is_some_and(|line| line.starts_with('~') || line.to_lowercase().starts_with("null"))
+        let key = &path[path.len().saturating_sub(1)..];
+        let again = |&start: &usize| Self { start, ..self.clone() }.after(key);
+        // The same word may stand before, in a text or as a key that has a value.
+        let mut places = std::iter::successors(self.after(path).filter(|_| !key.is_empty()), again);
+        let verdict = places.find_map(|offset| {
+            let mut lines = self.text[offset..].lines().map(str::trim).enumerate();
+            let Some((at, first)) = lines.find(|(_, it)| !it.is_empty() && !it.starts_with('#'))
+            else {
+                return Some(true);
+            };
+            let is_null = first.starts_with('~')
+                || first.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("null"));
+            (is_null || at > 0 || first.starts_with([',', '}'])).then_some(!is_null)
+        });
+        verdict.unwrap_or(false)
     }
 
     /// The offset just past the colon of the last key of `path`.

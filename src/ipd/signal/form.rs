@@ -64,6 +64,8 @@ pub(super) fn squash(key: &str) -> String {
     keyword(key).replace('_', "")
 }
 
+const MOST_PLACED: usize = 100;
+
 pub(super) struct Form<'a> {
     pub(super) source: &'a Source,
     pub(super) flaws: Vec<Flaw>,
@@ -77,7 +79,9 @@ impl<'a> Form<'a> {
     }
 
     pub(super) fn fault(&mut self, path: &[String], message: String, help: impl Into<String>) {
-        self.flaws.push(Flaw::new(self.source.line_of(path), message, help));
+        // Finding a key's line is a search of the whole text.
+        let line = (self.flaws.len() < MOST_PLACED).then(|| self.source.line_of(path)).flatten();
+        self.flaws.push(Flaw::new(line, message, help));
     }
 
     pub(super) fn wrong<T>(&mut self, node: &Node, help: impl Into<String>) -> Option<T> {

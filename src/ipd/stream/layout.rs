@@ -156,6 +156,11 @@ fn start_of_values(
     typed: &[(usize, Kind)],
     key: Option<&str>,
 ) -> usize {
+    // A column may be named for a year. A smaller number is a column's place.
+    let year = key.filter(|key| key.parse().is_ok_and(|number: usize| number > width));
+    if rows.first().is_some_and(|row| row.cells().any(|cell| Some(cell) == year)) {
+        return 1;
+    }
     let fits = |row: &Row, &(index, kind): &(usize, Kind)| Kind::of(row.cell(index)) == kind;
     let is_gap = |row: &Row, index| index < row.len() && Kind::of(row.cell(index)) == Kind::Gap;
     let is_sound = |row: &Row| {

@@ -50,7 +50,7 @@ pub(super) fn is_stream_file(name: &str) -> bool {
     TEXT_ENDINGS.contains(&extension(name).as_str())
 }
 
-pub(super) fn too_many_samples() -> Flaw {
+fn too_many_samples() -> Flaw {
     let message = format!("the stream has more than {} million samples", MOST_SAMPLES / 1_000_000);
     Flaw::new(None, message, "split it into shorter signals").past_limit()
 }

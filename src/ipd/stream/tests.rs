@@ -170,3 +170,8 @@ fn one_wide_row_is_not_paid_for_by_every_other() {
     let text = "a,b\n".repeat(90) + &wide + &"1,2\n".repeat(100);
     assert_eq!(shown(read("s.csv", &text, Some("v"), None)), ["2"; 100].join(" "));
 }
+
+#[test]
+fn a_column_may_be_named_for_a_year() {
+    assert_eq!(shown(read("s.csv", "site,2023\nA,1\nB,4\nC,2\n", Some("2023"), None)), "1 4 2");
+}

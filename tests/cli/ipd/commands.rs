@@ -83,3 +83,18 @@ fn both_schemas_are_printed() {
     let schema: Value = serde_json::from_str(&printed).unwrap();
     assert!(schema["required"].as_array().unwrap().contains(&"notes".into()));
 }
+
+#[test]
+fn a_null_is_a_null_though_its_key_is_also_a_word_of_the_intent() {
+    let folder = Root::bare();
+    folder.write("s.yaml", signal("").replace("find repeats", "\"find the boundary: where\""));
+    assert_eq!(ran(&run(&folder, &["s.yaml"])), OUTPUTS);
+}
+
+#[test]
+fn a_table_that_is_passed_over_is_named() {
+    let folder = Root::bare();
+    folder.write("s.yaml", signal(""));
+    folder.write("s.csv", "load\n1\n2\n");
+    assert!(run(&folder, &["s.csv"]).to_string().contains("was not read"));
+}

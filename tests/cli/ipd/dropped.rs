@@ -115,3 +115,16 @@ fn a_reset_in_december_holds_in_january() {
         assert_eq!(report(&root, &stem(days[3].0))["drift_log"][0]["signal"], "RESET", "{form}");
     }
 }
+
+#[test]
+fn signals_that_name_each_others_reports_come_to_rest() {
+    let (root, stems) = (Root::new(), [stem("AZL", 1), stem("AZL", 2)]);
+    stems.iter().for_each(|stem| put(&root, stem, &signal("")));
+    root.loom(&["weave"]).ok();
+    for (own, other) in [(0, 1), (1, 0)] {
+        let envelope = format!("_interpretations/{}/interpretation.json", stems[other]);
+        put(&root, &stems[own], &format!("envelope: {envelope}\nstream: {}", sawtooth(5)));
+    }
+    let passes = [(); 3].map(|()| root.json(&["weave"]).len());
+    assert_eq!((passes[0], passes[2]), (2, 0));
+}

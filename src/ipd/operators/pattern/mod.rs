@@ -13,7 +13,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{DEFAULT_WINDOW_SIZES, Motif, Pattern, Prepared, stats};
 use chance::Chance;
@@ -24,7 +24,7 @@ use windows::{Series, Windows};
 /// Similarities this close count as equal, so that rounding never decides a result.
 const TIE: f64 = 1e-9;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Metric {
     #[default]
