@@ -35,7 +35,7 @@ pub(crate) struct Send {
     #[arg(long, value_name = "SENTENCE", allow_hyphen_values = true)]
     pub(crate) agreement: Option<String>,
     /// course-maintenance, or direction-change if scope, architecture or a principle shifts
-    #[arg(long, value_parser = mode)]
+    #[arg(long, value_parser = mode(), hide_possible_values = true)]
     pub(crate) mode: Option<Mode>,
     /// A keystone on another topic that the agreement would replace
     #[arg(long, value_name = "ID", requires = "agreement")]

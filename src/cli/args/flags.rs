@@ -103,10 +103,10 @@ pub(crate) struct Query {
     #[arg(long)]
     pub(crate) topic: Option<String>,
     /// course-maintenance or direction-change
-    #[arg(long, value_parser = mode)]
+    #[arg(long, value_parser = mode(), hide_possible_values = true)]
     pub(crate) mode: Option<Mode>,
     /// agents-self or captain-seal
-    #[arg(long, value_name = "WHO", value_parser = is_sealed)]
+    #[arg(long, value_name = "WHO", value_parser = is_sealed(), hide_possible_values = true)]
     pub(crate) ratified_by: Option<bool>,
     /// Stamped on or after this date or time
     #[arg(long, value_name = "WHEN", value_parser = when)]

@@ -82,7 +82,7 @@ pub(super) enum Command {
         #[command(flatten)]
         subject: agent::Subject,
         /// direction-change takes the agreement to the Captain, whatever the proposal says
-        #[arg(long, value_parser = mode)]
+        #[arg(long, value_parser = mode(), hide_possible_values = true)]
         mode: Option<Mode>,
         #[command(flatten)]
         revision: agent::Revision,

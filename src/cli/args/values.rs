@@ -1,7 +1,11 @@
 //! From what is typed to typed values.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::time::Duration;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Arg, Command};
 
 use crate::artifact::time::Stated;
 use crate::artifact::{Code, Mode};
@@ -26,16 +30,41 @@ pub(super) fn some_words(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|words| !words.is_empty()).ok_or("say why, in a few words")
 }
 
-pub(super) fn mode(text: &str) -> Result<Mode, &'static str> {
-    Mode::parse(text).ok_or("write course-maintenance or direction-change")
+/// A parser that forgives other spellings, with the values for a shell to offer.
+#[derive(Clone)]
+pub(super) struct Offering<T>(fn(&str) -> Result<T, &'static str>, [&'static str; 2]);
+
+impl<T: Clone + Send + Sync + 'static> TypedValueParser for Offering<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
+        self.0.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.1.into_iter().map(PossibleValue::new)))
+    }
 }
 
-pub(super) fn is_sealed(text: &str) -> Result<bool, &'static str> {
-    match keyword(text).as_str() {
+pub(super) fn mode() -> Offering<Mode> {
+    Offering(
+        |text| Mode::parse(text).ok_or("write course-maintenance or direction-change"),
+        [Mode::CourseMaintenance, Mode::DirectionChange].map(Mode::as_str),
+    )
+}
+
+pub(super) fn is_sealed() -> Offering<bool> {
+    let parse = |text: &str| match keyword(text).as_str() {
         "captain_seal" | "captain" => Ok(true),
         "agents_self" | "agents" => Ok(false),
         _ => Err("write agents-self or captain-seal"),
-    }
+    };
+    Offering(parse, ["agents-self", "captain-seal"])
 }
 
 pub(super) fn when(text: &str) -> Result<Stated, &'static str> {

@@ -20,6 +20,7 @@ fn bash_completes_commands_flags_and_values() {
     assert_eq!(offered("loom token rev"), ["revoke"]);
     assert_eq!(offered("loom query --in"), ["--in-force"]);
     assert_eq!(offered("loom validate --format g"), ["github"]);
+    assert_eq!(offered("loom send --mode d"), ["direction-change"]);
 }
 
 #[test]
