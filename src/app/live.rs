@@ -22,7 +22,7 @@ const QUICK: Duration = Duration::from_millis(20);
 
 struct Held {
     loom: Loom,
-    settings: [Option<Version>; 3],
+    settings: Version,
     /// Why the settings in use are not those in the file.
     settings_error: Option<Error>,
     /// The ledger and the receipts.

@@ -12,6 +12,8 @@ use crate::weave::{Action, Effect, Weave, Write};
 /// A second round finds work only when the first one's rows or notices bring some, and a third
 /// hardly ever. More than this means that something else is undoing the writes.
 const MOST_ROUNDS: usize = 8;
+/// Not all of them, since on some mounts a file never has the same version twice.
+const RECHECKED_ROUNDS: usize = 3;
 
 /// How a front door takes part in a pass.
 pub(crate) trait Observer {
@@ -162,7 +164,13 @@ impl Loom {
             if !observer.may_write(&effects) {
                 return Ok(false);
             }
-            if !self.ledger.has_changed(&self.root) {
+            // An edit through a hard link sends no event, and any edit may come during a judgement.
+            let grounds = deeds.iter().flat_map(|deed| &deed.exhibits).map(|it| &it.path);
+            let edited: Vec<_> =
+                grounds.filter(|it| self.tree.is_outdated(&self.root, it)).collect();
+            if !edited.is_empty() && round < RECHECKED_ROUNDS {
+                self.tree.refresh(&self.root, &edited);
+            } else if !self.ledger.has_changed(&self.root) {
                 // A receipt follows its deed, so a crash leaves a deed to adopt and never a false receipt.
                 let mut applied = Vec::new();
                 let outcome = self.apply(lock, effects, new_rows, &mut applied);

@@ -72,7 +72,7 @@ struct Daemon {
     interpreter: Interpreter,
     supervisor: Supervisor,
     announcer: Option<Announcer>,
-    config_version: [Option<Version>; 3],
+    config_version: Version,
     config_changed_at: Option<Instant>,
     /// It has made its first report.
     is_ready: bool,

@@ -104,6 +104,11 @@ impl Trust {
         }
     }
 
+    /// The keys that counted when the signers file was read.
+    pub(crate) fn keys(&self) -> &[PublicKey] {
+        if let Self::Signers { keys, .. } = self { keys } else { &[] }
+    }
+
     pub(crate) fn needs_signatures(&self) -> bool {
         !matches!(self, Self::Anyone)
     }

@@ -120,14 +120,17 @@ impl Root {
             .or_else(|| Some(named_path(&self.folder, self.config.allowed_signers.as_ref()?)))
     }
 
-    /// A value that differs whenever a file that [`Self::open`] reads has changed.
-    pub(crate) fn settings_version(&self) -> [Option<Version>; 3] {
+    /// A value that differs whenever a file that [`Self::open`] reads has changed, or a signer's key
+    /// has come into force or lapsed.
+    pub(crate) fn settings_version(&self) -> Version {
         let files = [
             Some(self.at(config::FILE_NAME)),
             Some(self.at(config::ADOPTED_FILE_NAME)),
             self.signers_path(),
         ];
-        files.map(|file| Version::at(&file?))
+        let trust = self.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
+        let keys: Vec<_> = trust.keys().iter().map(|key| key.key_data()).collect();
+        Version::of_facts((files.map(|file| Some(Version::at(&file?)?.0)), keys))
     }
 
     pub(crate) fn at(&self, path: &str) -> PathBuf {

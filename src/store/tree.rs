@@ -19,10 +19,20 @@ const PART: usize = 2048;
 #[derive(Default)]
 pub(crate) struct Tree {
     pub(crate) files: Files,
-    /// By each file's place. One that has only just changed has none.
-    versions: Vec<Option<Version>>,
+    /// By each file's place.
+    versions: Vec<Seen>,
     /// The paths that were being written, or could not be read, and are worth another try.
     pub(crate) unread: HashSet<String>,
+}
+
+/// A file's version when it was read.
+#[derive(Clone, Copy, Default)]
+enum Seen {
+    #[default]
+    Unread,
+    /// It had only just changed, so the same version would not prove it the same.
+    Moving(Version),
+    AtRest(Version),
 }
 
 /// How a caller takes part in a scan.
@@ -49,7 +59,7 @@ struct Known {
 enum Reading {
     Unchanged,
     Gone,
-    Fresh(Box<Artifact>, Option<Version>),
+    Fresh(Box<Artifact>, Seen),
 }
 
 impl Tree {
@@ -82,16 +92,27 @@ impl Tree {
 
     pub(super) fn defer(&mut self, path: String, version: Version, stub: Stub) {
         let id = self.files.defer(path, stub);
-        self.note(id, Some(version));
+        self.note(id, Seen::AtRest(version));
     }
 
-    fn note(&mut self, id: FileId, version: Option<Version>) {
-        self.versions.resize(self.versions.len().max(id.place() + 1), None);
+    fn note(&mut self, id: FileId, version: Seen) {
+        self.versions.resize(self.versions.len().max(id.place() + 1), Seen::Unread);
         self.versions[id.place()] = version;
     }
 
     fn version(&self, id: FileId) -> Option<Version> {
-        *self.versions.get(id.place())?
+        if let Seen::AtRest(version) = self.versions.get(id.place())? {
+            Some(*version)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a file is plainly no longer as it was read.
+    pub(crate) fn is_outdated(&self, root: &Root, path: &str) -> bool {
+        let seen = self.files.at(path).and_then(|id| self.versions.get(id.place()));
+        let Some(Seen::Moving(version) | Seen::AtRest(version)) = seen else { return false };
+        !root.at(path).symlink_metadata().is_ok_and(|now| Version::of(&now) == *version)
     }
 
     /// The stub of a file that has been read whole and is at rest.
@@ -194,7 +215,7 @@ impl Tree {
 
     pub(super) fn forget(&mut self, path: &str) {
         if let Some(id) = self.files.at(path) {
-            self.note(id, None);
+            self.note(id, Seen::Unread);
             self.unread.remove(path);
             self.files.remove(path);
         }
@@ -230,7 +251,7 @@ fn look(
     let without_text = |named: Artifact, content: Content<'_>| {
         let file = root.config.receive(named.read(content, DateTime::UNIX_EPOCH));
         let is_same = known.faults.as_ref() == Some(&file.faults);
-        if is_same { Reading::Unchanged } else { Reading::Fresh(Box::new(file), None) }
+        if is_same { Reading::Unchanged } else { Reading::Fresh(Box::new(file), Seen::Unread) }
     };
     let opened = match found {
         Found::NotAFile => return without_text(named, Content::NotAFile),
@@ -267,8 +288,6 @@ fn fresh(root: &Root, named: Artifact, head: &[u8], metadata: &Metadata) -> Read
     let modified = modified.filter(|time| (0..200_000_000_000).contains(&time.timestamp()));
     let file =
         named.read(Content::Bytes { head, size: metadata.len() }, modified.unwrap_or_default());
-    Reading::Fresh(
-        Box::new(root.config.receive(file)),
-        (read::age(metadata) > TIMESTAMP_GRAIN).then(|| Version::of(metadata)),
-    )
+    let seen = if read::age(metadata) > TIMESTAMP_GRAIN { Seen::AtRest } else { Seen::Moving };
+    Reading::Fresh(Box::new(root.config.receive(file)), seen(Version::of(metadata)))
 }

@@ -175,7 +175,8 @@ impl Weave<'_> {
         let (name, text) =
             (notice::name(terms), notice::text(terms, &self.frame_of_row(row).evidence));
         let hash = sha256(text.as_bytes());
-        let copies: Vec<_> = self.files.named(&name).map(|id| &self.files[id]).collect();
+        let mut copies: Vec<_> = self.files.named(&name).map(|id| &self.files[id]).collect();
+        copies.retain(|copy| path::is_within(&copy.path, inbox));
         let is_right =
             |copy: &&Artifact| copy.folder() == folder && copy.sha256.as_ref() == Some(&hash);
         if copies.iter().any(|copy| copy.is_unread)
@@ -185,7 +186,7 @@ impl Weave<'_> {
         }
         let path = format!("{folder}/{name}");
         let copies = copies.iter().map(|copy| copy.path.clone());
-        let copies = copies.filter(|copy| *copy != path && path::is_within(copy, inbox)).collect();
+        let copies = copies.filter(|copy| *copy != path).collect();
         Some(Effect::of_row(action, row, path, Write::Notice { text: Some(text), copies }))
     }
 

@@ -291,3 +291,17 @@ fn a_long_pass_delays_neither_a_keystone_nor_the_end() {
     assert_eq!(watcher.stop(), Some(0));
     assert!(!watcher.log().contains("interpreted"));
 }
+
+#[test]
+fn a_consent_that_was_edited_through_a_hard_link_is_read_again() {
+    let root = Root::new();
+    let proposal = root.put(name("AZL-MSG", 0, "gap"), &[], &terms("One.", MAINTENANCE));
+    let ack = name("BOW-ACK", 1, "gap");
+    root.write("ack", message(&[&proposal], "agreement: One."));
+    fs::hard_link(root.at("ack"), root.at(&format!("{PAIR}/{ack}"))).unwrap();
+    let watcher = root.watch(&[]);
+    root.write("ack", message(&[&proposal], "agreement: Another."));
+    root.put(name("AZL-BOW-COORD", 2, "gap"), &[&ack], &terms("One.", MAINTENANCE));
+    watcher.says("consent-mismatch");
+    assert_eq!(root.rows().len(), 0);
+}

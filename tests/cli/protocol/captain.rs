@@ -165,3 +165,12 @@ fn notes_and_stuck_direction_changes_are_listed_without_an_id() {
     assert_eq!((root.rules().len(), root.json(&["inbox"]).len()), (0, 1));
     assert!(Story::of(PENDING).loom(&["inbox"]).stdout.contains("trust"));
 }
+
+#[test]
+fn a_copy_of_a_notice_in_coord_gives_a_pass_nothing_to_do() {
+    let root = Root::new();
+    root.agree(0, "gap", "BOW owns the gaps.", DIRECTION, &[]);
+    let notice = column(&root.json(&["weave"]), "path").remove(0);
+    root.write(&notice.replace(INBOX, PAIR), root.read(&notice));
+    assert!(root.json(&["weave"]).iter().all(|line| line["action"].is_null()));
+}

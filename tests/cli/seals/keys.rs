@@ -98,3 +98,19 @@ fn a_running_daemon_takes_a_new_signer() {
     root.write(SIGNERS, key.line());
     watcher.until("the seal counts", || root.rows().len() == 1);
 }
+
+#[test]
+fn a_running_daemon_sees_a_key_come_into_force() {
+    let (root, key, id) = signing();
+    let signature = key.sign(&root, "axm-loom", &statement(&root, &["seal", &id]));
+    let soon = chrono::Utc::now() + std::time::Duration::from_secs(2);
+    let option = format!("captain valid-after=\"{}\"", soon.format("%Y%m%d%H%M%SZ"));
+    root.write(
+        SIGNERS,
+        Key::new(&root, "other").line() + &key.line().replacen("captain", &option, 1),
+    );
+    let watcher = root.watch(&["--rescan", "0.2"]);
+    let keys = format!("signature: {}", json!(signature));
+    root.put_in(INBOX, name("CAPTAIN-SEAL", 600, "answer"), &[&id], &keys);
+    watcher.until("the seal counts", || root.rows().len() == 1);
+}
