@@ -13,7 +13,7 @@ use super::operators::Progress;
 use super::signal::{self, EnvelopeSource, Named, Signal, Syntax};
 use super::wording::{base_name, extension, quote, quoted_list};
 use super::{
-    Anchoring, Audit, Files, MARKDOWN, MOST_BYTES, Settings, Standing, Task, audit, holds_envelope,
+    Anchoring, Audit, Files, MOST_BYTES, Settings, Standing, Task, audit, holds_envelope,
     is_report_file, stream, timestamp,
 };
 use crate::text::{self, Flaw, document, sha256};
@@ -90,13 +90,13 @@ pub(crate) fn within_limit(size: u64) -> Result<(), Flaw> {
 /// Of a report only the envelope counts. The rest depends on its own fingerprint, so two signals
 /// that name each other's reports would never come to rest.
 fn hash_of(name: &str, text: &str) -> String {
-    let tree = is_report_file(base_name(name)).then(|| document::json(text));
-    match tree {
-        Some(Ok(tree)) if audit::is_report(&tree) => {
+    let tree = text.contains("\"inputs_sha256\"").then(|| document::json(text).ok()).flatten();
+    match tree.filter(audit::is_report) {
+        Some(tree) => {
             sha256(json!([tree["envelope"], tree["envelope_sha256"]]).to_string().as_bytes())
         }
-        Some(Err(_)) if base_name(name) == MARKDOWN && !text.starts_with("---") => String::new(),
-        _ => sha256(text.as_bytes()),
+        None if is_report_file(base_name(name)) && !text.starts_with("---") => String::new(),
+        None => sha256(text.as_bytes()),
     }
 }
 
