@@ -210,6 +210,10 @@ pub(super) fn amounts(s: &Sentence) -> Vec<Amount> {
             index += 1;
             continue;
         };
+        let end = next.at.end;
+        if next.dimension == Dimension::Bytes && s.at(end, PER) && s.at(end + 1, "s sec second") {
+            (next.dimension, next.at.end) = (Dimension::BytesPerSecond, end + 2);
+        }
         let recurs = s.at(index, PER) || s.at(index, PERIODS) || s.follows(index, PER);
         let count = found.last_mut().filter(|count| {
             count.dimension == Dimension::Count && count.number > 0.0 && index - count.at.end <= 3

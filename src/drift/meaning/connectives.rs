@@ -35,7 +35,9 @@ pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
             OPPOSITES.iter().any(|(a, b)| was.is(a) && now.is(b) || was.is(b) && now.is(a))
         };
         let now = twins.find(opposes).filter(|_| !is_kept)?;
-        Some(format!("`{}` became `{}`", was.written, now.written))
+        // `Never log keys and tokens` forbids what `never log keys or tokens` does.
+        (denials(old) == 0 || !was.is("and or"))
+            .then(|| format!("`{}` became `{}`", was.written, now.written))
     })
 }
 
@@ -50,6 +52,7 @@ mod tests {
             ("Deploy if tests fail", "Deploy unless tests fail", "`if` became `unless`"),
             ("Deploy if tests pass", "Never deploy unless tests pass", ""),
             ("Stop if tests fail", "Stop unless tests pass", ""),
+            ("Never log keys and tokens", "Never log keys or tokens", ""),
             ("Copy logs to S3", "Copy logs from S3", "`to` became `from`"),
         ] {
             let found = changed(&Sentence::new(old), &Sentence::new(new));

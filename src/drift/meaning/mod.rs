@@ -188,6 +188,8 @@ mod tests {
             ("Use Python 3.1", "Use Python 3.10", false),
             ("Use C++", "Use C#", false),
             ("Keep 5 Mb", "Keep 5 MB", false),
+            ("Allow 80 Mbps", "Allow 10 MB/s", true),
+            ("Allow 80 Mbps", "Allow 10 MB", false),
         ] {
             let reading = read(old, new, ENTAILMENT, &Fixed(None));
             assert_eq!(reading.is_ok_and(|reading| reading.why.is_none()), same, "{old} / {new}");

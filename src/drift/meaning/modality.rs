@@ -6,7 +6,7 @@ use super::words::{JOINERS, NEGATIONS, Sentence, UNIVERSALS, Word};
 
 const MUST: &str = "must shall will required requires require mandatory compulsory obliged obligatory \
     need needs forbidden prohibited banned disallowed cannot";
-const SHOULD: &str = "should ought recommended recommend encouraged discouraged advised advisable preferable desirable suggested";
+const SHOULD: &str = "should ought recommended recommend encouraged discouraged advised advisable preferable desirable";
 const MAY: &str = "may can might could optional optionally allowed permitted";
 /// Ways to grant something without a modal verb.
 const GRANTS: &str = "allow allows let lets permit permits support supports supported able free \
@@ -14,7 +14,7 @@ const GRANTS: &str = "allow allows let lets permit permits support supports supp
     permission option entitled authorised authorized welcome eligible choose";
 const RIGHTS: &str = "access permission permissions rights privileges granted entitled authorised \
     authorized";
-const HEDGES: &str = "consider ideally prefer preferred preferably usually normally generally typically \
+const HEDGES: &str = "ideally prefer preferred preferably usually normally generally typically \
     mostly sometimes occasionally often rarely seldom some selected certain";
 const FEASIBLE: &str = "possible practical practicable feasible convenient appropriate reasonable";
 
@@ -80,6 +80,7 @@ fn hedges(s: &Sentence, i: usize) -> bool {
         || s.at(i, "try tries aim aims attempt strive strives") && s.at(i + 1, "to")
         || s.at(i, "where when whenever wherever if as") && s.at(i + 1, FEASIBLE)
         || s.at(i, "when whenever where if as") && s.at(i + 2, "permits permit allows allow")
+        || s.at(i, "consider") && s.words.get(i + 1).is_some_and(|it| it.lower.ends_with("ing"))
         || s.at(i, "best") && s.at(i + 1, "effort")
         || s.at(i, "most") && (i == 0 || s.follows(i, "for in on of to"))
 }
@@ -157,6 +158,8 @@ mod tests {
             ("Tags are signed", "Tags are signed so that users can verify them", ""),
             ("AZL has to sign", "AZL is welcome to sign", "`has` became `welcome`"),
             ("AZL may sign", "AZL is free to sign", ""),
+            ("Sign tags", "Consider signing tags", "`Consider signing` weakens the rule"),
+            ("A flaky test counts as failed", "We consider a flaky test failed", ""),
             ("Some tags are signed", "All tags are signed", "`Some` became `All`"),
         ] {
             let found = changed(&Sentence::new(old), &Sentence::new(new));

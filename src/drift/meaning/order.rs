@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::words::{Sentence, Word};
+use super::words::{PREPOSITIONS, Sentence, Word};
 
 const FORWARD: &str = "before prior then precedes precede ahead followed";
 const BACKWARD: &str = "after following follows once";
@@ -58,7 +58,9 @@ fn reshuffled(old: &Sentence, new: &Sentence) -> bool {
     let now = |step: &[Word]| {
         step.iter().rev().find_map(|word| only_place(old, word).and(only_place(new, word)))
     };
-    let places: Vec<usize> = old.words.split(|word| word.is(", then")).filter_map(now).collect();
+    let steps = old.words.split(|word| word.is(", then"));
+    let is_step = |step: &&[Word]| step.first().is_some_and(|word| !word.is(PREPOSITIONS));
+    let places: Vec<usize> = steps.filter(is_step).filter_map(now).collect();
     is_in_sequence(old) && is_in_sequence(new) && places.len() > 2 && !places.is_sorted()
 }
 
@@ -84,6 +86,7 @@ mod tests {
             ("Test before merging", "Merge after testing", ""),
             ("Test before merging", "Before merging, test", ""),
             ("Test before merging", "Never merge before testing", ""),
+            ("On Fridays, build, then ship", "Build, then ship on Fridays", ""),
             (
                 "Lint, then build, then ship",
                 "Build, ship, and finally lint",

@@ -7,6 +7,8 @@ use super::words::{ARTICLES, AUXILIARIES, JOINERS, PREPOSITIONS, Sentence, Word}
 
 /// What follows a party's name, as in `the storage team` and `pricing-svc`.
 const BODIES: &str = "team teams squad guild group crew department service svc lead manager";
+/// These point at a party, and name none.
+const ANY_PARTY: &str = "owning responsible relevant affected requesting calling same other own";
 const CLAUSE_STARTS: &str = "that which who then after before once when if until";
 /// Enough to bring `approves` and `approval` together.
 const ROOT_LETTERS: usize = 5;
@@ -29,7 +31,8 @@ pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
 }
 
 fn is_body(s: &Sentence, i: usize) -> bool {
-    s.words[i].content && s.at(i + 1, BODIES)
+    let is_verb = s.at(i + 1, "lead group service") && s.at(i + 2, "to by the");
+    s.words[i].content && s.at(i + 1, BODIES) && !is_verb && !s.at(i, ANY_PARTY)
 }
 
 fn parties<'s>(s: &'s Sentence) -> impl Iterator<Item = usize> + 's {
@@ -143,6 +146,10 @@ fn reversed(old: &Sentence, new: &Sentence, a: &Word, b: &Word) -> bool {
         let only = all.next().filter(|_| all.next().is_none())?;
         Some(lead_in(s, only).map_or(String::new(), |(_, word)| word.lower.clone()))
     };
+    // To request something from a party is to send it a request.
+    if [old, new].iter().any(|s| s.has("request requests requested ask asks order orders")) {
+        return false;
+    }
     let ways = [way(old, a), way(old, b), way(new, a), way(new, b)];
     matches!(
         ways.each_ref().map(Option::as_deref),
@@ -174,6 +181,9 @@ mod tests {
             ),
             ("AZL encodes clips and BOW scores them", "BOW scores clips, which AZL encodes", ""),
             ("AZL gives icons to BOW", "AZL gets icons from BOW", SWAP),
+            ("AZL requests a review from BOW", "AZL sends a review request to BOW", ""),
+            ("The owning team signs", "The responsible team signs", ""),
+            ("Failed jobs lead to alerts", "Failed tasks lead to alerts", ""),
             ("AZL gives icons to BOW", "BOW gets icons from AZL", ""),
         ] {
             let found = changed(&Sentence::new(old), &Sentence::new(new));

@@ -9,6 +9,7 @@ pub(super) enum Dimension {
     Workdays,
     Clock,
     Bytes,
+    BytesPerSecond,
     Share,
     Dollars,
     Euros,
@@ -45,10 +46,10 @@ const UNITS: &[(&str, Dimension, [f64; 2])] = &[
     ("mib mebibyte", Dimension::Bytes, [MIB; 2]),
     ("gib gibibyte", Dimension::Bytes, [KIB * MIB; 2]),
     ("tib tebibyte", Dimension::Bytes, [MIB * MIB; 2]),
-    ("bit bps", Dimension::Bytes, [0.125; 2]),
-    ("kbps kbit kilobit", Dimension::Bytes, [1e3 / 8.0, KIB / 8.0]),
-    ("mbps mbit megabit", Dimension::Bytes, [1e6 / 8.0, MIB / 8.0]),
-    ("gbps gbit gigabit", Dimension::Bytes, [1e9 / 8.0, KIB * MIB / 8.0]),
+    ("bit", Dimension::Bytes, [0.125; 2]),
+    ("kbit kilobit", Dimension::Bytes, [1e3 / 8.0, KIB / 8.0]),
+    ("mbit megabit", Dimension::Bytes, [1e6 / 8.0, MIB / 8.0]),
+    ("gbit gigabit", Dimension::Bytes, [1e9 / 8.0, KIB * MIB / 8.0]),
     ("% percent pct", Dimension::Share, [1.0; 2]),
     ("$ usd dollar", Dimension::Dollars, [1.0; 2]),
     ("cent", Dimension::Dollars, [0.01; 2]),
@@ -85,15 +86,18 @@ const PREFIXES: &[(&str, &str, f64)] = &[
 
 pub(super) fn unit(word: &Word) -> Option<(Dimension, [f64; 2])> {
     // Only the case of the `b` tells `Mb` from `MB`, and `Mbps` from `MBps`.
-    let lower = match word.written.as_bytes() {
-        [b'K' | b'M' | b'G', b'b'] => format!("{}it", word.lower),
-        [b'k' | b'K' | b'M' | b'G', b'B', b'p', b's'] => word.lower[..2].to_owned(),
-        _ => word.lower.clone(),
+    let (lower, is_rate) = match word.written.as_bytes() {
+        [b'K' | b'M' | b'G', b'b'] => (format!("{}it", word.lower), false),
+        [b'k' | b'K' | b'M' | b'G', b'B', b'p', b's'] => (word.lower[..2].to_owned(), true),
+        _ if word.is("bps kbps mbps gbps") => (word.lower.replace("bps", "bit"), true),
+        _ => (word.lower.clone(), false),
     };
     let singular = lower.strip_suffix('s').filter(|rest| rest.len() > 1);
     let named = |name| name == lower || Some(name) == singular;
-    let listed = UNITS.iter().find(|unit| unit.0.split(' ').any(named));
-    listed.map(|unit| (unit.1, unit.2)).or_else(|| metric(word.written, singular.unwrap_or(&lower)))
+    match UNITS.iter().find(|unit| unit.0.split(' ').any(named)) {
+        Some(unit) => Some((if is_rate { Dimension::BytesPerSecond } else { unit.1 }, unit.2)),
+        None => metric(word.written, singular.unwrap_or(&lower)),
+    }
 }
 
 fn metric(written: &str, name: &str) -> Option<(Dimension, [f64; 2])> {
