@@ -29,6 +29,10 @@ impl Weave<'_> {
             Ok(Some(measure)) => Finding::Measured(Box::new(measure)),
             // Waiting would not help.
             Err(failure @ Failure::TooLong { .. }) => {
+                // With no hold to explain it, its own notice would pass for an earlier visit.
+                if let State::Pending(reasons) = &mut outcome.state {
+                    reasons.retain(|reason| !reason.ends_with(&draft.id));
+                }
                 let reason = format!("the drift guard cannot compare it: {failure}");
                 return self.held_for(reason, outcome);
             }

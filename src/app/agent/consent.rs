@@ -133,7 +133,9 @@ fn check_turn(weave: &Weave<'_>, author: Code, proposal: FileId, round: &Round) 
     if round.parties.contains(&author) && !round.missing.contains(&author) {
         let help = match &round.missing[..] {
             [] if round.parties.len() > 1 => {
-                format!("everyone has; stamp it with `loom joint {name}`")
+                format!(
+                    "everyone has; stamp it with `loom joint {name}`, which also takes --revises"
+                )
             }
             _ => format!("`loom wait {name}` waits for the others"),
         };

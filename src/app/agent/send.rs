@@ -63,12 +63,16 @@ pub(crate) fn send(root: Root, author: Code, message: &Message) -> Result<Posted
         let mut posted = signal(&mut desk, &folder, &stamp(&kind, &slug), &attachments)?;
         // A signal's files have no room for words, so these go in a message that cites it.
         if !message.body.trim().is_empty() {
-            let cites = [path::name(&posted.path).to_owned()];
-            let letter = Letter::new(&[author], "MSG", &slug, time, &cites)
+            let cites = [&cites[..], &[path::name(&posted.path).to_owned()]].concat();
+            let (kind, folder) = match to[..] {
+                [Code::CAPTAIN] => ("INBOX", &root.config.paths.inbox),
+                _ => ("MSG", &folder),
+            };
+            let letter = Letter::new(&[author], kind, &slug, time, &cites)
                 .list("to", &to)
                 .key("topic", Some(&topic))
                 .body(&message.body);
-            posted.attachments.push(desk.post(&folder, &letter)?);
+            posted.attachments.push(desk.post(folder, &letter)?);
         }
         return Ok(posted);
     }

@@ -160,6 +160,8 @@ fn the_words_that_go_with_a_signal_are_kept() {
     let sent = act(&root, "AZL", &[&send[..], &["Look at Tuesday."]].concat());
     assert!(root.read(sent["attachments"][0].as_str().unwrap()).contains("Look at Tuesday."));
     assert_eq!(root.json(&["thread", &field(&sent, "path")]).len(), 2);
+    act(&root, "AZL", &[&send[..2], &["CAPTAIN"], &send[3..], &["Look."]].concat());
+    assert_eq!(root.json(&["inbox"])[0]["text"], "Look.");
     let proposal = [&send[..], &["--agreement", "Halve it."]].concat();
     assert!(refusal(&root, "AZL", &proposal).contains("cannot carry an agreement"));
 }

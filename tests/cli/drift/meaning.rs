@@ -178,7 +178,10 @@ fn a_pair_too_long_for_the_model_goes_to_the_captain() {
     agree(&root, 10, "builds", &sentence("Drop"), "", &[&first]);
     root.loom(&["weave"]).ok();
     let inbox = root.json(&["inbox"]);
-    assert!(column(&inbox, "reason")[0].contains("at most 512"), "{inbox:?}");
+    assert!(
+        column(&inbox, "reason")[0].starts_with("the drift guard cannot compare it"),
+        "{inbox:?}"
+    );
     root.loom(&["seal", &column(&inbox, "id")[0]]).ok();
     assert_eq!(root.in_force(), [sentence("Drop")]);
 }
