@@ -92,7 +92,7 @@ pub(crate) fn nearest<'a>(
 }
 
 /// Whether a character could move the cursor, restyle a terminal or reorder what it shows.
-fn is_unsafe(c: char) -> bool {
+pub(crate) fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
