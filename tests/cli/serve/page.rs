@@ -14,7 +14,9 @@ fn items(list: &Value) -> &[Value] {
 
 #[test]
 fn a_drop_is_announced_and_sealed_with_no_daemon() {
-    let root = Root::new();
+    let mut root = Root::new();
+    // The other files take their year from the real clock, and the seal must come after them.
+    root.env.push(("LOOM_NOW", "2999-06-01T12:00:00Z".into()));
     let server = root.serve(&[]);
     let mut changes = server.request("/api/changes", &server.token, &[], None);
     let exchange = root.agree(0, "gap", "BOW owns the gaps.", DIRECTION, &[]);
