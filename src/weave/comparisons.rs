@@ -35,7 +35,9 @@ impl Weave<'_> {
         forks.truncate(NEIGHBOURS);
 
         let frame = self.frame(joint, &self.words_of_row(draft, self.files[joint].folder()));
-        let own_stakes = self.stakes(draft).or_else(|| self.stakes_of_line(&superseded));
+        // Stakes bear only on a change of meaning, so without models no line is walked for them.
+        let stakes_of_line = |places: &[RowId]| gauge.and_then(|_| self.stakes_of_line(places));
+        let own_stakes = self.stakes(draft).or_else(|| stakes_of_line(&superseded));
         let with =
             |places: &[RowId], relation| Vec::from_iter(places.iter().map(|&at| (at, relation)));
         let mut others =
@@ -63,9 +65,10 @@ impl Weave<'_> {
         let mut strictest: Option<Measure> = None;
         for (place, relation) in others {
             let row = &ledger[place];
+            let is_on_other_line = matches!(relation, Relation::Fork | Relation::Neighbour);
             let stakes = own_stakes
                 .or(row.is_sealed.then_some("the Captain sealed that keystone"))
-                .or_else(|| self.stakes_of_line(&[place]));
+                .or_else(|| is_on_other_line.then(|| stakes_of_line(&[place])).flatten());
             let tools =
                 &if relation == Relation::Superseded { granted(place) } else { row.tools.clone() };
             let old = Earlier {
