@@ -9,7 +9,7 @@ use crate::text::{clip, nfc};
 
 impl Weave<'_> {
     /// What survives of the proposals, the consents and the joint, in that order.
-    pub(crate) fn grounds(&self, row: &Row) -> Vec<FileId> {
+    pub(super) fn grounds(&self, row: &Row) -> Vec<FileId> {
         let joint = self.source_of(row);
         let folder = joint.map_or(path::folder(&row.source_ref), |id| self.files[id].folder());
         let mut grounds =
@@ -20,16 +20,21 @@ impl Weave<'_> {
         grounds
     }
 
-    /// What the agents and the Captain have said to each other about a row or a draft, oldest first.
-    pub(crate) fn remarks(&self, row: &Row) -> Vec<FileId> {
-        let subject = self.task_with(&row.id).map_or_else(|| self.grounds(row), |task| vec![task]);
+    /// The files that a seal would approve: a task, or the grounds of a row or a draft.
+    pub(crate) fn papers(&self, row: &Row) -> Vec<FileId> {
+        self.task_with(&row.id).map_or_else(|| self.grounds(row), |task| vec![task])
+    }
+
+    /// What the agents and the Captain have said to each other about these files, oldest first.
+    pub(crate) fn remarks(&self, papers: &[FileId]) -> Vec<FileId> {
         let is_remark = |&id: &FileId| {
             let file = &self.files[id];
             file.role == Role::Note
                 || file.role == Role::Message && file.author() == Some(Code::CAPTAIN)
         };
         let leads_on = |id: &FileId| is_remark(id) || self.files[*id].role == Role::Notice;
-        let mut found = reach(subject, |id| self.children(id).into_iter().filter(leads_on));
+        let mut found =
+            reach(papers.iter().copied(), |id| self.children(id).into_iter().filter(leads_on));
         found.retain(|id| is_remark(id) && !self.is_withdrawn(*id));
         found.sort_by_key(|&id| self.files[id].time(self.config().zone));
         found

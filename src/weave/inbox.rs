@@ -162,10 +162,9 @@ impl Weave<'_> {
                 conditions: old.and_then(|old| old.conditions.clone()),
             }
         };
-        let task = self.task_with(&row.id);
-        let grounds = task.map_or_else(|| self.grounds(row), |task| vec![task]);
-        let endorsements = if task.is_some() { Vec::new() } else { self.endorsements(&grounds) };
-        let notes = self.remarks(row).into_iter().filter(|&id| self.is_open_note(id));
+        let (papers, is_task) = (self.papers(row), self.task_with(&row.id).is_some());
+        let endorsements = if is_task { Vec::new() } else { self.endorsements(&papers) };
+        let notes = self.remarks(&papers).into_iter().filter(|&id| self.is_open_note(id));
         Item {
             id: Some(row.id.clone()),
             path: format!("{}/{}", self.config().paths.inbox, notice::name(&row.terms)),
@@ -177,7 +176,7 @@ impl Weave<'_> {
             since: row.time(self.config().zone).unwrap_or_default(),
             replaces: row.terms.superseded.iter().map(replaced).collect(),
             text: None,
-            attachments: self.attachments(&grounds),
+            attachments: self.attachments(&papers),
             notes: notes.map(|id| self.files[id].path.clone()).collect(),
             verdict: self.holds_on(row).into_iter().map(|id| self.hold_label(id)).max(),
             endorsed_by: endorsements.iter().filter_map(|&id| self.files[id].author()).collect(),

@@ -41,7 +41,8 @@ pub(crate) struct Seen {
 impl Seen {
     pub(super) fn of(weave: &Weave<'_>, row: &Row) -> Self {
         let frame = weave.frame_of_row(row);
-        let files = [weave.grounds(row), weave.remarks(row)].concat().into_iter();
+        let papers = weave.papers(row);
+        let files = papers.iter().copied().chain(weave.remarks(&papers));
         let said =
             files.map(|id| &weave.files[id]).map(|it| (it.body_hash, &it.header.attachments));
         let (said, why) = (Vec::from_iter(said), weave.why_with_captain(row));

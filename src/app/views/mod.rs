@@ -99,11 +99,12 @@ fn pending(root: &Root, weave: &Weave<'_>, item: Item) -> WithText<Pending> {
     let topic = row.filter(|_| !is_task).map_or_else(own_topic, |row| row.terms.topic.clone());
     let texts: Vec<Text> = match row {
         Some(row) => {
-            // A task is shown as it was typed, since its seal is for every character.
-            let grounds = if is_task { Vec::new() } else { weave.grounds(row) };
-            let remarks = weave.remarks(row);
+            let papers = weave.papers(row);
+            let remarks = weave.remarks(&papers);
             let latest = &remarks[remarks.len().saturating_sub(MOST_REMARKS)..];
-            grounds.iter().chain(latest).filter_map(|&id| attributed(root, weave, id)).collect()
+            // A task is shown as it was typed, since its seal is for every character.
+            let rendered = if is_task { &[] } else { &papers[..] };
+            rendered.iter().chain(latest).filter_map(|&id| attributed(root, weave, id)).collect()
         }
         None => Vec::from_iter(documents::body(root, &item.path)),
     };
