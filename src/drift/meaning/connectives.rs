@@ -44,19 +44,18 @@ pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn a_joining_word_keeps_its_sense() {
-        for (old, new, why) in [
+        let cases = [
             ("It needs a build and a review", "It needs a build or a review", "`and` became `or`"),
             ("Deploy if tests fail", "Deploy unless tests fail", "`if` became `unless`"),
             ("Deploy if tests pass", "Never deploy unless tests pass", ""),
             ("Stop if tests fail", "Stop unless tests pass", ""),
             ("Never log keys and tokens", "Never log keys or tokens", ""),
             ("Copy logs to S3", "Copy logs from S3", "`to` became `from`"),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

@@ -160,6 +160,18 @@ fn infer(old: &Sentence, new: &Sentence, models: &dyn Models) -> Result<Inferenc
 mod tests {
     use super::*;
 
+    /// Each case is an old sentence, a new one, and what the check says of them, if anything.
+    #[track_caller]
+    pub(super) fn assert_reasons(
+        check: fn(&Sentence, &Sentence) -> Option<String>,
+        cases: &[(&str, &str, &str)],
+    ) {
+        for &(old, new, why) in cases {
+            let found = check(&Sentence::new(old), &Sentence::new(new));
+            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
+        }
+    }
+
     /// Gives every pair the same answer, or fails if it has none.
     struct Fixed(Option<Inference>);
 

@@ -144,10 +144,11 @@ pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn a_rule_keeps_its_force() {
-        for (old, new, why) in [
+        let cases = [
             ("AZL must sign", "AZL may sign", "`must` became `may`"),
             ("AZL must never sign", "AZL should never sign", "`must` became `should`"),
             ("AZL must sign", "AZL has to sign", ""),
@@ -161,9 +162,7 @@ mod tests {
             ("Sign tags", "Consider signing tags", "`Consider signing` weakens the rule"),
             ("A flaky test counts as failed", "We consider a flaky test failed", ""),
             ("Some tags are signed", "All tags are signed", "`Some` became `All`"),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

@@ -52,10 +52,14 @@ fn own_names<'s>(s: &'s Sentence, other: &Sentence) -> Vec<&'s Word<'s>> {
     names
         .map(|(_, word)| word)
         .filter(|name| {
-            !other.mentions(name) && !initials.contains(name.lower.trim_end_matches('s'))
+            !is_known(name, other) && !initials.contains(name.lower.trim_end_matches('s'))
         })
-        .filter(|name| !other.words.iter().any(|word| word.content && is_short_form(name, word)))
         .collect()
+}
+
+/// Whether `other` has this name, as it is, shortened or in full.
+pub(super) fn is_known(name: &Word, other: &Sentence) -> bool {
+    other.mentions(name) || other.words.iter().any(|word| word.content && is_short_form(name, word))
 }
 
 /// Whether either word is short for the other.
@@ -91,17 +95,16 @@ pub(crate) fn spelled_out(s: &Sentence, other: &Sentence) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn a_name_may_be_shortened_but_not_replaced() {
-        for (old, new, why) in [
+        let cases = [
             ("AZL owns it", "BOW owns it", "`AZL` became `BOW`"),
             ("Host in eu-west-1", "Host in us-west-1", "`eu-west-1` became `us-west-1`"),
             ("Use PostgreSQL", "Use Postgres", ""),
             ("Use Redis", "Use Redis with TLS", ""),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

@@ -50,13 +50,10 @@ fn reshuffled(old: &Sentence, new: &Sentence) -> bool {
             && !s.has("if when before prior")
             && !(0..s.words.len()).any(|i| looks_back(s, i))
     };
-    let only_place = |s: &Sentence, word: &Word| {
-        let mut places = (0..s.words.len()).filter(|&i| s.words[i].stem == word.stem);
-        places.next().filter(|_| word.content && places.next().is_none())
-    };
     // A step is known by its last word, since the first step also holds the subject.
     let now = |step: &[Word]| {
-        step.iter().rev().find_map(|word| only_place(old, word).and(only_place(new, word)))
+        let mut words = step.iter().rev().filter(|word| word.content);
+        words.find_map(|word| old.only_place(word).and(new.only_place(word)))
     };
     let steps = old.words.split(|word| word.is(", then"));
     let is_step = |step: &&[Word]| step.first().is_some_and(|word| !word.is(PREPOSITIONS));
@@ -77,10 +74,11 @@ fn reversed(old: &Sentence, new: &Sentence) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn steps_keep_their_order() {
-        for (old, new, why) in [
+        let cases = [
             ("Test before merging", "Test after merging", "the steps come in the opposite order"),
             ("Test, then merge", "Merge, then test", "the steps come in the opposite order"),
             ("Test before merging", "Merge after testing", ""),
@@ -93,9 +91,7 @@ mod tests {
                 "the steps come in another order",
             ),
             ("Lint, then build, then ship", "First lint, next build, and finally ship", ""),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::names::is_short_form;
+use super::names::{is_known, is_short_form};
 use super::words::{ARTICLES, AUXILIARIES, JOINERS, PREPOSITIONS, Sentence, Word};
 
 /// What follows a party's name, as in `the storage team` and `pricing-svc`.
@@ -46,12 +46,8 @@ fn parties<'s>(s: &'s Sentence) -> impl Iterator<Item = usize> + 's {
 /// A team or a service that gave way to another.
 fn replaced(old: &Sentence, new: &Sentence) -> Option<String> {
     fn own<'s>(s: &'s Sentence, other: &Sentence) -> Option<&'s [Word<'s>]> {
-        let is_known = |word| {
-            other.mentions(word)
-                || other.words.iter().any(|it| it.content && is_short_form(word, it))
-        };
         let at = parties(s)
-            .find(|&i| !is_known(&s.words[i]) && (is_body(s, i) || s.words[i].is_code()))?;
+            .find(|&i| !is_known(&s.words[i], other) && (is_body(s, i) || s.words[i].is_code()))?;
         Some(&s.words[at..=at + usize::from(is_body(s, at))])
     }
     let (was, now) =
@@ -74,10 +70,10 @@ fn other_agent(old: &Sentence, new: &Sentence) -> Option<String> {
                 + 1,
         )?;
         let is_own = |words: &[Word], other: &Sentence| {
-            let is_known = |word: &Word| {
+            let is_echoed = |word: &Word| {
                 other.words.iter().any(|it| it.stem == word.stem || is_short_form(word, it))
             };
-            words.len() > 1 && words[0].is("the") && !words[1..].iter().any(is_known)
+            words.len() > 1 && words[0].is("the") && !words[1..].iter().any(is_echoed)
         };
         let is_active = active
             .words
@@ -110,10 +106,6 @@ fn lead_in<'s>(s: &'s Sentence, i: usize) -> Option<(usize, &'s Word<'s>)> {
     s.at(at, PREPOSITIONS).then(|| (at, &s.words[at]))
 }
 
-fn places<'s>(s: &'s Sentence, party: &'s Word) -> impl Iterator<Item = usize> + 's {
-    (0..s.words.len()).filter(|&i| s.words[i].stem == party.stem)
-}
-
 /// The roots of the verbs of which a party is the agent: `AZL signs`, `signed by AZL`, and `to AZL
 /// for signing`.
 fn deeds(s: &Sentence, party: &Word) -> Vec<String> {
@@ -126,7 +118,7 @@ fn deeds(s: &Sentence, party: &Word) -> Vec<String> {
             None => s.words.get(next..)?.iter().find(|word| !word.is(AUXILIARIES)),
         }
     };
-    places(s, party).filter_map(deed).filter(|word| word.content).map(root).collect()
+    s.places(party).filter_map(deed).filter(|word| word.content).map(root).collect()
 }
 
 /// Each party has been given something that only the other had.
@@ -142,9 +134,7 @@ fn crossed(old: &Sentence, new: &Sentence, a: &Word, b: &Word) -> bool {
 /// What went from `a` to `b` goes from `b` to `a`.
 fn reversed(old: &Sentence, new: &Sentence, a: &Word, b: &Word) -> bool {
     let way = |s: &Sentence, party: &Word| {
-        let mut all = places(s, party);
-        let only = all.next().filter(|_| all.next().is_none())?;
-        Some(lead_in(s, only).map_or(String::new(), |(_, word)| word.lower.clone()))
+        Some(lead_in(s, s.only_place(party)?).map_or(String::new(), |(_, word)| word.lower.clone()))
     };
     // To request something from a party is to send it a request.
     if [old, new].iter().any(|s| s.has("request requests requested ask asks order orders")) {
@@ -163,11 +153,12 @@ fn reversed(old: &Sentence, new: &Sentence, a: &Word, b: &Word) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn duties_stay_with_their_parties() {
         const SWAP: &str = "`AZL` and `BOW` changed places";
-        for (old, new, why) in [
+        let cases = [
             ("The web team owns it", "It lies with the data team", "`web team` became `data team`"),
             ("The proxy signs it", "It is signed by the mesh", "`The proxy` became `the mesh`"),
             ("The proxy signs it", "It is signed by the edge proxy", ""),
@@ -185,9 +176,7 @@ mod tests {
             ("The owning team signs", "The responsible team signs", ""),
             ("Failed jobs lead to alerts", "Failed tasks lead to alerts", ""),
             ("AZL gives icons to BOW", "BOW gets icons from AZL", ""),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

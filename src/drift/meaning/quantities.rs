@@ -97,10 +97,11 @@ pub(crate) fn covers(s: &Sentence, index: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn amounts_are_compared_in_a_common_base() {
-        for (old, new, why) in [
+        let cases = [
             ("Wait 30 seconds", "Wait 30 minutes", "`30 seconds` became `30 minutes`"),
             ("Wait 60s", "Wait one minute", ""),
             ("Wait 90 min", "Wait an hour and a half", ""),
@@ -132,9 +133,7 @@ mod tests {
                 "9 s is the most kept",
                 "`9 s` was a lower limit and is now an upper limit",
             ),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

@@ -67,10 +67,11 @@ pub(crate) fn changed(old: &Sentence, new: &Sentence) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn parties_keep_their_places_in_either_voice() {
-        for (old, new, why) in [
+        let cases = [
             ("AZL audits BOW", "BOW audits AZL", "`AZL` and `BOW` changed places"),
             ("AZL audits BOW", "AZL is audited by BOW", "`AZL` and `BOW` changed places"),
             ("AZL audits BOW", "BOW is audited by AZL", ""),
@@ -82,9 +83,7 @@ mod tests {
                 "Copy from tape to disk",
                 "`disk` and `tape` changed places",
             ),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

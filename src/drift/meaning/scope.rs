@@ -178,10 +178,11 @@ fn unqualified(old: &Sentence, new: &Sentence) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::drift::meaning::tests::assert_reasons;
 
     #[test]
     fn a_rule_keeps_its_cases() {
-        for (old, new, why) in [
+        let cases = [
             ("Only admins can purge", "Admins can purge", "`Only` was dropped"),
             ("Only admins can purge", "Nobody except admins can purge", ""),
             ("AZL may read logs", "AZL may read and edit logs", "the rule now also allows `edit`"),
@@ -206,9 +207,7 @@ mod tests {
                 "the rule now also allows `BOW`",
             ),
             ("AZL may purge staging", "AZL may purge any cluster", "`any` widens the permission"),
-        ] {
-            let found = changed(&Sentence::new(old), &Sentence::new(new));
-            assert_eq!(found.unwrap_or_default(), why, "{old} / {new}");
-        }
+        ];
+        assert_reasons(changed, &cases);
     }
 }

@@ -107,6 +107,17 @@ impl<'a> Sentence<'a> {
         self.words.iter().any(|own| own.stem == word.stem)
     }
 
+    /// Where `word` stands, in any inflection.
+    pub(crate) fn places(&self, word: &Word) -> impl Iterator<Item = usize> {
+        (0..self.words.len()).filter(|&i| self.words[i].stem == word.stem)
+    }
+
+    /// Where `word` stands, if it is here just once.
+    pub(crate) fn only_place(&self, word: &Word) -> Option<usize> {
+        let mut places = self.places(word);
+        places.next().filter(|_| places.next().is_none())
+    }
+
     /// The content words among `words` that this sentence does not have.
     pub(crate) fn lacks<'w>(&self, words: &'w [Word<'w>]) -> Vec<&'w Word<'w>> {
         words.iter().filter(|word| word.content && !self.mentions(word)).collect()

@@ -182,6 +182,7 @@ fn a_pair_too_long_for_the_model_goes_to_the_captain() {
         column(&inbox, "reason")[0].starts_with("the drift guard cannot compare it"),
         "{inbox:?}"
     );
+    assert!(column(&inbox, "reason")[0].contains("at most 512"), "{inbox:?}");
     root.loom(&["seal", &column(&inbox, "id")[0]]).ok();
     assert_eq!(root.in_force(), [sentence("Drop")]);
 }
