@@ -9,7 +9,7 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::keystone::{Ledger, Row, RowId, Sieve};
 use crate::store::{LedgerFile, Root, ledger_scan};
-use crate::text::{nfc, tidy};
+use crate::text::{count, nfc, tidy};
 
 /// Every condition that is set must hold.
 #[derive(Default)]
@@ -121,7 +121,6 @@ pub(crate) fn ledger_warning(config: &Config, ledger: &Ledger) -> Option<String>
     let mut findings =
         ledger.faults.iter().filter_map(|it| config.levels.finding(path, it.clone()));
     let first = findings.next()?;
-    let (line, all) = (first.line.unwrap_or_default(), findings.count() + 1);
-    let lines = if all == 1 { "line" } else { "lines" };
-    Some(format!("{path}:{line}: {} ({all} {lines} in all; see `loom validate`)", first.message))
+    let (line, all) = (first.line.unwrap_or_default(), count(findings.count() + 1, "line"));
+    Some(format!("{path}:{line}: {} ({all} in all; see `loom validate`)", first.message))
 }

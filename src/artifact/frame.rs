@@ -103,31 +103,25 @@ pub(crate) struct Frame {
 
 /// A value as a list of texts, with each entry of a map as `key: text`.
 pub(super) fn lines(value: &Value) -> Vec<String> {
+    flattened(value, false)
+}
+
+/// With `keeps_keys`, a key that has no value is a text too.
+fn flattened(value: &Value, keeps_keys: bool) -> Vec<String> {
+    let inner = |value| flattened(value, keeps_keys);
     match value {
         Value::Null => Vec::new(),
         Value::String(text) if text.trim().is_empty() => Vec::new(),
         Value::String(text) => vec![text.trim().to_owned()],
-        Value::Array(items) => items.iter().flat_map(lines).collect(),
+        Value::Array(items) => items.iter().flat_map(inner).collect(),
         Value::Object(entries) => {
-            let entry = |(key, value): (&String, &Value)| {
-                lines(value).into_iter().map(|it| format!("{key}: {it}")).collect::<Vec<_>>()
+            let entry = |(key, value): (&String, _)| match &inner(value)[..] {
+                [] if keeps_keys => vec![key.clone()],
+                texts => texts.iter().map(|it| format!("{key}: {it}")).collect(),
             };
             entries.iter().flat_map(entry).collect()
         }
         other => vec![other.to_string()],
-    }
-}
-
-/// Like [`lines`], but a key with no value is a name too.
-fn names(value: &Value) -> Vec<String> {
-    let entry = |(key, value): (&String, &Value)| match &names(value)[..] {
-        [] => vec![key.clone()],
-        names => names.iter().map(|name| format!("{key}: {name}")).collect(),
-    };
-    match value {
-        Value::Array(items) => items.iter().flat_map(names).collect(),
-        Value::Object(entries) => entries.iter().flat_map(entry).collect(),
-        scalar => lines(scalar),
     }
 }
 
@@ -157,7 +151,7 @@ impl Frame {
             "evidence" => self.evidence = items(&EVIDENCE_LABELS),
             "tools" => {
                 let separators: &[char] = if value.is_array() { &[] } else { &[',', '\n'] };
-                let names = names(value);
+                let names = flattened(value, true);
                 let tools = names.iter().flat_map(|name| name.split(separators));
                 self.add_tools(tools.filter(|tool| keyword(tool) != "none"));
             }

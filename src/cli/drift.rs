@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::args::drift::{Compare, Drift, Setup};
-use super::output::{BAD, BOLD, DUE, GOOD, Output, Styled, Verdict, count};
+use super::output::{BAD, BOLD, DUE, GOOD, Output, Styled, Verdict};
 use crate::app::drift::{self, Pair, Wishes};
 use crate::drift::{Band, Branch, Route, WITHOUT_MODELS, label};
 use crate::error::Result;
 use crate::store::Root;
+use crate::text::count;
 
 pub(super) fn drift(
     given: Option<&Path>,

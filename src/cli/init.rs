@@ -5,11 +5,11 @@ use std::path::Path;
 use serde_json::json;
 
 use super::args;
-use super::output::{BOLD, DIM, GOOD, Output, PLAIN, Styled, count};
+use super::output::{BOLD, DIM, GOOD, Output, PLAIN, Styled};
 use crate::app::init;
 use crate::config::ADOPTED_FILE_NAME;
 use crate::error::Result;
-use crate::text::safe_json;
+use crate::text::{count, safe_json};
 
 pub(super) fn init(given: Option<&Path>, mut args: args::Init, out: &mut Output) -> Result<()> {
     args.agents.sort_unstable();

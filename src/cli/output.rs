@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Status;
 use crate::artifact::time::Time;
 use crate::error::{Error, Result};
-use crate::text::{safe_json, visible};
+use crate::text::{count, safe_json, visible};
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -126,11 +126,6 @@ pub(super) fn failure(error: &Error) {
         Styled(BAD, "error"),
         Styled(BOLD, "help")
     );
-}
-
-/// `1 file`, `2 files`.
-pub(super) fn count(number: usize, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }
 
 /// How long ago, in the largest unit that says something.

@@ -4,12 +4,13 @@ use serde_json::Value;
 
 use super::args::record::{Events, Verify};
 use super::findings;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use crate::app::{receipts, replay, verify};
 use crate::artifact::{Code, path};
 use crate::error::Result;
 use crate::keystone::receipt::Exhibit;
 use crate::store::Root;
+use crate::text::count;
 use crate::weave::TASK_RULE;
 
 pub(super) fn verify(root: Root, args: &Verify, out: &mut Output) -> Result<()> {

@@ -6,14 +6,14 @@ use serde_json::json;
 
 use super::agent::body;
 use super::args;
-use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict, count};
+use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict};
 use crate::app::agent;
 use crate::app::captain::{self, Decision, Signing, keys};
 use crate::artifact::Code;
 use crate::error::{Error, Result};
 use crate::keystone::Answer;
 use crate::store::Root;
-use crate::text::decode;
+use crate::text::{count, decode};
 use crate::weave::Action;
 
 pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {

@@ -6,13 +6,14 @@ use serde_json::json;
 
 use super::Status;
 use super::args::Setup;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, count};
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use crate::app::hook::Hooks;
 use crate::app::service::Unit;
 use crate::app::status;
 use crate::error::Result;
 use crate::rule::Severity;
 use crate::store::Root;
+use crate::text::count;
 
 pub(super) fn hook(given: Option<&Path>, setup: Setup, out: &mut Output) -> Result<()> {
     let hooks = Hooks::of(&Root::folder(given)?)?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::args::{self, Format};
 use super::findings;
 use super::ipd::with_progress;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict, count};
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict};
 use crate::app::pass::lock_for_writing;
 use crate::app::signals::{self, Interpreted};
 use crate::app::{self, Loom, Scope, staged};
@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::rule::Finding;
 use crate::store::Root;
 use crate::store::git::Repository;
+use crate::text::count;
 use crate::weave::{Action, Effect};
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {

@@ -8,8 +8,8 @@ use super::operators::{Motif, Pattern, Topology};
 use super::selection::Findings;
 use super::signal::Config;
 use super::summary::place;
-use super::wording::{count, figure, list, quote, quoted_list};
-use crate::text::{clip, markdown, visible};
+use super::wording::{figure, list, quote, quoted_list};
+use crate::text::{clip, count, markdown, visible};
 
 const MOST_ROWS: usize = 20;
 

@@ -3,8 +3,8 @@
 use super::interpretation::{Interpretation, Request, Status};
 use super::invariants::Outcome;
 use super::task::Task;
-use super::wording::{count, figure, list, quote, quoted_list};
-use crate::text::visible;
+use super::wording::{figure, list, quote, quoted_list};
+use crate::text::{count, visible};
 
 pub(super) fn of(result: &Interpretation) -> String {
     let line = match result.status {

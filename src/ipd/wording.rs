@@ -36,10 +36,6 @@ pub(super) fn choose(word: &str, choices: &[&str]) -> String {
     }
 }
 
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// A number for people to read: about six significant digits.
 pub(super) fn figure(value: f64) -> String {
     let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);

@@ -128,6 +128,11 @@ pub(crate) fn clip(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// `1 file`, `2 files`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// One line of Markdown that renders as exactly this text.
 pub(crate) fn markdown(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());

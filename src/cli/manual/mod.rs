@@ -10,8 +10,9 @@ use clap::CommandFactory;
 use serde_json::json;
 
 use super::args::Cli;
-use super::output::{Output, count};
+use super::output::Output;
 use crate::error::{Error, Result};
+use crate::text::count;
 
 pub(super) fn man(folder: Option<&Path>, out: &mut Output) -> Result<()> {
     let mut loom = Cli::command().disable_help_subcommand(true);

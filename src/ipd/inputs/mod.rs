@@ -18,6 +18,9 @@ use super::{
 };
 use crate::text::{self, Flaw, document, sha256};
 
+/// Of all the files of one signal together.
+const MOST_HELD_BYTES: u64 = 2 * MOST_BYTES;
+
 /// Everything that a report depends on.
 pub(crate) struct Inputs {
     /// The signal's file name, without its folder.
@@ -315,8 +318,9 @@ impl<'a> Reader<'a> {
         let decode = |bytes: &[u8]| {
             within_limit(bytes.len() as u64).map(|()| text::decode(bytes).into_owned())
         };
-        if self.held > 2 * MOST_BYTES {
-            let message = format!("the signal's files come to more than {} MiB", MOST_BYTES >> 19);
+        if self.held > MOST_HELD_BYTES {
+            let message =
+                format!("the signal's files come to more than {} MiB", MOST_HELD_BYTES >> 20);
             return Err(Flaw::new(None, message, "split it into several signals").past_limit());
         }
         let text = match self.given {

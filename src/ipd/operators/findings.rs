@@ -80,13 +80,18 @@ pub(crate) enum SymmetryKind {
     Point,
 }
 
+impl fmt::Display for SymmetryKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Mirror => "mirror",
+            Self::Point => "point",
+        })
+    }
+}
+
 impl fmt::Display for Region {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind {
-            SymmetryKind::Mirror => "mirror",
-            SymmetryKind::Point => "point",
-        };
-        write!(out, "{kind}:{}-{}", self.start, self.end)
+        write!(out, "{}:{}-{}", self.kind, self.start, self.end)
     }
 }
 

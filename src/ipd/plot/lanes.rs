@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::canvas::{BLUE, Canvas, FAINT, GREEN, GREY, INK, PURPLE, block, upright};
 use super::scale::{COLUMNS, Positions, whole_step};
 use crate::ipd::operators::{LocalSymmetry, Pattern, Periodicity, SymmetryKind};
-use crate::ipd::wording::{count, figure};
+use crate::ipd::wording::figure;
+use crate::text::count;
 
 const LANE: f64 = 18.0;
 const BAR: f64 = 10.0;
@@ -63,13 +64,11 @@ impl Lanes<'_> {
     }
 
     pub(super) fn symmetry(&mut self, found: &LocalSymmetry) {
-        for (kind, name, colour) in
-            [(SymmetryKind::Mirror, "mirror", GREEN), (SymmetryKind::Point, "point", PURPLE)]
-        {
+        for (kind, colour) in [(SymmetryKind::Mirror, GREEN), (SymmetryKind::Point, PURPLE)] {
             let regions = found.regions.iter().filter(|it| it.kind == kind);
             let spans: Vec<_> = regions.map(|it| it.start..it.end + 1).collect();
             if !spans.is_empty() {
-                let top = self.open(&format!("{name} symmetry"), &count(spans.len(), "region"));
+                let top = self.open(&format!("{kind} symmetry"), &count(spans.len(), "region"));
                 self.canvas.fill(&bars(self.x, top, 1.0, spans.into_iter()), colour, 1.0);
             }
         }

@@ -14,7 +14,7 @@ mod transitions;
 
 use super::operators::Stream;
 use super::selection::Findings;
-use super::wording::count;
+use crate::text::count;
 use canvas::{Canvas, GREY, MARGIN, Row, block, upright};
 use lanes::Lanes;
 use scale::{Positions, Values};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::canvas::{Canvas, FAINT, INK, MARGIN, block, fitted};
 use super::scale::{COLUMNS, Positions};
-use crate::ipd::wording::count;
+use crate::text::count;
 
 const MOST_ROWS: usize = 12;
 const ROW: f64 = 24.0;

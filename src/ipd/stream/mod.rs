@@ -14,8 +14,8 @@ pub(super) use records::from_tree;
 
 use super::operators::Stream;
 use super::signal::{self, Syntax};
-use super::wording::{count, extension, figure, quote};
-use crate::text::Flaw;
+use super::wording::{extension, figure, quote};
+use crate::text::{Flaw, count};
 
 pub(super) const MOST_SAMPLES: usize = 10_000_000;
 /// Room for titles, a header and blank lines around a stream of the greatest length.

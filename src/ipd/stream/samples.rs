@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::cell::{Cell, Kind, is_spoilt_number};
 use super::{Decimal, MOST_SAMPLES, Reading, too_many_samples};
 use crate::ipd::operators::Stream;
-use crate::ipd::wording::{count, quote};
-use crate::text::{Flaw, nfc};
+use crate::ipd::wording::quote;
+use crate::text::{Flaw, count, nfc};
 
 /// A cell that a message may have to point at.
 pub(super) struct Spot {

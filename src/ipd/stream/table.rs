@@ -6,8 +6,8 @@ use super::layout::{self, Layout};
 use super::rows::{Row, Rows};
 use super::samples::{Marks, Samples};
 use super::{Binding, Reading};
-use crate::ipd::wording::{count, list, quote};
-use crate::text::{Flaw, keyword};
+use crate::ipd::wording::{list, quote};
+use crate::text::{Flaw, count, keyword};
 
 const TOTALS: [&str; 7] = ["total", "totals", "grand_total", "sum", "average", "mean", "subtotal"];
 
