@@ -5,12 +5,12 @@ use std::io::Read;
 use super::Status;
 use super::args::agent::{self as args, Agent};
 use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
-use crate::app::agent::framing::{self, Framing};
-use crate::app::agent::{self, Message, Posted, brief, wait};
-use crate::artifact::{Code, path};
-use crate::error::{Error, Result};
-use crate::store::Root;
-use crate::text::decode;
+use loom_app::agent::framing::{self, Framing};
+use loom_app::agent::{self, Message, Posted, brief, wait};
+use loom_app::store::Root;
+use loom_format::artifact::{Code, path};
+use loom_format::error::{Error, Result};
+use loom_format::text::decode;
 
 const MOST_BODY_BYTES: u64 = 16 << 20;
 

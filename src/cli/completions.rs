@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::args::Cli;
 use super::output::Output;
-use crate::error::Result;
+use loom_format::error::Result;
 
 pub(super) fn completions(shell: Shell, out: &mut Output) -> Result<()> {
     // The generator panics when a write fails, so it is not given standard output.

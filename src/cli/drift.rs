@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::args::drift::{Compare, Drift, Setup};
 use super::output::{BAD, BOLD, DUE, GOOD, Output, Styled, Verdict};
-use crate::app::drift::{self, Pair, Wishes};
-use crate::drift::{Band, Branch, Route, WITHOUT_MODELS, label};
-use crate::error::Result;
-use crate::store::Root;
-use crate::text::count;
+use loom_app::drift::{self, Pair, Wishes};
+use loom_app::store::Root;
+use loom_format::error::Result;
+use loom_format::text::count;
+use loom_judge::drift::{Band, Branch, Route, WITHOUT_MODELS, label};
 
 pub(super) fn drift(
     given: Option<&Path>,

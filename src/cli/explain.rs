@@ -1,9 +1,9 @@
 //! `explain`.
 
 use super::output::{BOLD, DIM, Output, Styled};
-use crate::error::{Error, Result};
-use crate::rule::Rule;
-use crate::text::nearest;
+use loom_format::error::{Error, Result};
+use loom_format::rule::Rule;
+use loom_format::text::nearest;
 
 pub(super) fn explain(name: Option<&str>, out: &mut Output) -> Result<()> {
     let Some(name) = name else { return list(out) };

@@ -1,9 +1,9 @@
 //! The decision log, as CSV or as a Markdown table.
 
 use super::output::Output;
-use crate::error::Result;
-use crate::keystone::{Ledger, RowId};
-use crate::text::{markdown, visible};
+use loom_format::error::Result;
+use loom_format::keystone::{Ledger, RowId};
+use loom_format::text::{markdown, visible};
 
 const COLUMNS: [&str; 13] = [
     "id",

@@ -4,9 +4,9 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::Status;
 use super::output::Output;
-use crate::error::Result;
-use crate::rule::Finding;
-use crate::text::{clip, count, decode, visible};
+use loom_format::error::Result;
+use loom_format::rule::Finding;
+use loom_format::text::{clip, count, decode, visible};
 
 /// Prints findings, with the lines that `read` gives for their paths, and sets the exit status.
 pub(super) fn show(

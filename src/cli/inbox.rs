@@ -1,13 +1,13 @@
 //! `inbox`.
 
 use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
-use crate::app::Loom;
-use crate::app::query::lately_self_ratified;
-use crate::artifact::{Code, path};
-use crate::error::Result;
-use crate::store::Root;
-use crate::text::clip;
-use crate::weave::inbox::{Item, Kind};
+use loom_app::Loom;
+use loom_app::query::lately_self_ratified;
+use loom_app::store::Root;
+use loom_format::artifact::{Code, path};
+use loom_format::error::Result;
+use loom_format::text::clip;
+use loom_judge::weave::inbox::{Item, Kind};
 
 const MOST_LATELY: usize = 5;
 

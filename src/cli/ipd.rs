@@ -10,10 +10,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::Status;
 use super::args::ipd::{Document, Ipd, Run};
 use super::output::{BAD, GOOD, Output, PLAIN, Styled};
-use crate::app;
-use crate::app::ipd::run::{self, Order};
-use crate::error::Result;
-use crate::ipd::{self, Audit};
+use loom_app as app;
+use loom_app::ipd::run::{self, Order};
+use loom_format::error::Result;
+use loom_ipd::{self as ipd, Audit};
 
 pub(super) fn ipd(root: Option<&Path>, command: Ipd, out: &mut Output) -> Result<()> {
     match command {

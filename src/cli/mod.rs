@@ -31,9 +31,10 @@ use std::sync::atomic::AtomicBool;
 use args::{Captain, Cli, Command};
 use output::{Output, Verdict};
 
-use crate::error::{Kind, Result};
-use crate::store::Root;
-use crate::{app, mcp};
+use loom_app as app;
+use loom_app::store::Root;
+use loom_format::error::{Kind, Result};
+use loom_serve::mcp;
 
 /// How a command that ran to its end came out.
 #[derive(Clone, Copy, PartialEq)]

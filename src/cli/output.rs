@@ -8,9 +8,9 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use super::Status;
-use crate::artifact::time::Time;
-use crate::error::{Error, Result};
-use crate::text::{count, safe_json, visible};
+use loom_format::artifact::time::Time;
+use loom_format::error::{Error, Result};
+use loom_format::text::{count, safe_json, visible};
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -130,7 +130,7 @@ pub(super) fn failure(error: &Error) {
 
 /// How long ago, in the largest unit that says something.
 pub(super) fn age(time: Time) -> String {
-    match (crate::app::now() - time.to_utc()).num_minutes().max(0) as usize {
+    match (loom_app::now() - time.to_utc()).num_minutes().max(0) as usize {
         0 => "just now".to_owned(),
         minutes @ ..120 => count(minutes, "minute") + " ago",
         minutes @ ..2880 => count(minutes / 60, "hour") + " ago",

@@ -5,13 +5,13 @@ use serde_json::Value;
 use super::args::record::{Events, Verify};
 use super::findings;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
-use crate::app::{receipts, replay, verify};
-use crate::artifact::{Code, path};
-use crate::error::Result;
-use crate::keystone::receipt::Exhibit;
-use crate::store::Root;
-use crate::text::count;
-use crate::weave::TASK_RULE;
+use loom_app::store::Root;
+use loom_app::{receipts, replay, verify};
+use loom_format::artifact::{Code, path};
+use loom_format::error::Result;
+use loom_format::keystone::receipt::Exhibit;
+use loom_format::text::count;
+use loom_judge::weave::TASK_RULE;
 
 pub(super) fn verify(root: Root, args: &Verify, out: &mut Output) -> Result<()> {
     let verified = verify::verify(root, &args.head)?;

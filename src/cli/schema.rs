@@ -2,7 +2,7 @@
 
 use super::args::install::Document;
 use super::output::Output;
-use crate::error::Result;
+use loom_format::error::Result;
 
 pub(super) fn schema(of: Document, out: &mut Output) -> Result<()> {
     let text = match of {

@@ -7,14 +7,14 @@ use serde_json::json;
 use super::agent::body;
 use super::args;
 use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict};
-use crate::app::agent;
-use crate::app::captain::{self, Decision, Signing, keys};
-use crate::artifact::Code;
-use crate::error::{Error, Result};
-use crate::keystone::Answer;
-use crate::store::Root;
-use crate::text::{count, decode};
-use crate::weave::Action;
+use loom_app::agent;
+use loom_app::captain::{self, Decision, Signing, keys};
+use loom_app::store::Root;
+use loom_format::artifact::Code;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::Answer;
+use loom_format::text::{count, decode};
+use loom_judge::weave::Action;
 
 pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
     if args.resign {

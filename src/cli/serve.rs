@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::args::{LogFormat, Serve};
 use super::output::Output;
-use crate::error::Result;
-use crate::server;
-use crate::store::Root;
+use loom_app::store::Root;
+use loom_format::error::Result;
+use loom_serve::server;
 
 pub(super) fn serve(root: Root, args: Serve, out: &mut Output) -> Result<()> {
     super::log::start(LogFormat::Plain);

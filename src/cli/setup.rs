@@ -7,13 +7,13 @@ use serde_json::json;
 use super::Status;
 use super::args::Setup;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
-use crate::app::hook::Hooks;
-use crate::app::service::Unit;
-use crate::app::status;
-use crate::error::Result;
-use crate::rule::Severity;
-use crate::store::Root;
-use crate::text::count;
+use loom_app::hook::Hooks;
+use loom_app::service::Unit;
+use loom_app::status;
+use loom_app::store::Root;
+use loom_format::error::Result;
+use loom_format::rule::Severity;
+use loom_format::text::count;
 
 pub(super) fn hook(given: Option<&Path>, setup: Setup, out: &mut Output) -> Result<()> {
     let hooks = Hooks::of(&Root::folder(given)?)?;

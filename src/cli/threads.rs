@@ -4,13 +4,13 @@ use serde::Serialize;
 
 use super::args;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, age};
-use crate::app::{Loom, Scope, lookup, signals};
-use crate::artifact::{Code, Role, path};
-use crate::error::Result;
-use crate::store::Root;
-use crate::text::clip;
-use crate::weave::open::TipState;
-use crate::weave::thread::Node;
+use loom_app::store::Root;
+use loom_app::{Loom, Scope, lookup, signals};
+use loom_format::artifact::{Code, Role, path};
+use loom_format::error::Result;
+use loom_format::text::clip;
+use loom_judge::weave::open::TipState;
+use loom_judge::weave::thread::Node;
 
 /// Forks deeper than this are drawn without more indentation.
 const MOST_INDENTS: usize = 20;

@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::args::Token;
 use super::output::{BOLD, DIM, GOOD, Output, Styled};
-use crate::app::tokens;
-use crate::error::Result;
-use crate::http::random_token;
-use crate::store::Root;
+use loom_app::store::Root;
+use loom_app::tokens;
+use loom_format::error::Result;
+use loom_serve::http::random_token;
 
 pub(super) fn token(root: &Root, command: &Token, out: &mut Output) -> Result<()> {
     match *command {

@@ -6,16 +6,16 @@ use super::args::{self, Format};
 use super::findings;
 use super::ipd::with_progress;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict};
-use crate::app::pass::lock_for_writing;
-use crate::app::signals::{self, Interpreted};
-use crate::app::{self, Loom, Scope, staged};
 use crate::daemon;
-use crate::error::Result;
-use crate::rule::Finding;
-use crate::store::Root;
-use crate::store::git::Repository;
-use crate::text::count;
-use crate::weave::{Action, Effect};
+use loom_app::pass::lock_for_writing;
+use loom_app::signals::{self, Interpreted};
+use loom_app::store::Root;
+use loom_app::store::git::Repository;
+use loom_app::{self as app, Loom, Scope, staged};
+use loom_format::error::Result;
+use loom_format::rule::Finding;
+use loom_format::text::count;
+use loom_judge::weave::{Action, Effect};
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
     findings::show(found, is_strict, |path| root.read(path, app::MOST_QUOTED_BYTES).ok(), out)

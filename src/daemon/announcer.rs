@@ -6,12 +6,12 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
-use crate::app::Loom;
-use crate::artifact::path;
-use crate::store::Root;
-use crate::text::safe_json;
-use crate::weave::Weave;
-use crate::weave::inbox::{Item, Kind};
+use loom_app::Loom;
+use loom_app::store::Root;
+use loom_format::artifact::path;
+use loom_format::text::safe_json;
+use loom_judge::weave::Weave;
+use loom_judge::weave::inbox::{Item, Kind};
 
 /// What has been announced, so that a restart repeats nothing and misses nothing.
 const MEMORY: &str = ".loom/announced.json";

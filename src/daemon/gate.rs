@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 use foldhash::quality::RandomState;
 
-use crate::artifact::{Role, notice_id};
-use crate::keystone::Row;
-use crate::store::Root;
-use crate::store::git::Repository;
-use crate::store::read::{self, Version};
-use crate::weave::{Action, Effect, Files};
+use loom_app::store::Root;
+use loom_app::store::git::Repository;
+use loom_app::store::read::{self, Version};
+use loom_format::artifact::{Role, notice_id};
+use loom_format::keystone::Row;
+use loom_judge::weave::{Action, Effect, Files};
 
 /// A hold shorter than this is not worth a line in the log.
 const WORTH_TELLING: Duration = Duration::from_secs(2);

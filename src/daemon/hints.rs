@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind};
 
-use crate::artifact::path;
-use crate::store::Root;
+use loom_app::store::Root;
+use loom_format::artifact::path;
 
 /// How long a file must rest before it counts as whole, when nothing else can tell.
 const REST: Duration = Duration::from_secs(1);
@@ -100,7 +100,7 @@ mod tests {
     use notify::event::{CreateKind, DataChange, Flag};
 
     use super::*;
-    use crate::config::{Config, Paths};
+    use loom_judge::config::{Config, Paths};
 
     fn root() -> Root {
         Root {

@@ -1,9 +1,9 @@
 //! The daemon's signal passes, and what it logs of them.
 
 use super::journal;
-pub(super) use crate::app::ipd::interpreter::Interpreter;
-use crate::app::ipd::interpreter::Report;
-use crate::error::Result;
+pub(super) use loom_app::ipd::interpreter::Interpreter;
+use loom_app::ipd::interpreter::Report;
+use loom_format::error::Result;
 
 pub(super) fn start(prints_json: bool) -> Result<Interpreter> {
     Interpreter::start(move |report| match report {

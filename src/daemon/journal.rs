@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use crate::app::Loom;
-use crate::artifact::{Reference, Role, path};
-use crate::error::Error;
-use crate::rule::{Finding, Rule};
-use crate::store::Root;
-use crate::text::{safe_json, visible};
-use crate::weave::{Action, Effect, FileId, Weave};
+use loom_app::Loom;
+use loom_app::store::Root;
+use loom_format::artifact::{Reference, Role, path};
+use loom_format::error::Error;
+use loom_format::rule::{Finding, Rule};
+use loom_format::text::{safe_json, visible};
+use loom_judge::weave::{Action, Effect, FileId, Weave};
 
 /// Files of one thread arrive in any order, and some are written in several goes. A finding that
 /// is gone within this time was never news.

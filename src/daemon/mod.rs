@@ -23,16 +23,16 @@ use journal::Journal;
 use supervisor::Supervisor;
 use watches::Watches;
 
-use crate::app::pass::Observer;
-use crate::app::{Loom, Scope, signals};
-use crate::artifact::path;
-use crate::config;
-use crate::error::{Error, Result};
-use crate::keystone::RowId;
-use crate::store::lock::{self, Attempt, Lock};
-use crate::store::read::{self, Version};
-use crate::store::{Root, Scan, Tree};
-use crate::weave::{Effect, Weave};
+use loom_app::pass::Observer;
+use loom_app::store::lock::{self, Attempt, Lock};
+use loom_app::store::read::{self, Version};
+use loom_app::store::{Root, Scan, Tree};
+use loom_app::{Loom, Scope, signals};
+use loom_format::artifact::path;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::RowId;
+use loom_judge::config;
+use loom_judge::weave::{Effect, Weave};
 
 /// How long events must pause before a pass, and how long a steady stream can put one off.
 const LULL: Duration = Duration::from_millis(3);

@@ -9,9 +9,9 @@ use foldhash::HashSet;
 use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Wake;
-use crate::artifact::path;
-use crate::store::Root;
-use crate::store::changes::write_events;
+use loom_app::store::Root;
+use loom_app::store::changes::write_events;
+use loom_format::artifact::path;
 
 pub(super) struct Watches {
     /// `None` when polling.

@@ -9,7 +9,6 @@ mod governance;
 mod hooks;
 mod install;
 mod ipd;
-mod layers;
 mod properties;
 mod protocol;
 mod readme;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::values::{author, mode, some_words, timeout, unless_empty};
-use crate::artifact::{Code, Mode};
+use loom_format::artifact::{Code, Mode};
 
 #[derive(Args)]
 pub(crate) struct Agent {

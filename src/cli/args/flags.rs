@@ -6,9 +6,9 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 
 use super::values::{any_code, is_sealed, mode, seconds, some_words, unless_empty, when};
-use crate::artifact::time::Stated;
-use crate::artifact::{Code, Mode};
-use crate::config::agent_code;
+use loom_format::artifact::time::Stated;
+use loom_format::artifact::{Code, Mode};
+use loom_judge::config::agent_code;
 
 #[derive(Args)]
 pub(crate) struct Init {

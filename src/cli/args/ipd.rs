@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 
-use crate::ipd::Task;
+use loom_ipd::Task;
 
 #[derive(Subcommand)]
 pub(crate) enum Ipd {

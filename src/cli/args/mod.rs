@@ -16,7 +16,7 @@ use clap::{Parser, Subcommand};
 pub(super) use flags::*;
 use values::{any_code, any_path, mode, some_words};
 
-use crate::artifact::{Code, Mode};
+use loom_format::artifact::{Code, Mode};
 
 /// Weaves the stamped files that agents drop into a ledger of agreements, and takes every change
 /// of direction to the Captain for a seal.

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::app::receipts::kind_named;
+use loom_app::receipts::kind_named;
 
 #[derive(Args)]
 pub(crate) struct Verify {

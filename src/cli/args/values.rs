@@ -7,10 +7,10 @@ use std::time::Duration;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
 
-use crate::artifact::time::Stated;
-use crate::artifact::{Code, Mode};
-use crate::config::agent_code;
-use crate::text::keyword;
+use loom_format::artifact::time::Stated;
+use loom_format::artifact::{Code, Mode};
+use loom_format::text::keyword;
+use loom_judge::config::agent_code;
 
 /// An empty `LOOM_ROOT` counts as none.
 pub(super) fn any_path(text: &str) -> Result<PathBuf, String> {

@@ -11,8 +11,8 @@ use serde_json::json;
 
 use super::args::Cli;
 use super::output::Output;
-use crate::error::{Error, Result};
-use crate::text::count;
+use loom_format::error::{Error, Result};
+use loom_format::text::count;
 
 pub(super) fn man(folder: Option<&Path>, out: &mut Output) -> Result<()> {
     let mut loom = Cli::command().disable_help_subcommand(true);

@@ -1,0 +1,40 @@
+//! Taking on a folder that has files already: what fails today is listed, and left in peace.
+
+use super::{Loom, Scope};
+use crate::store::Root;
+use loom_format::artifact::Role;
+use loom_format::error::Result;
+use loom_judge::config::ADOPTED_FILE_NAME;
+
+const HEADING: &str = "\
+# These files had errors when loom was set up here. They can be cited, but have no findings and no
+# effect. To have one judged again, delete its line.
+";
+
+/// Lists the files that have errors, and gives how many there are.
+pub(super) fn adopt(mut root: Root) -> Result<usize> {
+    // A file that is set aside can leave another without its consent, so this is repeated.
+    loop {
+        let mut loom = Loom::read(root.clone());
+        let errors = loom
+            .validate(&Scope::default(), false)?
+            .into_iter()
+            .filter(|finding| finding.is_error());
+        let files = errors
+            .filter_map(|finding| loom.tree.files.at(&finding.path))
+            .map(|id| &loom.tree.files[id]);
+        let names =
+            files.filter(|it| !it.is_unread && it.role != Role::Inert && !it.name.contains('\n'));
+        let before = root.config.adopted.len();
+        root.config.adopted.extend(names.map(|file| file.name.clone()));
+        if root.config.adopted.len() == before {
+            break;
+        }
+    }
+    let names = &root.config.adopted;
+    if !names.is_empty() {
+        let lines: String = names.iter().map(|name| format!("{name}\n")).collect();
+        root.create(ADOPTED_FILE_NAME, format!("{HEADING}{lines}").as_bytes())?;
+    }
+    Ok(names.len())
+}

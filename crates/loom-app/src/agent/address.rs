@@ -1,0 +1,168 @@
+//! Who can be written to, and which folder is theirs. A message to a misspelt code is never read.
+
+use std::collections::BTreeSet;
+
+use crate::lookup;
+use crate::store::Root;
+use loom_format::artifact::{Code, path};
+use loom_format::error::{Error, Result};
+use loom_judge::config::Config;
+use loom_judge::weave::task::Stage;
+use loom_judge::weave::{Target, Weave};
+
+/// Refuses an author who is not on the roster, if there is one.
+pub fn check_author(config: &Config, author: Code) -> Result<()> {
+    if author == Code::CAPTAIN { Ok(()) } else { check_roster(config, author) }
+}
+
+fn check_roster(config: &Config, code: Code) -> Result<()> {
+    let distance = |known: &&Code| strsim::osa_distance(code.as_str(), known.as_str());
+    match config.roster.keys().min_by_key(distance) {
+        Some(nearest) if *nearest != code => {
+            let help =
+                format!("did you mean {nearest}? A new agent goes under `agents:` in loom.yaml");
+            Err(Error::refused(format!("{code} is not on the roster"), help))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The folders directly in coord that are named for parties, with those parties sorted.
+fn party_folders(root: &Root) -> Vec<(String, Vec<Code>)> {
+    let entries = root.at(&root.config.paths.coord).read_dir().into_iter().flatten().flatten();
+    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let named = |entry: std::fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let mut codes = Code::of_folder(&name)?;
+        codes.sort_unstable();
+        Some((name, codes))
+    };
+    let mut folders: Vec<_> = folders.filter_map(named).collect();
+    folders.sort();
+    folders
+}
+
+fn known_codes(root: &Root, weave: &Weave<'_>) -> BTreeSet<Code> {
+    let (files, ledger) = (weave.files, weave.ledger());
+    let mut known: BTreeSet<Code> =
+        party_folders(root).into_iter().flat_map(|(_, codes)| codes).collect();
+    known.extend(
+        files.unordered().flat_map(|id| files[id].codes().iter().chain(&files[id].header.to)),
+    );
+    known.extend(ledger.all().flat_map(|place| ledger[place].terms.codes()));
+    known.remove(&Code::AXM);
+    known.insert(Code::CAPTAIN);
+    known
+}
+
+/// The codes that `--to` means, sorted, without the author's own.
+pub(super) fn recipients(
+    root: &Root,
+    weave: &Weave<'_>,
+    author: Code,
+    names: &[String],
+    are_new: bool,
+) -> Result<Vec<Code>> {
+    let roster = &root.config.roster;
+    let mut codes = BTreeSet::new();
+    for name in names {
+        match Code::of_party(name).filter(|&code| code != Code::AXM) {
+            Some(code) if code.as_str() == "ALL" && roster.is_empty() => {
+                return Err(Error::refused(
+                    "`all` needs a roster",
+                    "list the agents under `agents:` in loom.yaml",
+                ));
+            }
+            Some(code) if code.as_str() == "ALL" => codes.extend(roster.keys()),
+            Some(code) => _ = codes.insert(code),
+            None => {
+                return Err(Error::refused(
+                    format!("`{name}` is not an agent's code"),
+                    "write a code such as BOW",
+                ));
+            }
+        }
+    }
+    codes.remove(&author);
+    // Most recipients have a folder, which saves a look at every file.
+    let is_housed = || {
+        let folders = party_folders(root);
+        codes
+            .iter()
+            .all(|code| *code == Code::CAPTAIN || folders.iter().any(|it| it.1.contains(code)))
+    };
+    let is_in_doubt = roster.is_empty() && !are_new && !is_housed();
+    let known = if is_in_doubt { known_codes(root, weave) } else { BTreeSet::new() };
+    for &code in codes.iter().filter(|&&code| code != Code::CAPTAIN && !known.contains(&code)) {
+        check_roster(&root.config, code)?;
+        if let Some(near) =
+            known.iter().find(|known| strsim::osa_distance(code.as_str(), known.as_str()) == 1)
+        {
+            let help = format!("did you mean {near}? If {code} is a new agent, add --new");
+            return Err(Error::refused(format!("nobody called {code} has taken part here"), help));
+        }
+    }
+    Ok(codes.into_iter().collect())
+}
+
+/// The folder of these parties, who are sorted: the one that they have, or a new one.
+pub(super) fn folder_of(root: &Root, parties: &[Code]) -> String {
+    let agents: Vec<Code> = parties.iter().copied().filter(|&code| code != Code::CAPTAIN).collect();
+    let parties = if agents.len() > 1 { &agents } else { parties };
+    let existing = party_folders(root).into_iter().find(|(_, codes)| codes == parties);
+    let name = existing.map_or_else(|| Code::join(parties, "-"), |(name, _)| name);
+    format!("{}/{}", root.config.paths.coord, if name.len() > 120 { "all" } else { &name })
+}
+
+/// Something that is being answered.
+pub(super) struct Cited {
+    pub(super) target: Target,
+    /// How the answer names it.
+    pub(super) reference: String,
+    /// Of a task: the seal or void that stands, which an answer cites to show that it came later.
+    pub(super) verdict: Option<String>,
+    /// Where the answer goes. A thread stays in one folder, since that is where objections count.
+    pub(super) folder: String,
+    pub(super) slug: String,
+    pub(super) topic: String,
+    /// Its author and recipients.
+    pub(super) circle: Vec<Code>,
+}
+
+pub(super) fn cited(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Cited> {
+    let target = lookup::node(root, weave, text)?;
+    match target {
+        Target::File(id) => {
+            let file = &weave.files[id];
+            let mut circle = if file.codes().len() > 1 { Vec::new() } else { weave.recipients(id) };
+            circle.extend(file.codes().iter().copied().chain(file.author()));
+            let slug =
+                file.stamp.as_ref().map_or_else(|| file.name.clone(), |stamp| stamp.slug.clone());
+            let (reference, folder) = (file.name.clone(), file.folder().to_owned());
+            let verdict = match weave.stage(id) {
+                Some(Stage::Released(by) | Stage::Voided(by)) => Some(weave.files[by].name.clone()),
+                _ => None,
+            };
+            Ok(Cited { target, reference, verdict, folder, slug, topic: file.topic(), circle })
+        }
+        Target::Keystone(place) => {
+            let row = &weave.ledger()[place];
+            let (circle, topic) = (row.terms.codes(), row.terms.topic.clone());
+            let was_in = Some(path::folder(&row.source_ref))
+                .filter(|it| root.config.is_scanned(it) && root.at(it).is_dir());
+            let folder = was_in.map_or_else(|| folder_of(root, &circle), str::to_owned);
+            Ok(Cited {
+                target,
+                reference: row.id.clone(),
+                verdict: None,
+                folder,
+                slug: topic.clone(),
+                topic,
+                circle,
+            })
+        }
+        Target::Consent(_) | Target::Other => {
+            Err(Error::refused(format!("`{text}` cannot be answered"), "name a stamped file"))
+        }
+    }
+}

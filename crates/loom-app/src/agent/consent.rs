@@ -1,0 +1,281 @@
+//! Consenting, objecting, withdrawing, and stamping the joint.
+
+use super::address::{self, Cited};
+use super::{Posted, in_force_on};
+use crate::desk::Desk;
+use crate::lookup;
+use crate::store::Root;
+use loom_format::artifact::letter::{Letter, slug_of};
+use loom_format::artifact::time::Time;
+use loom_format::artifact::{Code, Mode, Role};
+use loom_format::error::{Error, Result};
+use loom_judge::weave::round::Round;
+use loom_judge::weave::task::Stage;
+use loom_judge::weave::{FileId, Target, Weave};
+
+fn open(root: &Root, author: Code, text: &str) -> Result<(Desk, Cited)> {
+    address::check_author(&root.config, author)?;
+    let mut desk = Desk::open(root.clone())?;
+    let cited = desk.ask(|weave| address::cited(root, weave, text))?;
+    Ok((desk, cited))
+}
+
+/// A file that answers `cited`, and these others too.
+fn reply(author: Code, kind: &str, cited: &Cited, others: Vec<String>, time: Time) -> Letter {
+    let cites =
+        [vec![cited.reference.clone()], others, Vec::from_iter(cited.verdict.clone())].concat();
+    let mut to = cited.circle.clone();
+    to.retain(|&code| code != author && code != Code::AXM);
+    to.sort_unstable();
+    to.dedup();
+    Letter::new(&[author], kind, &slug_of(&cited.slug), time, &cites)
+        .list("to", &to)
+        .key("topic", Some(&cited.topic).filter(|it| !it.is_empty()))
+}
+
+/// The proposal that a file is or stands for. `None` if it proposes nothing.
+fn proposal(weave: &Weave<'_>, cited: &Cited) -> Result<Option<FileId>> {
+    let Target::File(id) = cited.target else { return Ok(None) };
+    let refuse =
+        |what: &str, help: &str| Err(Error::refused(format!("{} {what}", cited.reference), help));
+    let found = weave.proposal(id);
+    if weave.is_withdrawn(id) || found.is_some_and(|it| weave.is_withdrawn(it)) {
+        refuse("has been withdrawn", "`loom open` shows what is still open")
+    } else if weave.files[id].role != Role::Joint && weave.has_error(id) {
+        refuse(
+            "has an error, so what it says is not certain",
+            "`loom validate` says what its author must repair",
+        )
+    } else {
+        Ok(found
+            .filter(|&it| weave.proposes(it) && weave.files[it].author() != Some(Code::CAPTAIN)))
+    }
+}
+
+/// Consents to what a file stands for, and stamps the joint if that was the last consent needed.
+pub fn ack(
+    root: &Root,
+    author: Code,
+    text: &str,
+    mode: Option<Mode>,
+    revises: Option<&str>,
+    body: &str,
+) -> Result<Posted> {
+    let (mut desk, cited) = open(root, author, text)?;
+    let time = desk.time;
+    let lacks_only_joint = |weave: &Weave<'_>| {
+        let round = proposal(weave, &cited)?.map(|it| weave.round(it));
+        Ok(round.is_some_and(|it| it.missing.is_empty() && it.parties.contains(&author)))
+    };
+    // The same command again, with the reason for want of which its joint was refused.
+    if revises.is_some() && mode.is_none() && body.is_empty() && desk.ask(lacks_only_joint)? {
+        drop(desk);
+        return joint(root, author, text, revises);
+    }
+    let (letter, proposed) = desk.ask(|weave| {
+        let Some(proposal) = proposal(weave, &cited)? else {
+            return Ok((reply(author, "ACK", &cited, Vec::new(), time), None));
+        };
+        let (file, round) = (&weave.files[proposal], weave.round(proposal));
+        check_turn(weave, author, proposal, &round)?;
+        // A consent lifts an objection only by descending from it. It follows the others' consents
+        // for the same reason: its author's last word must be this one.
+        let is_own = |&&id: &&FileId| weave.files[id].author() == Some(author);
+        let is_renewal = file.author() == Some(author);
+        let earlier = round
+            .objections
+            .iter()
+            .filter(is_own)
+            .chain(round.consents.iter().filter(|_| is_renewal));
+        let others =
+            earlier.map(|&id| weave.files[id].name.clone()).filter(|name| *name != cited.reference);
+        let letter = reply(author, "ACK", &cited, others.collect(), time)
+            .key("agreement", file.agreement())
+            .key("mode", mode.or(file.header.mode).map(Mode::as_str))
+            .key("revises", revises);
+        Ok((letter, Some(proposal)))
+    })?;
+    let path = desk.post(&cited.folder, &letter.body(body))?;
+    let Some(proposal) = proposed else { return desk.posted(path, None) };
+    let next = desk.ask(|weave| {
+        let round = weave.round(proposal);
+        let stamped = weave.stamped(&round).map(|joint| weave.files[joint].path.clone());
+        let is_ready = stamped.is_none() && round.missing.is_empty() && round.parties.len() > 1;
+        Ok((stamped, is_ready.then(|| joint_letter(root, weave, proposal, &round, time))))
+    })?;
+    let joint = match next {
+        (_, Some((folder, letter))) => {
+            Some(desk.post(&folder, &letter).map_err(|error| Error {
+                message: format!("{path} is written, but its joint is not: {}", error.message),
+                ..error
+            })?)
+        }
+        (stamped, None) => stamped,
+    };
+    desk.posted(path, joint)
+}
+
+/// Refuses a consent that would add nothing.
+fn check_turn(weave: &Weave<'_>, author: Code, proposal: FileId, round: &Round) -> Result<()> {
+    let name = &weave.files[proposal].name;
+    let is_open_to_all = weave.recipients(proposal).is_empty();
+    if !round.parties.contains(&author) && !is_open_to_all {
+        let message = format!(
+            "{name} is between {}, and {author} is no party to it",
+            Code::join(&round.parties, ", ")
+        );
+        return Err(Error::refused(message, "to comment on it, use `loom send --reply-to`"));
+    }
+    if let Some(joint) = weave.stamped(round) {
+        let message = format!("{name} is agreed already, in {}", weave.files[joint].name);
+        return Err(Error::refused(message, format!("`loom thread {name}` shows how it stands")));
+    }
+    if round.parties.contains(&author) && !round.missing.contains(&author) {
+        let help = match &round.missing[..] {
+            [] if round.parties.len() > 1 => {
+                format!(
+                    "everyone has; stamp it with `loom joint {name}`, which also takes --revises"
+                )
+            }
+            _ => format!("`loom wait {name}` waits for the others"),
+        };
+        return Err(Error::refused(format!("{author} has consented to {name} already"), help));
+    }
+    Ok(())
+}
+
+/// Stamps the joint of a thread in which every party has consented.
+pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Result<Posted> {
+    let (mut desk, cited) = open(root, author, text)?;
+    let time = desk.time;
+    let (folder, letter) = desk.ask(|weave| {
+        let refuse = |what: String, help: &str| {
+            Err(Error::refused(format!("{} {what}", cited.reference), help))
+        };
+        let Some(proposal) = proposal(weave, &cited)? else {
+            return refuse("proposes nothing".into(), "name a proposal or an ACK of one");
+        };
+        let round = weave.round(proposal);
+        match weave.stamped(&round) {
+            Some(joint) => refuse(
+                format!("is stamped already, in {}", weave.files[joint].name),
+                "see `loom thread`",
+            ),
+            None if !round.parties.contains(&author) => {
+                refuse(format!("does not have {author} as a party"), "a party stamps it")
+            }
+            None if round.parties.len() < 2 => {
+                refuse("has nobody's consent but its author's".into(), "wait for an ACK")
+            }
+            None if !round.missing.is_empty() => refuse(
+                format!("lacks the consent of {}", Code::join(&round.missing, ", ")),
+                "the last `loom ack` stamps the joint",
+            ),
+            None => Ok(joint_letter(root, weave, proposal, &round, time)),
+        }
+    })?;
+    let path = desk.post(&folder, &letter.key("revises", revises))?;
+    desk.posted(path.clone(), Some(path))
+}
+
+fn joint_letter(
+    root: &Root,
+    weave: &Weave<'_>,
+    proposal: FileId,
+    round: &Round,
+    time: Time,
+) -> (String, Letter) {
+    let (files, ledger) = (weave.files, weave.ledger());
+    let file = &files[proposal];
+    let modes = || round.consents.iter().chain([&proposal]).filter_map(|&id| files[id].header.mode);
+    let mode =
+        modes().find(|&mode| mode == Mode::DirectionChange).unwrap_or(Mode::CourseMaintenance);
+    // What the proposal named may have been replaced since, and then its successor is meant.
+    let named = file
+        .header
+        .supersedes
+        .iter()
+        .flat_map(|it| lookup::rows(ledger, &it.text).unwrap_or_default());
+    let mut supersedes: Vec<String> =
+        named.filter(|id| ledger.get(id).is_some_and(|at| ledger.is_in_force(at))).collect();
+    supersedes.extend(in_force_on(weave, &round.parties, &file.topic()));
+    supersedes.sort();
+    supersedes.dedup();
+
+    let cites: Vec<String> = round.consents.iter().map(|&id| files[id].name.clone()).collect();
+    let slug = slug_of(file.stamp.as_ref().map_or("", |stamp| &stamp.slug));
+    let topic = Some(file.topic()).filter(|topic| file.header.topic.is_some() || *topic != slug);
+    let letter = Letter::new(&round.parties, "COORD", &slug, time, &cites)
+        .key("topic", topic)
+        .key("agreement", file.agreement())
+        .key("mode", Some(mode.as_str()))
+        .list("supersedes", &supersedes);
+    let folder = if file.is_in_inbox {
+        address::folder_of(root, &round.parties)
+    } else {
+        file.folder().to_owned()
+    };
+    (folder, letter)
+}
+
+pub fn object(root: &Root, author: Code, text: &str, reason: &str) -> Result<Posted> {
+    if reason.trim().is_empty() {
+        return Err(Error::refused("an objection needs a reason", "say what would have to change"));
+    }
+    let (mut desk, cited) = open(root, author, text)?;
+    let path = desk.post(
+        &cited.folder,
+        &reply(author, "OBJECT", &cited, Vec::new(), desk.time).body(reason),
+    )?;
+    desk.posted(path, None)
+}
+
+pub fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> Result<Posted> {
+    let (mut desk, cited) = open(root, author, text)?;
+    desk.ask(|weave| match cited.target {
+        Target::File(id) if weave.is_withdrawn(id) => Err(Error::refused(
+            format!("{} is withdrawn already", cited.reference),
+            "nothing more is needed",
+        )),
+        Target::File(id) if weave.stage(id).is_some_and(Stage::is_over) => Err(Error::refused(
+            format!("the task {} is over", cited.reference),
+            format!("`loom thread {}` shows how it ended", cited.reference),
+        )),
+        Target::File(id) if weave.closes_task(id) => Err(Error::refused(
+            format!("{} has ended a task", cited.reference),
+            "send a correction as a reply to it",
+        )),
+        Target::File(id) if weave.is_in_row(id) => Err(Error::refused(
+            format!("{} is part of a keystone", cited.reference),
+            "propose a new agreement on its topic, which supersedes it",
+        )),
+        _ => Ok(()),
+    })?;
+    let letter = reply(author, "WITHDRAW", &cited, Vec::new(), desk.time)
+        .key("withdraws", Some(&cited.reference));
+    let path = desk.post(&cited.folder, &letter.body(reason))?;
+    desk.posted(path, None)
+}
+
+/// Sends a joint or a proposal to the Captain: with a HOLD, or with an auditor's VOID.
+pub fn hold(root: &Root, author: Code, is_void: bool, text: &str, reason: &str) -> Result<Posted> {
+    let kind = if is_void { "VOID" } else { "HOLD" };
+    if reason.trim().is_empty() {
+        return Err(Error::refused(format!("a {kind} needs a reason"), "say why, in a few words"));
+    }
+    if is_void && !root.config.may_give(author, kind) {
+        let message =
+            format!("authority: {author} is not an auditor or a validator, and cannot void");
+        return Err(Error::refused(message, "`loom hold` sends it to the Captain just the same"));
+    }
+    let (mut desk, cited) = open(root, author, text)?;
+    let path =
+        desk.post(&cited.folder, &reply(author, kind, &cited, Vec::new(), desk.time).body(reason))?;
+    let joint = desk.ask(|weave| {
+        let file = if let Target::File(id) = cited.target { Some(&weave.files[id]) } else { None };
+        Ok(file.filter(|file| file.role == Role::Joint).map(|file| file.path.clone()))
+    })?;
+    let posted = desk.posted(path, joint)?;
+    let state = if posted.state == "ratified" { "awaiting-captain" } else { posted.state };
+    Ok(Posted { state, verdict: Some(if is_void { "VOID" } else { "888_HOLD" }), ..posted })
+}

@@ -1,0 +1,258 @@
+//! Writing a message, a proposal, a note to the Captain or a signal.
+
+use std::path::PathBuf;
+
+use super::attachment::Attachment;
+use super::framing::Framing;
+use super::{Posted, address, in_force_on};
+use crate::desk::Desk;
+use crate::lookup;
+use crate::store::Root;
+use loom_format::artifact::letter::{Letter, slug_of};
+use loom_format::artifact::{Code, Mode, Role, path};
+use loom_format::error::{Error, Result};
+use loom_format::text::tidy;
+use loom_judge::weave::{FileId, Target, Weave};
+
+#[derive(Default)]
+pub struct Message {
+    pub to: Vec<String>,
+    pub topic: Option<String>,
+    pub reply_to: Option<String>,
+    pub kind: Option<String>,
+    pub agreement: Option<String>,
+    pub mode: Option<Mode>,
+    pub supersedes: Vec<String>,
+    pub attachments: Vec<PathBuf>,
+    /// The recipients may be unknown, and close to known codes.
+    pub is_to_new: bool,
+    pub body: String,
+    pub framing: Framing,
+}
+
+/// Where a message goes, and what it answers and replaces.
+struct Envelope {
+    folder: String,
+    to: Vec<Code>,
+    topic: String,
+    cites: Vec<String>,
+    supersedes: Vec<String>,
+}
+
+pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
+    address::check_author(&root.config, author)?;
+    let kind = kind(&root, author, message)?;
+    let attachments = message
+        .attachments
+        .iter()
+        .map(|it| Attachment::read(&root, it))
+        .collect::<Result<Vec<_>>>()?;
+    let mut desk = Desk::open(root.clone())?;
+    let Envelope { folder, to, topic, cites, supersedes } =
+        desk.ask(|weave| envelope(&root, weave, author, &kind, message))?;
+    // The joint would be refused, and only after the others had consented.
+    let frame = message.framing.frame()?;
+    let fault = desk.ask(|weave| Ok(weave.critical_fault(&frame, &tidy(&topic.to_lowercase()))))?;
+    if let Some(fault) = fault.filter(|_| message.agreement.is_some() && kind != "ACK") {
+        let help = "give --risk, --rollback, and --evidence \"OBS: what was seen\"";
+        return Err(Error::refused(format!("{}: {}", fault.rule.name(), fault.message), help));
+    }
+    let (slug, time) = (slug_of(&topic), desk.time);
+    let stamp = |kind: &str, slug: &str| Letter::new(&[author], kind, slug, time, &cites);
+    if kind == "SIGNAL" {
+        let mut posted = signal(&mut desk, &folder, &stamp(&kind, &slug), &attachments)?;
+        // A signal's files have no room for words, so these go in a message that cites it.
+        if !message.body.trim().is_empty() {
+            let cites = [&cites[..], &[path::name(&posted.path).to_owned()]].concat();
+            let (kind, folder) = match to[..] {
+                [Code::CAPTAIN] => ("INBOX", &root.config.paths.inbox),
+                _ => ("MSG", &folder),
+            };
+            let letter = Letter::new(&[author], kind, &slug, time, &cites)
+                .list("to", &to)
+                .key("topic", Some(&topic))
+                .body(&message.body);
+            posted.attachments.push(desk.post(folder, &letter)?);
+        }
+        return Ok(posted);
+    }
+    let is_note = to == [Code::CAPTAIN] && kind == "MSG";
+    let letter = stamp(if is_note { "INBOX" } else { &kind }, &slug)
+        .list("to", &to)
+        .key("topic", Some(&topic))
+        .key("agreement", message.agreement.as_ref())
+        .key("mode", message.mode.map(Mode::as_str))
+        .list("supersedes", &supersedes)
+        .body(&message.body);
+    let letter = message.framing.onto(letter);
+    // Nothing is written, attachments included, for a message that would be refused.
+    desk.try_letter(&folder, &letter)?;
+    let mut paths = Vec::new();
+    for attachment in &attachments {
+        let label = stamp("FILE", &format!("{slug}-{}", attachment.slug));
+        paths.push(desk.file(&folder, &label, &attachment.inert_extension(), &attachment.bytes)?);
+    }
+    let names: Vec<&str> = paths.iter().map(|it| path::name(it)).collect();
+    let path = desk.post(&folder, &letter.list("attachments", &names))?;
+    Ok(Posted { attachments: paths, ..desk.posted(path, None)? })
+}
+
+/// The Captain's reply to a note, or question about a joint. It decides nothing.
+pub fn answer(root: Root, item: &str, text: &str) -> Result<Posted> {
+    if text.trim().is_empty() {
+        return Err(Error::refused("the answer says nothing", "give it a few words"));
+    }
+    send(
+        root,
+        Code::CAPTAIN,
+        &Message { reply_to: Some(item.to_owned()), body: text.to_owned(), ..Message::default() },
+    )
+}
+
+/// The TYPE, once the message as a whole has been found fit to send.
+fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
+    let kind = message.kind.as_deref().unwrap_or("MSG").trim().to_ascii_uppercase();
+    let refuse = |cause: &str, help: &str| Err(Error::refused(cause, help));
+    match (Role::of_type(&kind), &message.agreement, message.mode) {
+        _ if Code::parse(&kind).is_none() => {
+            refuse(&format!("`{kind}` is not a TYPE"), "write 2 to 16 letters and digits")
+        }
+        (Role::Seal | Role::Void, ..) if !root.config.may_give(author, &kind) => refuse(
+            "a seal or void cannot be sent",
+            "the Captain runs `loom seal` or `loom void`; an agent can send a HOLD",
+        ),
+        (Role::Signal, ..) if message.attachments.is_empty() => refuse(
+            "a signal is its attached files",
+            "attach the signal, and its table if it has one",
+        ),
+        (Role::Signal, Some(_), _) => {
+            refuse("a signal cannot carry an agreement", "propose it in a reply to the signal")
+        }
+        (Role::Objection | Role::Hold | Role::Ack | Role::Seal | Role::Void, ..)
+            if message.reply_to.is_none() =>
+        {
+            refuse(&format!("a {kind} must answer something"), "name the file that it replies to")
+        }
+        (_, Some(sentence), _) if tidy(sentence).is_empty() => {
+            refuse("the agreement is empty", "state it in one sentence")
+        }
+        (_, Some(_), _) if author == Code::CAPTAIN => refuse(
+            "the Captain is no party to agreements",
+            "say it in the body, and let the agents agree on it",
+        ),
+        (Role::Message, Some(_), None) => refuse(
+            "a proposal needs a mode",
+            "give course-maintenance, or direction-change if scope, architecture or a principle shifts",
+        ),
+        _ => Ok(kind),
+    }
+}
+
+fn envelope(
+    root: &Root,
+    weave: &Weave<'_>,
+    author: Code,
+    kind: &str,
+    message: &Message,
+) -> Result<Envelope> {
+    let cited =
+        message.reply_to.as_ref().map(|text| address::cited(root, weave, text)).transpose()?;
+    let mut to = address::recipients(root, weave, author, &message.to, message.is_to_new)?;
+    if message.to.is_empty() {
+        to.extend(
+            cited
+                .iter()
+                .flat_map(|it| &it.circle)
+                .filter(|&&code| code != author && code != Code::AXM),
+        );
+        to.extend((kind == "INBOX").then_some(Code::CAPTAIN));
+        to.sort_unstable();
+        to.dedup();
+    }
+    // What reaches the Captain's inbox reaches nobody else, and the other way round.
+    if to.contains(&Code::CAPTAIN) && to.len() > 1 {
+        if !message.to.is_empty() {
+            return Err(Error::refused(
+                "the Captain reads only the inbox",
+                "send the Captain a message of its own",
+            ));
+        }
+        to = vec![Code::CAPTAIN];
+    }
+    if to.is_empty() && cited.is_none() {
+        return Err(Error::refused(
+            "the message has no recipient but its author",
+            "say whom it is for, as in --to BOW",
+        ));
+    }
+    let topic = message.topic.as_deref().map(tidy).or(cited.as_ref().map(|it| it.topic.clone()));
+    let topic = topic.filter(|topic| !topic.is_empty());
+    let topic = topic.ok_or_else(|| {
+        Error::refused("the message has no topic", "give it a word or two, as in --topic retries")
+    })?;
+
+    let mut parties = [&to[..], &[author]].concat();
+    parties.sort_unstable();
+    let inbox = &root.config.paths.inbox;
+    let folder = match &cited {
+        _ if to == [Code::CAPTAIN] && matches!(kind, "MSG" | "INBOX") => inbox.clone(),
+        Some(cited) if author == Code::CAPTAIN || !path::is_within(&cited.folder, inbox) => {
+            cited.folder.clone()
+        }
+        _ => address::folder_of(root, &parties),
+    };
+    let mut supersedes = Vec::new();
+    for text in &message.supersedes {
+        let ids = lookup::rows(weave.ledger(), text)?;
+        let unknown =
+            || Error::refused(format!("no keystone is called `{text}`"), "`loom query` lists them");
+        supersedes.extend(Some(ids).filter(|ids| !ids.is_empty()).ok_or_else(unknown)?);
+    }
+    if message.agreement.is_some() {
+        supersedes.extend(in_force_on(weave, &parties, &tidy(&topic.to_lowercase())));
+    }
+    supersedes.sort();
+    supersedes.dedup();
+    let mut cites = Vec::new();
+    if let Some(cited) = cited {
+        if let (Target::File(id), Some(_)) = (cited.target, &message.agreement) {
+            cites = own_objections(weave, author, id);
+        }
+        cites.retain(|name| *name != cited.reference);
+        cites.insert(0, cited.reference);
+        cites.extend(cited.verdict);
+    }
+    Ok(Envelope { folder, to, topic, cites, supersedes })
+}
+
+/// The names of an author's objections to the thread that leads to a file. A counter-proposal must
+/// descend from them, or they would stand against it too.
+fn own_objections(weave: &Weave<'_>, author: Code, answered: FileId) -> Vec<String> {
+    let objections = weave.objections_to(answered).into_iter().map(|id| &weave.files[id]);
+    objections.filter(|it| it.author() == Some(author)).map(|it| it.name.clone()).collect()
+}
+
+/// A signal's files share one stem.
+fn signal(desk: &mut Desk, folder: &str, stamp: &Letter, parts: &[Attachment]) -> Result<Posted> {
+    let stem = desk.free_stem(stamp)?;
+    let mut paths: Vec<String> =
+        parts.iter().map(|part| format!("{folder}/{stem}.{}", part.extension)).collect();
+    if (1..paths.len()).any(|at| paths[..at].contains(&paths[at])) {
+        return Err(Error::refused(
+            "two of a signal's files have one extension",
+            "attach one envelope and one table",
+        ));
+    }
+    for (path, part) in paths.iter().zip(parts) {
+        if !desk.loom.root.create(path, &part.bytes)? {
+            return Err(Error::refused(format!("{path} was taken just now"), "send it again"));
+        }
+    }
+    desk.weave_in(&paths)?;
+    Ok(Posted {
+        path: paths.remove(0),
+        attachments: paths,
+        state: "awaiting-report",
+        ..Posted::default()
+    })
+}

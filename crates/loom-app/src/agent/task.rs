@@ -1,0 +1,122 @@
+//! Writing a task, and adding to one.
+
+use super::address;
+use crate::desk::Desk;
+use crate::store::Root;
+use crate::tasks;
+use loom_format::artifact::letter::{Letter, slug_of};
+use loom_format::artifact::task::{CONTEXT_KEY, MESSAGE_KEY, SKILL_KEY, Skill, TYPE};
+use loom_format::artifact::{Code, path};
+use loom_format::error::{Error, Result};
+use loom_format::text::{clip, tidy};
+use loom_judge::weave::task::Stage;
+use loom_judge::weave::{FileId, Weave};
+
+/// The Captain has to read all of it.
+const MOST_TEXT_BYTES: usize = 64 << 10;
+pub const MOST_TOPIC_CHARS: usize = 80;
+const WORDS_OF_A_TOPIC: usize = 5;
+
+/// What an agent says, under an id of its own that makes a second sending harmless.
+pub struct Saying {
+    pub message_id: String,
+    pub context_id: Option<String>,
+    pub text: String,
+}
+
+impl Saying {
+    fn check(&self) -> Result<()> {
+        if self.text.trim().is_empty() {
+            Err(Error::refused("the message says nothing", "give it a text part"))
+        } else if self.text.len() > MOST_TEXT_BYTES {
+            Err(Error::refused("the message is larger than 64 KiB", "say where the bulk is"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn is_in(&self, weave: &Weave<'_>, author: Code, id: FileId) -> bool {
+        let file = &weave.files[id];
+        file.author() == Some(author) && file.message_id() == Some(&self.message_id)
+    }
+}
+
+/// Writes a task for the Captain to seal, unless it has been written already. Gives its file name.
+pub fn dispatch(
+    root: &Root,
+    author: Code,
+    skill: Skill,
+    to: &str,
+    topic: Option<&str>,
+    saying: &Saying,
+) -> Result<String> {
+    address::check_author(&root.config, author)?;
+    saying.check()?;
+    let mut desk = Desk::open(root.clone())?;
+    let earlier = desk.ask(|weave| {
+        let found = weave.files.tasks().find(|&id| saying.is_in(weave, author, id));
+        Ok(found.map(|id| weave.files[id].name.clone()))
+    })?;
+    if let Some(name) = earlier {
+        return Ok(name);
+    }
+    let to =
+        desk.ask(
+            |weave| match address::recipients(root, weave, author, &[to.into()], false)?[..] {
+                [to] if !to.is_reserved() => Ok(to),
+                _ => Err(Error::refused(
+                    "a task goes to exactly one other agent",
+                    "name one, such as BOW",
+                )),
+            },
+        )?;
+    let first_words = || saying.text.split_whitespace().take(WORDS_OF_A_TOPIC).collect::<Vec<_>>();
+    let topic = topic.map(tidy).filter(|it| !it.is_empty());
+    let topic = topic.unwrap_or_else(|| slug_of(&first_words().join(" ")));
+    let letter = Letter::new(&[author], TYPE, &slug_of(&topic), desk.time, &[])
+        .list("to", &[to])
+        .key("topic", Some(clip(&topic, MOST_TOPIC_CHARS)))
+        .key(SKILL_KEY, Some(skill.as_str()))
+        .key(MESSAGE_KEY, Some(&saying.message_id))
+        .key(CONTEXT_KEY, saying.context_id.as_ref())
+        .body(&saying.text);
+    let folder = address::folder_of(root, &[author.min(to), author.max(to)]);
+    desk.post(&folder, &letter).map(|written| path::name(&written).to_owned())
+}
+
+/// Adds to a task. Its recipient's words are the reply. Its author's are a note to the Captain,
+/// since the recipient must be told nothing that was not sealed.
+pub fn follow_up(root: &Root, author: Code, task: &str, saying: &Saying) -> Result<()> {
+    address::check_author(&root.config, author)?;
+    saying.check()?;
+    let mut desk = Desk::open(root.clone())?;
+    let time = desk.time;
+    let addition = desk.ask(|weave| {
+        let id = tasks::find(weave, author, task).ok_or_else(|| tasks::unknown(task))?;
+        if weave.children(id).into_iter().chain([id]).any(|it| saying.is_in(weave, author, it)) {
+            return Ok(None);
+        }
+        let (file, stage) = (&weave.files[id], weave.stage(id).unwrap_or(Stage::Invalid));
+        let mut cites = vec![file.name.clone()];
+        let (kind, folder, to) = match stage {
+            Stage::Held | Stage::Released(_) if file.author() == Some(author) => {
+                ("INBOX", &*root.config.paths.inbox, &[Code::CAPTAIN][..])
+            }
+            Stage::Released(seal) => {
+                cites.push(weave.files[seal].name.clone());
+                ("MSG", file.folder(), file.codes())
+            }
+            _ => {
+                let message = format!("the task {}, and takes no message", stage.in_words());
+                return Err(Error::refused(message, "send a new task"));
+            }
+        };
+        let letter = Letter::new(&[author], kind, &slug_of(&file.topic()), time, &cites)
+            .list("to", to)
+            .key("topic", Some(file.topic()))
+            .key(MESSAGE_KEY, Some(&saying.message_id))
+            .body(&saying.text);
+        Ok(Some((folder.to_owned(), letter)))
+    })?;
+    addition.map_or(Ok(()), |(folder, letter)| desk.post(&folder, &letter).map(drop))
+}

@@ -1,0 +1,246 @@
+//! The Captain's seal and void. Each is a stamped file, like one dropped by hand, and then a pass.
+
+mod items;
+pub mod keys;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use items::Item;
+
+use super::Loom;
+use super::desk::Desk;
+use crate::store::{Root, ssh};
+use loom_format::artifact::Code;
+use loom_format::artifact::letter::Letter;
+use loom_format::artifact::stamp::short_slug;
+use loom_format::artifact::task::ANSWERS_KEY;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::{Answer, Row, armored};
+use loom_format::text::{decode, sha256};
+use loom_judge::weave::task::Stage;
+use loom_judge::weave::{Action, Weave};
+
+/// How an answer is signed.
+pub enum Signing {
+    Not,
+    Key(PathBuf),
+    /// A signature of the item's [`statement`], made elsewhere.
+    Given(String),
+}
+
+/// An item as it was on a screen. An answer that carries this is refused if the item has changed.
+#[derive(Serialize)]
+pub struct Seen {
+    pub digest: String,
+    /// A hash of what the digest leaves out: the texts behind it, its frame, and why it is here.
+    pub shown: Option<String>,
+}
+
+impl Seen {
+    pub(super) fn of(weave: &Weave<'_>, row: &Row) -> Self {
+        let frame = weave.frame_of_row(row);
+        let papers = weave.papers(row);
+        let files = papers.iter().copied().chain(weave.remarks(&papers));
+        let said =
+            files.map(|id| &weave.files[id]).map(|it| (it.body_hash, &it.header.attachments));
+        let (said, why) = (Vec::from_iter(said), weave.why_with_captain(row));
+        let rest = serde_json::json!([row.source_sha256, frame, why, said]);
+        Self { digest: row.terms.digest(), shown: Some(sha256(rest.to_string().as_bytes())) }
+    }
+
+    fn check(&self, weave: &Weave<'_>, row: &Row) -> Result<()> {
+        let now = Self::of(weave, row);
+        if self.digest == now.digest && (self.shown.is_none() || self.shown == now.shown) {
+            return Ok(());
+        }
+        let message = format!("{} is not as it was shown, and is not answered", row.id);
+        Err(Error::refused(message, "read it again, then answer"))
+    }
+}
+
+/// What an answer did.
+pub struct Decision {
+    pub action: Action,
+    pub id: String,
+    /// The answer's own file.
+    pub path: String,
+    pub agreement: String,
+    /// What is now in force on the same parties and topic, or in the place of a revoked keystone.
+    pub now_in_force: Vec<Row>,
+    /// A task puts nothing in force.
+    pub is_task: bool,
+}
+
+/// The Captain's words as they will read back from the answer's body.
+fn as_read(words: &str) -> Option<String> {
+    Some(decode(format!("\n\n{words}").as_bytes()).trim().to_owned())
+        .filter(|words| !words.is_empty())
+}
+
+fn check_trust(root: &Root) -> Result<()> {
+    root.config.trust.failure().map_or(Ok(()), |(message, help)| Err(Error::refused(message, help)))
+}
+
+fn check_signature(root: &Root, statement: &str, signature: Option<&str>) -> Result<()> {
+    root.config.trust.verify(|| statement.to_owned(), signature).map_err(|cause| {
+        let help = "sign it with --key PATH, using a key in the signers file";
+        Error::refused(format!("seal-signature: this answer would not count: {cause}"), help)
+    })
+}
+
+/// Refuses a key whose answers would not count.
+pub fn try_key(root: &Root, key: &Path) -> Result<()> {
+    // No answer's statement looks like this, so its signature is good for nothing.
+    const TRIAL: &str = "a trial of the key";
+    check_trust(root)?;
+    check_signature(root, TRIAL, Some(&ssh::sign(key, TRIAL)?))
+}
+
+impl Item {
+    fn statement(&self, answer: Answer, words: Option<&str>) -> String {
+        answer.statement(&self.row.id, &self.row.terms, self.row.source_sha256.as_deref(), words)
+    }
+}
+
+/// The bytes to sign for this answer, for a key that is on another machine. Nothing is written.
+pub fn statement(root: Root, answer: Answer, text: &str, words: &str) -> Result<String> {
+    let item =
+        Loom::read(root.clone()).judge(|weave| items::find(&root, weave, answer, text))??;
+    Ok(item.statement(answer, as_read(words).as_deref()))
+}
+
+/// Answers all the items, or none if any one cannot be answered.
+pub fn answer(
+    root: Root,
+    answer: Answer,
+    texts: &[String],
+    words: &str,
+    signing: &Signing,
+    overrules: bool,
+    seen: Option<&Seen>,
+) -> Result<Vec<Decision>> {
+    check_trust(&root)?;
+    let words = as_read(words);
+    if answer == Answer::Void && words.is_none() {
+        return Err(Error::refused("a void needs a reason", "say why, for the agents to read"));
+    }
+    let find = |desk: &mut Desk| {
+        desk.ask(|weave| {
+            texts
+                .iter()
+                .map(|text| {
+                    let item = items::find(&root, weave, answer, text)?;
+                    seen.map_or(Ok(()), |seen| seen.check(weave, &item.row)).map(|()| item)
+                })
+                .collect::<Result<Vec<Item>>>()
+        })
+    };
+    let mut desk = Some(Desk::open(root.clone())?);
+    let mut items = desk.as_mut().map(find).transpose()?.unwrap_or_default();
+    let mut ids = foldhash::HashSet::default();
+    items.retain(|item| ids.insert(item.row.id.clone()));
+
+    if let Some(veto) = items
+        .iter()
+        .find_map(|item| item.veto.as_ref())
+        .filter(|_| answer == Answer::Seal && !overrules)
+    {
+        return Err(Error::refused(
+            format!("an auditor's VOID stands against it: {veto}"),
+            "read it; to seal all the same, add --overrule",
+        ));
+    }
+
+    // Other writers are not kept waiting while a passphrase is typed.
+    desk = desk.filter(|_| !matches!(signing, Signing::Key(_)));
+    let sign = |item: &Item| {
+        let statement = item.statement(answer, words.as_deref());
+        let signature = match signing {
+            Signing::Not => None,
+            Signing::Key(key) => Some(ssh::sign(key, &statement)?),
+            Signing::Given(signature) => Some(armored(signature)),
+        };
+        check_signature(&root, &statement, signature.as_deref()).map(|()| signature)
+    };
+    let signatures = items.iter().map(sign).collect::<Result<Vec<_>>>()?;
+    let reopen = || {
+        let mut desk = Desk::open(root.clone())?;
+        if seen.is_some() { find(&mut desk).map(|_| desk) } else { Ok(desk) }
+    };
+    let mut desk = desk.map_or_else(reopen, Ok)?;
+
+    let mut paths = Vec::new();
+    for (item, signature) in items.iter().zip(signatures) {
+        let letter = letter(&desk, answer, item, words.as_deref(), signature);
+        paths.push(desk.file(&root.config.paths.inbox, &letter, "md", letter.text().as_bytes())?);
+    }
+    desk.weave_in(&paths)?;
+    desk.ask(|weave| {
+        items
+            .into_iter()
+            .zip(paths)
+            .map(|(item, path)| decision(weave, answer, item.row, path))
+            .collect()
+    })
+}
+
+fn letter(
+    desk: &Desk,
+    answer: Answer,
+    item: &Item,
+    words: Option<&str>,
+    signature: Option<String>,
+) -> Letter {
+    let (row, kind) = (&item.row, answer.as_str().to_uppercase());
+    let cites = [std::slice::from_ref(&row.id), &item.also_cites].concat();
+    let letter = Letter::new(&[Code::CAPTAIN], &kind, "", desk.time, &cites)
+        .list("parties", &row.terms.parties)
+        .key("agreement", Some(&row.terms.agreement))
+        .key("source_sha256", row.source_sha256.as_ref().filter(|_| signature.is_some()))
+        .key("signature", signature)
+        .key("overrule", item.veto.as_ref().filter(|_| answer == Answer::Seal).map(|_| "true"))
+        .key(ANSWERS_KEY, item.is_task.then_some(&row.terms.name))
+        .list("releases", &item.releases)
+        .body(words.unwrap_or_default());
+    // Two clones may answer in the same minute; files that differ must not share a name.
+    let tag = sha256(letter.text().as_bytes());
+    letter.with_slug(format!(
+        "{}-{}-{}",
+        short_slug(&row.terms.stamp().slug),
+        &row.terms.digest()[..10],
+        &tag[..6]
+    ))
+}
+
+fn decision(weave: &Weave<'_>, answer: Answer, row: Row, path: String) -> Result<Decision> {
+    let ledger = weave.ledger();
+    let stage = weave.task_with(&row.id).and_then(|task| weave.stage(task));
+    let action = match (answer, ledger.get(&row.id)) {
+        (Answer::Seal, None) if matches!(stage, Some(Stage::Released(_))) => Action::Sealed,
+        (Answer::Void, None) => Action::Voided,
+        (Answer::Void, Some(place)) if ledger.revocation(place).is_some() => Action::Revoked,
+        (Answer::Seal, Some(place)) if ledger[place].is_sealed => Action::Sealed,
+        _ => {
+            let message = format!("{path} is written, but {} is not decided", row.id);
+            return Err(Error::refused(message, "`loom validate` says why"));
+        }
+    };
+    let line = row.terms.line();
+    let earlier = row.terms.superseded.iter().filter_map(|id| ledger.get(id));
+    let mut standing: Vec<_> =
+        ledger.on_line(&line).chain(ledger.displaced_with(earlier)).collect();
+    standing.retain(|&place| ledger.is_in_force(place));
+    ledger.sort_by_age(&mut standing, weave.config().zone);
+    standing.dedup();
+    let now_in_force = standing.into_iter().map(|place| ledger[place].clone()).collect();
+    Ok(Decision {
+        action,
+        id: row.id,
+        path,
+        agreement: row.terms.agreement,
+        now_in_force,
+        is_task: stage.is_some(),
+    })
+}

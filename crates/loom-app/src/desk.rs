@@ -1,0 +1,134 @@
+//! Where commands write stamped files: under the writers' lock, with a pass before and after.
+
+use super::pass::lock_for_writing;
+use super::{Loom, Scope, now};
+use crate::store::Root;
+use crate::store::lock::Lock;
+use loom_format::artifact::Content;
+use loom_format::artifact::letter::{Letter, revs};
+use loom_format::artifact::time::Time;
+use loom_format::error::{Error, Result};
+use loom_format::rule::Finding;
+use loom_judge::weave::Weave;
+
+pub struct Desk {
+    pub loom: Loom,
+    lock: Lock,
+    pub time: Time,
+}
+
+impl Desk {
+    /// Whatever is due is done first, so that what is written meets the root as it stands.
+    pub fn open(root: Root) -> Result<Self> {
+        let lock = lock_for_writing(&root)?;
+        let mut desk =
+            Self { time: root.config.zone.at(now()), loom: Loom::read_lazily(root), lock };
+        desk.weave().map(|()| desk)
+    }
+
+    fn weave(&mut self) -> Result<()> {
+        self.loom.pass(&self.lock, &Scope::default(), &mut Vec::new()).map(drop)
+    }
+
+    pub fn ask<T>(&mut self, question: impl FnOnce(&Weave<'_>) -> Result<T>) -> Result<T> {
+        self.loom.judge(question)?
+    }
+
+    /// Writes a letter and weaves it in. One that would have an error is refused instead.
+    pub fn post(&mut self, folder: &str, letter: &Letter) -> Result<String> {
+        self.try_letter(folder, letter)?;
+        let path = self.file(folder, letter, "md", letter.text().as_bytes())?;
+        self.weave_in(std::slice::from_ref(&path)).map(|()| path)
+    }
+
+    /// Writes any bytes under a letter's stamp, with the first REV that is free.
+    pub fn file(
+        &mut self,
+        folder: &str,
+        letter: &Letter,
+        extension: &str,
+        bytes: &[u8],
+    ) -> Result<String> {
+        loop {
+            let path = format!("{folder}/{}.{extension}", self.free_stem(letter)?);
+            let is_new = self.loom.root.create(&path, bytes)?;
+            self.loom.tree.refresh(&self.loom.root, &[&path]);
+            match (is_new, self.loom.tree.files.at(&path)) {
+                (_, None) => {
+                    return Err(Error::refused(
+                        format!("{path} is ignored, so it has no effect"),
+                        "change `ignore:` in loom.yaml",
+                    ));
+                }
+                (true, _) => return Ok(path),
+                // Someone dropped that name by hand just now.
+                (false, _) => {}
+            }
+        }
+    }
+
+    /// Weaves after files have been written.
+    pub fn weave_in(&mut self, paths: &[String]) -> Result<()> {
+        self.loom.tree.refresh(&self.loom.root, paths);
+        self.weave().map_err(|error| {
+            let help = format!(
+                "{}; {} is written, and the next `loom weave` takes it up",
+                error.help,
+                paths.join(", ")
+            );
+            Error { help, ..error }
+        })
+    }
+
+    /// Appends rows that no judgement derives, and weaves.
+    pub fn append(&mut self, rows: &[&str]) -> Result<()> {
+        self.loom.ledger.refresh(&self.loom.root)?;
+        self.loom.ledger.is_faithful = false;
+        self.loom.ledger.append(&self.loom.root, &self.lock, rows)?;
+        self.weave()
+    }
+
+    /// A stem that no file anywhere in the root has, or has had in a row, so that its name alone
+    /// will always be enough to cite it.
+    pub fn free_stem(&self, letter: &Letter) -> Result<String> {
+        let (files, ledger) = (&self.loom.tree.files, &self.loom.ledger.ledger);
+        let is_free = |stem: &String| {
+            let name = format!("{stem}.md");
+            let is_in_ledger =
+                ledger.of_joint(&name).chain(ledger.consented_by(&name)).next().is_some();
+            !is_in_ledger && !files.like(stem).iter().any(|&id| files.name(id).starts_with(stem))
+        };
+        let stem = revs().map(|rev| letter.stem(&rev)).find(is_free);
+        stem.ok_or_else(|| {
+            Error::failed(
+                format!("every REV of {} is taken", letter.stem("A000")),
+                "try again in a minute",
+            )
+        })
+    }
+
+    /// Judges the root as it would be with this letter in it, and refuses one that has an error.
+    pub fn try_letter(&mut self, folder: &str, letter: &Letter) -> Result<()> {
+        let (path, text) = (format!("{folder}/{}.md", self.free_stem(letter)?), letter.text());
+        let (path, bytes) = (path.as_str(), text.as_bytes());
+        let config = &self.loom.root.config;
+        let file = config.name(path.to_owned());
+        let size = bytes.len() as u64;
+        let head = &bytes[..file.bytes_needed(size) as usize];
+        let id = self
+            .loom
+            .tree
+            .files
+            .insert(config.receive(file.read(Content::Bytes { head, size }, now())));
+        let findings = self.loom.judge(|weave| weave.findings_of(id));
+        self.loom.tree.files.remove(path);
+        // The judgement may have derived a row for it.
+        self.loom.ledger.refresh(&self.loom.root)?;
+        match findings?.into_iter().find(Finding::is_error) {
+            Some(error) => {
+                Err(Error::refused(format!("{}: {}", error.rule.name(), error.message), error.help))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Setting up the drift guard's models, measuring two sentences, and counting what it has done.
+
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::desk::Desk;
+use super::receipts;
+use crate::store::gauge::{ModelGauge, source};
+use crate::store::{LedgerFile, Root};
+use loom_format::artifact::MOST_AGREEMENT_CHARS;
+use loom_format::error::{Error, Result};
+use loom_format::inference::Failure;
+use loom_format::text::{decode, tidy};
+use loom_judge::config::{self, Config};
+use loom_judge::drift::events::Counts;
+use loom_judge::drift::{self, Earlier, Gauge, Later, Measure, ModelNames, Settings};
+use loom_models::{self as semantic, Source};
+
+fn cannot_run(failure: Failure) -> Error {
+    let help = match semantic::BUILT {
+        true => "`loom drift setup` fetches the models, and `--from DIR` takes them from a folder",
+        false => "after that, run `loom drift setup`",
+    };
+    Error::failed(failure.to_string(), help)
+}
+
+fn default_models() -> ModelNames {
+    ModelNames { embedding: semantic::EMBEDDING.into(), nli: semantic::NLI.into() }
+}
+
+/// The same root with these models, whatever its settings say.
+fn with_models(root: &Root, models: ModelNames) -> Root {
+    let mut root = root.clone();
+    root.config.drift.get_or_insert_default().models = Some(models);
+    root
+}
+
+pub struct Wishes<'a> {
+    pub embedding: Option<String>,
+    pub nli: Option<String>,
+    pub from: Option<&'a Path>,
+    pub is_quiet: bool,
+}
+
+#[derive(Serialize)]
+pub struct SetUp {
+    #[serde(flatten)]
+    pub models: ModelNames,
+    /// Outside a root the models are only fetched.
+    pub enabled: bool,
+    pub keystones: usize,
+}
+
+/// A folder that was named on the command line, as `loom.yaml` has to spell it.
+fn settled(root: &Root, given: String) -> String {
+    match Path::new(&given).canonicalize().ok().filter(|folder| folder.is_dir()) {
+        Some(folder) => root
+            .relative(&folder)
+            .map_or_else(|| folder.to_string_lossy().into_owned(), |below| format!("./{below}")),
+        None => given,
+    }
+}
+
+/// Fetches the models, tries them, embeds what is in force, and only then turns them on.
+pub fn set_up(found: Option<Root>, wishes: Wishes<'_>) -> Result<SetUp> {
+    let root = found.clone().unwrap_or_else(|| Root::with_defaults(".".into()));
+    let current = root.config.models().cloned().unwrap_or_else(default_models);
+    let models = ModelNames {
+        embedding: wishes.embedding.map_or(current.embedding, |it| settled(&root, it)),
+        nli: wishes.nli.map_or(current.nli, |it| settled(&root, it)),
+    };
+    let settings = found.as_ref().map(|root| settings_with(root, &models)).transpose()?;
+    for named in [&models.embedding, &models.nli] {
+        if let Source::Named(name) = source(&root.folder, named) {
+            semantic::fetch(&name, wishes.from, wishes.is_quiet)?;
+        }
+    }
+    let gauge = ModelGauge::of(&with_models(&root, models.clone()));
+    let gauge = gauge.expect("the models have just been named");
+    gauge.try_out().map_err(cannot_run)?;
+    let Some(settings) = settings else {
+        return Ok(SetUp { models, enabled: false, keystones: 0 });
+    };
+    let keystones = embed_ledger(&root, &gauge, wishes.is_quiet)?;
+    if root.config.models() != Some(&models) {
+        root.replace(config::FILE_NAME, settings.as_bytes())?;
+    }
+    // Joints may be waiting for these models.
+    Desk::open(root.reopen()?).map(|_| SetUp { models, enabled: true, keystones })
+}
+
+fn embed_ledger(root: &Root, gauge: &ModelGauge, is_quiet: bool) -> Result<usize> {
+    let ledger = LedgerFile::read(root)?.ledger;
+    let in_force = ledger.all().filter(|&place| ledger.is_in_force(place));
+    let sentences: Vec<&str> = in_force.map(|place| &*ledger[place].terms.agreement).collect();
+    let bar = if is_quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+    let style = ProgressStyle::with_template("embedding keystones {wide_bar} {pos}/{len} {eta}");
+    bar.set_style(style.expect("the template is fixed"));
+    gauge.saves.set(true);
+    let learnt = gauge.learn(&sentences, &|done, all| {
+        bar.set_length(all as u64);
+        bar.set_position(done as u64);
+    });
+    bar.finish_and_clear();
+    learnt.map(|keys| keys.len()).map_err(cannot_run)
+}
+
+fn settings_with(root: &Root, models: &ModelNames) -> Result<String> {
+    let old = std::fs::read(root.at(config::FILE_NAME)).unwrap_or_default();
+    let text = config::with_models(&decode(&old), models);
+    let read_back = Config::parse(text.as_bytes(), root.config.paths.clone());
+    if root.config.models() == Some(models) || read_back.is_ok_and(|it| it.models() == Some(models))
+    {
+        return Ok(text);
+    }
+    let help = format!(
+        "put `embedding: {}` and `nli: {}` under `drift:`, and run this again",
+        models.embedding, models.nli
+    );
+    Err(Error::refused("loom.yaml cannot simply be added to", help))
+}
+
+/// Two sentences to measure, as if the new one superseded the old.
+pub struct Pair {
+    pub sentences: [String; 2],
+    pub tools: [Vec<String>; 2],
+    pub topic: String,
+    pub locale: Option<String>,
+}
+
+/// Outside a root it uses the default models, if they have been fetched.
+pub fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
+    let [old, new] = pair.sentences.each_ref().map(|sentence| tidy(sentence));
+    if [&old, &new].iter().any(|it| !(1..=MOST_AGREEMENT_CHARS).contains(&it.chars().count())) {
+        let help = "give two agreements, each of one sentence";
+        return Err(Error::refused("a sentence is empty, or has over 1,000 characters", help));
+    }
+    let is_set_up = root.is_some();
+    let root =
+        root.unwrap_or_else(|| with_models(&Root::with_defaults(".".into()), default_models()));
+    let gauge = ModelGauge::of(&root).filter(|gauge| is_set_up || gauge.check().is_ok());
+    gauge.as_ref().map(Gauge::check).transpose().map_err(cannot_run)?;
+    let topic = tidy(&pair.topic.to_lowercase());
+    let stakes = root.config.stakes_of(&topic);
+    let old = Earlier { sentence: &old, tools: &pair.tools[0], stakes, ..Earlier::default() };
+    let (tools, locale) = (&pair.tools[1], pair.locale.as_deref());
+    let new = Later { sentence: &new, tools, topic: &topic, locale, revises: None };
+    let settings: Settings = root.config.drift.clone().unwrap_or_default();
+    drift::measure(&settings, gauge.as_ref().map(|it| it as _), &old, &new).map_err(cannot_run)
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    pub enabled: bool,
+    pub models: Option<ModelNames>,
+    /// What the guard cannot see, or why it cannot run.
+    pub note: Option<String>,
+    #[serde(flatten)]
+    pub counts: Counts,
+}
+
+/// Why the models that a root names cannot be run, if they cannot. It loads them.
+pub(super) fn failure(root: &Root) -> Option<Error> {
+    ModelGauge::of(root)?.try_out().err().map(cannot_run)
+}
+
+pub fn report(root: &Root, since: Option<&str>) -> Result<Report> {
+    let mut counts = Counts::new();
+    receipts::events(root, since, &[], false, |batch| {
+        batch.iter().for_each(|event| counts.take(event));
+        Ok(())
+    })?;
+    let note = match (&root.config.drift, root.config.models()) {
+        (None, _) => Some("the guard is off; `drift:` in loom.yaml turns it on, and `loom drift setup` adds its models".into()),
+        (_, None) => Some(drift::WITHOUT_MODELS.to_owned()),
+        _ => failure(root).map(|error| format!("{}; {}", error.message, error.help)),
+    };
+    Ok(Report {
+        enabled: root.config.drift.is_some(),
+        models: root.config.models().cloned(),
+        note,
+        counts,
+    })
+}

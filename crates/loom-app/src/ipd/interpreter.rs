@@ -1,0 +1,161 @@
+//! The threads that make IPD_12 passes beside a daemon or a server, at a lower priority than its own.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use foldhash::HashMap;
+
+use crate::signals::{self, Gathered, Interpreted, Signal};
+use crate::store::Root;
+use crate::store::git::Repository;
+use crate::store::read::Version;
+use loom_format::error::{Error, Result};
+use loom_format::rule::Finding;
+use loom_ipd::Standing;
+
+/// How often to look at what no event announces: a file outside coord, a fault that may clear.
+const RECHECK: Duration = Duration::from_secs(2);
+
+type Work = (Root, Vec<Signal>);
+
+/// What there is to say of a signal. Each is said once.
+pub enum Report<'a> {
+    Found(&'a Finding),
+    Done(&'a Interpreted),
+    /// The pass is tried again.
+    Failed(&'a Error),
+}
+
+pub struct Interpreter {
+    work: Sender<Work>,
+    writing: Arc<Mutex<()>>,
+}
+
+/// What was last seen of one signal.
+#[derive(Default)]
+struct Seen {
+    paths: Vec<String>,
+    versions: Vec<(String, Option<Version>)>,
+    findings: Vec<Finding>,
+    failure: Option<Error>,
+    is_early: bool,
+    standing: Standing,
+}
+
+struct Worker {
+    seen: HashMap<String, Seen>,
+    pattern_limit: usize,
+    writing: Arc<Mutex<()>>,
+    tell: Box<dyn Fn(Report<'_>) + Send>,
+}
+
+impl Interpreter {
+    pub fn start(tell: impl Fn(Report<'_>) + Send + 'static) -> Result<Self> {
+        let (work, orders) = mpsc::channel();
+        let writing = Arc::<Mutex<()>>::default();
+        let worker = Worker {
+            seen: HashMap::default(),
+            pattern_limit: 0,
+            writing: Arc::clone(&writing),
+            tell: Box::new(tell),
+        };
+        // A pool of its own, since files are read on the global one.
+        let pool = rayon::ThreadPoolBuilder::new().start_handler(|_| yield_priority()).build();
+        let pool = pool.map_err(|error| {
+            Error::failed(format!("cannot start threads: {error}"), "raise the limit on processes")
+        })?;
+        std::thread::spawn(move || worker.run(&orders, &pool));
+        Ok(Self { work, writing })
+    }
+
+    /// Has each of the root's signals looked at, and passed if its report is out of date.
+    pub fn consider(&self, root: &Root, signals: Vec<Signal>) {
+        let _ = self.work.send((root.clone(), signals));
+    }
+
+    /// Lets a report that is being written finish. A pass under way is dropped, and made again.
+    pub fn stop(self) {
+        std::mem::forget(self.writing.lock());
+    }
+}
+
+/// On Linux a thread has a priority of its own; elsewhere this would slow the whole process.
+fn yield_priority() {
+    if cfg!(target_os = "linux") {
+        let _ = rustix::process::nice(10);
+    }
+}
+
+impl Worker {
+    fn run(mut self, orders: &Receiver<Work>, pool: &rayon::ThreadPool) {
+        let Ok(mut work) = orders.recv() else { return };
+        loop {
+            work = orders.try_iter().last().unwrap_or(work);
+            let (root, signals) = &work;
+            pool.install(|| self.round(root, signals));
+            let is_restless = self.seen.values().any(|seen| {
+                seen.is_early
+                    || seen.failure.is_some()
+                    || seen.versions.iter().any(|it| !root.is_woven(&it.0))
+            });
+            match orders.recv_timeout(if is_restless { RECHECK } else { Duration::MAX }) {
+                Ok(newer) => work = newer,
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    }
+
+    fn round(&mut self, root: &Root, signals: &[Signal]) {
+        let mut before = std::mem::take(&mut self.seen);
+        let has_new_limit = std::mem::replace(&mut self.pattern_limit, root.config.pattern_limit)
+            != self.pattern_limit;
+        let mut settings = None;
+        for signal in signals {
+            let folder = signals::report_folder(&signal.paths[0]);
+            let mut seen = before.remove(&folder).unwrap_or_default();
+            let is_current = seen.paths == signal.paths
+                && seen.standing == signal.standing(root)
+                && !(seen.is_early || has_new_limit || seen.failure.is_some())
+                && seen
+                    .versions
+                    .iter()
+                    .all(|(path, version)| Version::at(&root.at(path)) == *version);
+            if !is_current {
+                let gathered =
+                    signal.gather(root, settings.get_or_insert_with(|| signals::settings(root)));
+                self.interpret(root, &gathered, &mut seen);
+            }
+            self.seen.insert(folder, seen);
+        }
+    }
+
+    fn interpret(&self, root: &Root, gathered: &Gathered, seen: &mut Seen) {
+        seen.paths.clone_from(&gathered.signal.paths);
+        seen.standing = gathered.signal.standing(root);
+        (seen.versions, seen.is_early) = (gathered.depends_on.clone(), gathered.is_early);
+        if gathered.is_early {
+            return;
+        }
+        let findings = gathered.signal.findings(root);
+        for finding in findings.iter().filter(|finding| !seen.findings.contains(finding)) {
+            (self.tell)(Report::Found(finding));
+        }
+        seen.findings = findings;
+        let outcome = gathered.interpret(root, || {
+            while Repository::around(&root.folder).is_some_and(|it| it.at_work().is_some()) {
+                std::thread::sleep(RECHECK / 10);
+            }
+            self.writing.lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        match &outcome {
+            Ok(Some(done)) => (self.tell)(Report::Done(done)),
+            Err(error) if seen.failure.as_ref() != Some(error) => {
+                (self.tell)(Report::Failed(error))
+            }
+            _ => {}
+        }
+        seen.failure = outcome.err();
+    }
+}

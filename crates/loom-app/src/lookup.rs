@@ -1,0 +1,114 @@
+//! What a person means by an id, the start of one, or a file name.
+
+use std::path::Path;
+
+use crate::store::Root;
+use loom_format::artifact::{Role, notice_id, path, stamp::split_extension};
+use loom_format::error::{Error, Result};
+use loom_format::keystone::Ledger;
+use loom_format::text::nfc;
+use loom_judge::weave::{FileId, Target, Weave};
+
+/// Whether `text` is this id, or the start of it or of its hex part.
+fn abbreviates(text: &str, id: &str) -> bool {
+    let hex = id.rsplit('-').next().unwrap_or(id);
+    let is_past_digits = text.len() > id.len() - hex.len();
+    text == id
+        || (!text.is_empty() && hex.starts_with(&text.to_lowercase()))
+        || (is_past_digits && id.starts_with(text))
+}
+
+fn single<T>(text: &str, mut found: Vec<T>, label: impl Fn(&T) -> String) -> Result<Option<T>> {
+    if found.len() < 2 {
+        return Ok(found.pop());
+    }
+    let mut labels: Vec<String> = found.iter().map(label).collect();
+    labels.sort();
+    labels.truncate(8);
+    let message = format!("`{text}` is ambiguous: it could mean {} things", found.len());
+    Err(Error::refused(message, format!("write one of: {}", labels.join(", "))))
+}
+
+pub(super) fn pick_id(text: &str, mut ids: Vec<String>) -> Result<Option<String>> {
+    if ids.iter().any(|id| id == text) {
+        return Ok(Some(text.to_owned()));
+    }
+    ids.retain(|id| abbreviates(text, id));
+    ids.sort();
+    ids.dedup();
+    single(text, ids, String::clone)
+}
+
+fn ids_in(ledger: &Ledger) -> impl Iterator<Item = String> {
+    ledger.all().map(|place| ledger[place].id.clone())
+}
+
+/// The ids of the rows that `text` names, by id or by their joint's file name.
+pub fn rows(ledger: &Ledger, text: &str) -> Result<Vec<String>> {
+    let name = nfc(path::name(text));
+    let names = [name.to_string(), format!("{name}.md")];
+    let of_joint = names.iter().flat_map(|name| ledger.of_joint(name));
+    let ids: Vec<String> = of_joint.map(|place| ledger[place].id.clone()).collect();
+    if !ids.is_empty() {
+        return Ok(ids);
+    }
+    let text = notice_id(&name).unwrap_or_else(|| text.to_owned());
+    Ok(pick_id(&text, ids_in(ledger).collect())?.into_iter().collect())
+}
+
+/// What `text` names.
+pub enum Named {
+    Id(String),
+    File(FileId),
+}
+
+pub fn find(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Named> {
+    let files = weave.files;
+    if let Some(id) = root.locate(Path::new(text)).and_then(|path| files.at(&path)) {
+        return Ok(Named::File(id));
+    }
+    let name = nfc(path::name(text));
+    let is_it = |&id: &FileId| files[id].name == name || split_extension(&files[id].name).0 == name;
+    let mut found: Vec<FileId> = files.like(&name).iter().copied().filter(is_it).collect();
+    files.sort(&mut found);
+    if found.iter().all(|&id| files[id].role == Role::Signal) {
+        found.truncate(1);
+    } else if found.iter().any(|&id| files[id].role != Role::Attachment) {
+        found.retain(|&id| files[id].role != Role::Attachment);
+    }
+    if let Some(id) = single(text, found, |&id| files[id].path.clone())? {
+        return Ok(Named::File(id));
+    }
+    let drafts =
+        weave.judged().into_iter().filter_map(|joint| Some(weave.draft(joint)?.id.clone()));
+    let noticed = files.in_role(Role::Notice).filter_map(|id| notice_id(&files.name(id)));
+    let tasks = weave.drafted_tasks().into_iter().map(|(_, draft)| draft.id.clone());
+    let ids = ids_in(weave.ledger()).chain(drafts).chain(noticed).chain(tasks).collect();
+    let id = match pick_id(&notice_id(&name).unwrap_or_else(|| text.to_owned()), ids)? {
+        Some(id) => Some(id),
+        None => single(text, rows(weave.ledger(), text)?, String::clone)?,
+    };
+    id.map(Named::Id).ok_or_else(|| {
+        let help = match weave.suggestion(&name, None) {
+            Some(near) => format!("did you mean {near}?"),
+            None => "`loom inbox`, `loom open` and `loom query` list ids and files".to_owned(),
+        };
+        Error::refused(format!("no keystone, notice or file is called `{text}`"), help)
+    })
+}
+
+/// The node of a thread that `text` names.
+pub fn node(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Target> {
+    match find(root, weave, text)? {
+        Named::File(id) if weave.files[id].role == Role::Notice => {
+            Ok(weave.subject(Target::File(id)))
+        }
+        Named::File(id) => Ok(Target::File(id)),
+        Named::Id(id) => weave.by_id(&id).ok_or_else(|| {
+            Error::refused(
+                format!("the keystone that {id} revokes is not in the ledger"),
+                "see `loom query`",
+            )
+        }),
+    }
+}

@@ -1,0 +1,104 @@
+//! One pass on a dropped signal: gathering its inputs, seeing whether it is due, and making it.
+
+use serde::Serialize;
+
+use super::{Signal, Stored, json_report, report_folder, stamped_time, stored};
+use crate::ipd::report;
+use crate::receipts;
+use crate::store::Root;
+use crate::store::read::Version;
+use loom_format::artifact::path;
+use loom_format::error::Result;
+use loom_ipd as ipd;
+
+/// A pass that was made, or is due.
+#[derive(Debug, Serialize)]
+pub struct Interpreted {
+    action: &'static str,
+    /// The report's folder.
+    pub path: String,
+    pub source_ref: String,
+    pub status: Option<&'static str>,
+    pub summary: Option<String>,
+}
+
+/// A signal with everything that it names read in.
+pub struct Gathered {
+    pub signal: Signal,
+    /// `None` if a file could not be read whole, so that a report would not be true.
+    inputs: Option<ipd::Inputs>,
+    /// The files, there or not, on which the report depends, and the report's own.
+    pub depends_on: Vec<(String, Option<Version>)>,
+    /// A file that it names is still being written.
+    pub is_early: bool,
+}
+
+impl Signal {
+    pub fn gather(&self, root: &Root, settings: &ipd::Settings) -> Gathered {
+        let first = &self.paths[0];
+        let mut sources = self.sources(root);
+        sources.own_report = Some(json_report(first));
+        self.paths.iter().for_each(|path| sources.depend_on(path));
+        sources.depend_on(&json_report(first));
+        let folder = report_folder(first);
+        for name in Stored::read(root, &folder).iter().flat_map(Stored::files) {
+            sources.depend_on(&format!("{folder}/{name}"));
+        }
+        let (stamp, standing) = (stamped_time(path::name(first)), self.standing(root));
+        let settings = &ipd::Settings { stamp, standing, ..settings.clone() };
+        let inputs = sources
+            .read_path(first)
+            .map(|bytes| ipd::gather(path::name(first), &bytes, &sources, settings));
+        let is_early = sources.met_writer.get();
+        let depends_on = sources.asked.into_inner();
+        Gathered {
+            signal: self.clone(),
+            inputs: inputs.ok().filter(|_| !is_early),
+            depends_on,
+            is_early,
+        }
+    }
+}
+
+impl Gathered {
+    /// How far its pass has come, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        self.inputs.as_ref().map_or(0.0, ipd::Inputs::progress)
+    }
+
+    /// The pass that is due, if the report on disk is not of these inputs.
+    pub fn due(&self, root: &Root) -> Option<Interpreted> {
+        let (inputs, first) = (self.inputs.as_ref()?, &self.signal.paths[0]);
+        if stored(root, first).is_some_and(|stored| stored.inputs_sha256 == inputs.fingerprint()) {
+            return None;
+        }
+        let (path, source_ref) = (report_folder(first), first.clone());
+        Some(Interpreted { action: "interpreted", path, source_ref, status: None, summary: None })
+    }
+
+    /// Makes the pass if it is due. Whatever `before_writing` gives is held while the reports are
+    /// written.
+    pub fn interpret<T>(
+        &self,
+        root: &Root,
+        before_writing: impl FnOnce() -> T,
+    ) -> Result<Option<Interpreted>> {
+        let (Some(inputs), Some(due)) = (&self.inputs, self.due(root)) else { return Ok(None) };
+        let report = ipd::run(inputs);
+        let _held = before_writing();
+        report::write(root, &due.path, &report)?;
+        receipts::record_pass(
+            root,
+            &self.signal.paths,
+            inputs.fingerprint(),
+            &due.path,
+            report.status.as_str(),
+            &report.summary,
+        )?;
+        Ok(Some(Interpreted {
+            status: Some(report.status.as_str()),
+            summary: Some(report.summary),
+            ..due
+        }))
+    }
+}

@@ -1,0 +1,199 @@
+//! One root, judged before and after some changes.
+//!
+//! Changes that only add files and rows are judged in their vicinity, and where all is quiet there
+//! the earlier state is never read.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::departures::departures;
+use super::{Changes, Review};
+use crate::store::Root;
+use crate::store::gauge::ModelGauge;
+use crate::store::git::{Entry, Listing, Repository};
+use crate::store::snapshot::{self, Snapshot};
+use crate::{MOST_QUOTED_BYTES, now};
+use loom_format::artifact::{Role, Stamp, path};
+use loom_format::error::{Error, Result};
+use loom_format::keystone::{Ledger, Row};
+use loom_format::rule::{Finding, Rule};
+use loom_ipd as ipd;
+use loom_judge::config;
+use loom_judge::guards::commit::{self, Before, Vicinity};
+use loom_judge::weave::{Scene, Weave};
+
+pub(super) fn review_root(
+    repository: &Repository,
+    prefix: String,
+    old: Listing,
+    changes: &Changes,
+    merged: &[String],
+    signers: Option<&Path>,
+) -> Result<Review> {
+    let folder = repository.work_tree.join(&prefix);
+    let config_of = |listing: &Listing| snapshot::config_of(repository, listing, &folder, signers);
+    let mut review = Review { prefix, findings: Vec::new(), sources: BTreeMap::new() };
+    let mut new = old.clone();
+    for (path, entry) in changes {
+        match entry {
+            Some(entry) => new.insert(path.clone(), entry.clone()),
+            None => new.remove(path),
+        };
+    }
+    let config = config_of(&new);
+    let config = match config {
+        // Settings that were broken before are not this commit's doing, but nothing can be judged.
+        Err(error) if !changes.contains_key(config::FILE_NAME) => {
+            let may_matter =
+                |path: &String| path.ends_with(".jsonl") || Stamp::parse(path::name(path)).is_ok();
+            if !changes.keys().any(may_matter) {
+                return Ok(review);
+            }
+            Err(Error::failed(error.message, error.help))
+        }
+        config => config,
+    }?;
+    let is_setting = |path: &String| {
+        [config::FILE_NAME, config::ADOPTED_FILE_NAME].contains(&path.as_str())
+            || config.allowed_signers.as_ref() == Some(path)
+    };
+    let matters = |(path, entry): (&String, &Option<Entry>)| {
+        entry.as_ref().is_none_or(|entry| entry.is_link)
+            || config.is_scanned(path)
+            || is_setting(path)
+            || *path == config.paths.keystones
+    };
+    if !changes.iter().any(matters) && merged.is_empty() {
+        return Ok(review);
+    }
+    let old_config = config_of(&old).unwrap_or_else(|_| config.clone());
+
+    let (old, new) = (Arc::new(old), Arc::new(new));
+    let only_adds = merged.is_empty()
+        && changes
+            .keys()
+            .all(|path| !(is_setting(path) || config.is_scanned(path) && old.contains_key(path)))
+        && config.paths == old_config.paths;
+    let (mut earlier, mut vicinity) = (None, None);
+    if only_adds {
+        let mut after = Snapshot::read_lazily(
+            repository,
+            &review.prefix,
+            Arc::clone(&new),
+            config.clone(),
+            now(),
+        )?;
+        if let Some(rows) = appended_rows(repository, &old, &after)? {
+            let paths: Vec<&str> = changes.keys().map(String::as_str).collect();
+            let near = judge(&mut after, &folder, |weave| Vicinity::of(weave, &paths, &rows));
+            if near.is_quiet && signal_findings(repository, &after, changes.keys())?.is_empty() {
+                return Ok(review);
+            }
+            (earlier, vicinity) = (Some(after), Some(near));
+        }
+    }
+
+    let mut before = Snapshot::read(repository, old, old_config, earlier, now())?;
+    let departures = departures(repository, &before, &new, changes)?;
+    let others = signal_findings(repository, &before, departures.iter().map(|it| &it.from))?;
+    let standing =
+        judge(&mut before, &folder, |weave| Before::of(weave, vicinity, &others, &departures));
+    let mut ledgers = vec![std::mem::take(&mut before.ledger)];
+
+    let mut after = Snapshot::read(repository, new, config, Some(before), now())?;
+    let others = signal_findings(repository, &after, changes.keys())?;
+    let changed = |path: &str| changes.contains_key(path);
+    review.findings =
+        judge(&mut after, &folder, |weave| standing.brought(weave, others, &departures, &changed));
+
+    let ledger_path = &after.config.paths.keystones;
+    for head in merged {
+        let theirs = snapshot::below(repository.listing(head)?, &review.prefix);
+        let config = config_of(&theirs);
+        let path = config.as_ref().map_or(ledger_path, |config| &config.paths.keystones);
+        ledgers.push(Ledger::parse(
+            &snapshot::bytes(repository, theirs.get(path), u64::MAX)?,
+            &after.config.trust,
+        ));
+    }
+    let lost =
+        ledgers.iter().flat_map(|old| commit::lost_rows(old, &after.ledger, &after.ledger_bytes));
+    review
+        .findings
+        .extend(lost.filter_map(|fault| after.config.levels.finding(ledger_path, fault)));
+    review.findings.sort();
+    review.findings.dedup();
+    review.sources = sources(repository, &after, &review.findings)?;
+    Ok(review)
+}
+
+/// The text of the files that these findings, which are in order, point into.
+fn sources(
+    repository: &Repository,
+    snapshot: &Snapshot,
+    findings: &[Finding],
+) -> Result<BTreeMap<String, Vec<u8>>> {
+    let mut sources = BTreeMap::<String, Vec<u8>>::new();
+    let mut quoted: Vec<&String> =
+        findings.iter().filter(|it| it.line.is_some()).map(|it| &it.path).collect();
+    quoted.dedup();
+    quoted.retain(|path| snapshot.listing.contains_key(*path));
+    let blobs: Vec<&str> =
+        quoted.iter().map(|path| snapshot.listing[*path].blob.as_str()).collect();
+    repository.read_blobs(&blobs, |place, _, content| {
+        let source = sources.entry(quoted[place].clone()).or_default();
+        content.take(MOST_QUOTED_BYTES).read_to_end(source).map(drop)
+    })?;
+    Ok(sources)
+}
+
+/// The rows that were appended to the ledger. `None` if anything else was done to it.
+fn appended_rows(
+    repository: &Repository,
+    old: &Listing,
+    after: &Snapshot,
+) -> Result<Option<Vec<Row>>> {
+    let path = &after.config.paths.keystones;
+    if old.get(path) == after.listing.get(path) {
+        return Ok(Some(Vec::new()));
+    }
+    let before = snapshot::bytes(repository, old.get(path), u64::MAX)?;
+    let added = after
+        .ledger_bytes
+        .strip_prefix(&*before)
+        .filter(|_| before.last().is_none_or(|&it| it == b'\n'));
+    let rows = |text: &str| text.lines().map(|line| Row::parse(line).ok()).collect();
+    Ok(added.and_then(|bytes| rows(str::from_utf8(bytes).ok()?)))
+}
+
+fn judge<T>(snapshot: &mut Snapshot, folder: &Path, look: impl FnOnce(&Weave<'_>) -> T) -> T {
+    let exists = |path: &str| snapshot.listing.get(path).is_some_and(|entry| !entry.is_link);
+    let (files, config, location) = (&snapshot.files, &snapshot.config, &*folder.to_string_lossy());
+    let gauge =
+        ModelGauge::of(&Root { folder: folder.to_owned(), config: config.clone(), signers: None });
+    let scene =
+        Scene { files, config, location, exists: &exists, gauge: gauge.as_ref().map(|it| it as _) };
+    let seen = look(&Weave::judge(scene, &mut snapshot.ledger));
+    snapshot.ledger.drop_derived();
+    seen
+}
+
+fn signal_findings<'a>(
+    repository: &Repository,
+    snapshot: &Snapshot,
+    paths: impl Iterator<Item = &'a String>,
+) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for path in paths.filter(|path| {
+        snapshot.files.at(path).is_some_and(|id| snapshot.files[id].role == Role::Signal)
+    }) {
+        let bytes = snapshot::bytes(repository, snapshot.listing.get(path), ipd::MOST_BYTES + 1)?;
+        let faults = ipd::check_form(path::name(path), &bytes)
+            .into_iter()
+            .map(|flaw| Rule::Signal.flaw(flaw));
+        findings.extend(faults.filter_map(|fault| snapshot.config.levels.finding(path, fault)));
+    }
+    Ok(findings)
+}

@@ -1,0 +1,129 @@
+//! Validating what git is about to commit, or what a range of commits brought.
+
+mod comparison;
+mod departures;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::store::git::{Entry, Repository};
+use crate::store::{Root, snapshot};
+use loom_format::artifact::{Stamp, path};
+use loom_format::error::{Error, Result};
+use loom_format::rule::Finding;
+use loom_judge::config;
+
+/// The two states to compare: `HEAD` or the point where `since` forks off it, against the index or
+/// `HEAD`.
+pub struct Range<'a> {
+    pub since: Option<&'a str>,
+    pub is_staged: bool,
+    /// If there are any, only findings on these files and folders count. They may be deleted ones.
+    pub paths: &'a [PathBuf],
+    pub signers: Option<&'a Path>,
+}
+
+/// What a range brings to one root.
+pub struct Review {
+    /// The root's path from the top of the work tree.
+    pub prefix: String,
+    pub findings: Vec<Finding>,
+    /// The new text of the files that the findings point into.
+    pub sources: BTreeMap<String, Vec<u8>>,
+}
+
+type Changes = BTreeMap<String, Option<Entry>>;
+
+/// Reviews the root at `given`, else the one around the working folder, else each that git has.
+/// The work tree has no say in the findings.
+pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
+    let folder = match given {
+        // The commit may delete the root, or be on a branch that has none.
+        Some(given) => given.canonicalize().or_else(|_| std::path::absolute(given)).map(Some),
+        None => Ok(Root::folder(None).ok()),
+    };
+    let folder: Option<PathBuf> = folder.map_err(Error::io("find", "the root"))?;
+    let here = std::env::current_dir().map_err(Error::io("find", "the working folder"))?;
+    let folder = folder.filter(|it| given.is_some() || Repository::around(it).is_some());
+    let repository = Repository::require(folder.as_ref().unwrap_or(&here))?;
+
+    let head = repository.commit("HEAD")?;
+    let base = match (range.since, &head) {
+        (Some(since), _) => fork_point(&repository, since)?,
+        (None, head) => head.clone(),
+    };
+    let base = base.map_or_else(|| repository.empty_tree(), Ok)?;
+    let target = Some("HEAD").filter(|_| !range.is_staged);
+    let (changes, listing) =
+        rayon::join(|| repository.changes(&base, target), || repository.listing(&base));
+    let changes = changes?;
+    let merged = if range.is_staged { repository.merge_heads() } else { Vec::new() };
+    if changes.is_empty() && merged.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut listing = listing?;
+    let prefixes = match folder {
+        Some(folder) => vec![repository.prefix(&folder)],
+        None => roots_among(listing.keys().chain(changes.keys())),
+    };
+    let review = |prefix: String| {
+        // A root at the top is the only one.
+        let listing = if prefix.is_empty() {
+            std::mem::take(&mut listing)
+        } else {
+            snapshot::below(listing.clone(), &prefix)
+        };
+        let changes = snapshot::below(changes.clone(), &prefix);
+        let mut review = comparison::review_root(
+            &repository,
+            prefix,
+            listing,
+            &changes,
+            &merged,
+            range.signers,
+        )?;
+        let from_here = |given: &PathBuf| path::join("", &repository.prefix(&here.join(given)));
+        let from_root = |given: &PathBuf| path::join(&review.prefix, given.to_str()?);
+        let asked: Vec<String> =
+            range.paths.iter().flat_map(|it| [from_here(it), from_root(it)]).flatten().collect();
+        review.findings.retain(|finding| {
+            let path = path::join(&review.prefix, &finding.path).unwrap_or_default();
+            asked.is_empty() || asked.iter().any(|folder| path::is_within(&path, folder))
+        });
+        Ok(review)
+    };
+    prefixes.into_iter().map(review).collect()
+}
+
+/// `None` for the all-zero revision, which a forge sends for a branch's first push.
+fn fork_point(repository: &Repository, since: &str) -> Result<Option<String>> {
+    if since.len() >= 40 && since.bytes().all(|byte| byte == b'0') {
+        return Ok(None);
+    }
+    let help =
+        "name a commit or branch, and fetch its history (in GitHub Actions: `fetch-depth: 0`)";
+    let commit = repository
+        .commit(since)?
+        .ok_or_else(|| Error::failed(format!("git has no commit `{since}`"), help))?;
+    let base = repository.ask(&["merge-base", &commit, "HEAD"])?;
+    base.ok_or_else(|| Error::failed(format!("`{since}` and HEAD have no commit in common"), help))
+        .map(Some)
+}
+
+/// The outermost folders that are roots, going by the paths in them.
+fn roots_among<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let root_of = |path: &'a String| {
+        let is_stamped = Stamp::parse(path::name(path)).is_ok();
+        let coord = format!("/{path}")
+            .find("/coord/")
+            .filter(|_| is_stamped)
+            .map(|at| &path[..at.saturating_sub(1)]);
+        let above_coord =
+            coord.map(|it| if path::name(it) == "_ops" { path::folder(it) } else { it });
+        (path::name(path) == config::FILE_NAME).then(|| path::folder(path)).or(above_coord)
+    };
+    let roots: BTreeSet<&str> = paths.filter_map(root_of).collect();
+    let is_inner =
+        |root: &str| roots.iter().any(|other| *other != root && path::is_within(root, other));
+    roots.iter().filter(|root| !is_inner(root)).map(|&root| root.to_owned()).collect()
+}

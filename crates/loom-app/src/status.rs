@@ -1,0 +1,199 @@
+//! How a root stands: its daemon, what is pending, and what is wrong with its set-up.
+
+use std::path::Path;
+
+use rustix::fs::Access;
+use serde::Serialize;
+
+use super::hook::Hooks;
+use super::{Loom, Scope};
+use crate::store::Root;
+use crate::store::git::Repository;
+use crate::store::lock::{self, Attempt};
+use loom_format::artifact::path;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::Tail;
+use loom_format::rule::{Rule, Severity};
+
+/// With less room than this, the next pass may not fit.
+const LEAST_FREE_BYTES: u64 = 1 << 20;
+
+#[derive(Serialize)]
+pub struct Problem {
+    pub severity: Severity,
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Status {
+    pub root: String,
+    /// Whether a daemon is watching the root.
+    pub running: bool,
+    pub pid: Option<u32>,
+    pub files: usize,
+    pub keystones: usize,
+    pub in_force: usize,
+    /// Items in the Captain's inbox.
+    pub pending: usize,
+    pub open: usize,
+    /// Rows and notices that the next pass will write.
+    pub unwoven: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub problems: Vec<Problem>,
+}
+
+impl Status {
+    fn fault(&mut self, error: Error) {
+        self.problems.push(Problem {
+            severity: Severity::Error,
+            message: error.message,
+            help: error.help,
+        });
+    }
+
+    fn advise(&mut self, message: impl Into<String>, help: impl Into<String>) {
+        self.problems.push(Problem {
+            severity: Severity::Warning,
+            message: message.into(),
+            help: help.into(),
+        });
+    }
+}
+
+/// Writes nothing, and works on a root whose settings or ledger cannot be read.
+pub fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Status> {
+    let mut status = Status::default();
+    let root = match Root::find(given, signers) {
+        Ok(root) => root,
+        Err(error) => {
+            let root = Root::with_defaults(Root::folder(given)?);
+            status.fault(error);
+            root
+        }
+    };
+    status.root = root.folder.to_string_lossy().into_owned();
+    status.running = matches!(lock::watcher(&root), Ok(Attempt::Taken));
+    status.pid = lock::watcher_pid(&root).filter(|_| status.running);
+    if let Some((message, help)) = root.config.trust.failure() {
+        status.fault(Error::failed(message, help));
+    }
+    if let Some(error) = super::drift::failure(&root) {
+        status.fault(error);
+    }
+    check_disk(&root, &mut status);
+    if let Some(repository) = Repository::around(&root.folder)
+        && let Err(error) = check_git(&root, &repository, &mut status)
+    {
+        status.advise(error.message, error.help);
+    }
+    let mut loom = Loom::read(root);
+    if let Err(error) = count(&mut loom, &mut status) {
+        status.fault(error);
+    }
+    check_watches(&loom, &mut status);
+    status.problems.sort_by_key(|problem| problem.severity);
+    Ok(status)
+}
+
+fn count(loom: &mut Loom, status: &mut Status) -> Result<()> {
+    status.files = loom.tree.files.len();
+    loom.ledger.refresh(&loom.root)?;
+    let ledger = &loom.ledger.ledger;
+    status.keystones = ledger.len() - ledger.revocations().count();
+    status.in_force = ledger.all().filter(|&place| ledger.is_in_force(place)).count();
+    if ledger.tail == Tail::Wide {
+        status.fault(Error::failed(
+            "the ledger has been saved as UTF-16, and cannot be appended to",
+            "save it as UTF-8",
+        ));
+    }
+    (status.pending, status.open) =
+        loom.judge(|weave| (weave.inbox().len(), weave.open(weave.files.all()).len()))?;
+    let record = loom.dry_run(&Scope::default())?;
+    status.unwoven = record.effects.len();
+    status.errors = record.findings.iter().filter(|finding| finding.is_error()).count();
+    status.warnings = record.findings.len() - status.errors;
+    for finding in
+        record.findings.into_iter().filter(|finding| finding.rule == Rule::Unreadable).take(10)
+    {
+        status.fault(Error::failed(format!("{}: {}", finding.path, finding.message), finding.help));
+    }
+    Ok(())
+}
+
+fn check_disk(root: &Root, status: &mut Status) {
+    let paths = &root.config.paths;
+    for wanted in [&paths.keystones, &paths.inbox] {
+        let mut existing = wanted.as_str();
+        while !existing.is_empty() && !root.at(existing).exists() {
+            existing = path::folder(existing);
+        }
+        // Opening the ledger would wake the daemon, so the system is only asked.
+        if let Err(cause) = rustix::fs::access(root.at(existing), Access::WRITE_OK) {
+            status.fault(Error::io("write to", wanted)(cause.into()));
+        } else if rustix::fs::statvfs(root.at(existing))
+            .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES)
+        {
+            status.fault(Error::failed(
+                format!("the disk that holds {wanted} is full"),
+                "free some space",
+            ));
+        }
+    }
+    if !root.at(&paths.coord).exists() {
+        status.advise(format!("there is no {}/", paths.coord), "run `loom init`");
+    }
+}
+
+fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Result<()> {
+    if let Some(marker) = repository.operation() {
+        let help = "finish or abort it; if no git command is running, a leftover index.lock can be deleted";
+        status.advise(format!("git is at work ({marker}), so the daemon writes nothing"), help);
+    }
+    let ledger = &root.config.paths.keystones;
+    let in_repository = repository.prefix(&root.at(ledger));
+    if repository.ask(&["check-ignore", "--", &in_repository])?.is_some() {
+        status.advise(
+            format!("git ignores {ledger}, so other clones never get it"),
+            "take it out of .gitignore",
+        );
+    } else if !repository
+        .ask(&["check-attr", "merge", "--", &in_repository])?
+        .is_some_and(|it| it.ends_with(": union"))
+    {
+        let help = format!("add `{ledger} merge=union eol=lf` to the root's .gitattributes");
+        status.advise("the ledger is not merged by union, so clones will conflict", help);
+    }
+    let vault = root.vault_path();
+    let rule =
+        repository.ask(&["check-attr", "merge", "--", &repository.prefix(&root.at(&vault))])?;
+    if root.has_file(&vault) && !rule.is_some_and(|it| it.ends_with(": union")) {
+        let help = format!("add `{vault} merge=union eol=lf` to the root's .gitattributes");
+        status.advise("the receipts are not merged by union, so clones will conflict", help);
+    }
+    let framework = std::fs::read_to_string(repository.work_tree.join(".pre-commit-config.yaml"));
+    if !Hooks::of(&root.folder)?.are_installed()
+        && !framework.is_ok_and(|config| config.contains("loom"))
+    {
+        status.advise("no commit hook checks this root", "run `loom hook install`");
+    }
+    Ok(())
+}
+
+fn check_watches(loom: &Loom, status: &mut Status) {
+    let limit = |file: &str| std::fs::read_to_string(file).ok()?.trim().parse::<usize>().ok();
+    let limits = ["/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"];
+    let files = &loom.tree.files;
+    let folders: foldhash::HashSet<&str> = files.unordered().map(|id| files[id].folder()).collect();
+    // The root, the ledger's folder, coord and the inbox are always watched.
+    let needed = folders.len() + 4;
+    if let Some(limit) = limits.into_iter().filter_map(limit).min().filter(|&limit| limit < needed)
+    {
+        let message = format!(
+            "inotify allows {limit} watches and the root needs about {needed}, so the daemon polls"
+        );
+        status.advise(message, "raise the limit with `sysctl fs.inotify.max_user_watches=524288`");
+    }
+}

@@ -1,0 +1,110 @@
+//! Writes that survive a crash whole or not at all: sync, then rename, then sync the folder.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use super::Root;
+use loom_format::artifact::path;
+use loom_format::error::{Error, Result};
+
+pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
+    match File::open(folder)?.sync_all() {
+        // Some network file systems cannot sync a folder, and have no need to.
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
+        {
+            Ok(())
+        }
+        synced => synced,
+    }
+}
+
+impl Root {
+    /// Makes a folder and those above it. Below coord and the inbox, where agents write, no link
+    /// is followed.
+    pub fn make_folder(&self, folder: &str) -> Result<()> {
+        let ends = folder.match_indices('/').map(|(end, _)| end).chain([folder.len()]);
+        for part in ends
+            .map(|end| &folder[..end])
+            .filter(|part| !path::is_in_lane(part) || !self.at(folder).is_dir())
+        {
+            let at = self.at(part);
+            if self.is_woven(path::folder(part)) && at.is_symlink() {
+                return Err(Error::failed(
+                    format!("{part} is a link"),
+                    "put a folder in its place",
+                ));
+            }
+            if !at.is_dir() {
+                let made = fs::create_dir(&at)
+                    .or_else(|error| if at.is_dir() { Ok(()) } else { Err(error) });
+                made.and_then(|()| sync_folder(&self.at(path::folder(part))))
+                    .map_err(Error::io("make", part))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draft(&self, path: &str, bytes: &[u8]) -> Result<NamedTempFile> {
+        self.make_folder(path::folder(path))?;
+        let write = || {
+            let mut builder = tempfile::Builder::new();
+            builder.prefix(".loom-").suffix(".tmp").permissions(Permissions::from_mode(0o666));
+            let mut draft = builder.tempfile_in(self.at(path::folder(path)))?;
+            draft.as_file_mut().write_all(bytes)?;
+            draft.as_file().sync_all().map(|()| draft)
+        };
+        write().map_err(Error::io("write", path))
+    }
+
+    /// Writes one of loom's own files, in place of any that is there.
+    pub fn replace(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let placed =
+            self.draft(path, bytes)?.persist(self.at(path)).map_err(|failure| failure.error);
+        placed
+            .and_then(|_| sync_folder(&self.at(path::folder(path))))
+            .map_err(Error::io("write", path))
+    }
+
+    /// Writes a file of the cache, which git ignores. Whether it is written matters only to speed.
+    pub fn keep(&self, path: &str, bytes: &[u8]) -> bool {
+        !self.at(super::CACHE).is_symlink()
+            && self.create(&format!("{}/.gitignore", super::CACHE), b"*\n").is_ok()
+            && self.replace(path, bytes).is_ok()
+    }
+
+    /// Writes a new file. `false` if the path is taken, and then nothing has changed.
+    pub fn create(&self, path: &str, bytes: &[u8]) -> Result<bool> {
+        if self.at(path).symlink_metadata().is_ok() {
+            return Ok(false);
+        }
+        match self.draft(path, bytes)?.persist_noclobber(self.at(path)) {
+            Ok(_) => sync_folder(&self.at(path::folder(path))).map(|()| true),
+            Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            Err(failure) => Err(failure.error),
+        }
+        .map_err(Error::io("write", path))
+    }
+
+    /// Moves one of loom's own files. One that is gone already is no error.
+    pub fn rename(&self, from: &str, to: &str) -> Result<()> {
+        self.make_folder(path::folder(to))?;
+        let moved = fs::rename(self.at(from), self.at(to))
+            .and_then(|()| sync_folder(&self.at(path::folder(to))));
+        unless_gone(moved).map_err(Error::io("move", from))
+    }
+
+    /// Removes one of loom's own files.
+    pub fn remove(&self, path: &str) -> Result<()> {
+        unless_gone(fs::remove_file(self.at(path))).map_err(Error::io("remove", path))
+    }
+}
+
+fn unless_gone(outcome: io::Result<()>) -> io::Result<()> {
+    outcome
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,121 @@
+//! Whether git, or a hook, is in the middle of something.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use super::Repository;
+use crate::store::read;
+
+/// The files by which git marks an operation that is under way.
+const MARKERS: [&str; 7] = [
+    "index.lock",
+    "MERGE_HEAD",
+    "rebase-merge",
+    "rebase-apply",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "BISECT_LOG",
+];
+
+/// The commands that change the tree, or run hooks that do, at moments when no marker shows.
+const COMMANDS: [&str; 15] = [
+    "am",
+    "apply",
+    "checkout",
+    "cherry-pick",
+    "clean",
+    "commit",
+    "merge",
+    "mv",
+    "pull",
+    "rebase",
+    "reset",
+    "restore",
+    "revert",
+    "stash",
+    "switch",
+];
+
+impl Repository {
+    /// The marker of an operation that is rewriting the tree, or has stopped half way.
+    pub fn operation(&self) -> Option<&'static str> {
+        MARKERS.into_iter().find(|marker| self.git_dir.join(marker).symlink_metadata().is_ok())
+    }
+
+    /// What git, or a hook, is doing in this work tree.
+    pub fn at_work(&self) -> Option<&'static str> {
+        self.operation().or_else(|| self.running_command())
+    }
+
+    /// A git command or a hook framework that is running in this work tree. Only Linux can tell.
+    pub fn running_command(&self) -> Option<&'static str> {
+        let processes = fs::read_dir("/proc").ok()?.flatten();
+        let is_process = |entry: &fs::DirEntry| {
+            entry.file_name().to_str().is_some_and(|it| it.parse::<u32>().is_ok())
+        };
+        processes.filter(is_process).find_map(|process| {
+            let folder = process.path();
+            command_of(&folder).filter(|_| self.is_workplace(&folder))
+        })
+    }
+
+    /// A sandbox hides where the user's other processes work. They are then assumed to work here.
+    fn is_workplace(&self, process: &Path) -> bool {
+        use std::os::unix::fs::MetadataExt;
+        match fs::read_link(process.join("cwd")) {
+            Ok(folder) => Self::around(&folder).is_some_and(|it| it.work_tree == self.work_tree),
+            Err(error) => {
+                let is_own = process
+                    .metadata()
+                    .is_ok_and(|it| it.uid() == rustix::process::geteuid().as_raw());
+                is_own && error.kind() == std::io::ErrorKind::PermissionDenied
+            }
+        }
+    }
+
+    /// The size of the stash's log, which grows with a push and shrinks with a pop, and its age.
+    pub fn stash(&self) -> (u64, Duration) {
+        let log = self.common_dir().join("logs/refs/stash").metadata();
+        log.map_or((0, Duration::MAX), |log| (log.len(), read::age(&log)))
+    }
+}
+
+fn command_of(process: &Path) -> Option<&'static str> {
+    let program = fs::read_to_string(process.join("comm")).ok()?;
+    let program = program.trim_end();
+    if !(["git", "pre-commit", "prek"].contains(&program) || program.starts_with("python")) {
+        return None;
+    }
+    let line = fs::read(process.join("cmdline")).ok()?;
+    command(program, &String::from_utf8_lossy(&line).split('\0').skip(1).collect::<Vec<_>>())
+}
+
+fn command(program: &str, args: &[&str]) -> Option<&'static str> {
+    if program != "git" {
+        let is_framework = |arg: &&str| arg.ends_with("pre_commit") || arg.ends_with("/pre-commit");
+        return (!program.starts_with("python") || args.iter().take(3).any(is_framework))
+            .then_some("pre-commit");
+    }
+    let mut args = args.iter();
+    loop {
+        match *args.next()? {
+            "-c" | "-C" | "--git-dir" | "--work-tree" => drop(args.next()),
+            option if option.starts_with('-') => {}
+            name => return COMMANDS.into_iter().find(|known| *known == name),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_commands_that_touch_the_tree_count() {
+        assert_eq!(command("git", &["-c", "a=b", "--no-pager", "stash", "-u"]), Some("stash"));
+        assert_eq!(command("git", &["-C", "commit", "log", "stash"]), None);
+        assert_eq!(command("python3", &["-mpre_commit", "hook-impl"]), Some("pre-commit"));
+        assert_eq!(command("python3", &["agent.py"]), None);
+    }
+}

@@ -1,0 +1,108 @@
+//! The git repository around a root.
+
+mod activity;
+mod blobs;
+mod objects;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
+
+pub use objects::{Entry, Listing};
+
+use loom_format::error::{Error, Result};
+
+#[derive(Clone)]
+pub struct Repository {
+    pub work_tree: PathBuf,
+    /// This worktree's own git folder.
+    pub git_dir: PathBuf,
+    blobs: Arc<Mutex<Option<blobs::Blobs>>>,
+}
+
+impl Repository {
+    /// Found from git's files alone, which is cheap enough for every pass.
+    pub fn around(folder: &Path) -> Option<Self> {
+        folder.ancestors().find_map(|work_tree| {
+            let dot_git = work_tree.join(".git");
+            let git_dir = if dot_git.is_dir() {
+                dot_git
+            } else {
+                work_tree.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim())
+            };
+            Some(Self { work_tree: work_tree.to_owned(), git_dir, blobs: Arc::default() })
+        })
+    }
+
+    pub fn require(folder: &Path) -> Result<Self> {
+        Self::around(folder).ok_or_else(|| {
+            let message = format!("{} is not in a git repository", folder.display());
+            Error::failed(message, "run `git init` first; plain `loom validate` needs no git")
+        })
+    }
+
+    /// The git folder that all worktrees share.
+    fn common_dir(&self) -> PathBuf {
+        let named = fs::read_to_string(self.git_dir.join("commondir")).ok();
+        let named = named.and_then(|common| self.git_dir.join(common.trim()).canonicalize().ok());
+        named.unwrap_or_else(|| self.git_dir.clone())
+    }
+
+    /// The main worktree, if this is a linked one and the repository is not bare.
+    pub fn main_work_tree(&self) -> Option<PathBuf> {
+        let common = self.common_dir();
+        common
+            .parent()
+            .filter(|_| common != self.git_dir && common.ends_with(".git"))
+            .map(Path::to_owned)
+    }
+
+    /// A folder's path from the top of the work tree.
+    pub fn prefix(&self, folder: &Path) -> String {
+        folder.strip_prefix(&self.work_tree).unwrap_or(Path::new("")).to_string_lossy().into_owned()
+    }
+
+    /// git, run from the top of the work tree as hooks are. `GIT_INDEX_FILE` is kept: with
+    /// `commit -a` and `commit PATH` it names the index that is being committed.
+    fn git(&self, args: &[&str]) -> Command {
+        let mut git = Command::new("git");
+        git.args(args).current_dir(&self.work_tree).stdin(Stdio::null());
+        git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env("GIT_OPTIONAL_LOCKS", "0");
+        git
+    }
+
+    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        let output = self.git(args).output().map_err(cannot_run)?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let cause = String::from_utf8_lossy(&output.stderr);
+        let message =
+            format!("`git {}` failed: {}", args[0], cause.lines().next().unwrap_or_default());
+        Err(Error::failed(message, "see that `git status` works here"))
+    }
+
+    /// One line of output, or `None` if git says no.
+    pub fn ask(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = self.git(args).output().map_err(cannot_run)?;
+        // git exits with 1 for "no", and with 128 when it cannot answer.
+        if output.status.code().is_none_or(|code| code > 1) {
+            return self.run(args).map(|_| None);
+        }
+        Ok(output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').into()))
+    }
+
+    /// Where git looks for hooks, which `core.hooksPath` may change.
+    pub fn hooks_folder(&self) -> Result<PathBuf> {
+        let named = self.ask(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default();
+        Ok(self.work_tree.join(named))
+    }
+}
+
+fn cannot_run(error: std::io::Error) -> Error {
+    Error::failed(format!("cannot run git: {error}"), "install git, or put it on PATH")
+}

@@ -1,0 +1,91 @@
+//! Trees and the index, through git's plumbing. Nothing here writes.
+
+use std::collections::BTreeMap;
+
+use super::Repository;
+use loom_format::error::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub blob: String,
+    pub is_link: bool,
+}
+
+/// The files of a tree, by their paths.
+pub type Listing = BTreeMap<String, Entry>;
+
+/// `None` for a deletion or a submodule.
+fn entry(mode: &str, blob: &str) -> Option<Entry> {
+    matches!(mode.get(..2), Some("10" | "12"))
+        .then(|| Entry { blob: blob.to_owned(), is_link: mode.starts_with("12") })
+}
+
+impl Repository {
+    /// The commit that a revision names, if there is one.
+    pub fn commit(&self, revision: &str) -> Result<Option<String>> {
+        self.ask(&[
+            "rev-parse",
+            "--quiet",
+            "--verify",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ])
+    }
+
+    /// The other parents of a merge that is being concluded.
+    pub fn merge_heads(&self) -> Vec<String> {
+        let heads = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        // While `git merge` runs its own hook, it names them only in the environment.
+        let named = std::env::vars_os()
+            .filter_map(|(name, _)| Some(name.to_str()?.strip_prefix("GITHEAD_")?.to_owned()));
+        heads.lines().map(str::to_owned).chain(named).collect()
+    }
+
+    pub fn empty_tree(&self) -> Result<String> {
+        Ok(self.ask(&["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default())
+    }
+
+    pub fn listing(&self, tree: &str) -> Result<Listing> {
+        let output = self.run(&["ls-tree", "-r", "-z", "--full-tree", tree])?;
+        let file = |record: &str| {
+            let (facts, path) = record.split_once('\t')?;
+            let mut facts = facts.split(' ');
+            Some((path.to_owned(), entry(facts.next()?, facts.nth(1)?)?))
+        };
+        Ok(String::from_utf8_lossy(&output).split('\0').filter_map(file).collect())
+    }
+
+    /// What differs between a tree and a commit, or else the index. A file that was only marked
+    /// with `git add -N` is not in the index.
+    pub fn changes(&self, from: &str, to: Option<&str>) -> Result<BTreeMap<String, Option<Entry>>> {
+        let output = match to {
+            Some(to) => {
+                self.run(&["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from, to, "--"])?
+            }
+            None => self.run(&[
+                "diff-index",
+                "--cached",
+                "--ita-invisible-in-index",
+                "-z",
+                "--no-renames",
+                "--no-abbrev",
+                from,
+                "--",
+            ])?,
+        };
+        let output = String::from_utf8_lossy(&output);
+        let mut records = output.split('\0');
+        let mut changes = BTreeMap::new();
+        while let (Some(facts), Some(path)) = (records.next(), records.next()) {
+            match facts.split(' ').collect::<Vec<_>>()[..] {
+                [.., "U"] => {
+                    let help = "resolve it and `git add` it";
+                    return Err(Error::failed(format!("{path} has a merge conflict"), help));
+                }
+                [_, mode, _, blob, _] => drop(changes.insert(path.to_owned(), entry(mode, blob))),
+                _ => {}
+            }
+        }
+        Ok(changes)
+    }
+}

@@ -1,0 +1,150 @@
+//! The ledger on disk: read when it has changed, and appended to under the writers' lock.
+
+use std::fs::{File, OpenOptions};
+use std::hash::BuildHasher;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::FileExt;
+
+use foldhash::quality::FixedState;
+
+use super::Root;
+use super::disk::sync_folder;
+use super::lock::Lock;
+use super::read::Version;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::{Ledger, RowId, Tail};
+
+#[derive(Default)]
+pub struct LedgerFile {
+    pub ledger: Ledger,
+    /// The file as it was last read or written. `None` if there was none.
+    version: Option<Version>,
+    /// `ledger` is exactly what that file holds, apart from any rows that it has derived.
+    pub is_faithful: bool,
+    /// The length and hash of each stretch of the file, as it was read or appended.
+    stretches: Vec<(usize, u64)>,
+    /// How many of its first rows are known to have receipts.
+    pub receipted: RowId,
+}
+
+fn stretch(bytes: &[u8]) -> (usize, u64) {
+    (bytes.len(), FixedState::default().hash_one(bytes))
+}
+
+impl LedgerFile {
+    pub fn read(root: &Root) -> Result<Self> {
+        let mut file = Self::default();
+        file.refresh(root).map(|()| file)
+    }
+
+    /// Whether someone else has changed the file.
+    pub fn has_changed(&self, root: &Root) -> bool {
+        Version::at(&root.at(&root.config.paths.keystones)) != self.version
+    }
+
+    pub fn refresh(&mut self, root: &Root) -> Result<()> {
+        if self.is_faithful && !self.has_changed(root) {
+            self.ledger.drop_derived();
+            return Ok(());
+        }
+        let path = &root.config.paths.keystones;
+        let read = || {
+            let metadata = root.at(path).metadata()?;
+            if !metadata.is_file() {
+                return Err(io::Error::other("it is not a plain file"));
+            }
+            let mut bytes = Vec::with_capacity(metadata.len() as usize);
+            File::open(root.at(path))?.read_to_end(&mut bytes)?;
+            Ok((bytes, Some(Version::of(&metadata))))
+        };
+        let (bytes, version) = match read() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => (Vec::new(), None),
+            read => read.map_err(Error::io("read", path))?,
+        };
+        self.ledger.drop_derived();
+        if let Some(added) = self.added_in(&bytes)
+            && self.ledger.extend(added, &root.config.trust)
+        {
+            self.stretches.push(stretch(added));
+            self.version = version;
+            return Ok(());
+        }
+        self.ledger = Ledger::default();
+        *self = Self {
+            ledger: Ledger::parse(&bytes, &root.config.trust),
+            version,
+            is_faithful: true,
+            stretches: vec![stretch(&bytes)],
+            receipted: 0,
+        };
+        Ok(())
+    }
+
+    /// What follows the bytes that are in memory, if the file still starts with those.
+    fn added_in<'a>(&self, mut bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let is_kept =
+            |known: &(usize, u64)| bytes.split_off(..known.0).map(stretch) == Some(*known);
+        (self.is_faithful && self.stretches.iter().all(is_kept)).then_some(bytes)
+    }
+
+    /// See [`append_lines`].
+    pub fn append(&mut self, root: &Root, _: &Lock, rows: &[&str]) -> Result<()> {
+        let path = &root.config.paths.keystones;
+        let appended = append_lines(root, path, self.ledger.tail, rows);
+        let text: String = rows.iter().flat_map(|row| [row, "\n"]).collect();
+        self.stretches.push(stretch(text.as_bytes()));
+        self.version = match &appended {
+            Ok(version) => version.filter(|_| self.ledger.tail == Tail::Whole),
+            Err(_) => Version::at(&root.at(path)),
+        };
+        appended.map(drop)
+    }
+}
+
+/// Appends whole lines and syncs them, after setting aside a torn last line. On failure the file is
+/// left without any of them. Gives the file's version, unless someone else has written to it too.
+pub(super) fn append_lines(
+    root: &Root,
+    path: &str,
+    tail: Tail,
+    lines: &[&str],
+) -> Result<Option<Version>> {
+    let failure = Error::io("append to", path);
+    let mut text = String::new();
+    let open = || OpenOptions::new().read(true).append(true).create(true).open(root.at(path));
+    let mut file = open().map_err(failure)?;
+    match tail {
+        Tail::Whole => {}
+        Tail::Unterminated => text.push('\n'),
+        Tail::Torn(start) => set_aside(root, path, &file, start as u64).map_err(failure)?,
+        Tail::Wide => {
+            let message = format!("cannot append to {path}: it has been saved as UTF-16");
+            return Err(Error::failed(message, "save it as UTF-8"));
+        }
+    }
+    text.extend(lines.iter().flat_map(|line| [line, "\n"]));
+    let length = file.metadata().map_err(failure)?.len();
+    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data()).and_then(|()| {
+        if length == 0 { sync_folder(&root.at(root.ledger_folder())) } else { Ok(()) }
+    });
+    if let Err(error) = written {
+        // If this fails too, the next writer finds whole lines or a torn one, and copes.
+        let _ = file.set_len(length);
+        return Err(failure(error));
+    }
+    let metadata = file.metadata().map_err(failure)?;
+    Ok(Some(Version::of(&metadata)).filter(|_| metadata.len() == length + text.len() as u64))
+}
+
+/// Moves the bytes from `start` on to `<path>.torn`.
+fn set_aside(root: &Root, path: &str, file: &File, start: u64) -> io::Result<()> {
+    let mut torn = vec![0; file.metadata()?.len().saturating_sub(start) as usize];
+    file.read_exact_at(&mut torn, start)?;
+    torn.push(b'\n');
+    let aside = root.at(&format!("{path}.torn"));
+    let mut aside = OpenOptions::new().append(true).create(true).open(aside)?;
+    aside.write_all(&torn)?;
+    aside.sync_data()?;
+    sync_folder(&root.at(root.ledger_folder()))?;
+    file.set_len(start)
+}

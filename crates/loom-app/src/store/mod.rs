@@ -1,0 +1,27 @@
+//! All of a root's input and output.
+
+mod catalog;
+pub mod changes;
+pub mod disk;
+pub mod gauge;
+pub mod git;
+mod ledger_file;
+pub mod ledger_scan;
+mod listing;
+pub mod lock;
+mod memo;
+pub mod read;
+mod root;
+pub mod snapshot;
+pub mod ssh;
+mod sweep;
+mod tree;
+mod vault_file;
+
+pub use ledger_file::LedgerFile;
+pub use root::Root;
+pub use tree::{Scan, Tree};
+pub use vault_file::{Cursor, Met, VaultFile};
+
+/// The folder of a root that holds what can be made again.
+pub const CACHE: &str = ".loom";

@@ -1,0 +1,198 @@
+//! Finding a root, and the paths in it.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::git::Repository;
+use super::read::{self, Version};
+use loom_format::artifact::path;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::Trust;
+use loom_judge::config::{self, Config, Paths};
+
+#[derive(Clone, Debug)]
+pub struct Root {
+    /// Absolute, with no links in it.
+    pub folder: PathBuf,
+    pub config: Config,
+    /// The signers file that the command line or the environment names, which wins.
+    pub signers: Option<PathBuf>,
+}
+
+fn is_root(folder: &Path) -> bool {
+    let has = |name: &str| folder.join(name).exists();
+    has(config::FILE_NAME) || has("_ops/coord/") || (has("coord/") && !folder.ends_with("_ops"))
+}
+
+fn canonical(folder: &Path) -> Result<PathBuf> {
+    folder.canonicalize().map_err(|error| {
+        let help = "name a root with --root or LOOM_ROOT, or make one with `loom init DIR`";
+        Error::failed(format!("cannot open {}: {error}", folder.display()), help)
+    })
+}
+
+/// Where a file or folder that `loom.yaml` names lies.
+pub(super) fn named_path(root: &Path, named: &str) -> PathBuf {
+    match (named.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(below), Some(home)) => home.join(below),
+        _ => root.join(named),
+    }
+}
+
+pub(super) fn read_trust(signers: &Path) -> Arc<Trust> {
+    let content = read::settings(signers, config::MOST_BYTES);
+    Arc::new(Trust::of(&signers.to_string_lossy(), content, SystemTime::now().into()))
+}
+
+impl Root {
+    /// The root at `given`, else the nearest one upward; in a linked worktree, perhaps the main one's.
+    pub fn find(given: Option<&Path>, signers: Option<&Path>) -> Result<Self> {
+        let own = Self::open(&Self::folder(given)?, signers)?;
+        let main = own.config.shares_worktrees.then(|| {
+            let repository = Repository::around(&own.folder)?;
+            let below = own.folder.strip_prefix(&repository.work_tree).ok()?;
+            Some(repository.main_work_tree()?.join(below)).filter(|main| is_root(main))
+        });
+        main.flatten().map_or(Ok(own), |main| Self::open(&main, signers))
+    }
+
+    /// Where the root is in this worktree. Its settings are not read.
+    pub fn folder(given: Option<&Path>) -> Result<PathBuf> {
+        let start = canonical(given.unwrap_or(Path::new(".")))?;
+        let is_in_lane =
+            |folder: &Path| folder.ancestors().take(3).any(|it| it.ends_with("_captain"));
+        let found = match given {
+            Some(_) => Some(start.as_path()).filter(|folder| is_root(folder)),
+            None => start.ancestors().find(|folder| !is_in_lane(folder) && is_root(folder)),
+        };
+        let or_above = if given.is_some() { "" } else { " or above it" };
+        found.map(Path::to_owned).ok_or_else(|| {
+            Error::failed(
+                format!("no loom.yaml, coord/ or _ops/coord/ in {}{or_above}", start.display()),
+                "run `loom init --agents AZL,BOW` to make a root, or name one with --root",
+            )
+        })
+    }
+
+    /// A root with the settings that it has when there is no `loom.yaml`.
+    pub fn with_defaults(folder: PathBuf) -> Self {
+        let paths =
+            if folder.join("_ops/coord").is_dir() { Paths::ops() } else { Paths::standard() };
+        Self { folder, config: Config::with_paths(paths), signers: None }
+    }
+
+    /// Any folder, as a root.
+    pub fn open(folder: &Path, signers: Option<&Path>) -> Result<Self> {
+        let Self { folder, config, .. } = Self::with_defaults(canonical(folder)?);
+        let bytes = read::settings(&folder.join(config::FILE_NAME), config::MOST_BYTES + 1);
+        let config = match bytes {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => config,
+            bytes => {
+                Config::parse(&bytes.map_err(Error::io("read", config::FILE_NAME))?, config.paths)
+                    .map_err(|flaw| Error::in_file(config::FILE_NAME, flaw))?
+            }
+        };
+        let signers = signers
+            .map(std::path::absolute)
+            .transpose()
+            .map_err(Error::io("find", "the signers file"))?;
+        let mut root = Self { folder, config, signers };
+        match root.read(config::ADOPTED_FILE_NAME, u64::MAX) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            bytes => root
+                .config
+                .read_adopted(&bytes.map_err(Error::io("read", config::ADOPTED_FILE_NAME))?),
+        }
+        root.config.trust = root.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
+        Ok(root)
+    }
+
+    /// The same root, with its settings as they are now.
+    pub fn reopen(&self) -> Result<Self> {
+        Self::open(&self.folder, self.signers.as_deref())
+    }
+
+    pub fn signers_path(&self) -> Option<PathBuf> {
+        self.signers
+            .clone()
+            .or_else(|| Some(named_path(&self.folder, self.config.allowed_signers.as_ref()?)))
+    }
+
+    /// A value that differs whenever a file that [`Self::open`] reads has changed, or a signer's key
+    /// has come into force or lapsed.
+    pub fn settings_version(&self) -> Version {
+        let files = [
+            Some(self.at(config::FILE_NAME)),
+            Some(self.at(config::ADOPTED_FILE_NAME)),
+            self.signers_path(),
+        ];
+        let trust = self.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
+        let keys: Vec<_> = trust.keys().iter().map(|key| key.key_data()).collect();
+        Version::of_facts((files.map(|file| Some(Version::at(&file?)?.0)), keys))
+    }
+
+    pub fn at(&self, path: &str) -> PathBuf {
+        if path.is_empty() { self.folder.clone() } else { self.folder.join(path) }
+    }
+
+    pub fn ledger_folder(&self) -> &str {
+        path::folder(&self.config.paths.keystones)
+    }
+
+    /// coord and the inbox.
+    pub fn woven_folders(&self) -> [&str; 2] {
+        [&self.config.paths.coord, &self.config.paths.inbox]
+    }
+
+    /// Whether a path lies in coord or the inbox.
+    pub fn is_woven(&self, path: &str) -> bool {
+        self.woven_folders().iter().any(|folder| path::is_within(path, folder))
+    }
+
+    /// An absolute path as one from the root.
+    pub fn relative(&self, absolute: &Path) -> Option<String> {
+        Some(absolute.strip_prefix(&self.folder).ok()?.to_string_lossy().into_owned())
+    }
+
+    /// What a path on the command line means: from the working folder, the root, or coord.
+    pub fn locate(&self, given: &Path) -> Option<String> {
+        let here = std::env::current_dir().unwrap_or_default();
+        [here, self.folder.clone(), self.at(&self.config.paths.coord)].iter().find_map(|base| {
+            let mut spelled = PathBuf::new();
+            for part in base.join(given).components() {
+                if part == Component::ParentDir {
+                    spelled.pop();
+                } else {
+                    spelled.push(part);
+                }
+            }
+            let path = self.relative(&spelled).or_else(|| {
+                let linked = spelled.parent()?.canonicalize().ok()?.join(spelled.file_name()?);
+                self.relative(&linked).or_else(|| self.relative(&spelled.canonicalize().ok()?))
+            })?;
+            (path::is_in_lane(&path) || self.at(&path).symlink_metadata().is_ok()).then_some(path)
+        })
+    }
+
+    /// Whether a plain file lies at this path, with no link on the way but coord or the inbox.
+    pub fn has_file(&self, path: &str) -> bool {
+        let is_passable = |folder: &str| {
+            let is_set_up = self.woven_folders().iter().any(|it| path::is_within(it, folder));
+            is_set_up || self.at(folder).symlink_metadata().is_ok_and(|it| it.is_dir())
+        };
+        !path::is_in_lane(path)
+            && path.match_indices('/').all(|(end, _)| is_passable(&path[..end]))
+            && self.at(path).symlink_metadata().is_ok_and(|it| it.is_file())
+    }
+
+    /// Up to `most` bytes of a plain file in the root.
+    pub fn read(&self, path: &str, most: u64) -> io::Result<Vec<u8>> {
+        if !self.has_file(path) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let (file, metadata) = read::open(&self.at(path))?;
+        read::head(&file, &metadata, most)
+    }
+}

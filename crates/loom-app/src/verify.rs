@@ -1,0 +1,69 @@
+//! `verify`: whether the record is as loom left it. Nothing is written.
+
+use serde::Serialize;
+
+use super::Loom;
+use super::pass::lock_if_there;
+use crate::store::{Cursor, Met, Root, read};
+use loom_format::error::Result;
+use loom_format::keystone::receipt::text_hashes;
+use loom_format::rule::{Finding, Rule};
+use loom_ipd::MOST_BYTES;
+use loom_judge::guards::verify::Audit;
+
+#[derive(Serialize)]
+pub struct Verified {
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
+    /// After a merge there are several heads, with commas between them.
+    pub head: Option<String>,
+    pub receipts: usize,
+    pub rows: usize,
+    /// Rows that have no receipt yet.
+    pub unreceipted: usize,
+}
+
+pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
+    let mut loom = Loom::read(root);
+    let (root, mut audit, mut torn) = (&loom.root, Audit::default(), None);
+    let (ledger_path, vault_path) = (&root.config.paths.keystones, root.vault_path());
+    // No writer comes between the two files.
+    let lock = lock_if_there(root)?;
+    Cursor::default().advance(root, |met| match met {
+        Met::Line(number, line) => audit.take(number, line),
+        Met::Torn(number) => {
+            torn = Some(Rule::LedgerLine.fault(
+                number,
+                "this receipt is torn",
+                "`loom weave` writes it again",
+            ))
+        }
+        Met::Restart => {}
+    })?;
+    loom.ledger.refresh(root)?;
+    let bytes = read::settings(&root.at(ledger_path), u64::MAX).unwrap_or_default();
+    drop(lock);
+
+    let ledger = &loom.ledger.ledger;
+    let hashes_of = |path: &str| root.read(path, MOST_BYTES).ok().map(|bytes| text_hashes(&bytes));
+    let of_vault =
+        audit.vault_faults(heads).into_iter().chain(torn).map(|fault| (vault_path.clone(), fault));
+    let of_ledger = audit
+        .ledger_faults(&bytes)
+        .into_iter()
+        .chain(ledger.faults.clone())
+        .map(|fault| (ledger_path.clone(), fault));
+    let faults = of_vault.chain(of_ledger).chain(audit.file_faults(&loom.tree.files, hashes_of));
+    let mut findings: Vec<Finding> =
+        faults.filter_map(|(path, fault)| root.config.levels.finding(&path, fault)).collect();
+    findings.sort();
+    findings.dedup();
+    let head = Some(audit.heads().join(",")).filter(|head| !head.is_empty());
+    Ok(Verified {
+        findings,
+        head,
+        receipts: audit.receipts(),
+        rows: ledger.len(),
+        unreceipted: audit.unreceipted(ledger),
+    })
+}

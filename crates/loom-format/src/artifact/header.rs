@@ -1,0 +1,366 @@
+//! What loom's keys mean.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::{Deref, DerefMut};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use smallvec::{SmallVec, smallvec};
+
+use super::Code;
+use super::frame::{self, Frame, Intensity};
+use super::frontmatter::{Entry, Frontmatter};
+use super::reference::{self, Reference};
+use super::task;
+use super::time::Stated;
+use crate::rule::{Fault, Rule};
+use crate::text::{clip, keyword, nearest, nfc, tidy};
+
+pub const MOST_AGREEMENT_CHARS: usize = 1000;
+
+/// The keys that make a JSON or YAML file a message. Without any of them it is an attachment.
+pub(super) const KEYS: [&str; 10] = [
+    "back_reference",
+    "in_reply_to",
+    "to",
+    "agreement",
+    "mode",
+    "parties",
+    "topic",
+    "supersedes",
+    "by",
+    "withdraws",
+];
+pub(super) const TIME_KEYS: [&str; 3] = ["stamped_at", "captured", "date"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    CourseMaintenance,
+    DirectionChange,
+}
+
+impl Mode {
+    pub fn parse(text: &str) -> Option<Self> {
+        match keyword(text).as_str() {
+            "course_maintenance" => Some(Self::CourseMaintenance),
+            "direction_change" => Some(Self::DirectionChange),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::CourseMaintenance => "course-maintenance",
+            Self::DirectionChange => "direction-change",
+        }
+    }
+}
+
+/// The form in which two sentences are compared: no case, no final full stop, white space folded.
+pub fn sentence_key(agreement: &str) -> String {
+    let folded = tidy(&agreement.to_uppercase().to_lowercase());
+    folded.strip_suffix(['.', '。']).unwrap_or(&folded).trim_end().to_owned()
+}
+
+pub fn is_same_sentence(one: &str, other: &str) -> bool {
+    one == other || sentence_key(one) == sentence_key(other)
+}
+
+type References = SmallVec<[Reference; 1]>;
+
+/// A value with the line that it stands on.
+#[derive(Clone, Debug)]
+pub struct Located<T> {
+    pub value: T,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    /// The line of `back_reference`, if the key is there.
+    pub cites_line: Option<usize>,
+    pub cites: References,
+    pub to: SmallVec<[Code; 1]>,
+    pub to_all: bool,
+    pub agreement: Option<Located<String>>,
+    pub mode: Option<Mode>,
+    /// In lower case.
+    pub topic: Option<String>,
+    pub stated: Option<Stated>,
+    pub frame: Option<Box<Frame>>,
+    rare: Option<Box<Rare>>,
+}
+
+/// The keys that few files have. They are kept apart, since a large root holds every header in
+/// memory, and are reached through the header as if they were its own.
+#[derive(Clone, Debug, Default)]
+pub struct Rare {
+    pub supersedes: References,
+    pub withdraws: References,
+    /// Full ids, sorted.
+    pub parties: Option<Located<Vec<String>>>,
+    pub by: Option<Located<Option<Code>>>,
+    pub says_objection: bool,
+    /// `reason` or `conditions`, and for a verdict its body too.
+    pub words: Option<String>,
+    /// Of an answer: its signature, and the hash of the joint's text that it was made for.
+    pub signature: Option<String>,
+    pub source_sha256: Option<String>,
+    /// Of a seal: it overrules an auditor's VOID; and the holds on a sealed row that it releases.
+    pub overrules: bool,
+    pub releases: Vec<String>,
+    pub attachments: Vec<String>,
+    pub a2a: Option<Box<task::Keys>>,
+}
+
+impl Deref for Header {
+    type Target = Rare;
+
+    fn deref(&self) -> &Rare {
+        static NONE: LazyLock<Rare> = LazyLock::new(Rare::default);
+        self.rare.as_deref().unwrap_or(&NONE)
+    }
+}
+
+impl DerefMut for Header {
+    fn deref_mut(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+}
+
+/// What the checks on a file's form need of its keys, beyond their meaning.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub(super) unknown_mode: Option<Located<String>>,
+    pub(super) unknown_intensity: Option<usize>,
+    pub(super) goal_lacks: Option<Located<Vec<&'static str>>>,
+    pub(super) seal_claim: Option<usize>,
+    pub(super) stamped_at: Option<Located<Option<Stated>>>,
+    unknown_keys: Vec<String>,
+    /// Keys whose values were refused, and so are not also missing.
+    pub(super) refused: Vec<String>,
+}
+
+impl Remarks {
+    /// How to supply a missing key, pointing at a likely slip if there is one.
+    pub(super) fn remedy(&self, key: &str, otherwise: &str) -> String {
+        match nearest(key, self.unknown_keys.iter().map(String::as_str)) {
+            Some(slip) => format!("rename the key `{slip}` to `{key}`"),
+            None => otherwise.to_owned(),
+        }
+    }
+}
+
+impl Header {
+    pub(super) fn read(frontmatter: &Frontmatter, faults: &mut Vec<Fault>) -> (Self, Remarks) {
+        let (mut header, mut remarks) = (Self::default(), Remarks::default());
+        let mut taken: Vec<&Entry> = Vec::new();
+        let mut faulty: BTreeSet<_> = faults.iter().map(|fault| fault.line).collect();
+        for entry in &frontmatter.entries {
+            let is_twin = |other: &&&Entry| {
+                let is_alias = [entry, other].iter().all(|entry| KEYS[..2].contains(&&*entry.key));
+                other.key == entry.key || (is_alias && other.value != entry.value)
+            };
+            if let Some(first) = taken.iter().find(is_twin) {
+                if !frontmatter.is_broken {
+                    let message = format!("`{}` repeats the key on line {}", entry.key, first.line);
+                    faulty.insert(Some(entry.line));
+                    faults.push(Rule::Frontmatter.fault(
+                        entry.line,
+                        message,
+                        "keep one of the two",
+                    ));
+                }
+                // Of two modes, the one that reaches the Captain counts.
+                if !(entry.key == "mode" && header.mode != Some(Mode::DirectionChange)) {
+                    continue;
+                }
+            }
+            match header.take(entry, &mut remarks) {
+                Ok(true) => taken.push(entry),
+                Ok(false) => remarks.unknown_keys.push(entry.key.clone()),
+                Err(fault) => {
+                    if faulty.insert(fault.line) {
+                        faults.push(fault);
+                    }
+                    remarks.refused.push(entry.key.clone());
+                }
+            }
+        }
+        (header, remarks)
+    }
+
+    /// The same with nothing left but its place in a thread.
+    pub(super) fn adopted(self) -> Self {
+        Self { cites: self.cites, stated: self.stated, ..Self::default() }
+    }
+
+    /// Whether the key is one that loom reads.
+    fn take(&mut self, entry: &Entry, remarks: &mut Remarks) -> Result<bool, Fault> {
+        let line = entry.line;
+        match entry.key.as_str() {
+            "back_reference" | "in_reply_to" => {
+                self.cites_line = Some(line);
+                self.cites = references(entry)?;
+            }
+            "supersedes" => self.supersedes = references(entry)?,
+            "withdraws" => self.withdraws = references(entry)?,
+            "agreement" => self.agreement = agreement(entry)?,
+            "mode" => {
+                let mode = text(entry)?;
+                self.mode = mode.as_deref().and_then(Mode::parse);
+                let unknown = mode.filter(|_| self.mode.is_none());
+                remarks.unknown_mode = unknown.map(|value| Located { value, line });
+            }
+            "topic" => self.topic = text(entry)?.map(|topic| nfc(&topic.to_lowercase()).into()),
+            "to" => {
+                let names = names(entry)?;
+                self.to_all = names.iter().any(|name| name == "ALL");
+                let codes = names.iter().filter(|name| *name != "ALL");
+                self.to = codes.filter_map(|name| Code::of_party(name)).collect();
+            }
+            "parties" => {
+                let full = |id: String| if id.contains('-') { id } else { id + "-000" };
+                let mut value: Vec<String> = names(entry)?.into_iter().map(full).collect();
+                value.sort();
+                self.parties = (!value.is_empty()).then_some(Located { value, line });
+            }
+            "by" => {
+                let value = match &names(entry)?[..] {
+                    [] => return Ok(true),
+                    [one] => Code::of_party(one),
+                    _ => None,
+                };
+                self.by = Some(Located { value, line });
+            }
+            "stamped_at" => {
+                let Some(time) = text(entry)? else { return Ok(true) };
+                let value = Stated::parse(&time);
+                self.stated = value.or(self.stated);
+                remarks.stamped_at = Some(Located { value, line });
+            }
+            "captured" | "date" => {
+                let day = entry.value.as_str().and_then(Stated::parse).map(Stated::day);
+                self.stated = self.stated.or(day);
+            }
+            "kind" => {
+                let kind = entry.value.as_str().map(keyword).unwrap_or_default();
+                self.says_objection = matches!(kind.as_str(), "objection" | "disagreement");
+            }
+            "signature" => self.signature = entry.value.as_str().map(str::to_owned),
+            "source_sha256" => self.source_sha256 = entry.value.as_str().map(str::to_owned),
+            "overrule" => {
+                self.overrules = matches!(&*keyword(&scalar(&entry.value)), "true" | "yes")
+            }
+            "releases" => self.releases = frame::lines(&entry.value),
+            "attachments" => self.attachments = frame::lines(&entry.value),
+            "intensity" | "risk" | "rollback" | "evidence" | "open_items" | "goal" | "tools"
+            | "revises" | "locale"
+                if entry.value.is_null() => {}
+            "intensity" => {
+                let intensity = entry.value.as_str().and_then(Intensity::parse);
+                remarks.unknown_intensity = intensity.is_none().then_some(line);
+                self.frame.get_or_insert_default().intensity = intensity;
+            }
+            "risk" | "rollback" | "evidence" | "open_items" | "tools" | "revises" | "locale" => {
+                self.frame.get_or_insert_default().take(&entry.key, &entry.value)
+            }
+            "goal" => {
+                self.frame.get_or_insert_default().take(&entry.key, &entry.value);
+                remarks.goal_lacks = Some(Located { value: frame::goal_lacks(&entry.value), line })
+            }
+            task::SKILL_KEY | task::MESSAGE_KEY | task::CONTEXT_KEY | task::ANSWERS_KEY => {
+                self.a2a.get_or_insert_default().take(&entry.key, &entry.value)
+            }
+            "ratified_by" => {
+                let claim = entry.value.as_str().map(keyword).unwrap_or_default();
+                remarks.seal_claim = claim.starts_with("captain").then_some(line);
+            }
+            "reason" | "conditions" => {
+                let words =
+                    scalars(entry).unwrap_or_else(|_| smallvec![entry.value.to_string().into()]);
+                self.add_words(&words.join("\n"));
+            }
+            "<<" => {
+                let message = "loom does not follow YAML's merge key";
+                return Err(Rule::Frontmatter.fault(line, message, "write the keys out"));
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub(super) fn add_words(&mut self, more: &str) {
+        let more = more.trim();
+        match &mut self.words {
+            _ if more.is_empty() => {}
+            Some(words) if words == more => {}
+            Some(words) => *words += &format!("\n{more}"),
+            None => self.words = Some(more.to_owned()),
+        }
+    }
+}
+
+fn wrong_shape(entry: &Entry, expected: &str) -> Fault {
+    let found = if entry.value.is_array() { "a list" } else { "keys and values" };
+    let message = format!("`{}` should be {expected}, but reads as {found}", entry.key);
+    Rule::Frontmatter.fault(entry.line, message, "put the value in double quotes, on one line")
+}
+
+fn scalar(value: &Value) -> Cow<'_, str> {
+    value.as_str().map_or_else(|| value.to_string().into(), Cow::from)
+}
+
+/// One text, tidied. `None` if it is empty.
+fn text(entry: &Entry) -> Result<Option<String>, Fault> {
+    match &entry.value {
+        Value::Null => Ok(None),
+        Value::Array(_) | Value::Object(_) => Err(wrong_shape(entry, "text")),
+        value => Ok(Some(tidy(&scalar(value))).filter(|text| !text.is_empty())),
+    }
+}
+
+/// One text, or a list of them at any depth.
+fn scalars(entry: &Entry) -> Result<SmallVec<[Cow<'_, str>; 2]>, Fault> {
+    let (mut found, mut pending) =
+        (SmallVec::new(), SmallVec::<[_; 4]>::from_elem(&entry.value, 1));
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Null => {}
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            Value::Object(_) => return Err(wrong_shape(entry, "a name or a list of names")),
+            value => found.push(scalar(value)),
+        }
+    }
+    Ok(found)
+}
+
+/// Agents' names in capitals, from a list or from one text such as `AZL, BOW`.
+fn names(entry: &Entry) -> Result<Vec<String>, Fault> {
+    let all = scalars(entry)?.join(",").to_uppercase();
+    let names = all.split(|c: char| c.is_whitespace() || ",;&+@".contains(c));
+    Ok(names.filter(|name| !matches!(*name, "" | "AND")).map(str::to_owned).collect())
+}
+
+fn references(entry: &Entry) -> Result<References, Fault> {
+    let values = scalars(entry)?;
+    let mut found = References::with_capacity(values.len());
+    let targets = values.iter().flat_map(|value| reference::targets(value));
+    found.extend(targets.map(|text| Reference { text, line: entry.line }));
+    Ok(found)
+}
+
+fn agreement(entry: &Entry) -> Result<Option<Located<String>>, Fault> {
+    let Some(value) = text(entry)? else { return Ok(None) };
+    let length = value.chars().count();
+    if length > MOST_AGREEMENT_CHARS {
+        let message = format!(
+            "the `agreement` \"{}\" has {length} characters; the limit is 1,000",
+            clip(&value, 30)
+        );
+        let help = "state it in one sentence, and put the detail in the body";
+        return Err(Rule::TooLarge.fault(entry.line, message, help));
+    }
+    Ok(Some(Located { value, line: entry.line }))
+}

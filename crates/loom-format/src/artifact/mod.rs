@@ -1,0 +1,390 @@
+//! One file of a root, read: its stamp, its keys, and what is wrong with its form.
+
+mod content;
+mod form;
+pub mod frame;
+mod frontmatter;
+mod header;
+pub mod letter;
+mod near_miss;
+pub mod path;
+mod plain;
+mod reference;
+pub mod stamp;
+pub mod task;
+pub mod time;
+
+use chrono::{DateTime, Utc};
+
+use content::Format;
+pub use header::{Header, MOST_AGREEMENT_CHARS, Mode, is_same_sentence, sentence_key};
+pub use reference::{Reference, notice_id};
+pub use stamp::{Code, Moment, Stamp};
+use time::{Time, Zone};
+
+use crate::rule::{Fault, Rule};
+use crate::text::{self, nfc};
+
+/// How the name of the note about a looping thread ends.
+pub const LOOP_ENDING: &str = "-loop.md";
+/// The same for the note about a model that cannot be run.
+pub const FAILSAFE_ENDING: &str = "-failsafe.md";
+const MOST_JOINT_BYTES: u64 = 16 << 20;
+/// Enough for the largest frontmatter in UTF-16.
+const HEAD_BYTES: u64 = 3 * text::fence::MOST_BYTES as u64;
+
+/// What a file does in a thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Message,
+    Ack,
+    Objection,
+    Hold,
+    Void,
+    /// A SEAL or a PARTIAL.
+    Seal,
+    Signal,
+    /// An agent's INBOX file.
+    Note,
+    /// loom's own INBOX file.
+    Notice,
+    Joint,
+    Attachment,
+    /// It had errors when loom was set up. It can be cited, and that is all.
+    Adopted,
+    /// A conflict copy, a link, or a folder that cannot be read.
+    Inert,
+}
+
+impl Role {
+    pub fn of_type(kind: &str) -> Self {
+        match kind {
+            "ACK" => Self::Ack,
+            "OBJECT" | "NACK" => Self::Objection,
+            "HOLD" | "SABAR" => Self::Hold,
+            "VOID" => Self::Void,
+            "SEAL" | "PARTIAL" => Self::Seal,
+            "SIGNAL" => Self::Signal,
+            "INBOX" => Self::Note,
+            _ => Self::Message,
+        }
+    }
+
+    /// Whether a file in this role can stop a joint.
+    pub fn is_brake(self) -> bool {
+        matches!(self, Self::Objection | Self::Hold | Self::Void)
+    }
+}
+
+/// What the store found at a path.
+pub enum Content<'a> {
+    /// The first [`Artifact::bytes_needed`] bytes of a file of this size.
+    Bytes {
+        head: &'a [u8],
+        size: u64,
+    },
+    BeingWritten,
+    NotAFile,
+    Unreadable(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    /// From the root, as the file system spells it.
+    pub path: String,
+    /// The file name in NFC.
+    pub name: String,
+    /// For a near miss, the stamp that was meant; the fault then keeps the file from any effect.
+    pub stamp: Option<Stamp>,
+    pub role: Role,
+    pub is_in_inbox: bool,
+    pub header: Header,
+    /// The header is only what could be saved of broken frontmatter.
+    pub is_broken: bool,
+    /// Nothing is known of the content yet, since it is being written or cannot be read.
+    pub is_unread: bool,
+    /// The hash of the decoded text of a joint or a notice.
+    pub sha256: Option<String>,
+    /// Tells a body that says something new from one that repeats. `None` if it is blank.
+    pub body_hash: Option<u64>,
+    pub task: Option<Box<task::Task>>,
+    /// It says `intensity: critical`, or its topic is high-stakes.
+    pub is_critical: bool,
+    pub modified: DateTime<Utc>,
+    pub faults: Vec<Fault>,
+}
+
+impl Artifact {
+    /// All that a file's path says. [`Self::read`] adds its content.
+    pub fn named(path: String, is_in_inbox: bool) -> Self {
+        let name = nfc(path::name(&path)).into_owned();
+        let mut file = Self {
+            path,
+            name,
+            stamp: None,
+            role: Role::Message,
+            is_in_inbox,
+            header: Header::default(),
+            is_broken: false,
+            is_unread: false,
+            sha256: None,
+            body_hash: None,
+            task: None,
+            is_critical: false,
+            modified: DateTime::UNIX_EPOCH,
+            faults: Vec::new(),
+        };
+        if path::is_conflict_copy(&file.name) {
+            let help = "compare it with the original and delete it, or stamp it under a new REV";
+            file.make_inert(Rule::ConflictCopy.fault(None, "a conflict copy has no effect", help));
+        } else {
+            file.read_name();
+        }
+        file
+    }
+
+    /// The same path as a folder, which has no stamp and is here only because it cannot be listed.
+    pub fn into_folder(self) -> Self {
+        Self { role: Role::Inert, stamp: None, faults: Vec::new(), ..self }
+    }
+
+    fn make_inert(&mut self, fault: Fault) {
+        (self.role, self.stamp, self.faults) = (Role::Inert, None, vec![fault]);
+    }
+
+    fn read_name(&mut self) {
+        self.stamp = Stamp::parse(&self.name).map(Some).unwrap_or_else(|cause| {
+            let mended = near_miss::mend(&self.name);
+            let help = match &mended {
+                Some(name) => format!("rename it to {name}"),
+                None => "name it CODE-TYPE-REV-MM-DD-HH-MM-slug.ext, as in \
+                    AZL-MSG-A000-05-23-13-05-gap-overlap.md, or list it under `ignore:` in loom.yaml"
+                    .to_owned(),
+            };
+            self.faults.push(Rule::Stamp.fault(None, cause, help));
+            Stamp::parse(&mended?).ok()
+        });
+        self.role = match &self.stamp {
+            Some(stamp) if stamp.is_joint() => Role::Joint,
+            Some(stamp) => Role::of_type(stamp.kind.as_str()),
+            None => {
+                let words = near_miss::words(&self.name);
+                let mut roles = words.iter().take(3).skip(1).map(|word| Role::of_type(word));
+                roles.find(|role| role.is_brake()).unwrap_or(Role::Message)
+            }
+        };
+        if self.faults.is_empty() && self.author() == Some(Code::AXM) && self.role != Role::Hold {
+            if self.is_in_inbox && notice_id(&self.name).is_some() {
+                self.role = Role::Notice;
+            } else if !(self.is_in_inbox
+                && self.role == Role::Note
+                && [LOOP_ENDING, FAILSAFE_ENDING].iter().any(|it| self.name.ends_with(it)))
+            {
+                let message = "the CODE `AXM` is reserved for loom itself";
+                self.faults.push(Rule::Stamp.fault(None, message, "use your own code"));
+            }
+        }
+    }
+
+    /// How much of a file of this size has to be read.
+    pub fn bytes_needed(&self, size: u64) -> u64 {
+        let most = match (self.role, Format::of(&self.name)) {
+            (Role::Inert, _) | (_, Format::Other) => 0,
+            (Role::Joint, _) if size > MOST_JOINT_BYTES => 0,
+            (Role::Signal, _) => HEAD_BYTES,
+            (Role::Joint | Role::Seal | Role::Void, _) | (_, Format::Json | Format::Yaml) => {
+                MOST_JOINT_BYTES
+            }
+            (_, Format::Fenced) => HEAD_BYTES,
+        };
+        most.min(size)
+    }
+
+    pub fn read(mut self, content: Content<'_>, modified: DateTime<Utc>) -> Self {
+        self.modified = modified;
+        match content {
+            _ if self.role == Role::Inert && !self.faults.is_empty() => {}
+            Content::NotAFile => {
+                let message = "this is a link, a pipe or a device, and was not opened";
+                self.make_inert(Rule::NotAFile.fault(
+                    None,
+                    message,
+                    "put a plain file in its place",
+                ));
+            }
+            Content::BeingWritten => {
+                let (message, help) =
+                    ("a program is still writing this file", "let it close the file");
+                self.faults = vec![Rule::BeingWritten.fault(None, message, help)];
+                self.is_unread = true;
+            }
+            Content::Unreadable(cause) => {
+                let help = "let the user who runs loom read it";
+                self.faults =
+                    vec![Rule::Unreadable.fault(None, format!("cannot read it: {cause}"), help)];
+                self.is_unread = true;
+            }
+            Content::Bytes { size, .. } if self.role == Role::Joint && size > MOST_JOINT_BYTES => {
+                let message = format!("the joint has {size} bytes; the limit is 16 MiB");
+                self.faults.push(Rule::TooLarge.fault(
+                    None,
+                    message,
+                    "move the bulk to an attachment",
+                ));
+                self.is_broken = true;
+            }
+            Content::Bytes { head, size } => {
+                let text = text::decode(head);
+                self.read_text(&text, head.len() as u64 >= size);
+                // Most signals have no key of a message, and a long one is not read to its end.
+                if self.role == Role::Signal && self.header.stated.is_none() {
+                    let times = Format::of(&self.name).times(&text);
+                    self.header.stated = Header::read(&times, &mut Vec::new()).0.stated;
+                }
+            }
+        }
+        self
+    }
+
+    fn read_text(&mut self, text: &str, is_whole: bool) {
+        if matches!(self.role, Role::Joint | Role::Notice) {
+            self.sha256 = Some(text::sha256(text.as_bytes()));
+        }
+        let format = Format::of(&self.name);
+        let must_cite =
+            format != Format::Other && (self.role.is_brake() || self.role == Role::Seal);
+        let parts = format.read(text).or(must_cite.then(Default::default));
+        let Some((mut frontmatter, body)) = parts else {
+            if !matches!(self.role, Role::Signal | Role::Note | Role::Joint) {
+                self.role = Role::Attachment;
+            }
+            return;
+        };
+        let mut faults = std::mem::take(&mut frontmatter.faults);
+        let remarks;
+        (self.header, remarks) = Header::read(&frontmatter, &mut faults);
+        self.is_broken = frontmatter.is_broken;
+        self.body_hash = body_hash(body);
+        self.is_critical = self
+            .header
+            .frame
+            .as_ref()
+            .is_some_and(|it| it.intensity == Some(frame::Intensity::Critical));
+        if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
+            self.role = Role::Objection;
+        }
+        self.task = task::Task::read(self, text, body, is_whole, &mut faults).map(Box::new);
+        // The body of the guard's hold only repeats its `reason`, as Markdown.
+        if (self.role.is_brake() || matches!(self.role, Role::Seal | Role::Note))
+            && !(self.is_guards_hold() && self.header.words.is_some())
+        {
+            self.header.add_words(body);
+        }
+        if !self.is_broken {
+            faults.extend(form::check(self, &remarks));
+        }
+        // A signal's form is the IPD engine's to judge, and loom mends its own notices.
+        if !matches!(self.role, Role::Signal | Role::Notice) {
+            self.faults.extend(faults.into_iter().chain(form::authority(self)).collect::<Vec<_>>());
+        }
+    }
+
+    /// The same file with nothing left of it but its place in a thread.
+    pub fn adopted(self) -> Self {
+        let header = self.header.adopted();
+        Self {
+            role: Role::Adopted,
+            header,
+            faults: Vec::new(),
+            is_unread: false,
+            task: None,
+            ..self
+        }
+    }
+
+    pub fn folder(&self) -> &str {
+        path::folder(&self.path)
+    }
+
+    /// The author, or the parties of a joint.
+    pub fn codes(&self) -> &[Code] {
+        self.stamp.as_ref().map_or(&[], |stamp| &stamp.codes)
+    }
+
+    /// The one author. Of a name that is no stamp, it is the first word.
+    pub fn author(&self) -> Option<Code> {
+        match self.codes() {
+            [] if self.role != Role::Inert => Code::parse(near_miss::words(&self.name).first()?),
+            [one] => Some(*one),
+            _ => None,
+        }
+    }
+
+    pub fn agreement(&self) -> Option<&str> {
+        self.header.agreement.as_ref().map(|agreement| agreement.value.as_str())
+    }
+
+    /// The id that an A2A caller gave the message from which this was written.
+    pub fn message_id(&self) -> Option<&str> {
+        self.header.a2a.as_ref()?.message_id.as_deref()
+    }
+
+    /// The name of the task that this says it answers, if it is the Captain's seal or void.
+    pub fn answered_task(&self) -> Option<&str> {
+        self.header.a2a.as_ref().filter(|_| self.is_answer())?.answers.as_deref()
+    }
+
+    /// The line to point at when the fault is in what the file says as a whole.
+    pub fn agreement_line(&self) -> Option<usize> {
+        self.header.agreement.as_ref().map(|agreement| agreement.line)
+    }
+
+    /// In lower case.
+    pub fn topic(&self) -> String {
+        let of_slug = || self.stamp.as_ref().map(|stamp| nfc(&stamp.slug.to_lowercase()).into());
+        self.header.topic.clone().or_else(of_slug).unwrap_or_default()
+    }
+
+    /// Full ids, sorted.
+    pub fn parties(&self) -> Vec<String> {
+        match &self.header.parties {
+            Some(parties) => parties.value.clone(),
+            None => self.codes().iter().map(|code| format!("{code}-000")).collect(),
+        }
+    }
+
+    pub fn time(&self, zone: Zone) -> Time {
+        match &self.stamp {
+            Some(stamp) => time::resolve(stamp.moment, self.header.stated, self.modified, zone),
+            None => zone.at(self.modified),
+        }
+    }
+
+    pub fn is_guards_hold(&self) -> bool {
+        self.role == Role::Hold && self.codes() == [Code::AXM]
+    }
+
+    pub fn is_failsafe_note(&self) -> bool {
+        self.codes() == [Code::AXM] && self.name.ends_with(FAILSAFE_ENDING)
+    }
+
+    /// Whether this is a SEAL or VOID of the Captain's, in the inbox.
+    pub fn is_answer(&self) -> bool {
+        matches!(self.role, Role::Seal | Role::Void)
+            && self.is_in_inbox
+            && self.codes() == [Code::CAPTAIN]
+    }
+}
+
+/// The same for bodies that differ only in white space or case.
+fn body_hash(body: &str) -> Option<u64> {
+    use std::hash::BuildHasher;
+    let lowered = if body.is_ascii() { body.to_ascii_lowercase() } else { body.to_lowercase() };
+    let (mut marks, mut length) = (lowered.into_bytes(), 0);
+    // With no branch, since where a space comes cannot be predicted.
+    for at in 0..marks.len() {
+        marks[length] = marks[at];
+        length += usize::from(marks[at] > b' ');
+    }
+    (length > 0).then(|| foldhash::quality::FixedState::default().hash_one(&marks[..length]))
+}

@@ -1,0 +1,79 @@
+//! Paths inside a root, as text with `/` between the parts. The root itself is the empty path.
+
+/// The last part.
+pub fn name(path: &str) -> &str {
+    memchr::memrchr(b'/', path.as_bytes()).map_or(path, |at| &path[at + 1..])
+}
+
+/// All but the last part.
+pub fn folder(path: &str) -> &str {
+    &path[..memchr::memrchr(b'/', path.as_bytes()).unwrap_or(0)]
+}
+
+/// Whether `path` is `folder` or lies in it, at any depth.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty()
+        || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// `relative` as seen from `folder`, with `.` and `..` worked out. `None` if it leaves the root.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    if relative.starts_with(['/', '~']) || relative.contains(":/") {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// Whether a path is in the Captain's lane: under `_captain/`, and not in the inbox there.
+pub fn is_in_lane(path: &str) -> bool {
+    let first = path.split('/').next().unwrap_or_default();
+    first.eq_ignore_ascii_case("_captain") && !is_within(path, "_captain/inbox")
+}
+
+/// The folder, beside a signal, that holds its reports.
+pub const INTERPRETATIONS: &str = "_interpretations";
+
+/// Whether a file or folder of this name is passed over without a word.
+pub fn is_passed_over(name: &str) -> bool {
+    const ENDINGS: [&str; 5] = ["~", ".swp", ".tmp", ".part", ".crdownload"];
+    const NAMES: [&str; 4] = ["4913", "Thumbs.db", "desktop.ini", INTERPRETATIONS];
+    name.starts_with('.')
+        || name.starts_with("README")
+        || name.eq_ignore_ascii_case("readme.md")
+        || (name.starts_with('#') && name.ends_with('#'))
+        || (name.starts_with("sed") && name.len() == 9 && !name.contains('.'))
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+pub(super) fn is_conflict_copy(name: &str) -> bool {
+    name.contains(".sync-conflict-")
+        || (name.contains(' ') && name.to_lowercase().contains("conflicted copy"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn join_stays_inside() {
+        assert_eq!(join("coord/A", "../B/./x.md").as_deref(), Some("coord/B/x.md"));
+        for outside in ["../../../x", "/etc/passwd", "~/x", "C:/x", "https://example.com/x"] {
+            assert_eq!(join("coord/A", outside), None, "{outside}");
+        }
+    }
+
+    #[test]
+    fn the_lane_is_all_of_captain_but_the_inbox() {
+        assert!(is_in_lane("_captain/plans.md") && is_in_lane("_captain/inbox2/x"));
+        assert!(!is_in_lane("_captain/inbox/x") && !is_in_lane("_captains/x"));
+    }
+}

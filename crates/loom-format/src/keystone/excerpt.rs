@@ -1,0 +1,171 @@
+//! The part of a large ledger that answers a query: the rows that match, and those that decide
+//! their standing and their order. It is a [`Ledger`] like any other, so the same rules answer.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
+use memchr::memmem::Finder;
+use rayon::prelude::*;
+use regex::bytes::Regex;
+
+use super::reading::{Lines, pieces};
+use super::{Ledger, Row, Trust};
+use crate::artifact::time::Zone;
+
+/// What is looked for.
+pub struct Sieve<'a> {
+    /// Found in the raw line of every row that is wanted, if that line is plain ASCII.
+    pub needle: Option<Regex>,
+    pub wants: &'a (dyn Fn(&Row) -> bool + Sync),
+    pub zone: Zone,
+}
+
+/// Where a line is: in which stretch of the file, at which byte of that, and as which of its lines.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Spot {
+    pub stretch: u32,
+    pub start: u32,
+    line: u32,
+}
+
+/// What is kept of one stretch of whole lines.
+#[derive(Default)]
+pub struct Sifted {
+    lines: usize,
+    /// The lines that are wanted, or are seen to be no rows.
+    wanted: Vec<Spot>,
+    /// Each line under the hash of every id that it has, supersedes or revokes.
+    links: Vec<(u32, Spot)>,
+}
+
+/// Ids that share a hash only bring in a row too many.
+fn hash(id: &[u8]) -> u32 {
+    FixedState::default().hash_one(id) as u32
+}
+
+fn links(row: &Row) -> impl Iterator<Item = u32> {
+    let ids = [&row.id].into_iter().chain(&row.terms.superseded).chain(&row.revokes);
+    let alias = row.is_legacy.then(|| hash(row.terms.id().as_bytes()));
+    ids.map(|id| hash(id.as_bytes())).chain(alias)
+}
+
+/// The id of a row and the one that it supersedes, if the line is laid out as loom writes it, has
+/// no other links, and has no text that reads differently from how it is spelled.
+fn plain_links(line: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
+    static FINDERS: LazyLock<[Finder<'static>; 3]> =
+        LazyLock::new(|| ["supersedes\"", "\"revokes\"", "  "].map(Finder::new));
+    let [supersedes, revokes, spaces] = &*FINDERS;
+    let up_to_quote = |text| memchr::memchr(b'"', text).map(|at| text.split_at(at));
+    let line = line.trim_ascii_end();
+    let (id, _) = up_to_quote(line.strip_prefix(b"{\"id\":\"")?)?;
+    let is_plain = |all, &byte: &u8| all & (b' '..=b'~').contains(&byte) & (byte != b'\\');
+    let rest = &line[supersedes.find(line)? + supersedes.needle().len()..];
+    let (old, rest) = match rest.strip_prefix(b":null") {
+        Some(rest) => (None, rest),
+        None => {
+            up_to_quote(rest.strip_prefix(b":\"")?).map(|(old, rest)| (Some(old), &rest[1..]))?
+        }
+    };
+    let is_all = rest.starts_with(b",\"v\":1,")
+        && line.ends_with(b"}")
+        && line.iter().fold(true, is_plain)
+        && supersedes
+            .find(rest)
+            .or_else(|| revokes.find(line))
+            .or_else(|| spaces.find(line))
+            .is_none();
+    is_all.then_some((id, old))
+}
+
+impl Sieve<'_> {
+    pub fn sift(&self, stretch: u32, bytes: &[u8]) -> Sifted {
+        let (mut sifted, mut start) = (Sifted::default(), 0);
+        let mut hits =
+            self.needle.iter().flat_map(|it| it.find_iter(bytes)).map(|it| it.start()).peekable();
+        for line in pieces(bytes, 0) {
+            let spot = Spot { stretch, start: start as u32, line: sifted.lines as u32 };
+            start += line.len();
+            let has_hit = std::iter::from_fn(|| hits.next_if(|&at| at < start)).count() > 0;
+            if let Some((id, old)) =
+                (self.needle.is_some() && !has_hit).then(|| plain_links(line)).flatten()
+            {
+                sifted.links.extend([id].into_iter().chain(old).map(|id| (hash(id), spot)));
+                sifted.lines += 1;
+                continue;
+            }
+            let mut read = Lines::default();
+            read.read(line);
+            sifted.lines += read.count;
+            sifted.links.extend(read.rows.iter().flat_map(|it| links(&it.1)).map(|id| (id, spot)));
+            let is_wanted =
+                !read.faults.is_empty() || read.rows.iter().any(|it| (self.wants)(&it.1));
+            sifted.wanted.extend(is_wanted.then_some(spot));
+        }
+        sifted.links.shrink_to_fit();
+        sifted
+    }
+
+    /// The excerpt, and how many lines the whole has. `read` gives the line at a spot.
+    pub fn excerpt<E>(
+        &self,
+        stretches: Vec<Sifted>,
+        trust: &Trust,
+        read: impl Fn(Spot) -> Result<Vec<u8>, E>,
+    ) -> Result<(Ledger, usize), E> {
+        let (mut index, mut pending, mut firsts) = (Vec::new(), Vec::new(), vec![0]);
+        index.reserve_exact(stretches.iter().map(|it| it.links.len()).sum());
+        for sifted in stretches {
+            firsts.push(firsts[firsts.len() - 1] + sifted.lines);
+            index.extend(sifted.links);
+            pending.extend(sifted.wanted);
+        }
+        index.par_sort_unstable_by_key(|link| link.0);
+        let (mut lines, mut seen, mut asked) =
+            (Lines::default(), HashSet::default(), HashSet::default());
+        let mut linked = |id: u32| {
+            let from = if asked.insert(id) {
+                index.partition_point(|link| link.0 < id)
+            } else {
+                index.len()
+            };
+            index[from..].iter().take_while(move |link| link.0 == id).map(|link| link.1)
+        };
+        // What a row follows matters only to order rows of one instant, and can be the whole ledger.
+        for follows in [false, true] {
+            if follows {
+                pending.extend(self.followed_in_ties(&lines).into_iter().flat_map(&mut linked));
+            }
+            while let Some(spot) = pending.pop() {
+                if !seen.insert(spot) {
+                    continue;
+                }
+                let known = lines.rows.len();
+                lines.count = firsts[spot.stretch as usize] + spot.line as usize;
+                lines.read(&read(spot)?);
+                for (_, row) in &lines.rows[known..] {
+                    let followed =
+                        row.follows.iter().filter(|_| follows).map(|id| hash(id.as_bytes()));
+                    pending.extend(links(row).chain(followed).flat_map(&mut linked));
+                }
+            }
+        }
+        drop(index);
+        lines.rows.sort_by_key(|row| row.0);
+        lines.faults.sort_by_key(|fault| fault.line);
+        Ok((Ledger::of_lines(lines, trust), firsts[firsts.len() - 1]))
+    }
+
+    /// What the rows so far follow, if two that are wanted share an instant.
+    fn followed_in_ties(&self, lines: &Lines) -> Vec<u32> {
+        let (rows, mut first) = (lines.rows.iter().map(|it| &it.1), HashMap::default());
+        let mut wanted = rows.clone().filter(|row| (self.wants)(row));
+        let has_tie =
+            wanted.any(|row| *first.entry(row.time(self.zone)).or_insert(&row.id) != &row.id);
+        rows.filter(|_| has_tie)
+            .flat_map(|row| &row.follows)
+            .map(|id| hash(id.as_bytes()))
+            .collect()
+    }
+}

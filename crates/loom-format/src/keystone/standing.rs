@@ -1,0 +1,166 @@
+//! What is in force, and in which order keystones came.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Ledger, Line, RowId};
+use crate::artifact::Code;
+use crate::artifact::time::Zone;
+use crate::reach::reach;
+
+/// All that is in force between one set of parties.
+pub struct Pair {
+    pub codes: Vec<Code>,
+    pub baseline: RowId,
+    /// The baseline first, then the newest first.
+    pub in_force: Vec<RowId>,
+}
+
+/// How a row stands now.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing<'a> {
+    /// Its signature does not count.
+    Unverified,
+    /// It is the revocation of the keystone with this id.
+    Revocation(&'a str),
+    Revoked,
+    /// It would supersede a sealed keystone, and awaits the Captain.
+    Contested,
+    /// By the keystone with this id, and perhaps by others.
+    Superseded(&'a str),
+    InForce,
+}
+
+impl Standing<'_> {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Unverified => "unverified",
+            Self::Revocation(_) => "revocation",
+            Self::Revoked => "revoked",
+            Self::Contested => "awaiting-captain",
+            Self::Superseded(_) => "superseded",
+            Self::InForce => "in-force",
+        }
+    }
+}
+
+impl Ledger {
+    pub fn standing(&self, place: RowId) -> Standing<'_> {
+        let successor = || self.replaced_by(place).iter().map(|&next| &*self[next].id).min();
+        match &self[place].revokes {
+            _ if self[place].is_unverified => Standing::Unverified,
+            Some(revoked) => Standing::Revocation(revoked),
+            None if self.revocation(place).is_some() => Standing::Revoked,
+            None if self.is_contested(place) => Standing::Contested,
+            None => successor().map_or(Standing::InForce, Standing::Superseded),
+        }
+    }
+
+    /// Whether a row is a keystone that stands, or stood until another superseded it.
+    pub fn has_effect(&self, place: RowId) -> bool {
+        self[place].revokes.is_none()
+            && !self[place].is_unverified
+            && !self.is_contested(place)
+            && self.revocation(place).is_none()
+    }
+
+    /// The keystones that have taken this one's place, directly or through rows with no effect.
+    pub fn replaced_by(&self, place: RowId) -> Vec<RowId> {
+        let mut later = reach(self.successors(place), |next| {
+            self.successors(next).filter(move |_| !self.has_effect(next))
+        });
+        later.retain(|&next| next != place && self.has_effect(next));
+        later
+    }
+
+    pub fn is_in_force(&self, place: RowId) -> bool {
+        self.has_effect(place) && self.replaced_by(place).is_empty()
+    }
+
+    /// A row's keys, with `in_force`.
+    pub fn keys(&self, place: RowId) -> serde_json::Map<String, serde_json::Value> {
+        let mut keys = self[place].keys();
+        keys.insert("in_force".into(), self.is_in_force(place).into());
+        keys
+    }
+
+    /// These keystones, and those that would fall with them because these have no effect.
+    pub fn displaced_with(&self, places: impl IntoIterator<Item = RowId>) -> Vec<RowId> {
+        reach(places, |old| self.predecessors(old).filter(move |_| !self.has_effect(old)))
+    }
+
+    /// The keystones that this one follows, supersedes or revokes.
+    pub fn parents(&self, place: RowId) -> impl Iterator<Item = RowId> + '_ {
+        let row = &self[place];
+        let ids = row.follows.iter().chain(&row.terms.superseded).chain(&row.revokes);
+        ids.filter_map(|id| self.get(id))
+    }
+
+    /// Sorts oldest first: by `stamped_at`, within one instant by descent, then by id.
+    pub fn sort_by_age(&self, places: &mut [RowId], zone: Zone) {
+        let (mut depths, has_cycle) = self.depths(places);
+        if has_cycle {
+            // Depths in a cycle depend on where it is entered, which line order must not decide.
+            places.sort_unstable_by_key(|&place| &self[place].id);
+            depths = self.depths(places).0;
+        }
+        places
+            .sort_by_cached_key(|&place| (self[place].time(zone), depths[&place], &self[place].id));
+    }
+
+    /// The length of the longest line of descent that ends in each row, and whether any is a cycle.
+    fn depths(&self, places: &[RowId]) -> (HashMap<RowId, u32>, bool) {
+        const OPEN: u32 = u32::MAX;
+        let (mut depths, mut has_cycle) = (HashMap::default(), false);
+        let mut pending: Vec<_> = places.iter().rev().map(|&place| (place, false)).collect();
+        while let Some((node, is_expanded)) = pending.pop() {
+            if is_expanded {
+                let above = self.parents(node).map(|parent| depths[&parent]);
+                let deepest = above
+                    .inspect(|&depth| has_cycle |= depth == OPEN)
+                    .filter(|&depth| depth != OPEN)
+                    .max();
+                depths.insert(node, deepest.map_or(0, |depth| depth + 1));
+            } else if let std::collections::hash_map::Entry::Vacant(unseen) = depths.entry(node) {
+                unseen.insert(OPEN);
+                pending.push((node, true));
+                pending.extend(self.parents(node).map(|parent| (parent, false)));
+            }
+        }
+        (depths, has_cycle)
+    }
+
+    /// Groups keystones in force by their parties, and finds each group's baseline.
+    pub fn pairs(&self, in_force: impl Iterator<Item = RowId>, zone: Zone) -> Vec<Pair> {
+        let mut groups: BTreeMap<Vec<Code>, Vec<RowId>> = BTreeMap::new();
+        for place in in_force {
+            groups.entry(self[place].terms.codes()).or_default().push(place);
+        }
+        let pair = |(codes, mut in_force): (Vec<Code>, Vec<RowId>)| {
+            let sealed = in_force.iter().filter(|&&place| self[place].is_sealed);
+            let sealed_topics: HashSet<&str> =
+                sealed.map(|&place| &*self[place].terms.topic).collect();
+            let yields = |place: RowId| {
+                !self[place].is_sealed && sealed_topics.contains(&*self[place].terms.topic)
+            };
+            let leaders = in_force.iter().filter(|&&place| !yields(place));
+            let parents = leaders.flat_map(|&place| self.parents(place));
+            let earlier: HashSet<RowId> =
+                reach(parents, |at| self.parents(at)).into_iter().collect();
+            in_force.sort_by_cached_key(|&place| {
+                (!yields(place), !earlier.contains(&place), self[place].time(zone), &self[place].id)
+            });
+            in_force.reverse();
+            Pair { codes, baseline: in_force[0], in_force }
+        };
+        groups.into_iter().map(pair).collect()
+    }
+
+    /// The keystones in force on a line if there are several, with the one that counts first.
+    pub fn fork(&self, line: &Line, zone: Zone) -> Option<Vec<RowId>> {
+        let in_force: Vec<RowId> = self.on_line(line).filter(|&at| self.is_in_force(at)).collect();
+        let forked = (in_force.len() > 1).then_some(in_force)?;
+        self.pairs(forked.into_iter(), zone).pop().map(|pair| pair.in_force)
+    }
+}

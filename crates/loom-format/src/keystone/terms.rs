@@ -1,0 +1,98 @@
+//! What a keystone's id commits to.
+
+use std::borrow::Cow;
+
+use crate::artifact::{Code, Mode, Stamp};
+use crate::text::{sha256, tidy};
+
+/// The party codes and topic along which keystones supersede each other.
+pub type Line = (Vec<Code>, String);
+
+/// Everything that the digest covers, in the forms that a row stores.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Terms {
+    /// The joint's file name.
+    pub name: String,
+    /// Full ids, sorted.
+    pub parties: Vec<String>,
+    pub agreement: String,
+    pub mode: Mode,
+    pub topic: String,
+    /// Ids, sorted.
+    pub superseded: Vec<String>,
+}
+
+/// Whether a text is printable ASCII that [`tidy`] would leave as it is.
+pub(super) fn is_plain(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    // Without early exits, these compile to vector instructions.
+    let is_printable = bytes.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte));
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let has_gap = pairs.fold(false, |any, (&one, &next)| any | ((one == b' ') & (next == b' ')));
+    is_printable && !has_gap && !text.starts_with(' ') && !text.ends_with(' ')
+}
+
+/// A topic in the form that counts: tidy, and in lower case.
+pub(super) fn folded(topic: Cow<'_, str>) -> Cow<'_, str> {
+    if is_plain(&topic) && !topic.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        topic
+    } else {
+        tidy(&topic.to_lowercase()).into()
+    }
+}
+
+/// Compact JSON, in a buffer that seldom has to grow.
+pub(super) fn compact(value: &impl serde::Serialize) -> String {
+    let mut json = Vec::with_capacity(1000);
+    serde_json::to_writer(&mut json, value).expect("texts and lists can be written");
+    String::from_utf8(json).expect("JSON is UTF-8")
+}
+
+impl Terms {
+    /// The bytes that are hashed. `serde_json` escapes strings exactly as RFC 8785 does.
+    pub(super) fn preimage(&self, kind: &str, ids: &[String]) -> String {
+        let agreement: Cow<'_, str> = if is_plain(&self.agreement) {
+            (&self.agreement).into()
+        } else {
+            tidy(&self.agreement).into()
+        };
+        let (mode, topic) = (self.mode.as_str(), folded((&self.topic).into()));
+        compact(&("loom/1", kind, &self.name, &self.parties, agreement, mode, topic, ids))
+    }
+
+    pub fn digest(&self) -> String {
+        sha256(self.preimage("keystone", &self.superseded).as_bytes())
+    }
+
+    pub fn id(&self) -> String {
+        self.id_of(&self.digest())
+    }
+
+    /// The id of the row that revokes the keystone `revoked`, which has these terms.
+    pub(super) fn revocation_id(&self, revoked: &str) -> String {
+        self.id_of(&sha256(self.preimage("revoke", &[revoked.to_owned()]).as_bytes()))
+    }
+
+    fn id_of(&self, digest: &str) -> String {
+        ["AXM-K-", &self.stamp().moment.digits(), "-", &digest[..10]].concat()
+    }
+
+    /// The joint's stamp. A row without `v` may name a file that has none, and gets a fixed one.
+    pub fn stamp(&self) -> Stamp {
+        Stamp::parse(&self.name)
+            .or_else(|_| Stamp::parse("AXM-COORD-A000-01-01-00-00-keystone.md"))
+            .expect("the fallback is a stamp")
+    }
+
+    /// The parties' codes, sorted.
+    pub fn codes(&self) -> Vec<Code> {
+        let mut codes: Vec<Code> =
+            self.parties.iter().filter_map(|id| Code::of_party(id)).collect();
+        codes.sort_unstable();
+        codes
+    }
+
+    pub fn line(&self) -> Line {
+        (self.codes(), self.topic.clone())
+    }
+}

@@ -1,0 +1,147 @@
+//! Rules, and the findings that they raise.
+
+mod catalog;
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+pub use catalog::Rule;
+
+use crate::text::Flaw;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// All that the manual says of one rule.
+#[derive(Serialize)]
+pub struct Explanation {
+    #[serde(rename = "rule")]
+    pub name: &'static str,
+    pub severity: Severity,
+    pub summary: &'static str,
+    pub reason: &'static str,
+    pub bad: &'static str,
+    pub good: &'static str,
+}
+
+impl Rule {
+    pub fn name(self) -> &'static str {
+        self.explanation().name
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::ALL.iter().map(|rule| rule.name())
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let name = crate::text::keyword(name).replace('_', "-");
+        Self::ALL.iter().copied().find(|rule| rule.name() == name)
+    }
+
+    /// This rule, broken at a line of a file or by the file as a whole.
+    pub fn fault(
+        self,
+        line: impl Into<Option<usize>>,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Fault {
+        Fault { line: line.into(), rule: self, message: message.into(), help: help.into() }
+    }
+
+    /// A reader's flaw under this rule, or under `too-large` if it is about a limit.
+    pub fn flaw(self, flaw: Flaw) -> Fault {
+        let rule = if flaw.too_large { Self::TooLarge } else { self };
+        rule.fault(flaw.line, flaw.message, flaw.help)
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// A broken rule, before the root's settings give it a severity.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub line: Option<usize>,
+    pub rule: Rule,
+    pub message: String,
+    pub help: String,
+}
+
+/// A fault as it is reported. Findings sort by file, then line.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Finding {
+    pub path: String,
+    pub line: Option<usize>,
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub help: String,
+}
+
+impl Finding {
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// The warnings that a root has raised to errors or turned off (`None`).
+#[derive(Clone, Debug, Default)]
+pub struct Levels(pub BTreeMap<Rule, Option<Severity>>);
+
+impl Levels {
+    fn severity(&self, rule: Rule) -> Option<Severity> {
+        self.0.get(&rule).copied().unwrap_or(Some(rule.explanation().severity))
+    }
+
+    pub fn is_error(&self, fault: &Fault) -> bool {
+        self.severity(fault.rule) == Some(Severity::Error)
+    }
+
+    pub fn finding(&self, path: &str, fault: Fault) -> Option<Finding> {
+        let Fault { line, rule, message, help } = fault;
+        let severity = self.severity(rule)?;
+        Some(Finding { path: path.to_owned(), line, rule, severity, message, help })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Run with `LOOM_BLESS=1` to write the page anew.
+    #[test]
+    fn the_rules_page_is_made_from_the_catalog() {
+        let mut page = "# Rules\n\nEvery finding names one of these, and `loom explain RULE` \
+            prints its entry. `rules:` in `loom.yaml` can\nraise a warning to `error` or turn it \
+            `off`. This page is made from `src/rule/catalog.rs` by\n`LOOM_BLESS=1 cargo test \
+            rules_page`.\n"
+            .to_owned();
+        for rule in Rule::ALL {
+            let Explanation { name, severity, summary, reason, bad, good } = rule.explanation();
+            page += &format!("\n## {name}\n\n**{}.** {summary} {reason}\n\n", severity.as_str());
+            page += &format!("```text\n# raises it\n{bad}\n\n# does not\n{good}\n```\n");
+        }
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/rules.md");
+        if std::env::var_os("LOOM_BLESS").is_some() {
+            std::fs::write(path, &page).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap(), page);
+    }
+}

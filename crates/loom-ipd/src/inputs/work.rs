@@ -1,0 +1,95 @@
+//! Reads what tasks T-08, T-09 and T-10 work on in place of one stream.
+
+use serde_json::json;
+
+use super::{Parts, Reader, Work};
+use crate::interpretation::Request;
+use crate::signal::Named;
+use crate::wording::quote;
+use crate::{Audit, Task, audit, envelope, lineage};
+use loom_format::text::{Flaw, document};
+
+pub(super) fn is_report(text: &str) -> bool {
+    document::json(text).is_ok_and(|tree| audit::is_report(&tree))
+}
+
+impl Reader<'_> {
+    pub(super) fn work(&mut self, name: &str, task: Task, parts: &mut Parts) -> Work {
+        if task != Task::MultiSubstrate && !parts.signal.members.is_empty() {
+            parts
+                .signal
+                .remarks
+                .push("The key `substrates` was ignored; only T-09 reads it.".into());
+        }
+        let work = match task {
+            Task::Audit => self.audits(name, parts),
+            Task::MultiSubstrate => self.substrates(name, parts),
+            Task::LineageTrace => self.lineage(name, parts),
+            _ => Ok(Work::Own),
+        };
+        work.unwrap_or_else(Work::Refused)
+    }
+
+    fn audits(&mut self, name: &str, parts: &Parts) -> Result<Work, Vec<Request>> {
+        let own = self.settings.own_report.clone().filter(|it| self.files.read(it).is_ok());
+        let own = own.map(|name| Named { name, line: None });
+        let named = &parts.signal.reports;
+        let reports = if named.is_empty() { own.as_slice() } else { named };
+        if reports.is_empty() {
+            let help = "list `interpretation.json` files under `reports`, or run `loom ipd audit`";
+            return Err(vec![
+                self.refuse(name, Flaw::new(None, "T-08 has no saved report to read", help)),
+            ]);
+        }
+        let mut audits = Vec::new();
+        for report in reports {
+            let before = self.trail.len();
+            let text = self.named(name, report).map_err(|request| vec![request])?.text;
+            // Only the outcome counts, or two audits of each other would never come to rest.
+            self.trail.truncate(before);
+            self.held -= text.len() as u64;
+            if document::json(&text).is_ok_and(|tree| tree["task"] == Task::Audit.id()) {
+                let message = format!("{} is itself an audit", quote(&report.name));
+                let flaw = Flaw::new(report.line, message, "name the reports that it read");
+                return Err(vec![self.refuse(name, flaw)]);
+            }
+            audits.push(Audit::of(&report.name, text.as_bytes()));
+        }
+        self.trail.push(json!(audits).to_string());
+        Ok(Work::Audit(audits))
+    }
+
+    fn substrates(&mut self, name: &str, parts: &mut Parts) -> Result<Work, Vec<Request>> {
+        let whole = &mut parts.signal;
+        let has_stream = whole.has_inline() || whole.stream_file.is_some();
+        let fault = if whole.members.is_empty() {
+            Some("T-09 has no `substrates`")
+        } else if whole.has_envelope() || self.settings.envelope.is_some() {
+            Some("an envelope stands outside `substrates`, which may not share fields")
+        } else {
+            has_stream.then_some("a stream stands outside `substrates`")
+        };
+        if let Some(message) = fault {
+            let help = "give each item of `substrates` its own `envelope` and stream";
+            return Err(vec![self.refuse(name, Flaw::new(None, message, help))]);
+        }
+        let member = |signal| {
+            let mut parts = self.with_envelope(name, signal);
+            parts.stream_file = self.stream(name, &parts.signal, &[]);
+            parts
+        };
+        Ok(Work::Substrates(whole.members.drain(..).map(member).collect()))
+    }
+
+    fn lineage(&mut self, name: &str, parts: &Parts) -> Result<Work, Vec<Request>> {
+        let (file, answers) = parts.answers.as_ref().map_err(Vec::clone)?;
+        let Some(declared) = envelope::lineage(answers) else {
+            let help = "list the upstream sources, or write `lineage: []` for none";
+            let request = self.refuse(file, Flaw::new(None, "`lineage` is unresolved", help));
+            return Err(vec![Request { field: Some("lineage"), ..request }]);
+        };
+        let map = lineage::trace(name, declared, self.files);
+        self.trail.push(json!(map).to_string());
+        Ok(Work::Lineage(map))
+    }
+}

@@ -1,0 +1,182 @@
+//! The result of a pass, in the shape of `interpretation.json`.
+//!
+//! This is a stored format: add keys, but never rename, remove or retype one.
+
+use serde::{Serialize, Serializer};
+
+use super::audit::Audit;
+use super::envelope::{Envelope, Resolution};
+use super::guardian::Entry;
+use super::invariants::Check;
+use super::lineage::Link;
+use super::operators::Stream;
+use super::selection::{Findings, Suppression};
+use super::signal::Config;
+use super::task::Task;
+use loom_format::text::Flaw;
+
+/// The annotation that every result carries, whatever its status.
+pub(super) const NOTES: &str = "Structural interpretation only; no semantic inference.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Complete,
+    /// The pass stopped, and says what it needs.
+    Halted,
+    /// An invariant is violated, so the operators' output is kept back.
+    Withheld,
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Complete => "complete",
+            Self::Halted => "halted",
+            Self::Withheld => "withheld",
+        }
+    }
+}
+
+impl Serialize for Status {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.as_str())
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Interpretation {
+    pub(super) format: u32,
+    pub(super) task: Task,
+    pub(super) status: Status,
+    pub(super) summary: String,
+    pub(super) signal: String,
+    pub(super) signal_id: Option<String>,
+    pub(super) raw_query: Option<String>,
+    pub(super) inputs_sha256: String,
+    pub(super) requests: Vec<Request>,
+    pub(super) envelope: Option<Envelope>,
+    pub(super) envelope_sha256: Option<String>,
+    pub(super) unresolved: Vec<&'static str>,
+    pub(super) stream: Option<StreamFacts>,
+    /// The stream itself, for the plot.
+    #[serde(skip)]
+    pub(super) samples: Option<Stream>,
+    pub(super) settings: Option<Config>,
+    #[serde(serialize_with = "first_causes")]
+    pub(super) suppressed: Vec<Suppression>,
+    #[serde(flatten, serialize_with = "outcomes_and_details")]
+    pub(super) invariants: Vec<Check>,
+    #[serde(flatten)]
+    pub(super) findings: Findings,
+    pub(super) remarks: Vec<String>,
+    pub(super) drift_log: Vec<Entry>,
+    pub(super) timestamp: String,
+    pub(super) handoffs: Vec<serde_json::Value>,
+    /// T-09: each substrate's own result.
+    pub(super) substrates: Option<Vec<Interpretation>>,
+    /// T-10.
+    pub(super) lineage_map: Option<Vec<Link>>,
+    /// T-08.
+    pub(super) audit: Option<Vec<Audit>>,
+    /// The report's other files: the one for people, then the plots.
+    pub(super) files: Vec<String>,
+    notes: &'static str,
+}
+
+/// One thing that a halted pass asks for.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Request {
+    /// The probe field, where the request is about one.
+    pub(super) field: Option<&'static str>,
+    pub(super) file: String,
+    pub(super) line: Option<usize>,
+    pub(super) cause: String,
+    pub(super) remedy: String,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct StreamFacts {
+    pub(super) file: String,
+    pub(super) column: Option<String>,
+    /// `numeric` or `symbolic`.
+    pub(super) kind: &'static str,
+    /// Gaps included.
+    pub(super) length: usize,
+    pub(super) gaps: usize,
+}
+
+impl Request {
+    pub(super) fn new(file: &str, flaw: Flaw) -> Self {
+        let Flaw { line, message: cause, help: remedy, .. } = flaw;
+        Self { field: None, file: file.to_owned(), line, cause, remedy }
+    }
+
+    pub(super) fn each(file: &str, flaws: Vec<Flaw>) -> Vec<Self> {
+        flaws.into_iter().map(|flaw| Self::new(file, flaw)).collect()
+    }
+}
+
+impl Interpretation {
+    /// A result with nothing in it yet. It is halted until a pass says otherwise.
+    pub(super) fn new(task: Task, signal: &str, inputs_sha256: &str, timestamp: &str) -> Self {
+        Self {
+            format: 1,
+            task,
+            status: Status::Halted,
+            summary: String::new(),
+            signal: signal.to_owned(),
+            signal_id: None,
+            raw_query: None,
+            inputs_sha256: inputs_sha256.to_owned(),
+            requests: Vec::new(),
+            envelope: None,
+            envelope_sha256: None,
+            unresolved: Vec::new(),
+            stream: None,
+            samples: None,
+            settings: None,
+            suppressed: Vec::new(),
+            invariants: Vec::new(),
+            findings: Findings::default(),
+            remarks: Vec::new(),
+            drift_log: Vec::new(),
+            timestamp: timestamp.to_owned(),
+            handoffs: Vec::new(),
+            substrates: None,
+            lineage_map: None,
+            audit: None,
+            files: Vec::new(),
+            notes: NOTES,
+        }
+    }
+
+    /// Asks for something of the signal itself.
+    pub(super) fn ask(&mut self, flaw: Flaw) {
+        self.requests.push(Request::new(&self.signal, flaw));
+    }
+
+    pub(super) fn substrate(&self) -> Option<&str> {
+        match self.envelope.as_ref()?.fields().find(|(field, _)| field.name == "substrate")? {
+            (_, Resolution::Text(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(super) fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every key is a string") + "\n"
+    }
+}
+
+fn first_causes<S: Serializer>(suppressed: &[Suppression], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(suppressed.iter().map(|it| (it.operator, it.released_by)))
+}
+
+fn outcomes_and_details<S: Serializer>(checks: &[Check], out: S) -> Result<S::Ok, S::Error> {
+    let table = |value: fn(&Check) -> &str| -> serde_json::Value {
+        checks.iter().map(|check| (check.invariant.as_str(), value(check))).collect()
+    };
+    out.collect_map([
+        ("invariants", table(|check| check.outcome.as_str())),
+        ("invariant_details", table(|check| &check.detail)),
+    ])
+}

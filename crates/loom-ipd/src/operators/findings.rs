@@ -1,0 +1,179 @@
+//! What the operators report. Positions count from 0, and every number is finite.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+/// A set of non-overlapping windows that resemble one of them, the representative.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Pattern {
+    /// The representative as it stands in the raw stream.
+    pub pattern: Motif,
+    /// Where the representative starts.
+    pub position: usize,
+    /// Where each member starts, ascending, the representative included.
+    pub positions: Vec<usize>,
+    /// The least and the greatest similarity of another member to the representative.
+    pub similarity_range: [f64; 2],
+    /// How many pairs of windows would match as well as the best one if the order were random.
+    pub expected_by_chance: f64,
+}
+
+/// The content of one window.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Motif {
+    Numeric(Vec<f64>),
+    Symbolic(Vec<String>),
+}
+
+impl Motif {
+    /// The window size.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Numeric(values) => values.len(),
+            Self::Symbolic(symbols) => symbols.len(),
+        }
+    }
+}
+
+/// The fundamental period, in samples. Without one, the confidence is 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct Periodicity {
+    #[serde(serialize_with = "whole_if_possible")]
+    pub period: Option<f64>,
+    pub confidence: f64,
+}
+
+fn whole_if_possible<S: Serializer>(period: &Option<f64>, out: S) -> Result<S::Ok, S::Error> {
+    match *period {
+        Some(period) if period.fract() == 0.0 => out.serialize_u64(period as u64),
+        Some(period) => out.serialize_f64(period),
+        None => out.serialize_none(),
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct LocalSymmetry {
+    /// The share of the stream that is symmetric, weighted by strength.
+    pub symmetry_score: f64,
+    /// In stream order, and not overlapping.
+    pub regions: Vec<Region>,
+}
+
+/// A symmetric stretch. It prints and serializes as `mirror:10-25`, both ends included.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Region {
+    pub kind: SymmetryKind,
+    pub start: usize,
+    /// The last index inside the region.
+    pub end: usize,
+    /// From 0 to 1.
+    pub strength: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SymmetryKind {
+    /// The same when read backwards.
+    Mirror,
+    /// The same when turned by half a circle about its centre.
+    Point,
+}
+
+impl fmt::Display for SymmetryKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Mirror => "mirror",
+            Self::Point => "point",
+        })
+    }
+}
+
+impl fmt::Display for Region {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}-{}", self.kind, self.start, self.end)
+    }
+}
+
+impl Serialize for Region {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Topology {
+    pub transitions: Vec<Transition>,
+    pub segments: Vec<Segment>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Transition {
+    #[serde(rename = "type")]
+    pub kind: TransitionKind,
+    /// The first index of the new segment.
+    pub location: usize,
+    pub confidence: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TransitionKind {
+    Level,
+    Slope,
+    Variance,
+    /// The variance is gone.
+    Collapse,
+    /// One symbol gives way to another.
+    Symbol,
+}
+
+impl fmt::Display for TransitionKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Level => "level",
+            Self::Slope => "slope",
+            Self::Variance => "variance",
+            Self::Collapse => "collapse",
+            Self::Symbol => "symbol",
+        })
+    }
+}
+
+impl Serialize for TransitionKind {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+/// The stretch between two transitions.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Segment {
+    pub start: usize,
+    /// The last index inside the segment.
+    pub end: usize,
+    /// `S0`, `S1`, … in order of first appearance; in a symbolic stream, the symbol.
+    pub state: String,
+    /// Absent in a symbolic stream.
+    #[serde(flatten)]
+    pub fit: Option<SegmentFit>,
+}
+
+/// The line through a segment, in the raw stream's units.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct SegmentFit {
+    /// The line's height at the middle of the segment.
+    pub mean: f64,
+    /// Per sample.
+    pub slope: f64,
+    /// The standard deviation about the line.
+    pub deviation: f64,
+}
+
+/// How often one state is followed by another.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Edge {
+    pub from: String,
+    pub to: String,
+    pub count: usize,
+}

@@ -1,0 +1,112 @@
+//! `pattern`: sets of windows that resemble each other.
+
+mod chance;
+mod kernel;
+mod progress;
+mod screen;
+mod search;
+#[cfg(test)]
+mod tests;
+mod windows;
+
+use std::cell::LazyCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{DEFAULT_WINDOW_SIZES, Motif, Pattern, Prepared, stats};
+use chance::Chance;
+use kernel::Kernel;
+pub use progress::Progress;
+use windows::{Series, Windows};
+
+/// Similarities this close count as equal, so that rounding never decides a result.
+const TIE: f64 = 1e-9;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Metric {
+    #[default]
+    Cosine,
+    Euclidean,
+    Correlation,
+}
+
+#[derive(Debug, Clone)]
+pub struct PatternSettings {
+    pub window_sizes: Option<Vec<usize>>,
+    pub metric: Metric,
+    pub min_similarity: f64,
+    pub min_repetition: usize,
+    /// The most that the means of any two members may differ, on the normalized stream.
+    pub max_drift: Option<f64>,
+    /// For each window size.
+    pub max_sets: usize,
+    pub progress: Option<Arc<Progress>>,
+}
+
+impl Default for PatternSettings {
+    fn default() -> Self {
+        Self {
+            window_sizes: None,
+            metric: Metric::default(),
+            min_similarity: 0.8,
+            min_repetition: 2,
+            max_drift: None,
+            max_sets: 5,
+            progress: None,
+        }
+    }
+}
+
+/// Finds the sets of each window size, smallest size first and best set first.
+pub fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {
+    pattern_with(Kernel::fastest(), stream, settings)
+}
+
+fn pattern_with(kernel: Kernel, stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {
+    let series = Series::new(stream, settings.metric);
+    let chance = LazyCell::new(|| Chance::new(&series));
+    let mut patterns = Vec::new();
+    let sizes = window_sizes(settings.window_sizes.as_deref(), series.values.len());
+    let progress = settings.progress.clone().unwrap_or_default();
+    progress.start(sizes.len());
+    for (index, size) in sizes.into_iter().enumerate() {
+        let windows = Windows::new(&series, size);
+        for set in search::find_sets(kernel, &windows, settings, &progress) {
+            let expected = chance.expected_pairs(&windows, set.similarity_range[1]);
+            patterns.push(Pattern {
+                pattern: motif(stream, set.representative..set.representative + size),
+                position: set.representative,
+                positions: set.positions,
+                similarity_range: set.similarity_range.map(|end| stats::round_decimals(end, 6)),
+                expected_by_chance: stats::round_digits(expected, 3),
+            });
+        }
+        progress.finish_sizes(index + 1);
+    }
+    patterns
+}
+
+fn window_sizes(configured: Option<&[usize]>, length: usize) -> Vec<usize> {
+    let fits = |size: &usize| (2..=length / 2).contains(size);
+    let mut sizes = configured.unwrap_or(&DEFAULT_WINDOW_SIZES).to_vec();
+    if configured.is_none() && !sizes.iter().any(fits) {
+        sizes.push(length / 3);
+    }
+    sizes.retain(fits);
+    sizes.sort_unstable();
+    sizes.dedup();
+    sizes
+}
+
+fn motif(stream: &Prepared, span: Range<usize>) -> Motif {
+    match stream {
+        Prepared::Numeric(numbers) => Motif::Numeric(numbers.raw[span].to_vec()),
+        Prepared::Symbolic(symbols) => {
+            let codes = symbols.codes[span].iter().flatten();
+            Motif::Symbolic(codes.map(|&code| symbols.names[code as usize].clone()).collect())
+        }
+    }
+}

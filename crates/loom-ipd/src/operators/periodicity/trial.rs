@@ -1,0 +1,149 @@
+//! Weighs one proposed cycle against the stream having none.
+
+use std::f64::consts::PI;
+
+use super::cycle::{self, Cycle, Shape};
+use super::{ROUNDING, noise};
+use crate::operators::stats::{self, ln_beta_cdf, square};
+
+/// A cycle that leaves less than this share of the variance needs no model of the rest.
+const CLEAN: f64 = 0.01;
+/// Under this many cycles, a fit alone does not show that the stream repeats.
+const FEW_CYCLES: f64 = 5.0;
+/// The share of a smooth curve's variance that a cycle in it must explain.
+const LEAST_IN_A_CURVE: f64 = 0.1;
+
+/// The stream without its trend. Cycles in stationary noise are fitted best to the levels, and
+/// cycles on a wandering baseline to the steps between them.
+pub(super) struct View {
+    pub(super) values: Vec<f64>,
+    pub(super) differenced: bool,
+    pub(super) variance: f64,
+}
+
+impl View {
+    /// Without the first sample, so that both views predict the same ones.
+    pub(super) fn levels(values: &[f64]) -> Self {
+        Self::new(values[1..].to_vec(), false)
+    }
+
+    pub(super) fn steps(values: &[f64]) -> Self {
+        Self::new(values.windows(2).map(|pair| pair[1] - pair[0]).collect(), true)
+    }
+
+    fn new(mut values: Vec<f64>, differenced: bool) -> Self {
+        cycle::remove_trend(&mut values, !differenced);
+        let variance = stats::mean_and_variance(&values).1;
+        Self { values, differenced, variance }
+    }
+
+    /// The autocorrelation one period apart.
+    fn echo(&self, period: f64) -> f64 {
+        let later = &self.values[period.round() as usize..];
+        let products: f64 = self.values.iter().zip(later).map(|(a, b)| a * b).sum();
+        products / (later.len() as f64 * self.variance)
+    }
+
+    /// The variance of the steps of the stream that `values` stands for.
+    fn roughness(&self, values: &[f64]) -> f64 {
+        let energy: f64 = if self.differenced {
+            values.iter().copied().map(square).sum()
+        } else {
+            values.windows(2).map(|pair| square(pair[1] - pair[0])).sum()
+        };
+        energy / values.len() as f64
+    }
+}
+
+/// One cycle fitted to one view. Evidence is `-ln` of the chance that noise fits as well.
+pub(super) struct Trial {
+    pub(super) period: f64,
+    /// Of each harmonic, as it shows in the view.
+    powers: Vec<f64>,
+    differenced: bool,
+    freedom: f64,
+    pub(super) explained: f64,
+    pub(super) evidence: f64,
+    /// Against no model of the noise at all. It decides once any fit is `clean`, since an
+    /// autoregression predicts a pure sine perfectly and leaves the usual evidence nothing to see.
+    pub(super) plain_evidence: f64,
+    pub(super) clean: bool,
+    /// What both kinds of evidence have paid for the choice of this shape.
+    pub(super) ln_rivals: f64,
+}
+
+impl Trial {
+    /// The power of each harmonic in the stream itself: differencing weakens the slow ones.
+    pub(super) fn level_powers(&self) -> Vec<f64> {
+        let gain = |harmonic: usize| square((PI * harmonic as f64 / self.period).sin());
+        let in_levels = |(harmonic, &power): (usize, &f64)| {
+            if self.differenced { power / gain(harmonic) } else { power }
+        };
+        (1..).zip(&self.powers).map(in_levels).collect()
+    }
+
+    /// Whether the lines that a period `times` shorter lacks stand well out of the residual.
+    pub(super) fn adds_to_harmonic(&self, times: usize) -> bool {
+        let shared: f64 = self.powers.iter().skip(times - 1).step_by(times).sum();
+        let added = self.explained * (1.0 - shared / self.powers.iter().sum::<f64>());
+        let lines = (self.powers.len() - self.powers.len() / times) as f64;
+        let by_chance = (1.0 - self.explained) * 2.0 * lines / self.freedom;
+        added > by_chance * (2.0 + 2.0 / lines)
+    }
+}
+
+/// How well the stream is predicted with no cycle.
+pub(super) struct Baseline {
+    samples: f64,
+    floor: f64,
+    variance: f64,
+    smooth: bool,
+}
+
+impl Baseline {
+    pub(super) fn new(views: &[View; 2], samples: usize) -> Self {
+        let floor = ROUNDING.max(1e-8 * views[1].variance);
+        let variances = views.iter().map(|view| noise::innovation_variance(&view.values, floor));
+        let variance = variances.fold(f64::INFINITY, f64::min);
+        Self {
+            samples: samples as f64,
+            floor,
+            variance,
+            smooth: variance < CLEAN * views[1].variance,
+        }
+    }
+
+    pub(super) fn try_out(&self, view: &View, shape: Shape) -> Option<Trial> {
+        let Cycle { period, powers, residual } = shape.fit(view)?;
+        let freedom = self.samples - shape.parameters() - 2.0;
+        if freedom < 3.0 {
+            return None;
+        }
+        let ln_rivals = shape.rivals(self.samples).ln();
+        let evidence =
+            |ratio: f64| -ln_beta_cdf(ratio, freedom / 2.0, shape.parameters() / 2.0) - ln_rivals;
+        let left = residual.iter().copied().map(square).sum::<f64>() / residual.len() as f64;
+        let rough = view.roughness(&residual).max(self.floor) / view.roughness(&view.values);
+        let clean = rough < CLEAN && left < CLEAN * view.variance;
+        let explained = (1.0 - left / view.variance).max(0.0);
+        // A few long waves can fit one bump or bend, but then one lap does not resemble the next.
+        if self.samples < FEW_CYCLES * period && view.echo(period) < explained / 3.0 && !clean {
+            return None;
+        }
+        // In a smooth curve there is no noise to test against, and any ripple gains a little.
+        if self.smooth && explained < LEAST_IN_A_CURVE {
+            return None;
+        }
+        Some(Trial {
+            period,
+            powers,
+            differenced: view.differenced,
+            freedom,
+            explained,
+            evidence: evidence(noise::innovation_variance(&residual, self.floor) / self.variance),
+            plain_evidence: evidence(rough),
+            ln_rivals,
+            clean,
+        })
+    }
+}

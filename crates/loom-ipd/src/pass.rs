@@ -1,0 +1,303 @@
+//! The order of a pass: A, then B, then C, with D before and after.
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::guardian::{self, Entry};
+use super::handoff::{self, Class};
+use super::inputs::{Inputs, Parts, Work};
+use super::interpretation::{Interpretation, Request, Status, StreamFacts};
+use super::invariants::{self, Check, Outcome};
+use super::operators::Stream;
+use super::selection::{self, Findings};
+use super::task::Task;
+use super::wording::{list, quote};
+use super::{Audit, Standing, contract, drift, envelope, reference, stream, summary};
+use loom_format::text::Flaw;
+
+pub(super) fn make(inputs: &Inputs) -> Interpretation {
+    let mut result = blank(inputs);
+    match &inputs.parts {
+        Ok(parts) if admit(&mut result, parts, inputs.standing) => match &inputs.work {
+            Work::Own => {
+                interrogate(&mut result, parts, inputs);
+                operate(&mut result, parts, inputs);
+            }
+            Work::Substrates(members) => integrate(&mut result, members, inputs),
+            Work::Lineage(map) => {
+                result.lineage_map = Some(map.clone());
+                result.status = Status::Complete;
+            }
+            Work::Audit(audits) => review(&mut result, audits),
+            Work::Refused(requests) => result.requests.clone_from(requests),
+        },
+        Ok(_) => {}
+        Err(requests) => result.requests.clone_from(requests),
+    }
+    conclude(result)
+}
+
+fn blank(inputs: &Inputs) -> Interpretation {
+    Interpretation::new(inputs.task, &inputs.name, inputs.fingerprint(), &inputs.timestamp)
+}
+
+/// Class D, before anything runs.
+fn admit(result: &mut Interpretation, parts: &Parts, standing: Standing) -> bool {
+    let signal = &parts.signal;
+    result.signal_id.clone_from(&signal.id);
+    result.raw_query.clone_from(&signal.raw_query);
+    let flagged = || {
+        let message = "the handoff package is marked `violation_flagged`";
+        let flaw = Flaw::new(None, message, "resolve the violation, and fill the envelope again");
+        signal.is_flagged.then(|| (vec![Entry::halt("invariant", message.into())], flaw))
+    };
+    if let Some((entries, flaw)) = drift::rejection(&signal.anchor, standing).or_else(flagged) {
+        result.drift_log.extend(entries);
+        result.ask(flaw);
+        return false;
+    }
+    result.remarks.clone_from(&signal.remarks);
+    true
+}
+
+/// Class A. Envelope and stream are both read even if one halts, so that the author learns all
+/// that is needed.
+fn interrogate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
+    let mut config = parts.signal.config.clone();
+    if let Some(only) = inputs.task.only_operator() {
+        if !config.select.contains(&only) {
+            let (task, name) = (inputs.task.id(), only.name());
+            let message = format!("{task} runs `{name}`, which `query.select` leaves out");
+            result.ask(Flaw::new(None, message, "select it, or choose another task"));
+        }
+        config.select = vec![only];
+    }
+    result.settings = Some(config);
+    match reference::missing(inputs.task, parts) {
+        Some(flaw) => result.ask(flaw),
+        None => fill_envelope(result, parts, &inputs.substrates),
+    }
+    if let Some(flaw) = reference::changed(inputs.task, parts, result.envelope_sha256.as_deref()) {
+        result.drift_log.push(Entry::halt("envelope_integrity", flaw.message.clone()));
+        result.ask(flaw);
+    }
+    if inputs.task != Task::EnvelopeOnly {
+        result.samples = read_stream(result, parts);
+    } else if result.requests.is_empty() {
+        result.invariants.iter_mut().for_each(|it| it.detail = "no operator ran".into());
+        result.status = Status::Complete;
+    }
+}
+
+fn fill_envelope(result: &mut Interpretation, parts: &Parts, substrates: &[String]) {
+    let (file, answers) = match &parts.answers {
+        Ok(found) => found,
+        Err(requests) => return result.requests.extend_from_slice(requests),
+    };
+    let (envelope, mut requests) = envelope::resolve(file, answers, substrates);
+    if parts.is_bare {
+        let stem = file.rsplit_once('.').map_or(file.as_str(), |(stem, _)| stem);
+        let home = quote(&format!("{stem}.yaml"));
+        for request in &mut requests {
+            request.remedy = format!("in {home} beside it, {}", request.remedy);
+        }
+    }
+    result.requests.extend(requests);
+    result.unresolved = envelope.unresolved().collect();
+    result.invariants = envelope.invariants().iter().map(|it| Check::not_reached(it)).collect();
+    result.envelope_sha256 = Some(envelope.sha256());
+    result.envelope = Some(envelope);
+}
+
+fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Stream> {
+    let signal = &parts.signal;
+    let (file, reading) = match &parts.stream_file {
+        Ok(Some(file)) => (&file.name, stream::from_file(&file.name, &file.text, &signal.binding)),
+        Ok(None) => (&result.signal, signal.read_inline()?),
+        Err(request) => {
+            result.requests.push(request.clone());
+            return None;
+        }
+    };
+    let usable = reading.and_then(|reading| {
+        let (length, gaps) = stream::length_and_gaps(&reading.stream);
+        let kind =
+            if matches!(reading.stream, Stream::Numeric(_)) { "numeric" } else { "symbolic" };
+        let column = reading.column;
+        result.stream = Some(StreamFacts { file: file.clone(), column, kind, length, gaps });
+        result.remarks.extend(reading.remarks);
+        match stream::lacks_structure(&reading.stream) {
+            Some(flaw) => Err(Flaw { line: signal.inline_line(), ..flaw }),
+            None => Ok(reading.stream),
+        }
+    });
+    usable.map_err(|flaw| result.requests.push(Request::new(file, flaw))).ok()
+}
+
+/// Classes B and C, if class A has left nothing to ask for.
+fn operate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
+    if !result.requests.is_empty() {
+        return;
+    }
+    let Some(stream) = result.samples.take() else { return };
+    if let Err(entry) = run_and_check(result, &stream, parts, inputs) {
+        halt_for_own_fault(result, entry);
+    }
+    result.samples = Some(stream);
+}
+
+fn run_and_check(
+    result: &mut Interpretation,
+    stream: &Stream,
+    parts: &Parts,
+    inputs: &Inputs,
+) -> Result<(), Entry> {
+    let (Some(envelope), Some(config)) = (&result.envelope, result.settings.clone()) else {
+        return Err(Entry::halt("envelope_integrity", "the operators have no envelope".into()));
+    };
+    let declared = envelope.invariants().to_vec();
+    let (length, _) = stream::length_and_gaps(stream);
+    result.suppressed = selection::suppressions(envelope, &config, length, inputs.pattern_limit);
+    // A saved envelope comes from class C's storage, not from a new interrogation.
+    let source = if inputs.task == Task::Rerun { Class::C } else { Class::A };
+    let order = json!({"stream": result.stream, "select": config.select});
+    handoff::hand(result, (source, Class::B), order)?;
+
+    let findings = selection::run(stream, &config, &result.suppressed, &parts.progress);
+    let held_back: Vec<_> = result.suppressed.iter().map(|it| it.operator).collect();
+    let ran: Vec<_> = config.select.iter().filter(|it| !held_back.contains(it)).collect();
+    handoff::hand(result, (Class::B, Class::C), json!({"ran": ran, "suppressed": held_back}))?;
+
+    if let Some(operator) = contract::breach(&findings, length) {
+        let message = format!("the output of `{}` is outside its schema", operator.name());
+        return Err(Entry::halt("output_contract", message));
+    }
+    let too_long = config.window_sizes.iter().flatten().filter(|&&size| size > length / 2);
+    let too_long = list(too_long.map(usize::to_string));
+    if findings.patterns.is_some() && !too_long.is_empty() {
+        let remark = "Window sizes that do not fit twice in the stream were not searched";
+        result.remarks.push(format!("{remark}: {too_long}."));
+    }
+    result.invariants =
+        declared.iter().map(|it| invariants::check(it, stream, &findings)).collect();
+    result.status = Status::Complete;
+    for check in result.invariants.iter().filter(|check| check.outcome == Outcome::Violated) {
+        let message = format!("{} is violated", quote(&check.invariant));
+        result.drift_log.push(Entry::halt("invariant", message));
+        result.status = Status::Withheld;
+    }
+    if result.status == Status::Complete {
+        result.findings = findings;
+    }
+    Ok(())
+}
+
+/// Task T-09. No operator starts until every envelope is filled, and no output goes out unless
+/// every substrate's may.
+fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
+    let interrogated = |parts| {
+        let mut result = blank(inputs);
+        if admit(&mut result, parts, Standing::Clear) {
+            interrogate(&mut result, parts, inputs);
+        }
+        result
+    };
+    let mut results: Vec<_> = members.iter().map(interrogated).collect();
+    for later in 1..results.len() {
+        let hash = &results[later].envelope_sha256;
+        let same = |it: &Interpretation| hash.is_some() && it.envelope_sha256 == *hash;
+        if let Some(first) = results[..later].iter().position(same) {
+            let message = format!("it has the same envelope as substrate {}", first + 1);
+            results[later].ask(Flaw::new(None, message, "fill one envelope for each substrate"));
+        }
+    }
+    if results.iter().all(|result| result.requests.is_empty()) {
+        let pairs = results.par_iter_mut().zip(members);
+        pairs.for_each(|(result, parts)| operate(result, parts, inputs));
+    }
+    let has = |status| results.iter().any(|result| result.status == status);
+    whole.status = [Status::Halted, Status::Withheld]
+        .into_iter()
+        .find(|&it| has(it))
+        .unwrap_or(Status::Complete);
+    for (result, number) in results.iter_mut().zip(1..) {
+        let numbered = |text: &str| format!("substrate {number}: {text}");
+        let requests = result.requests.iter().cloned();
+        whole.requests.extend(requests.map(|it| Request { cause: numbered(&it.cause), ..it }));
+        let entries = result.drift_log.iter().cloned();
+        whole.drift_log.extend(entries.map(|it| Entry { message: numbered(&it.message), ..it }));
+        if whole.status != Status::Complete && result.requests.is_empty() {
+            (result.status, result.findings) = (Status::Withheld, Findings::default());
+        }
+        result.summary = summary::of(result);
+    }
+    whole.substrates = Some(results);
+}
+
+/// Task T-08.
+fn review(result: &mut Interpretation, audits: &[Audit]) {
+    for audit in audits {
+        for entry in &audit.entries {
+            let flaw = Flaw::new(None, &entry.message, "mend its signal, and make the pass again");
+            result.requests.push(Request::new(&audit.report, flaw));
+        }
+    }
+    if result.requests.is_empty() {
+        result.status = Status::Complete;
+    }
+    result.audit = Some(audits.to_vec());
+}
+
+/// Words the summary, and gives the guardian the last say on a result that would go out.
+fn conclude(mut result: Interpretation) -> Interpretation {
+    result.summary = summary::of(&result);
+    let screened = (result.status != Status::Halted).then(|| guardian::screen(&result)).flatten();
+    if let Some(entry) = screened {
+        result.remarks.clear();
+        halt_for_own_fault(&mut result, entry);
+    }
+    if let Err(entry) = escalate(&mut result) {
+        halt_for_own_fault(&mut result, entry);
+    }
+    result.summary = summary::of(&result);
+    result
+}
+
+/// The last class at work hands the result to the guardian, which answers with its signals.
+fn escalate(result: &mut Interpretation) -> Result<(), Entry> {
+    if result.task == Task::Audit {
+        return Ok(());
+    }
+    let has_operated = !result.handoffs.is_empty() || result.substrates.is_some();
+    let last = if has_operated { Class::C } else { Class::A };
+    let status = json!({"status": result.status});
+    handoff::hand(result, (last, Class::D), status)?;
+    let signals: Value = result.drift_log.iter().map(|entry| entry.signal).collect();
+    handoff::hand(result, (Class::D, last), json!({"signals": signals}))
+}
+
+fn halt_for_own_fault(result: &mut Interpretation, entry: Entry) {
+    result.ask(Flaw::new(None, &entry.message, "report this fault in loom, with the signal"));
+    result.drift_log.push(entry);
+    result.findings = Findings::default();
+    result.substrates = None;
+    result.status = Status::Halted;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn prohibited_wording_halts_a_finished_pass() {
+        let mut result = Interpretation::new(Task::Full, "s.json", "", "");
+        result.status = Status::Complete;
+        result.findings.patterns = Some(Vec::new());
+        result.remarks.push("The step is due to load.".into());
+        let result = conclude(result);
+        assert_eq!((result.status, &result.findings.patterns), (Status::Halted, &None));
+        let entry = &result.drift_log[0];
+        assert_eq!((entry.signal, entry.rule), ("HALT", "prohibited_content"));
+        assert!(!result.to_json().contains("due to"));
+    }
+}

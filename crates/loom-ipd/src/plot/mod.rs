@@ -1,0 +1,99 @@
+//! `plot.svg`: the stream with what was found.
+//!
+//! From the top down: the title, the transitions' marks, the stream, its positions, the lanes and
+//! a caption. Nothing is drawn finer than a pixel, so the size is bounded whatever the stream.
+
+mod canvas;
+mod lanes;
+mod numbers;
+mod scale;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod transitions;
+
+use super::operators::Stream;
+use super::selection::Findings;
+use canvas::{Canvas, GREY, MARGIN, Row, block, upright};
+use lanes::Lanes;
+use loom_format::text::count;
+use scale::{Positions, Values};
+
+/// The room for labels on the left, unless the axis needs more, and for notes on the right.
+const LEFT: f64 = 140.0;
+const RIGHT: f64 = 160.0;
+const TITLE_HEIGHT: f64 = 46.0;
+
+/// A self-contained picture, the same bytes for the same arguments.
+pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
+    let (length, scale) = match stream {
+        Stream::Numeric(values) => (values.len(), Values::of(values)),
+        Stream::Symbolic { codes, .. } => (codes.len(), None),
+    };
+    let ticks = scale.map(Values::ticks).unwrap_or_default();
+    let needed = ticks.iter().map(|(_, label)| (canvas::width(label) + MARGIN).ceil());
+    let x = Positions { left: needed.fold(LEFT, f64::max), length };
+    let topology = findings.transition_topology.as_ref();
+    let top = TITLE_HEIGHT + transitions::headroom(topology);
+
+    let mut canvas = Canvas::default();
+    let bottom = match (stream, scale) {
+        (Stream::Numeric(values), Some(scale)) => {
+            numbers::draw(&mut canvas, x, top, values, scale, topology)
+        }
+        (Stream::Numeric(_), None) => top + 48.0,
+        (Stream::Symbolic { codes, symbols }, _) => {
+            symbols::draw(&mut canvas, x, top, codes, symbols)
+        }
+    };
+    frame(&mut canvas, x, top, bottom);
+    if let Some(topology) = topology {
+        transitions::draw(&mut canvas, x, top, bottom, topology);
+    }
+
+    let mut lanes = Lanes { canvas: &mut canvas, x, y: bottom + 30.0 };
+    lanes.gaps((0..length).filter(|&at| match stream {
+        Stream::Numeric(values) => !values[at].is_finite(),
+        Stream::Symbolic { codes, .. } => codes[at].is_none(),
+    }));
+    lanes.period(findings.periodicity.unwrap_or_default());
+    if let Some(symmetry) = &findings.local_symmetry {
+        lanes.symmetry(symmetry);
+    }
+    lanes.patterns(findings.patterns.as_deref().unwrap_or_default());
+    let end = lanes.y;
+
+    canvas.text(MARGIN, end + 16.0, GREY, &caption(length, findings));
+    canvas.finish(title, x.right() + RIGHT, end + 36.0)
+}
+
+/// The panel's border, and the positions along its lower edge.
+fn frame(canvas: &mut Canvas, x: Positions, top: f64, bottom: f64) {
+    let mut path = block(x.left, x.right(), top, bottom - top);
+    let mut labels = Row::default();
+    for index in x.ticks() {
+        path += &upright(x.centre(index), bottom, 5.0);
+        labels.write(canvas, x.centre(index), bottom + 15.0, &index.to_string());
+    }
+    canvas.stroke(&path, GREY, 1.0);
+    canvas.text(x.right() + 36.0, bottom + 15.0, GREY, "position");
+}
+
+/// The stream's length, and the operators that leave no mark on the picture.
+fn caption(length: usize, findings: &Findings) -> String {
+    let Findings { patterns, periodicity, local_symmetry, transition_topology } = findings;
+    let empty = [
+        ("pattern", patterns.as_ref().map(Vec::is_empty)),
+        ("periodicity", periodicity.map(|it| it.period.is_none())),
+        ("local_symmetry", local_symmetry.as_ref().map(|it| it.regions.is_empty())),
+        ("transition_topology", transition_topology.as_ref().map(|it| it.transitions.is_empty())),
+    ];
+    let mut caption = format!("{}.", count(length, "sample"));
+    for (heading, state) in [("Nothing found", Some(true)), ("Not run or withheld", None)] {
+        let names: Vec<_> = empty.iter().filter(|it| it.1 == state).map(|it| it.0).collect();
+        if !names.is_empty() {
+            caption += &format!(" {heading}: {}.", names.join(", "));
+        }
+    }
+    caption
+}

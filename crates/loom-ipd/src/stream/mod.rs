@@ -1,0 +1,114 @@
+//! Reading a stream: from a list in the signal, a table, or JSON records.
+
+mod cell;
+mod columns;
+mod layout;
+mod records;
+mod rows;
+mod samples;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub(super) use records::from_tree;
+
+use super::operators::Stream;
+use super::signal::{self, Syntax};
+use super::wording::{extension, figure, quote};
+use loom_format::text::{Flaw, count};
+
+pub(super) const MOST_SAMPLES: usize = 10_000_000;
+/// Room for titles, a header and blank lines around a stream of the greatest length.
+const SPARE_LINES: usize = 1_000;
+
+const TEXT_ENDINGS: [&str; 7] = ["csv", "tsv", "tab", "txt", "dat", "jsonl", "ndjson"];
+
+/// How the signal says that its stream is to be read.
+#[derive(Debug, Default)]
+pub(super) struct Binding {
+    /// A column's name, or its number counted from 1.
+    pub(super) key: Option<String>,
+    pub(super) decimal: Option<Decimal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Decimal {
+    Point,
+    Comma,
+}
+
+#[derive(Debug)]
+pub(super) struct Reading {
+    pub(super) stream: Stream,
+    pub(super) column: Option<String>,
+    /// Each choice that was made in reading and that the author should be able to see.
+    pub(super) remarks: Vec<String>,
+}
+
+/// Whether a name is that of a file that holds a stream and nothing else.
+pub(super) fn is_stream_file(name: &str) -> bool {
+    TEXT_ENDINGS.contains(&extension(name).as_str())
+}
+
+fn too_many_samples() -> Flaw {
+    let message = format!("the stream has more than {} million samples", MOST_SAMPLES / 1_000_000);
+    Flaw::new(None, message, "split it into shorter signals").past_limit()
+}
+
+pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Reading, Flaw> {
+    if text.contains('\0') {
+        let help = "save the sheet as CSV, and name that file";
+        return Err(Flaw::new(None, "the file is not text", help));
+    }
+    if let Some(syntax) = Syntax::of(name, text.as_bytes()) {
+        let (tree, source) = signal::parse(syntax, text)?;
+        return from_tree(&tree, &[], &source, binding);
+    }
+    if text.trim().is_empty() {
+        return Err(Flaw::new(None, "the file is empty", "save it again with its samples"));
+    }
+    if memchr::memchr_iter(b'\n', text.as_bytes()).count() > MOST_SAMPLES + SPARE_LINES {
+        return Err(too_many_samples());
+    }
+    match extension(name).as_str() {
+        "jsonl" | "ndjson" => records::from_lines(text, binding),
+        ending => table::read(text, matches!(ending, "csv" | "tsv" | "tab"), binding),
+    }
+}
+
+/// The number of positions, and of those that the operators pass over.
+pub(super) fn length_and_gaps(stream: &Stream) -> (usize, usize) {
+    match stream {
+        Stream::Numeric(values) => {
+            (values.len(), values.iter().filter(|value| !value.is_finite()).count())
+        }
+        Stream::Symbolic { codes, .. } => {
+            (codes.len(), codes.iter().filter(|code| code.is_none()).count())
+        }
+    }
+}
+
+/// Why a stream that was read gives the operators nothing to work on.
+pub(super) fn lacks_structure(stream: &Stream) -> Option<Flaw> {
+    let (length, gaps) = length_and_gaps(stream);
+    let message = match (length, length - gaps) {
+        (0, _) => "the stream is empty".into(),
+        (_, 0) => format!("the stream has {} and no value", count(gaps, "gap")),
+        (_, 1) => "the stream has only one sample".into(),
+        _ => format!("the stream is constant: every sample is {}", only_value(stream)?),
+    };
+    let help = "give a stream with at least two different values, or pick another column \
+                with `input_binding.stream_key`";
+    Some(Flaw::new(None, message, help))
+}
+
+fn only_value(stream: &Stream) -> Option<String> {
+    match stream {
+        Stream::Numeric(values) => {
+            let mut values = values.iter().filter(|value| value.is_finite());
+            let first = values.next()?;
+            values.all(|value| value == first).then(|| figure(*first))
+        }
+        Stream::Symbolic { symbols, .. } => (symbols.len() == 1).then(|| quote(&symbols[0])),
+    }
+}

@@ -1,0 +1,155 @@
+//! A stream from JSON or YAML: a list of samples, a list of records, or JSON Lines.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use super::columns::{self, Column, same_name};
+use super::samples::{Marks, Samples, Spot};
+use super::{Binding, Reading};
+use crate::signal::{self, Source};
+use crate::wording::{quote, quoted_list};
+use loom_format::text::Flaw;
+
+/// Records with more fields than this are not a table.
+const MOST_FIELDS: usize = 1_000;
+
+type Visit<'a> = &'a mut dyn FnMut(&Value, Option<usize>) -> Result<(), Flaw>;
+
+/// Reads the list at or under `tree`, which stands at `path` in `source`.
+pub(crate) fn from_tree(
+    tree: &Value,
+    path: &[String],
+    source: &Source,
+    binding: &Binding,
+) -> Result<Reading, Flaw> {
+    let here = |flaw: Flaw| Flaw { line: flaw.line.or_else(|| source.line_of(path)), ..flaw };
+    if let Some(items) = tree.as_array() {
+        let each = |visit: Visit<'_>| items.iter().try_for_each(|item| visit(item, None));
+        return read(each, binding, |spot| source.line_of_value(path, &spot.text)).map_err(here);
+    }
+    let entries = || tree.as_object().into_iter().flatten();
+    let called = |key: &str| entries().find(|(name, _)| same_name(name, key));
+    let lists: Vec<_> = entries().filter(|(_, value)| value.is_array()).collect();
+    let keyed = binding.key.as_deref().and_then(called).filter(|(_, value)| value.is_array());
+    let only = || lists.first().copied().filter(|_| lists.len() == 1);
+    let found = keyed.or_else(|| called("stream")).or_else(|| called("signal_input")).or_else(only);
+    let Some((name, value)) = found else {
+        let names = quoted_list(lists.iter().map(|(name, _)| name.as_str()));
+        return Err(here(if lists.is_empty() {
+            Flaw::new(None, "there is no list of samples", "write one, such as `[1, 2, 3]`")
+        } else {
+            let help = format!("set `input_binding.stream_key` to one of {names}");
+            Flaw::new(None, "several lists could be the stream", help)
+        }));
+    };
+    let rest = Binding { key: binding.key.clone().filter(|_| keyed.is_none()), ..*binding };
+    let reading = from_tree(value, &[path, std::slice::from_ref(name)].concat(), source, &rest)?;
+    Ok(Reading { column: reading.column.or_else(|| Some(name.clone())), ..reading })
+}
+
+pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, Flaw> {
+    let each = |visit: Visit<'_>| {
+        let mut lines = text.lines().zip(1..).filter(|(record, _)| !record.trim().is_empty());
+        lines.try_for_each(|(record, line)| {
+            let line = Some(line);
+            visit(&signal::json(record).map_err(|flaw| Flaw { line, ..flaw })?, line)
+        })
+    };
+    read(each, binding, |_| None)
+}
+
+/// `each` goes through the items, once to find the fields and once to read the chosen one.
+fn read(
+    each: impl Fn(Visit<'_>) -> Result<(), Flaw>,
+    binding: &Binding,
+    locate: impl Fn(&Spot) -> Option<usize>,
+) -> Result<Reading, Flaw> {
+    let mut fields = Fields::default();
+    each(&mut |item, line| fields.see(item, line))?;
+    let chosen = match (fields.shape, binding.key.as_deref()) {
+        (Some(Shape::Record | Shape::Row), key) => Some(columns::choose(&fields.columns, key)?),
+        (_, Some(key)) if !same_name(key, "stream") => {
+            let message = format!("nothing in the stream is named {}", quote(key));
+            return Err(Flaw::new(None, message, "correct or remove `input_binding.stream_key`"));
+        }
+        _ => None,
+    };
+    let column = chosen.map(|at| fields.columns.get(at).map(|it| it.label(at)).unwrap_or_default());
+    let mut samples = Samples::default();
+    each(&mut |item, line| {
+        let value = match (item, chosen, &column) {
+            (Value::Object(record), _, Some(name)) => record.get(name),
+            (Value::Array(row), Some(index), _) => row.get(index),
+            _ => Some(item),
+        };
+        let text = spelling(value.unwrap_or(&Value::Null)).ok_or_else(|| {
+            Flaw::new(line, "a sample is a list or a group of keys", "write one value a sample")
+        })?;
+        samples.push(&text, line)
+    })?;
+    let marks = Marks { declared: binding.decimal, semicolons: false };
+    Ok(Reading { column, ..samples.finish(marks, locate)? })
+}
+
+/// A scalar as a cell of a table would hold it.
+fn spelling(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::Null => Some("".into()),
+        Value::String(text) => Some(text.trim().into()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string().into()),
+        Value::Array(_) | Value::Object(_) => None,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    Scalar,
+    Record,
+    Row,
+}
+
+#[derive(Default)]
+struct Fields {
+    shape: Option<Shape>,
+    columns: Vec<Column>,
+    by_name: HashMap<String, usize>,
+    seen: usize,
+}
+
+impl Fields {
+    fn see(&mut self, item: &Value, line: Option<usize>) -> Result<(), Flaw> {
+        self.seen += 1;
+        let (shape, width) = match item {
+            Value::Null => return Ok(()),
+            Value::Object(record) => (Shape::Record, record.len()),
+            Value::Array(row) => (Shape::Row, row.len()),
+            _ => (Shape::Scalar, 0),
+        };
+        if *self.shape.get_or_insert(shape) != shape {
+            let message =
+                format!("position {} is not of the same shape as the rest", self.seen - 1);
+            return Err(Flaw::new(line, message, "write only samples, or only records"));
+        }
+        if width.max(self.columns.len()) > MOST_FIELDS {
+            let message = format!("the records have more than {MOST_FIELDS} fields");
+            return Err(Flaw::new(line, message, "write one sample, or one record, an item"));
+        }
+        for (name, value) in item.as_object().into_iter().flatten() {
+            let index = self.by_name.get(name).copied().unwrap_or_else(|| {
+                self.by_name.insert(name.clone(), self.columns.len());
+                self.columns.push(Column::named(vec![name.clone()]));
+                self.columns.len() - 1
+            });
+            self.columns[index].see(&spelling(value).unwrap_or_default());
+        }
+        for (index, value) in item.as_array().into_iter().flatten().enumerate() {
+            if index == self.columns.len() {
+                self.columns.push(Column::default());
+            }
+            self.columns[index].see(&spelling(value).unwrap_or_default());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! Turns one column's cells into a stream: all numbers under one decimal mark, or all symbols.
+
+use foldhash::HashMap;
+
+use super::cell::{Cell, Kind, is_spoilt_number};
+use super::{Decimal, MOST_SAMPLES, Reading, too_many_samples};
+use crate::operators::Stream;
+use crate::wording::quote;
+use loom_format::text::{Flaw, count, nfc};
+
+/// A cell that a message may have to point at.
+pub(super) struct Spot {
+    pub(super) text: String,
+    pub(super) line: Option<usize>,
+    position: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    /// A number, a symbol's code, or NaN for a gap. A mixture is refused at the end.
+    values: Vec<f64>,
+    /// The position and decimal-comma value of each cell that reads two ways, such as `1.234`.
+    twofold: Vec<(usize, f64)>,
+    codes: HashMap<String, u32>,
+    numbers: usize,
+    words: usize,
+    spoilt: usize,
+    first_number: Option<Spot>,
+    first_word: Option<Spot>,
+    first_spoilt: Option<Spot>,
+    first_twofold: Option<Spot>,
+    only_point: Option<Spot>,
+    only_comma: Option<Spot>,
+}
+
+/// What is known of the decimal mark apart from the cells themselves.
+#[derive(Clone, Copy)]
+pub(super) struct Marks {
+    pub(super) declared: Option<Decimal>,
+    /// Spreadsheets separate by semicolons where the comma is the decimal mark.
+    pub(super) semicolons: bool,
+}
+
+impl Samples {
+    pub(super) fn push(&mut self, text: &str, line: Option<usize>) -> Result<(), Flaw> {
+        let position = self.values.len();
+        if position == MOST_SAMPLES {
+            return Err(too_many_samples());
+        }
+        let note = |first: &mut Option<Spot>| {
+            first.get_or_insert_with(|| Spot { text: text.to_owned(), line, position });
+        };
+        let value = match Cell::of(text) {
+            Cell::Gap => f64::NAN,
+            Cell::Number { point, comma } => {
+                self.numbers += 1;
+                note(&mut self.first_number);
+                match (point, comma) {
+                    (Some(point), Some(comma)) if point != comma => {
+                        note(&mut self.first_twofold);
+                        self.twofold.push((position, comma));
+                    }
+                    (Some(_), None) => note(&mut self.only_point),
+                    (None, Some(_)) => note(&mut self.only_comma),
+                    _ => {}
+                }
+                point.or(comma).unwrap_or(f64::NAN)
+            }
+            Cell::Word => {
+                self.words += 1;
+                note(&mut self.first_word);
+                if is_spoilt_number(text) {
+                    self.spoilt += 1;
+                    note(&mut self.first_spoilt);
+                }
+                let (symbol, next) = (nfc(text), self.codes.len() as u32);
+                let known = self.codes.get(symbol.as_ref()).copied();
+                known.unwrap_or_else(|| *self.codes.entry(symbol.into()).or_insert(next)).into()
+            }
+        };
+        self.values.push(value);
+        Ok(())
+    }
+
+    /// `locate` gives the line of a cell that was pushed without one.
+    pub(super) fn finish(
+        mut self,
+        marks: Marks,
+        locate: impl Fn(&Spot) -> Option<usize>,
+    ) -> Result<Reading, Flaw> {
+        let refuse = |(spot, fault, help): (&Spot, String, &str)| {
+            let message = format!("{} at position {} {fault}", quote(&spot.text), spot.position);
+            Flaw::new(spot.line.or_else(|| locate(spot)), message, help)
+        };
+        if let Some(stray) = self.stray() {
+            return Err(refuse(stray));
+        }
+        let mut remarks = Vec::new();
+        if self.words > 0 {
+            return Ok(Reading { stream: self.into_symbols(), column: None, remarks });
+        }
+        if self.decimal(marks).map_err(refuse)? == Decimal::Comma {
+            for &(position, value) in &self.twofold {
+                self.values[position] = value;
+            }
+        }
+        if let infinite @ 1.. = self.values.iter().filter(|value| value.is_infinite()).count() {
+            remarks.push(format!("Counted among the gaps: {}.", count(infinite, "infinite value")));
+        }
+        Ok(Reading { stream: Stream::Numeric(self.values), column: None, remarks })
+    }
+
+    fn stray(&self) -> Option<(&Spot, String, &'static str)> {
+        let mend = "write a plain number with no unit, or `NA` for a gap";
+        let word = self.first_word.as_ref()?;
+        match (&self.first_number, &self.first_spoilt) {
+            (Some(number), _) if self.numbers + self.spoilt < self.words - self.spoilt => Some((
+                number,
+                "is a number among symbols".into(),
+                "begin every symbol with a letter, or write numbers only",
+            )),
+            (Some(_), _) => Some((word, "is not a number".into(), mend)),
+            (None, Some(spoilt)) if Kind::of(&spoilt.text) == Kind::Date => Some((
+                spoilt,
+                "is a date or a time".into(),
+                "pick a column of values with `input_binding.stream_key`",
+            )),
+            (None, Some(spoilt)) if self.spoilt * 2 > self.words => Some((
+                spoilt,
+                "is neither a plain number nor a symbol".into(),
+                "remove units and currency signs; begin symbols with a letter",
+            )),
+            _ => None,
+        }
+    }
+
+    fn decimal(&self, marks: Marks) -> Result<Decimal, (&Spot, String, &'static str)> {
+        let one_mark = "use one decimal mark throughout";
+        match (marks.declared, &self.only_point, &self.only_comma) {
+            (Some(Decimal::Point), _, Some(odd)) | (Some(Decimal::Comma), Some(odd), _) => {
+                Err((odd, "does not have the mark that `decimal` sets".into(), one_mark))
+            }
+            (Some(declared), ..) => Ok(declared),
+            (None, Some(point), Some(comma)) => {
+                let (early, late) =
+                    if point.position < comma.position { (point, comma) } else { (comma, point) };
+                Err((
+                    late,
+                    format!("has another decimal mark than {}", quote(&early.text)),
+                    one_mark,
+                ))
+            }
+            (None, Some(_), None) => Ok(Decimal::Point),
+            (None, None, Some(_)) => Ok(Decimal::Comma),
+            (None, None, None) => match &self.first_twofold {
+                Some(spot) if spot.text.contains(',') != marks.semicolons => Err((
+                    spot,
+                    "may have a decimal mark or a thousands mark".into(),
+                    "set `input_binding.decimal` to `point` or `comma`",
+                )),
+                _ if marks.semicolons => Ok(Decimal::Comma),
+                _ => Ok(Decimal::Point),
+            },
+        }
+    }
+
+    fn into_symbols(self) -> Stream {
+        let mut symbols = vec![String::new(); self.codes.len()];
+        for (symbol, code) in self.codes {
+            symbols[code as usize] = symbol;
+        }
+        let codes = self.values.iter().map(|&code| (!code.is_nan()).then_some(code as u32));
+        Stream::Symbolic { codes: codes.collect(), symbols }
+    }
+}

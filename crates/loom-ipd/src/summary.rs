@@ -1,0 +1,89 @@
+//! A result in one line.
+
+use super::interpretation::{Interpretation, Request, Status};
+use super::invariants::Outcome;
+use super::task::Task;
+use super::wording::{figure, list, quote, quoted_list};
+use loom_format::text::{count, visible};
+
+pub(super) fn of(result: &Interpretation) -> String {
+    let line = match result.status {
+        Status::Halted if result.substrates.is_some() => first_of(&result.requests),
+        Status::Halted => asked(&result.requests),
+        _ if result.substrates.is_some() => {
+            let part = |it: &Interpretation| {
+                format!("{}: {}", quote(it.substrate().unwrap_or_default()), it.summary)
+            };
+            result.substrates.iter().flatten().map(part).collect::<Vec<_>>().join("; ")
+        }
+        Status::Complete => match (result.task, &result.lineage_map, &result.audit) {
+            (Task::EnvelopeOnly, ..) => {
+                format!("envelope filled: {} of 12 fields resolved", 12 - result.unresolved.len())
+            }
+            (_, Some(map), _) if map[0].upstream.is_empty() => "lineage-free".into(),
+            (_, Some(map), _) => format!("{} upstream", count(map.len() - 1, "source")),
+            (_, _, Some(audits)) => format!("{} audited: all clear", count(audits.len(), "report")),
+            _ => found(result),
+        },
+        Status::Withheld if result.drift_log.is_empty() => "held with the other substrates".into(),
+        Status::Withheld => {
+            let violated = result.invariants.iter().filter(|it| it.outcome == Outcome::Violated);
+            let violated = violated.map(|it| format!("{} ({})", quote(&it.invariant), it.detail));
+            format!("invariant violated: {}", list(violated))
+        }
+    };
+    visible(&line).into_owned()
+}
+
+fn found(result: &Interpretation) -> String {
+    let findings = &result.findings;
+    let some = |number, noun| match number {
+        0 => format!("no {noun}"),
+        _ => count(number, noun),
+    };
+    let parts = [
+        findings.patterns.as_ref().map(|patterns| some(patterns.len(), "pattern")),
+        findings.periodicity.map(|found| {
+            found.period.map_or("no period".into(), |period| format!("period {}", figure(period)))
+        }),
+        findings.local_symmetry.as_ref().map(|it| some(it.regions.len(), "symmetric region")),
+        findings.transition_topology.as_ref().map(|it| some(it.transitions.len(), "transition")),
+    ];
+    let mut line = list(parts.into_iter().flatten());
+    if line.is_empty() {
+        line.push_str("no operator ran");
+    }
+    if let Some(stream) = &result.stream {
+        let gaps = (stream.gaps > 0).then(|| format!(" with {}", count(stream.gaps, "gap")));
+        line = format!("{}{}: {line}", count(stream.length, "sample"), gaps.unwrap_or_default());
+    }
+    if !result.suppressed.is_empty() {
+        let names = list(result.suppressed.iter().map(|it| it.operator.name().to_owned()));
+        line = format!("{line}; suppressed: {names}");
+    }
+    line
+}
+
+fn asked(requests: &[Request]) -> String {
+    let fields: Vec<_> = requests.iter().map_while(|request| request.field).collect();
+    match fields.len() {
+        0 | 1 => first_of(requests),
+        told => and_more(format!("needs {}", quoted_list(fields)), requests.len() - told),
+    }
+}
+
+fn first_of(requests: &[Request]) -> String {
+    let Some((first, rest)) = requests.split_first() else { return String::new() };
+    and_more(format!("{}: {}; {}", place(first), first.cause, first.remedy), rest.len())
+}
+
+fn and_more(line: String, more: usize) -> String {
+    if more == 0 { line } else { format!("{line} (and {more} more)") }
+}
+
+pub(super) fn place(request: &Request) -> String {
+    match request.line {
+        Some(line) => format!("{} line {line}", quote(&request.file)),
+        None => quote(&request.file),
+    }
+}

@@ -1,0 +1,194 @@
+//! A root's settings, and what they make of a file.
+
+mod drift;
+mod reading;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use globset::GlobSet;
+
+pub use drift::with_models;
+pub use reading::agent_code;
+
+use crate::drift::{ModelNames, Settings};
+use loom_format::artifact::time::Zone;
+use loom_format::artifact::{Artifact, Code, Role, path};
+use loom_format::keystone::Trust;
+use loom_format::rule::{Levels, Rule};
+use loom_format::text;
+use loom_ipd as ipd;
+
+pub const FILE_NAME: &str = "loom.yaml";
+pub const ADOPTED_FILE_NAME: &str = "loom-adopted.txt";
+pub const MOST_BYTES: u64 = 1 << 20;
+
+/// Where things are, from the root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Paths {
+    pub coord: String,
+    pub keystones: String,
+    pub inbox: String,
+}
+
+impl Paths {
+    pub fn standard() -> Self {
+        Self::of("coord", "keystones/keystones.jsonl", "captain_inbox")
+    }
+
+    /// The layout of a root that has `_ops/coord/`.
+    pub fn ops() -> Self {
+        Self::of("_ops/coord", "_ops/keystones/keystones.jsonl", "_captain/inbox")
+    }
+
+    /// The folder to which settled notices move.
+    pub fn decided(&self) -> String {
+        format!("{}/decided", self.inbox)
+    }
+
+    fn of(coord: &str, keystones: &str, inbox: &str) -> Self {
+        Self { coord: coord.into(), keystones: keystones.into(), inbox: inbox.into() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Agent {
+    role: Option<&'static str>,
+    pub delegate_of: Option<Code>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub paths: Paths,
+    /// A linked git worktree uses the main worktree's root.
+    pub shares_worktrees: bool,
+    ignore: GlobSet,
+    pub zone: Zone,
+    pub levels: Levels,
+    pub roster: BTreeMap<Code, Agent>,
+    /// The topics that are always critical, and the globs that say so.
+    high_stakes: (GlobSet, Vec<String>),
+    /// `None` if the drift guard is off.
+    pub drift: Option<Settings>,
+    pub pattern_limit: usize,
+    /// The signers file, as `loom.yaml` names it.
+    pub allowed_signers: Option<String>,
+    /// Whose answers count. Whoever reads the signers file fills this in.
+    pub trust: Arc<Trust>,
+    /// The names in the file of adopted names.
+    pub adopted: BTreeSet<String>,
+    /// The text of `loom.yaml`.
+    source: Arc<str>,
+}
+
+impl Config {
+    pub fn with_paths(paths: Paths) -> Self {
+        Self {
+            paths,
+            shares_worktrees: false,
+            ignore: GlobSet::empty(),
+            zone: Zone::Machine,
+            levels: Levels::default(),
+            roster: BTreeMap::new(),
+            high_stakes: Default::default(),
+            drift: None,
+            pattern_limit: ipd::DEFAULT_PATTERN_LIMIT,
+            allowed_signers: None,
+            trust: Arc::default(),
+            adopted: BTreeSet::new(),
+            source: Arc::default(),
+        }
+    }
+
+    pub fn read_adopted(&mut self, bytes: &[u8]) {
+        let text = text::decode(bytes);
+        let names = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# "));
+        self.adopted = names.map(|name| text::nfc(path::name(name)).into_owned()).collect();
+    }
+
+    pub fn models(&self) -> Option<&ModelNames> {
+        self.drift.as_ref()?.models.as_ref()
+    }
+
+    pub fn is_high_stakes(&self, topic: &str) -> bool {
+        self.high_stakes.0.is_match(topic)
+    }
+
+    /// Why a topic's stakes are high, as the drift guard words it.
+    pub fn stakes_of(&self, topic: &str) -> Option<&'static str> {
+        self.is_high_stakes(topic).then_some("the topic is high-stakes")
+    }
+
+    /// Whether an agent's role lets it give the verdict of this TYPE.
+    pub fn may_give(&self, agent: Code, verdict: &str) -> bool {
+        let role = self.roster.get(&agent).and_then(|agent| agent.role);
+        matches!(
+            (verdict, role),
+            ("VOID", Some("auditor" | "validator")) | ("SEAL", Some("validator"))
+        )
+    }
+
+    /// Whether files that were read under `other` settings need not be read again.
+    pub fn receives_like(&self, other: &Self) -> bool {
+        (&self.paths, &self.adopted, &self.roster, &self.high_stakes.1)
+            == (&other.paths, &other.adopted, &other.roster, &other.high_stakes.1)
+    }
+
+    /// Differs between any two settings under which a file could be read differently.
+    pub fn fingerprint(&self) -> impl std::hash::Hash {
+        (&self.source, &self.paths.coord, &self.adopted)
+    }
+
+    /// All that a path says of the file there.
+    pub fn name(&self, path: String) -> Artifact {
+        let is_in_inbox = path::is_within(&path, &self.paths.inbox);
+        Artifact::named(path, is_in_inbox)
+    }
+
+    /// A file as this root takes it.
+    pub fn receive(&self, mut file: Artifact) -> Artifact {
+        if file
+            .stamp
+            .as_ref()
+            .zip(file.author())
+            .is_some_and(|(stamp, code)| self.may_give(code, stamp.kind.as_str()))
+        {
+            file.faults.retain(|fault| fault.rule != Rule::Authority);
+        }
+        file.is_critical |= !self.high_stakes.1.is_empty() && self.is_high_stakes(&file.topic());
+        // The Captain's sound answers and loom's notices are never set aside.
+        let is_exempt = file.is_in_inbox
+            && file.faults.is_empty()
+            && matches!(file.role, Role::Void | Role::Notice);
+        if !is_exempt && self.adopted.contains(&file.name) { file.adopted() } else { file }
+    }
+
+    /// Whether a path lies in coord or the inbox, and neither it nor a folder above it is skipped.
+    pub fn is_scanned(&self, mut path: &str) -> bool {
+        while path != self.paths.coord && path != self.paths.inbox {
+            if path.is_empty() || self.skips(path) {
+                return false;
+            }
+            path = path::folder(path);
+        }
+        true
+    }
+
+    /// Whether a file or folder is passed over without a word.
+    pub fn skips(&self, path: &str) -> bool {
+        path::is_passed_over(path::name(path)) || self.ignores(path)
+    }
+
+    /// Whether an `ignore:` glob matches a file or folder: by its name, or by its path from the
+    /// root, from coord or from the inbox.
+    fn ignores(&self, path: &str) -> bool {
+        if self.ignore.is_empty() {
+            return false;
+        }
+        let path = text::nfc(path);
+        let below = |folder: &str| path.strip_prefix(folder)?.strip_prefix('/');
+        let forms = [below(&self.paths.coord), below(&self.paths.inbox), Some(path::name(&path))];
+        self.ignore.is_match(&*path)
+            || forms.into_iter().flatten().any(|it| self.ignore.is_match(it))
+    }
+}

@@ -1,0 +1,272 @@
+//! The drift guard: how far an agreement has moved from an earlier one, and what follows from that.
+
+pub mod deltas;
+pub mod events;
+pub mod meaning;
+pub mod papers;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+
+use loom_format::inference::{Failure, Inference, Models};
+pub use settings::{Band, Edges, Length, ModelNames, Override, Settings};
+
+/// What every report says where no models are set up.
+pub const WITHOUT_MODELS: &str = "no models are set up, so only wording and tools are \
+    measured and a change of meaning goes unseen; `loom drift setup` adds them";
+
+/// The models as a judgement uses them.
+pub trait Gauge: Models {
+    /// Why the models cannot be run, as far as that is known without loading them.
+    fn check(&self) -> Result<(), Failure>;
+
+    /// The `delta_embed` of a sentence from each of the others.
+    fn distances(&self, sentence: &str, others: &[&str]) -> Result<Vec<f32>, Failure>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Branch {
+    #[serde(rename = "A_Default")]
+    Default,
+    #[serde(rename = "T_ToolsOnly")]
+    ToolsOnly,
+    #[serde(rename = "T_Ht")]
+    Meaning,
+    #[serde(rename = "T_HeHp")]
+    MeaningAndTools,
+    #[serde(rename = "T_FailSafe")]
+    FailSafe,
+}
+
+impl Branch {
+    pub const ALL: [Self; 5] =
+        [Self::Default, Self::Meaning, Self::ToolsOnly, Self::MeaningAndTools, Self::FailSafe];
+}
+
+/// From the mildest to the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Route {
+    Decide,
+    Test,
+    Hold,
+    FailSafe,
+}
+
+/// The name under which a branch, a route or a band is stored.
+pub fn label(value: impl Serialize) -> String {
+    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
+}
+
+/// What an earlier keystone is to the joint that is measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Relation {
+    #[default]
+    Superseded,
+    /// Where the line began, or last changed course in the open.
+    First,
+    /// In force on the same parties and topic, and not superseded.
+    Fork,
+    /// In force on another topic. Only a contradiction counts.
+    Neighbour,
+}
+
+/// The agreement that is measured.
+#[derive(Clone, Copy, Default)]
+pub struct Later<'a> {
+    pub sentence: &'a str,
+    pub tools: &'a [String],
+    pub topic: &'a str,
+    pub locale: Option<&'a str>,
+    pub revises: Option<&'a str>,
+}
+
+/// What it is measured against.
+#[derive(Default)]
+pub struct Earlier<'a> {
+    pub id: Option<&'a str>,
+    pub sentence: &'a str,
+    pub tools: &'a [String],
+    pub relation: Relation,
+    /// Why its parties cannot change its meaning alone, if they cannot.
+    pub stakes: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Bands {
+    pub delta_p_norm: Band,
+    pub delta_embed: Option<Band>,
+    pub delta_tools: Band,
+}
+
+/// One comparison. What takes a model is `None` where none is set up.
+#[derive(Clone, Debug, Serialize)]
+pub struct Measure {
+    pub delta_p_norm: f64,
+    pub delta_embed: Option<f64>,
+    pub delta_tools: f64,
+    pub nli: Option<Inference>,
+    pub meaning_changed: Option<bool>,
+    #[serde(rename = "triad_branch_id")]
+    pub branch: Branch,
+    #[serde(rename = "mrp_state")]
+    pub route: Route,
+    pub reason: String,
+    pub bands: Bands,
+    pub context_band: Length,
+    pub locale: String,
+    pub topic: String,
+    pub old: String,
+    pub new: String,
+    pub against: Option<String>,
+    pub relation: Relation,
+    pub tools_added: Vec<String>,
+    pub tools_removed: Vec<String>,
+    pub revises: Option<String>,
+}
+
+/// What the guard made of a joint.
+#[derive(Clone, Debug)]
+pub enum Finding {
+    /// The strictest of its comparisons.
+    Measured(Box<Measure>),
+    /// A model that is set up could not be run.
+    Unmeasured(Failure),
+}
+
+impl Finding {
+    pub fn route(&self) -> Route {
+        if let Self::Measured(measure) = self { measure.route } else { Route::FailSafe }
+    }
+
+    /// As a receipt keeps it.
+    pub fn record(&self) -> serde_json::Value {
+        match self {
+            Self::Measured(measure) => serde_json::json!(measure),
+            Self::Unmeasured(failure) => serde_json::json!({
+                "triad_branch_id": Branch::FailSafe,
+                "mrp_state": Route::FailSafe,
+                "reason": failure.to_string(),
+                "unmeasured": true,
+            }),
+        }
+    }
+}
+
+fn rounded(delta: f64) -> f64 {
+    (delta * 1e4).round() / 1e4
+}
+
+pub fn measure(
+    settings: &Settings,
+    gauge: Option<&dyn Gauge>,
+    old: &Earlier<'_>,
+    new: &Later<'_>,
+) -> Result<Measure, Failure> {
+    let (old_tokens, new_tokens) = (deltas::tokens(old.sentence), deltas::tokens(new.sentence));
+    let length = Length::of(old_tokens.len().max(new_tokens.len()));
+    let locale = new.locale.unwrap_or(&settings.locale);
+    let thresholds = settings.thresholds(new.topic, locale, length);
+    let tools = match old.relation {
+        Relation::Superseded | Relation::Fork => deltas::tools(old.tools, new.tools),
+        Relation::First | Relation::Neighbour => deltas::ToolChange::default(),
+    };
+    let (mut delta_embed, mut reading) = (None, None);
+    if let Some(gauge) = gauge {
+        let distance = gauge.distances(new.sentence, &[old.sentence])?[0];
+        delta_embed = Some(rounded(distance.into()));
+        reading = Some(if old.relation == Relation::Neighbour {
+            meaning::contradiction(old.sentence, new.sentence, distance, gauge)?
+        } else {
+            meaning::read(old.sentence, new.sentence, thresholds.entailment, gauge)?
+        });
+    }
+    let nli = reading.as_ref().map(|reading| reading.nli);
+    let why = reading.and_then(|it| it.why);
+    let delta_p_norm = rounded(deltas::edit(&old_tokens, &new_tokens));
+    let bands = Bands {
+        delta_p_norm: thresholds.delta_p_norm.band(delta_p_norm),
+        delta_embed: delta_embed.map(|delta| thresholds.delta_embed.band(delta)),
+        delta_tools: thresholds.delta_tools.band(tools.delta),
+    };
+    let branch = branch(why.is_some(), bands, !tools.added.is_empty());
+    let route = match branch {
+        Branch::ToolsOnly if !tools.added.is_empty() => Route::Hold,
+        Branch::Default | Branch::ToolsOnly => Route::Decide,
+        Branch::Meaning if old.stakes.is_some() => Route::Hold,
+        Branch::Meaning if new.revises.is_some() => Route::Decide,
+        Branch::Meaning => Route::Test,
+        Branch::MeaningAndTools => Route::Hold,
+        Branch::FailSafe => Route::FailSafe,
+    };
+    Ok(Measure {
+        delta_p_norm,
+        delta_embed,
+        delta_tools: rounded(tools.delta),
+        nli,
+        meaning_changed: nli.map(|_| why.is_some()),
+        branch,
+        route,
+        reason: reason(branch, old, why.as_deref(), &tools, nli.is_some()),
+        bands,
+        context_band: length,
+        locale: locale.to_owned(),
+        topic: new.topic.to_owned(),
+        old: old.sentence.to_owned(),
+        new: new.sentence.to_owned(),
+        against: old.id.map(str::to_owned),
+        relation: old.relation,
+        tools_added: tools.added,
+        tools_removed: tools.removed,
+        revises: new.revises.map(str::to_owned),
+    })
+}
+
+/// The distances of wording and embedding only ever add to a change of meaning and tools.
+fn branch(changes_meaning: bool, bands: Bands, adds_tools: bool) -> Branch {
+    let is_all_high = [Some(bands.delta_p_norm), bands.delta_embed, Some(bands.delta_tools)]
+        == [Some(Band::High); 3];
+    match (changes_meaning, bands.delta_tools) {
+        (true, _) if is_all_high => Branch::FailSafe,
+        (true, Band::Low) => Branch::Meaning,
+        (true, _) => Branch::MeaningAndTools,
+        (false, Band::High) => Branch::ToolsOnly,
+        (false, Band::Med) if adds_tools => Branch::ToolsOnly,
+        (false, _) => Branch::Default,
+    }
+}
+
+fn reason(
+    branch: Branch,
+    old: &Earlier<'_>,
+    why: Option<&str>,
+    tools: &deltas::ToolChange,
+    has_models: bool,
+) -> String {
+    let id = old.id.unwrap_or("the old sentence");
+    let mut parts = Vec::from_iter(why.map(|why| match old.relation {
+        Relation::Superseded => format!("it changes the meaning of {id}: {why}"),
+        Relation::First => format!("step by step its line has drifted from {id}: {why}"),
+        Relation::Fork => format!("it differs from {id}, in force on the same topic: {why}"),
+        Relation::Neighbour => {
+            format!("it contradicts {id}, in force on another topic or between other parties")
+        }
+    }));
+    for (verb, tools) in [("adds", &tools.added), ("drops", &tools.removed)] {
+        let noun = if tools.len() == 1 { "tool" } else { "tools" };
+        parts.extend(
+            (!tools.is_empty()).then(|| format!("it {verb} the {noun} {}", tools.join(", "))),
+        );
+    }
+    match branch {
+        Branch::Meaning => parts.extend(old.stakes.map(str::to_owned)),
+        Branch::FailSafe => parts.push("wording, sense and tools have all moved far".into()),
+        Branch::Default if has_models => parts.insert(0, "the meaning is kept".into()),
+        Branch::Default if parts.is_empty() => parts.push("the tools are the same".into()),
+        _ => {}
+    }
+    parts.join("; ")
+}

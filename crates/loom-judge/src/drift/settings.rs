@@ -1,0 +1,127 @@
+//! What `drift:` in `loom.yaml` says.
+
+use globset::GlobSet;
+use serde::Serialize;
+
+use super::meaning;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Band {
+    Low,
+    Med,
+    High,
+}
+
+impl Band {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Med => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+/// How long the longer of two sentences is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Length {
+    Short,
+    Med,
+    Long,
+}
+
+impl Length {
+    pub(super) fn of(tokens: usize) -> Self {
+        match tokens {
+            ..8 => Self::Short,
+            8..25 => Self::Med,
+            _ => Self::Long,
+        }
+    }
+}
+
+/// A delta is low up to and with the first, and high from the second on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edges(pub f64, pub f64);
+
+impl Edges {
+    pub(super) fn band(self, delta: f64) -> Band {
+        match (delta <= self.0, delta < self.1) {
+            (true, _) => Band::Low,
+            (false, true) => Band::Med,
+            (false, false) => Band::High,
+        }
+    }
+}
+
+/// One item of `bands:`: where it applies, and what it sets.
+#[derive(Clone, Debug, Default)]
+pub struct Override {
+    pub topics: Option<GlobSet>,
+    pub locale: Option<String>,
+    pub length: Option<Length>,
+    pub delta_p_norm: Option<Edges>,
+    pub delta_embed: Option<Edges>,
+    pub delta_tools: Option<Edges>,
+    pub entailment: Option<f64>,
+}
+
+/// The two models, each by its name or its folder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ModelNames {
+    pub embedding: String,
+    pub nli: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub models: Option<ModelNames>,
+    /// The locale of a joint that states none.
+    pub locale: String,
+    pub overrides: Vec<Override>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { models: None, locale: "en".into(), overrides: Vec::new() }
+    }
+}
+
+/// The bands that apply to one comparison.
+pub(super) struct Thresholds {
+    pub(super) delta_p_norm: Edges,
+    pub(super) delta_embed: Edges,
+    pub(super) delta_tools: Edges,
+    pub(super) entailment: f32,
+}
+
+impl Settings {
+    /// Of the overrides that apply, the last to set a value wins.
+    pub(super) fn thresholds(&self, topic: &str, locale: &str, length: Length) -> Thresholds {
+        let is_locale = |own: &String| {
+            let language = locale.split(['-', '_']).next().unwrap_or(locale);
+            [locale, language].iter().any(|it| it.eq_ignore_ascii_case(own))
+        };
+        let applying = self.overrides.iter().rev().filter(|it| {
+            it.topics.as_ref().is_none_or(|topics| topics.is_match(topic))
+                && it.locale.as_ref().is_none_or(is_locale)
+                && it.length.is_none_or(|own| own == length)
+        });
+        // One word is a larger part of a short sentence.
+        let edits = match length {
+            Length::Short => Edges(0.35, 0.7),
+            Length::Med => Edges(0.25, 0.6),
+            Length::Long => Edges(0.2, 0.5),
+        };
+        let set = |pick: fn(&Override) -> Option<Edges>| applying.clone().find_map(pick);
+        let entailment = applying.clone().find_map(|it| it.entailment);
+        Thresholds {
+            delta_p_norm: set(|it| it.delta_p_norm).unwrap_or(edits),
+            delta_embed: set(|it| it.delta_embed).unwrap_or(Edges(0.15, 0.4)),
+            delta_tools: set(|it| it.delta_tools).unwrap_or(Edges(0.0, 0.5)),
+            entailment: entailment.map_or(meaning::ENTAILMENT, |it| it as f32),
+        }
+    }
+}

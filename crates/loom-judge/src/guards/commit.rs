@@ -1,0 +1,300 @@
+//! What a commit brings: the difference between the judgements before and after it.
+
+use foldhash::{HashMap, HashSet};
+use serde_json::Value;
+
+use crate::weave::{Action, Effect, FileId, Weave};
+use loom_format::artifact::{Artifact, Reference, Role, path};
+use loom_format::keystone::{Ledger, Row};
+use loom_format::rule::{Fault, Finding, Rule, Severity};
+use loom_format::text;
+
+/// A committed file of coord or the inbox that the commit edits, moves or deletes.
+pub struct Departure {
+    pub from: String,
+    /// Where the file of that name is now.
+    pub to: Option<String>,
+    pub edit: Edit,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edit {
+    None,
+    WhiteSpace,
+    /// From this line on.
+    Content(Option<usize>),
+    /// It was a signal whose pass could not complete.
+    Repair,
+}
+
+impl Edit {
+    pub fn between(old: &[u8], new: &[u8]) -> Self {
+        let (old, new) = (text::decode(old), text::decode(new));
+        let is_binary = old.contains('\0') || new.contains('\0');
+        let marks = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
+        if !is_binary && marks(&old) == marks(&new) {
+            return Self::WhiteSpace;
+        }
+        let same =
+            old.lines().zip(new.lines()).take_while(|(old, new)| old.trim() == new.trim()).count();
+        Self::Content((!is_binary).then_some(same + 1))
+    }
+}
+
+/// What a finding is, wherever its file or line has moved.
+type Identity = (String, Rule, Severity, String);
+
+fn identity(finding: &Finding) -> Identity {
+    (path::name(&finding.path).to_owned(), finding.rule, finding.severity, finding.message.clone())
+}
+
+/// A departing file as it was.
+struct Former {
+    file: Artifact,
+    findings: usize,
+    is_sound: bool,
+    /// For a brake that still stands, the names of what it cites.
+    stops: Vec<String>,
+}
+
+/// The files that a commit can bear on, if it only adds files and rows.
+pub struct Vicinity {
+    paths: Vec<String>,
+    /// Nothing is wrong there and nothing is due, so the commit brings no finding.
+    pub is_quiet: bool,
+}
+
+impl Vicinity {
+    pub fn of(after: &Weave<'_>, paths: &[&str], rows: &[Row]) -> Self {
+        let files = after.vicinity(paths, rows);
+        Self {
+            is_quiet: after.findings_among(files.iter().copied()).is_empty()
+                && after.plan(&|_| true).is_empty(),
+            paths: files.into_iter().map(|id| after.files.path(id).to_owned()).collect(),
+        }
+    }
+}
+
+fn findings_in(weave: &Weave<'_>, vicinity: Option<&Vicinity>) -> Vec<Finding> {
+    match vicinity {
+        Some(near) => weave.findings_among(near.paths.iter().filter_map(|it| weave.files.at(it))),
+        None => weave.findings(),
+    }
+}
+
+/// What has to be remembered of the root before the commit.
+pub struct Before {
+    vicinity: Option<Vicinity>,
+    findings: HashMap<Identity, usize>,
+    due: HashSet<(&'static str, String)>,
+    formers: HashMap<String, Former>,
+}
+
+impl Before {
+    /// `others` are the findings that the weave does not make itself.
+    pub fn of(
+        weave: &Weave<'_>,
+        vicinity: Option<Vicinity>,
+        others: &[Finding],
+        departures: &[Departure],
+    ) -> Self {
+        let all = [&findings_in(weave, vicinity.as_ref())[..], others].concat();
+        let mut findings = HashMap::default();
+        for finding in &all {
+            *findings.entry(identity(finding)).or_default() += 1;
+        }
+        let former = |id: FileId| {
+            let file = weave.files[id].clone();
+            let mut own = weave.findings_of(id);
+            own.extend(others.iter().filter(|finding| finding.path == file.path).cloned());
+            let has_hidden_error = weave.is_withdrawn(id) && weave.has_error(id);
+            let is_sound =
+                file.stamp.is_some() && !has_hidden_error && !own.iter().any(Finding::is_error);
+            let stands = file.role.is_brake() && !weave.is_withdrawn(id);
+            let cited = weave.parents(id).into_iter().filter(|&it| stands && !weave.is_settled(it));
+            let stops = cited.map(|it| weave.files[it].name.clone()).collect();
+            (file.path.clone(), Former { file, findings: own.len(), is_sound, stops })
+        };
+        Self {
+            vicinity,
+            findings,
+            due: weave.plan(&|_| true).into_iter().map(|it| (it.action.as_str(), it.id)).collect(),
+            formers: departures
+                .iter()
+                .filter_map(|it| weave.files.at(&it.from))
+                .map(former)
+                .collect(),
+        }
+    }
+
+    /// The findings of a commit that leaves the root as `after`, and touches the `changed` paths.
+    pub fn brought(
+        mut self,
+        after: &Weave<'_>,
+        others: Vec<Finding>,
+        departures: &[Departure],
+        changed: &dyn Fn(&str) -> bool,
+    ) -> Vec<Finding> {
+        let mut findings = [findings_in(after, self.vicinity.as_ref()), others].concat();
+        findings.retain(|finding| match self.findings.get_mut(&identity(finding)) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                false
+            }
+            _ => true,
+        });
+        let respaced = departures.iter().filter(|it| it.edit == Edit::WhiteSpace);
+        let respaced: HashSet<&String> = respaced.filter_map(|it| it.to.as_ref()).collect();
+        findings.retain(|finding| {
+            finding.rule != Rule::BodyChanged || !respaced.contains(&finding.path)
+        });
+        // An objection or a withdrawal must be free to land, though it leaves a joint in error.
+        let is_of_consent = |finding: &Finding| finding.rule.name().starts_with("consent-");
+        let has_lost_consent = findings.iter().any(|it| is_of_consent(it) && !changed(&it.path));
+        for finding in findings.iter_mut().filter(|finding| !changed(&finding.path)) {
+            if is_of_consent(finding) || (has_lost_consent && finding.rule == Rule::Authority) {
+                finding.severity = Severity::Warning;
+            }
+        }
+
+        let faults = departures.iter().filter_map(|departure| {
+            let fault = immutable(self.formers.get(&departure.from)?, departure, after)?;
+            Some((departure.to.as_ref().unwrap_or(&departure.from).clone(), fault))
+        });
+        let faults = faults.chain(self.unwoven(after));
+        findings
+            .extend(faults.filter_map(|(path, fault)| after.config().levels.finding(&path, fault)));
+        findings
+    }
+
+    fn unwoven(&self, after: &Weave<'_>) -> Vec<(String, Fault)> {
+        let effects = after.plan(&|_| true).into_iter();
+        let new = effects.filter(|it| !self.due.contains(&(it.action.as_str(), it.id.clone())));
+        let fault = |effect: Effect| {
+            let what = match effect.action {
+                Action::Ratified | Action::Sealed => "its row",
+                Action::Revoked => "the row that revokes it",
+                Action::Routed => "its notice",
+                Action::Held => "the drift guard's hold",
+                Action::Voided | Action::Escalated | Action::Filed => return None,
+            };
+            let help = format!("run `loom weave`, and add {}", effect.path);
+            Some((
+                effect.source_ref?,
+                Rule::Unwoven.fault(None, format!("this joint is committed without {what}"), help),
+            ))
+        };
+        new.filter_map(fault).collect()
+    }
+}
+
+fn texts(references: &[Reference]) -> Vec<&str> {
+    references.iter().map(|reference| &*reference.text).collect()
+}
+
+/// What no repair of a sound file may change.
+fn says_the_same(old: &Artifact, new: &Artifact) -> bool {
+    (old.agreement(), old.header.mode, old.role, texts(&old.header.cites))
+        == (new.agreement(), new.header.mode, new.role, texts(&new.header.cites))
+}
+
+/// In YAML, white space alone can bring a key in or put it out of sight.
+fn has_the_same_reach(old: &Artifact, new: &Artifact) -> bool {
+    let [old, new] = [&old.header, &new.header].map(|it| {
+        let by = it.by.as_ref().map(|by| &by.value);
+        let parties = it.parties.as_ref().map(|parties| &parties.value);
+        let tools = it.frame.as_ref().map(|frame| &frame.tools);
+        (
+            texts(&it.withdraws),
+            texts(&it.supersedes),
+            &it.topic,
+            &it.to,
+            it.to_all,
+            by,
+            parties,
+            tools,
+        )
+    });
+    old == new
+}
+
+fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Option<Fault> {
+    let old = &former.file;
+    if !former.is_sound || matches!(old.role, Role::Notice | Role::Adopted) {
+        return None;
+    }
+    let Some(id) = departure.to.as_ref().and_then(|path| after.files.at(path)) else {
+        return deletion(former, after);
+    };
+    let new = &after.files[id];
+    // A brake counts only in the folder of what it stops.
+    let stays =
+        |name: &String| after.files.named(name).any(|it| after.files[it].folder() == old.folder());
+    if new.folder() != old.folder() && !old.is_answer() && former.stops.iter().any(stays) {
+        return deletion(former, after);
+    }
+    let means_the_same = says_the_same(old, new);
+    let line = match departure.edit {
+        Edit::None | Edit::Repair => return None,
+        Edit::WhiteSpace if means_the_same && has_the_same_reach(old, new) => return None,
+        Edit::WhiteSpace => new.agreement_line(),
+        // Heeding a warning is a repair too.
+        Edit::Content(_) if means_the_same && after.findings_of(id).len() < former.findings => {
+            return None;
+        }
+        Edit::Content(line) => line,
+    };
+    let help = "restore it with `git restore --source=HEAD --staged --worktree`, and say the new \
+        thing in a new file that cites it";
+    Some(Rule::Immutable.fault(
+        line,
+        "a sound stamped file that is committed may not be edited",
+        help,
+    ))
+}
+
+/// Files that others cite leave errors behind. These leave none, and would free what they stop.
+fn deletion(former: &Former, after: &Weave<'_>) -> Option<Fault> {
+    if former.file.is_answer() {
+        let help = "restore it; a seal that cites a void replaces it";
+        return (former.file.role == Role::Void).then(|| {
+            Rule::Immutable.fault(
+                None,
+                "the Captain's void is a record, and may not be deleted",
+                help,
+            )
+        });
+    }
+    let stopped = former.stops.iter().find(|name| after.files.named(name).next().is_some())?;
+    let message =
+        format!("taking this file away breaks an open thread: it stands against {stopped}");
+    Some(Rule::Immutable.fault(
+        None,
+        message,
+        "restore it; its author can withdraw it in a new file",
+    ))
+}
+
+/// A fault for each keystone of `old` whose row is not among the lines of `new`.
+pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Fault> {
+    let parsed =
+        |json: &str| serde_json::from_str::<Value>(json.trim_start_matches('\u{feff}')).ok();
+    let text = std::cell::LazyCell::new(|| text::decode(new_bytes));
+    let lost = |row: &Row| {
+        let now = new.get(&row.id).map(|place| &new[place]);
+        let now = now.or_else(|| new.unverified.iter().find(|it| it.id == row.id));
+        let is_kept = now.is_some_and(|now| now.json == row.json)
+            || now.is_some()
+                && text
+                    .lines()
+                    .filter(|line| line.contains(&row.id))
+                    .any(|line| parsed(line) == parsed(&row.json));
+        let what = if now.is_some() { "changed" } else { "removed or changed" };
+        let message =
+            format!("the row {} was {what}: \"{}\"", row.id, text::clip(&row.terms.agreement, 200));
+        let help =
+            "put the row back; rows are only appended. To end a keystone, supersede or void it";
+        (!is_kept).then(|| Rule::Ledger.fault(None, message, help))
+    };
+    old.all().filter_map(|place| lost(&old[place])).collect()
+}

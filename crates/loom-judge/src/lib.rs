@@ -1,0 +1,6 @@
+//! The rules.
+
+pub mod config;
+pub mod drift;
+pub mod guards;
+pub mod weave;

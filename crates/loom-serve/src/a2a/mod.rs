@@ -1,0 +1,31 @@
+//! The A2A 0.3 gateway, for agents that have no access to the folder. It only translates.
+
+mod caller;
+mod card;
+mod events;
+mod methods;
+mod request;
+mod rpc;
+mod slots;
+mod status;
+mod updates;
+mod wire;
+
+use axum::Router;
+use axum::routing::{get, post};
+
+use crate::http::Site;
+
+#[derive(Clone)]
+struct Gateway {
+    site: Site,
+    slots: slots::Slots,
+}
+
+pub fn routes(site: Site) -> Router {
+    Router::new()
+        .route("/.well-known/agent-card.json", get(card::serve))
+        .route("/a2a", post(methods::serve))
+        .route("/a2a/events", get(events::serve))
+        .with_state(Gateway { site, slots: slots::Slots::default() })
+}

@@ -1,0 +1,103 @@
+//! `loom mcp`: the agents' use cases over the Model Context Protocol, as one fixed agent.
+
+mod tools;
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use loom_app::agent;
+use loom_app::store::Root;
+use loom_format::artifact::Code;
+use loom_format::error::{Error, Result};
+
+struct Server {
+    root: Arc<Root>,
+    agent: Code,
+}
+
+/// Serves on standard input and output until the client hangs up.
+pub fn serve(root: Root, agent: Code) -> Result<()> {
+    if agent.is_reserved() {
+        return Err(Error::refused(
+            format!("an MCP client cannot be {agent}"),
+            "give it an agent's code; the Captain uses the command line",
+        ));
+    }
+    agent::check_author(&root.config, agent)?;
+    let failure = |error: &dyn std::fmt::Display| {
+        Error::failed(format!("the MCP session failed: {error}"), "start this from an MCP client")
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()
+        .map_err(|it| failure(&it))?;
+    let outcome = runtime.block_on(async {
+        match (Server { root: Arc::new(root), agent }).serve(rmcp::transport::stdio()).await {
+            Ok(session) => session.waiting().await.map(drop).map_err(|it| failure(&it)),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(failure(&error)),
+        }
+    });
+    // A `wait` may still be blocking, and nobody is left to hear its answer.
+    runtime.shutdown_background();
+    outcome
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let instructions = format!(
+            "You are {}. Start with brief. To agree on something, send a proposal with an agreement \
+             and a mode; the other party's ack records it. A change of direction has no effect \
+             until the Captain, a human, seals it.",
+            self.agent
+        );
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("loom", env!("CARGO_PKG_VERSION")))
+            .with_instructions(instructions)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> std::result::Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::list()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> std::result::Result<CallToolResponse, ErrorData> {
+        if !tools::list().iter().any(|tool| tool.name == request.name) {
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{}`", request.name),
+                None,
+            ));
+        }
+        let (root, agent) = (Arc::clone(&self.root), self.agent);
+        let call = move || {
+            let arguments = request.arguments.unwrap_or_default();
+            tools::call(root.reopen()?, agent, &request.name, arguments, &|| {
+                context.ct.is_cancelled()
+            })
+        };
+        let outcome = tokio::task::spawn_blocking(call)
+            .await
+            .map_err(|it| ErrorData::internal_error(it.to_string(), None))?;
+        Ok(match outcome {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!(
+                "{}\nhelp: {}",
+                error.message, error.help
+            ))]),
+        }
+        .into())
+    }
+}

@@ -1,0 +1,97 @@
+//! The routes by which the Captain answers.
+
+use axum::Json;
+use axum::extract::State;
+use axum::extract::rejection::JsonRejection;
+use axum::http::StatusCode;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Page;
+use super::reply::{Refusal, Reply};
+use loom_app::agent;
+use loom_app::captain::{self, Seen, Signing};
+use loom_app::store::Root;
+use loom_format::error::Error;
+use loom_format::keystone::Answer;
+
+type Posted<T> = Result<Json<T>, JsonRejection>;
+
+#[derive(Deserialize)]
+pub(super) struct Ruling {
+    id: String,
+    digest: String,
+    shown: Option<String>,
+    conditions: Option<String>,
+    reason: Option<String>,
+    #[serde(default)]
+    overrule: bool,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Note {
+    item: String,
+    text: String,
+}
+
+impl Page {
+    /// Why nothing can be answered here, if that is so.
+    pub(super) fn read_only(&self, root: &Root) -> Option<Error> {
+        let trust = &root.config.trust;
+        let lacks_key = (trust.needs_signatures() && self.key.is_none()).then(|| {
+            Error::refused(
+                "only signed answers count here",
+                "start `loom serve --key PATH` to answer from this page",
+            )
+        });
+        trust.failure().map(|(message, help)| Error::refused(message, help)).or(lacks_key)
+    }
+
+    async fn check_writable(&self) -> Reply<()> {
+        let page = self.clone();
+        let outcome = self.site.act(move |root| page.read_only(&root).map_or(Ok(()), Err)).await;
+        outcome.map_err(Refusal::with(StatusCode::FORBIDDEN))
+    }
+}
+
+pub(super) async fn seal(State(page): State<Page>, posted: Posted<Ruling>) -> Reply {
+    let mut ruling = posted?.0;
+    let words = ruling.conditions.take().unwrap_or_default();
+    rule(page, Answer::Seal, ruling, words).await
+}
+
+pub(super) async fn void(State(page): State<Page>, posted: Posted<Ruling>) -> Reply {
+    let mut ruling = posted?.0;
+    let words = ruling.reason.take().filter(|reason| !reason.trim().is_empty());
+    rule(
+        page,
+        Answer::Void,
+        ruling,
+        words.ok_or_else(|| Refusal::malformed("a void needs a `reason`"))?,
+    )
+    .await
+}
+
+async fn rule(page: Page, answer: Answer, ruling: Ruling, words: String) -> Reply {
+    page.check_writable().await?;
+    let signing = page.key.clone().map_or(Signing::Not, Signing::Key);
+    let Ruling { id, digest, shown, overrule, .. } = ruling;
+    let seen = Seen { digest, shown };
+    let work =
+        move |root| captain::answer(root, answer, &[id], &words, &signing, overrule, Some(&seen));
+    let decisions = page.site.act(work).await.map_err(Refusal::with(StatusCode::CONFLICT))?;
+    let made = decisions
+        .first()
+        .map(|it| json!({"action": it.action, "id": it.id, "agreement": it.agreement}));
+    Ok(Json(made.into()))
+}
+
+pub(super) async fn answer(State(page): State<Page>, posted: Posted<Note>) -> Reply {
+    let Note { item, text } = posted?.0;
+    if text.trim().is_empty() {
+        return Err(Refusal::malformed("an answer needs a `text`"));
+    }
+    page.check_writable().await?;
+    let posted = page.site.act(move |root| agent::answer(root, &item, &text)).await;
+    Ok(Json(json!(posted.map_err(Refusal::with(StatusCode::CONFLICT))?)))
+}
