@@ -34,13 +34,13 @@ pub fn stamp(input: &[u8]) {
     }
     let file = Artifact::named(name.into(), true);
     file.author();
-    let advice = file.faults.iter().find_map(|fault| fault.help.strip_prefix("rename it to "));
+    let advice = file.violations.iter().find_map(|violation| violation.help.strip_prefix("rename it to "));
     if let Some(mended) = advice {
         assert_eq!(Stamp::parse(mended).ok(), file.stamp);
         assert!(Stamp::parse(&text::nfc(mended)).is_ok(), "{mended} is no stamp once it is saved");
     }
-    assert!(Stamp::parse(&file.name).is_ok() || !file.faults.is_empty());
-    if file.role == Role::Joint && file.faults.is_empty() {
+    assert!(Stamp::parse(&file.name).is_ok() || !file.violations.is_empty());
+    if file.role == Role::Joint && file.violations.is_empty() {
         let (parties, topic) = (file.parties(), file.topic());
         let (agreement, mode) = (String::new(), crate::artifact::Mode::DirectionChange);
         let terms = Terms { name: file.name, parties, agreement, mode, topic, superseded: vec![] };
@@ -70,10 +70,10 @@ pub fn frontmatter(input: &[u8]) {
     let head = &bytes[..named.bytes_needed(size) as usize];
     let file = named.read(Content::Bytes { head, size }, DateTime::UNIX_EPOCH);
 
-    let text = text::decode(head);
-    assert_lines_in(&text, file.faults.iter().filter_map(|fault| fault.line));
-    assert!(!role.is_brake() || file.role == role, "a brake became {:?}", file.role);
-    let is_told = |rule| file.faults.iter().any(|fault| fault.rule == rule);
+    let text = text::decode_lossy(head);
+    assert_lines_in(&text, file.violations.iter().filter_map(|violation| violation.line));
+    assert!(!role.is_stop() || file.role == role, "a brake became {:?}", file.role);
+    let is_told = |rule| file.violations.iter().any(|violation| violation.rule == rule);
     assert!(!file.is_broken || is_told(Rule::Frontmatter) || is_told(Rule::TooLarge));
     assert!(file.agreement().is_none_or(|sentence| text::tidy(sentence) == sentence));
     time::format(file.time(Zone::Named(chrono_tz::America::Los_Angeles)));
@@ -81,7 +81,7 @@ pub fn frontmatter(input: &[u8]) {
     let yaml = text::fence::split(&text).ok().flatten().map_or(&*text, |fenced| fenced.yaml);
     if let Some(entries) = plain::entries(yaml, 2) {
         let parsed = Frontmatter::parsed(yaml, 2);
-        assert_eq!((entries, vec![], false), (parsed.entries, parsed.faults, parsed.is_broken));
+        assert_eq!((entries, vec![], false), (parsed.entries, parsed.violations, parsed.is_broken));
     }
 }
 

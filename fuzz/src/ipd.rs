@@ -29,7 +29,7 @@ mod interpretation {
     }
 
     impl Request {
-        pub(super) fn new(_file: &str, _flaw: crate::text::Flaw) -> Self {
+        pub(super) fn new(_file: &str, _flaw: crate::text::TextError) -> Self {
             Self { field: None }
         }
     }
@@ -49,7 +49,7 @@ pub fn tables(input: &[u8]) {
     let (pick, (key, file)) = (usize::from(pick.wrapping_sub(b'0')), first_line(input));
     let decimal = [None, Some(Decimal::Point), Some(Decimal::Comma)][pick / NAMES.len() % 3];
     let binding = Binding { key: Some(key).filter(|key| !key.is_empty()), decimal };
-    let text = text::decode(file);
+    let text = text::decode_lossy(file);
     let reading = match stream::from_file(NAMES[pick % NAMES.len()], &text, &binding) {
         Ok(reading) => reading,
         Err(flaw) => return assert_lines_in(&text, flaw.line),

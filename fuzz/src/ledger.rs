@@ -17,7 +17,7 @@ pub fn ledger(input: &[u8]) {
     static SIGNERS: LazyLock<Trust> = LazyLock::new(|| {
         signers::trust(include_bytes!("../../tests/format-1-signed/allowed_signers"))
     });
-    let text = text::decode(input);
+    let text = text::decode_lossy(input);
     let mut made = Vec::new();
     let mut lines: Vec<String> = Vec::new();
     for line in text.lines() {
@@ -33,8 +33,8 @@ pub fn ledger(input: &[u8]) {
     Ledger::parse(input, &Trust::Anyone);
     for trust in [&Trust::Anyone, &SIGNERS] {
         let [one, other] = [&forward, &backward].map(|it| Ledger::parse(it.as_bytes(), trust));
-        assert_lines_in(&forward, one.faults.iter().filter_map(|fault| fault.line));
-        assert_eq!(one.faults.len(), other.faults.len());
+        assert_lines_in(&forward, one.violations.iter().filter_map(|violation| violation.line));
+        assert_eq!(one.violations.len(), other.violations.len());
         assert_eq!(conclusions(&one), conclusions(&other));
         assert_eq!(conclusions(&one.into_history()), conclusions(&other.into_history()));
     }

@@ -18,7 +18,7 @@ fn keys(trust: &Trust) -> &[PublicKey] {
 /// The first line is a signature, and the rest is the file.
 pub fn signers(input: &[u8]) {
     let (signature, file) = first_line(input);
-    let (whole, text) = (trust(file), text::decode(file));
+    let (whole, text) = (trust(file), text::decode_lossy(file));
     assert!(whole.needs_signatures());
     assert_eq!(keys(&whole).is_empty(), whole.failure().is_some());
     assert!(whole.verify(|| "what nobody has signed".into(), Some(&signature)).is_err());

@@ -10,7 +10,7 @@ use loom_app::agent::{self, Message, Posted, brief, wait};
 use loom_app::store::Root;
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
-use loom_format::text::decode;
+use loom_format::text::decode_lossy;
 
 const MOST_BODY_BYTES: u64 = 16 << 20;
 
@@ -34,7 +34,7 @@ pub(super) fn body(given: Option<String>) -> Result<String> {
     if bytes.len() as u64 > MOST_BODY_BYTES {
         return Err(Error::refused("the body is larger than 16 MiB", "send it with --attach"));
     }
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| decode(error.as_bytes()).into_owned()))
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| decode_lossy(error.as_bytes()).into_owned()))
 }
 
 pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()> {

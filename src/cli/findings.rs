@@ -6,7 +6,7 @@ use super::Status;
 use super::output::Output;
 use loom_format::error::Result;
 use loom_format::rule::Finding;
-use loom_format::text::{clip, count, decode, visible};
+use loom_format::text::{clip, count, decode_lossy, visible};
 
 /// Prints findings, with the lines that `read` gives for their paths, and sets the exit status.
 pub(super) fn show(
@@ -22,7 +22,7 @@ pub(super) fn show(
     for of_file in findings.chunk_by(|one, other| one.path == other.path) {
         let has_lines = of_file.iter().any(|finding| finding.line.is_some());
         let bytes = has_lines.then(|| read(&of_file[0].path)).flatten().unwrap_or_default();
-        let text = decode(&bytes);
+        let text = decode_lossy(&bytes);
         let lines: Vec<&str> = text.lines().collect();
         for finding in of_file {
             let source = finding.line.and_then(|line| lines.get(line.checked_sub(1)?));

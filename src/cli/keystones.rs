@@ -15,7 +15,7 @@ use loom_format::keystone::{Ledger, RowId, Standing};
 const NONE_YET: &str = "No keystones yet. One is recorded when `loom weave` or `loom watch` meets a sound joint; `loom open` shows what is under way.";
 
 /// A word on standard error if some of the ledger's lines are left out.
-fn warn_of_faults(root: &Root, ledger: &Ledger) {
+fn warn_of_violations(root: &Root, ledger: &Ledger) {
     if let Some(text) = query::ledger_warning(&root.config, ledger) {
         let _ =
             writeln!(anstream::stderr(), "{}: {}", Styled(DUE, "warning"), Styled(PLAIN, &text));
@@ -38,7 +38,7 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
         id: args.id,
     };
     let (read, all) = filter.read(root)?;
-    warn_of_faults(root, &read);
+    warn_of_violations(root, &read);
     let history = read.into_history();
     let past = args.as_of.map(|when| query::as_of(&history, when, zone));
     let ledger = past.as_ref().unwrap_or(&history);
@@ -67,7 +67,7 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
 
 pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -> Result<()> {
     let ledger = LedgerFile::read(root)?.ledger;
-    warn_of_faults(root, &ledger);
+    warn_of_violations(root, &ledger);
     let named = args.folder.as_ref().and_then(|it| Code::of_folder(it.file_name()?.to_str()?)).map(
         |mut codes| {
             codes.sort_unstable();

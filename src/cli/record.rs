@@ -9,7 +9,7 @@ use loom_app::store::Root;
 use loom_app::{receipts, replay, verify};
 use loom_format::artifact::{Code, path};
 use loom_format::error::Result;
-use loom_format::keystone::receipt::Exhibit;
+use loom_format::keystone::receipt::ReceiptFile;
 use loom_format::text::count;
 use loom_judge::weave::TASK_RULE;
 
@@ -108,7 +108,7 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
     Ok(())
 }
 
-fn show_step(step: &Exhibit, is_pruned: bool, out: &mut Output) -> Result<()> {
+fn show_step(step: &ReceiptFile, is_pruned: bool, out: &mut Output) -> Result<()> {
     let did = match &*step.role {
         "proposal" => "proposed it",
         "consent" => "consented",

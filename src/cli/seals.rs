@@ -13,7 +13,7 @@ use loom_app::store::Root;
 use loom_format::artifact::Code;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Answer;
-use loom_format::text::{count, decode};
+use loom_format::text::{count, decode_lossy};
 use loom_judge::weave::Action;
 
 pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
@@ -68,7 +68,7 @@ fn answer(
     let signing = match (&args.signature, &args.key) {
         (Some(file), _) => {
             let bytes = std::fs::read(file).map_err(Error::io("read", &file.to_string_lossy()))?;
-            Signing::Given(decode(&bytes).into_owned())
+            Signing::Given(decode_lossy(&bytes).into_owned())
         }
         (None, Some(key)) => Signing::Key(key.clone()),
         (None, None) => Signing::Not,

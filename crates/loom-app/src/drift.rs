@@ -5,17 +5,17 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::desk::Desk;
 use super::receipts;
-use crate::store::gauge::{ModelGauge, source};
+use super::session::WriteSession;
+use crate::store::gauge::{CachedModels, source};
 use crate::store::{LedgerFile, Root};
 use loom_format::artifact::MOST_AGREEMENT_CHARS;
 use loom_format::error::{Error, Result};
 use loom_format::inference::Failure;
-use loom_format::text::{decode, tidy};
+use loom_format::text::{decode_lossy, tidy};
 use loom_judge::config::{self, Config};
 use loom_judge::drift::events::Counts;
-use loom_judge::drift::{self, Earlier, Gauge, Later, Measure, ModelNames, Settings};
+use loom_judge::drift::{self, Earlier, GuardModels, Later, Measure, ModelNames, Settings};
 use loom_models::{self as semantic, Source};
 
 fn cannot_run(failure: Failure) -> Error {
@@ -77,7 +77,7 @@ pub fn set_up(found: Option<Root>, wishes: Wishes<'_>) -> Result<SetUp> {
             semantic::fetch(&name, wishes.from, wishes.is_quiet)?;
         }
     }
-    let gauge = ModelGauge::of(&with_models(&root, models.clone()));
+    let gauge = CachedModels::of(&with_models(&root, models.clone()));
     let gauge = gauge.expect("the models have just been named");
     gauge.try_out().map_err(cannot_run)?;
     let Some(settings) = settings else {
@@ -88,10 +88,10 @@ pub fn set_up(found: Option<Root>, wishes: Wishes<'_>) -> Result<SetUp> {
         root.replace(config::FILE_NAME, settings.as_bytes())?;
     }
     // Joints may be waiting for these models.
-    Desk::open(root.reopen()?).map(|_| SetUp { models, enabled: true, keystones })
+    WriteSession::open(root.reopen()?).map(|_| SetUp { models, enabled: true, keystones })
 }
 
-fn embed_ledger(root: &Root, gauge: &ModelGauge, is_quiet: bool) -> Result<usize> {
+fn embed_ledger(root: &Root, gauge: &CachedModels, is_quiet: bool) -> Result<usize> {
     let ledger = LedgerFile::read(root)?.ledger;
     let in_force = ledger.all().filter(|&place| ledger.is_in_force(place));
     let sentences: Vec<&str> = in_force.map(|place| &*ledger[place].terms.agreement).collect();
@@ -109,7 +109,7 @@ fn embed_ledger(root: &Root, gauge: &ModelGauge, is_quiet: bool) -> Result<usize
 
 fn settings_with(root: &Root, models: &ModelNames) -> Result<String> {
     let old = std::fs::read(root.at(config::FILE_NAME)).unwrap_or_default();
-    let text = config::with_models(&decode(&old), models);
+    let text = config::with_models(&decode_lossy(&old), models);
     let read_back = Config::parse(text.as_bytes(), root.config.paths.clone());
     if root.config.models() == Some(models) || read_back.is_ok_and(|it| it.models() == Some(models))
     {
@@ -140,8 +140,8 @@ pub fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
     let is_set_up = root.is_some();
     let root =
         root.unwrap_or_else(|| with_models(&Root::with_defaults(".".into()), default_models()));
-    let gauge = ModelGauge::of(&root).filter(|gauge| is_set_up || gauge.check().is_ok());
-    gauge.as_ref().map(Gauge::check).transpose().map_err(cannot_run)?;
+    let gauge = CachedModels::of(&root).filter(|gauge| is_set_up || gauge.check().is_ok());
+    gauge.as_ref().map(GuardModels::check).transpose().map_err(cannot_run)?;
     let topic = tidy(&pair.topic.to_lowercase());
     let stakes = root.config.stakes_of(&topic);
     let old = Earlier { sentence: &old, tools: &pair.tools[0], stakes, ..Earlier::default() };
@@ -163,7 +163,7 @@ pub struct Report {
 
 /// Why the models that a root names cannot be run, if they cannot. It loads them.
 pub(super) fn failure(root: &Root) -> Option<Error> {
-    ModelGauge::of(root)?.try_out().err().map(cannot_run)
+    CachedModels::of(root)?.try_out().err().map(cannot_run)
 }
 
 pub fn report(root: &Root, since: Option<&str>) -> Result<Report> {

@@ -3,7 +3,6 @@
 mod adopt;
 pub mod agent;
 pub mod captain;
-mod desk;
 pub mod drift;
 pub mod hook;
 pub mod init;
@@ -15,6 +14,7 @@ pub mod query;
 pub mod receipts;
 pub mod replay;
 pub mod service;
+mod session;
 pub mod signals;
 pub mod staged;
 pub mod status;
@@ -31,7 +31,7 @@ use std::time::SystemTime;
 use chrono::{DateTime, Utc};
 use foldhash::HashMap;
 
-use crate::store::gauge::ModelGauge;
+use crate::store::gauge::CachedModels;
 use crate::store::lock::Lock;
 use crate::store::{LedgerFile, Root, Tree, VaultFile};
 use loom_format::artifact::path;
@@ -64,7 +64,7 @@ pub struct Loom {
     pub ledger: LedgerFile,
     /// Read only by a pass.
     vault: VaultFile,
-    gauge: Option<ModelGauge>,
+    gauge: Option<CachedModels>,
     /// The other files of the root that the last judgement asked for, and whether each was there.
     pub cited_files: RefCell<HashMap<String, bool>>,
 }
@@ -126,7 +126,7 @@ impl Loom {
         self.ledger.refresh(&self.root)?;
         self.cited_files.get_mut().clear();
         if !self.gauge.as_ref().is_some_and(|gauge| gauge.is_current(&self.root)) {
-            self.gauge = ModelGauge::of(&self.root);
+            self.gauge = CachedModels::of(&self.root);
         }
         let gauge = self.gauge.as_ref().inspect(|gauge| gauge.saves.set(lock.is_some()));
         let (root, cited) = (&self.root, &self.cited_files);

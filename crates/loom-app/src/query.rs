@@ -119,7 +119,7 @@ pub fn lately_self_ratified(ledger: &Ledger, zone: Zone, most: usize) -> Vec<Row
 pub fn ledger_warning(config: &Config, ledger: &Ledger) -> Option<String> {
     let path = &config.paths.keystones;
     let mut findings =
-        ledger.faults.iter().filter_map(|it| config.levels.finding(path, it.clone()));
+        ledger.violations.iter().filter_map(|it| config.levels.finding(path, it.clone()));
     let first = findings.next()?;
     let (line, all) = (first.line.unwrap_or_default(), count(findings.count() + 1, "line"));
     Some(format!("{path}:{line}: {} ({all} in all; see `loom validate`)", first.message))

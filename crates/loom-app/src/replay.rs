@@ -7,7 +7,7 @@ use super::{Loom, receipts};
 use crate::store::Root;
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
-use loom_format::keystone::receipt::{Exhibit, Receipt};
+use loom_format::keystone::receipt::{Receipt, ReceiptFile};
 use loom_format::keystone::{Row, Standing};
 use loom_judge::weave::task::Stage;
 use loom_judge::weave::{State, Target, Weave};
@@ -24,7 +24,7 @@ pub struct Replay {
     /// The sentences that it replaces, by id.
     pub replaces: Vec<(String, String)>,
     /// Each file of the story, and whether it has been pruned.
-    pub steps: Vec<(Exhibit, bool)>,
+    pub steps: Vec<(ReceiptFile, bool)>,
     pub signature: Option<&'static str>,
     pub receipts: Vec<Receipt>,
 }
@@ -164,13 +164,13 @@ fn standing(
 }
 
 /// What a receipt recorded of a file comes first, since the file may have been edited since.
-fn steps(weave: &Weave<'_>, row: Option<&Row>, receipts: &[Receipt]) -> Vec<(Exhibit, bool)> {
+fn steps(weave: &Weave<'_>, row: Option<&Row>, receipts: &[Receipt]) -> Vec<(ReceiptFile, bool)> {
     let recorded = receipts.iter().rev().flat_map(Receipt::exhibits);
     let named = row.into_iter().flat_map(|row| &row.consent_refs).map(|name| {
         let from = name.split('-').take(1).map(str::to_owned).collect();
-        Exhibit { path: name.clone(), role: "consent".into(), from, ..Exhibit::default() }
+        ReceiptFile { path: name.clone(), role: "consent".into(), from, ..ReceiptFile::default() }
     });
-    let mut steps: Vec<(Exhibit, bool)> = Vec::new();
+    let mut steps: Vec<(ReceiptFile, bool)> = Vec::new();
     for exhibit in recorded.chain(row.into_iter().flat_map(|row| weave.exhibits(row))).chain(named)
     {
         let name = path::name(&exhibit.path);
@@ -208,7 +208,7 @@ impl Replay {
     /// The replay artifact. A part for which loom has no facts is left out.
     pub fn artifact(&self) -> Value {
         let row = self.row.as_ref();
-        let step = |(number, (step, is_pruned)): (usize, &(Exhibit, bool))| {
+        let step = |(number, (step, is_pruned)): (usize, &(ReceiptFile, bool))| {
             let timestamp = Some(&step.stamped_at).filter(|time| !time.is_empty());
             json!({
                 "step": number + 1, "timestamp": timestamp, "reasoning": step.words, "result": step.role,

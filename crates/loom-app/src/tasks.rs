@@ -11,7 +11,7 @@ use loom_format::artifact::time::Time;
 use loom_format::artifact::{Code, Role, path};
 use loom_format::error::Error;
 use loom_format::reach::reach;
-use loom_format::text::{clip, decode, fence, nfc, trim_lines};
+use loom_format::text::{clip, decode_lossy, fence, nfc, trim_lines};
 use loom_judge::weave::open::Tip;
 use loom_judge::weave::task::Stage;
 use loom_judge::weave::thread::Node;
@@ -118,7 +118,7 @@ fn said(root: &Root, weave: &Weave<'_>, id: FileId) -> Said {
     let file = &weave.files[id];
     let read = || {
         let bytes = root.read(&file.path, MOST_BODY_BYTES).unwrap_or_default();
-        let text = decode(&bytes);
+        let text = decode_lossy(&bytes);
         let body = trim_lines(fence::split(&text).ok().flatten().map_or(&*text, |it| it.body));
         if body.is_empty() { file.agreement().unwrap_or_default() } else { body }.to_owned()
     };

@@ -9,7 +9,7 @@ use super::pass::lock_for_writing;
 use crate::store::Root;
 use loom_format::artifact::Code;
 use loom_format::error::{Error, Result};
-use loom_format::text::{decode, sha256};
+use loom_format::text::{decode_lossy, sha256};
 
 const FILE_NAME: &str = "loom-tokens.txt";
 const HEADING: &str = "# Written by `loom token`: an agent, and the SHA-256 of its token.\n";
@@ -31,7 +31,7 @@ pub fn list(root: &Root) -> Result<Vec<Grant>> {
         let agent = Code::parse(code).filter(|code| !code.is_reserved())?;
         Some(Grant { agent, sha256: hash.trim().to_owned() })
     };
-    Ok(decode(&bytes).lines().filter_map(grant).collect())
+    Ok(decode_lossy(&bytes).lines().filter_map(grant).collect())
 }
 
 fn save(root: &Root, grants: &[Grant]) -> Result<()> {

@@ -32,7 +32,7 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     Cursor::default().advance(root, |met| match met {
         Met::Line(number, line) => audit.take(number, line),
         Met::Torn(number) => {
-            torn = Some(Rule::LedgerLine.fault(
+            torn = Some(Rule::LedgerLine.at(
                 number,
                 "this receipt is torn",
                 "`loom weave` writes it again",
@@ -46,16 +46,21 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
 
     let ledger = &loom.ledger.ledger;
     let hashes_of = |path: &str| root.read(path, MOST_BYTES).ok().map(|bytes| text_hashes(&bytes));
-    let of_vault =
-        audit.vault_faults(heads).into_iter().chain(torn).map(|fault| (vault_path.clone(), fault));
-    let of_ledger = audit
-        .ledger_faults(&bytes)
+    let of_vault = audit
+        .vault_violations(heads)
         .into_iter()
-        .chain(ledger.faults.clone())
-        .map(|fault| (ledger_path.clone(), fault));
-    let faults = of_vault.chain(of_ledger).chain(audit.file_faults(&loom.tree.files, hashes_of));
-    let mut findings: Vec<Finding> =
-        faults.filter_map(|(path, fault)| root.config.levels.finding(&path, fault)).collect();
+        .chain(torn)
+        .map(|violation| (vault_path.clone(), violation));
+    let of_ledger = audit
+        .ledger_violations(&bytes)
+        .into_iter()
+        .chain(ledger.violations.clone())
+        .map(|violation| (ledger_path.clone(), violation));
+    let violations =
+        of_vault.chain(of_ledger).chain(audit.file_violations(&loom.tree.files, hashes_of));
+    let mut findings: Vec<Finding> = violations
+        .filter_map(|(path, violation)| root.config.levels.finding(&path, violation))
+        .collect();
     findings.sort();
     findings.dedup();
     let head = Some(audit.heads().join(",")).filter(|head| !head.is_empty());

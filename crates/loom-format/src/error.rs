@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::text::Flaw;
+use crate::text::TextError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -34,7 +34,7 @@ impl Error {
         Self { kind: Kind::Failed, ..Self::refused(message, help) }
     }
 
-    pub fn in_file(path: &str, flaw: Flaw) -> Self {
+    pub fn in_file(path: &str, flaw: TextError) -> Self {
         let line = flaw.line.map(|line| format!(":{line}")).unwrap_or_default();
         Self::failed(format!("{path}{line}: {}", flaw.message), flaw.help)
     }

@@ -25,7 +25,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn of(report: &str, bytes: &[u8]) -> Self {
-        let saved = document::json(&text::decode(bytes)).ok().filter(is_report);
+        let saved = document::json(&text::decode_lossy(bytes)).ok().filter(is_report);
         let Some(saved) = saved else {
             return Self::unreadable(report, "it is not an `interpretation.json`");
         };

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::guardian::Entry;
 use super::signal::{self, Anchor, Syntax};
 use super::wording::quote;
-use loom_format::text::{self, Flaw};
+use loom_format::text::{self, TextError};
 
 pub(super) const ANCHOR: &str = "rtt=1 | ipd=12 | drift=off";
 
@@ -42,7 +42,7 @@ impl Anchoring {
     pub fn of_file(name: &str, bytes: &[u8]) -> Self {
         static KEYS: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("(?i-u)anchor|handoff").expect("a fixed pattern"));
-        let text = text::decode(bytes);
+        let text = text::decode_lossy(bytes);
         let syntax = Syntax::of(name, bytes).filter(|_| KEYS.is_match(&text));
         let signal = syntax.and_then(|syntax| signal::read(syntax, &text).ok());
         signal.map_or(Self::Silent, |signal| Self::of(&signal.anchor))
@@ -68,7 +68,7 @@ impl Standing {
 }
 
 /// The drift log's entries for a signal that may not run, and what it needs.
-pub(super) fn rejection(anchor: &Anchor, before: Standing) -> Option<(Vec<Entry>, Flaw)> {
+pub(super) fn rejection(anchor: &Anchor, before: Standing) -> Option<(Vec<Entry>, TextError)> {
     let after = before.after(Anchoring::of(anchor));
     let (line, warning) = match anchor {
         _ if after == Standing::Clear => return None,
@@ -83,6 +83,7 @@ pub(super) fn rejection(anchor: &Anchor, before: Standing) -> Option<(Vec<Entry>
         .into_iter()
         .filter_map(|(signal, message)| Some(entry(signal, message?)))
         .collect();
-    let flaw = Flaw::new(line, &entries[0].message, format!("set `session_anchor` to `{ANCHOR}`"));
+    let flaw =
+        TextError::new(line, &entries[0].message, format!("set `session_anchor` to `{ANCHOR}`"));
     Some((entries, flaw))
 }

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::interpretation::Request;
 use super::substrate;
 use super::wording::quote;
-use loom_format::text::{Flaw, sha256};
+use loom_format::text::{TextError, sha256};
 
 pub(super) const UNRESOLVED: &str = "UNRESOLVED";
 
@@ -155,7 +155,7 @@ pub(super) fn resolve(
     let resolutions = std::array::from_fn(|index| {
         let (field, (line, answer)) = (&FIELDS[index], &answers[index]);
         let mut ask = |cause: String, remedy: String| {
-            let request = Request::new(file, Flaw::new(*line, cause, remedy));
+            let request = Request::new(file, TextError::new(*line, cause, remedy));
             requests.push(Request { field: Some(field.name), ..request });
         };
         let resolution = resolve_field(field, answer);

@@ -13,7 +13,7 @@ use super::operators::Stream;
 use super::selection::{Findings, Suppression};
 use super::signal::Config;
 use super::task::Task;
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 
 /// The annotation that every result carries, whatever its status.
 pub(super) const NOTES: &str = "Structural interpretation only; no semantic inference.";
@@ -106,12 +106,12 @@ pub(super) struct StreamFacts {
 }
 
 impl Request {
-    pub(super) fn new(file: &str, flaw: Flaw) -> Self {
-        let Flaw { line, message: cause, help: remedy, .. } = flaw;
+    pub(super) fn new(file: &str, flaw: TextError) -> Self {
+        let TextError { line, message: cause, help: remedy, .. } = flaw;
         Self { field: None, file: file.to_owned(), line, cause, remedy }
     }
 
-    pub(super) fn each(file: &str, flaws: Vec<Flaw>) -> Vec<Self> {
+    pub(super) fn each(file: &str, flaws: Vec<TextError>) -> Vec<Self> {
         flaws.into_iter().map(|flaw| Self::new(file, flaw)).collect()
     }
 }
@@ -151,7 +151,7 @@ impl Interpretation {
     }
 
     /// Asks for something of the signal itself.
-    pub(super) fn ask(&mut self, flaw: Flaw) {
+    pub(super) fn ask(&mut self, flaw: TextError) {
         self.requests.push(Request::new(&self.signal, flaw));
     }
 

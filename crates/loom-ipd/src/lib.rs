@@ -35,7 +35,7 @@ mod wording;
 
 use chrono::NaiveDateTime;
 
-use loom_format::text::{self, Flaw};
+use loom_format::text::{self, TextError};
 
 pub use audit::Audit;
 pub use drift::{Anchoring, Standing};
@@ -55,7 +55,7 @@ pub const DEFAULT_PATTERN_LIMIT: usize = 500_000;
 /// signal's folder, then the root) and keeps them inside the root.
 pub trait Files {
     /// The error is the cause and remedy: missing, outside the root, over [`MOST_BYTES`], ….
-    fn read(&self, name: &str) -> Result<Vec<u8>, Flaw>;
+    fn read(&self, name: &str) -> Result<Vec<u8>, TextError>;
     /// Names of the other files in the signal's folder with the signal's stem, sorted.
     fn beside(&self) -> Vec<String>;
 }
@@ -112,10 +112,10 @@ pub fn holds_envelope(name: &str, bytes: &[u8]) -> bool {
 }
 
 /// A signal's faults of form. An unresolved field is not one, and a bare table has none.
-pub fn check_form(name: &str, bytes: &[u8]) -> Vec<Flaw> {
+pub fn check_form(name: &str, bytes: &[u8]) -> Vec<TextError> {
     let Some(syntax) = signal::Syntax::of(name, bytes) else { return Vec::new() };
     let read = within_limit(bytes.len() as u64).map_err(|flaw| vec![flaw]);
-    match read.and_then(|()| signal::read(syntax, &text::decode(bytes))) {
+    match read.and_then(|()| signal::read(syntax, &text::decode_lossy(bytes))) {
         Ok(signal) => {
             let signals = [&signal].into_iter().chain(&signal.members);
             signals.filter_map(|it| it.read_inline()?.err()).collect()

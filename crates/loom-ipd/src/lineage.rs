@@ -61,7 +61,8 @@ fn open(from: &str, entry: &str, files: &dyn Files) -> Option<(String, Answers)>
         let paths = [beside(from, entry), beside("", entry)];
         paths.into_iter().filter(|path| may_hold_envelope(path)).find_map(|path| {
             let bytes = files.read(&path).ok()?;
-            let source = signal::envelope_in(Syntax::of(&path, &bytes)?, &text::decode(&bytes));
+            let source =
+                signal::envelope_in(Syntax::of(&path, &bytes)?, &text::decode_lossy(&bytes));
             Some((path, source.ok()?.0))
         })
     };

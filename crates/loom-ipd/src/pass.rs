@@ -13,7 +13,7 @@ use super::selection::{self, Findings};
 use super::task::Task;
 use super::wording::{list, quote};
 use super::{Audit, Standing, contract, drift, envelope, reference, stream, summary};
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 
 pub(super) fn make(inputs: &Inputs) -> Interpretation {
     let mut result = blank(inputs);
@@ -48,7 +48,8 @@ fn admit(result: &mut Interpretation, parts: &Parts, standing: Standing) -> bool
     result.raw_query.clone_from(&signal.raw_query);
     let flagged = || {
         let message = "the handoff package is marked `violation_flagged`";
-        let flaw = Flaw::new(None, message, "resolve the violation, and fill the envelope again");
+        let flaw =
+            TextError::new(None, message, "resolve the violation, and fill the envelope again");
         signal.is_flagged.then(|| (vec![Entry::halt("invariant", message.into())], flaw))
     };
     if let Some((entries, flaw)) = drift::rejection(&signal.anchor, standing).or_else(flagged) {
@@ -68,7 +69,7 @@ fn interrogate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
         if !config.select.contains(&only) {
             let (task, name) = (inputs.task.id(), only.name());
             let message = format!("{task} runs `{name}`, which `query.select` leaves out");
-            result.ask(Flaw::new(None, message, "select it, or choose another task"));
+            result.ask(TextError::new(None, message, "select it, or choose another task"));
         }
         config.select = vec![only];
     }
@@ -127,7 +128,7 @@ fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Stream> {
         result.stream = Some(StreamFacts { file: file.clone(), column, kind, length, gaps });
         result.remarks.extend(reading.remarks);
         match stream::lacks_structure(&reading.stream) {
-            Some(flaw) => Err(Flaw { line: signal.inline_line(), ..flaw }),
+            Some(flaw) => Err(TextError { line: signal.inline_line(), ..flaw }),
             None => Ok(reading.stream),
         }
     });
@@ -208,7 +209,11 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
         let same = |it: &Interpretation| hash.is_some() && it.envelope_sha256 == *hash;
         if let Some(first) = results[..later].iter().position(same) {
             let message = format!("it has the same envelope as substrate {}", first + 1);
-            results[later].ask(Flaw::new(None, message, "fill one envelope for each substrate"));
+            results[later].ask(TextError::new(
+                None,
+                message,
+                "fill one envelope for each substrate",
+            ));
         }
     }
     if results.iter().all(|result| result.requests.is_empty()) {
@@ -238,7 +243,8 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
 fn review(result: &mut Interpretation, audits: &[Audit]) {
     for audit in audits {
         for entry in &audit.entries {
-            let flaw = Flaw::new(None, &entry.message, "mend its signal, and make the pass again");
+            let flaw =
+                TextError::new(None, &entry.message, "mend its signal, and make the pass again");
             result.requests.push(Request::new(&audit.report, flaw));
         }
     }
@@ -277,7 +283,7 @@ fn escalate(result: &mut Interpretation) -> Result<(), Entry> {
 }
 
 fn halt_for_own_fault(result: &mut Interpretation, entry: Entry) {
-    result.ask(Flaw::new(None, &entry.message, "report this fault in loom, with the signal"));
+    result.ask(TextError::new(None, &entry.message, "report this fault in loom, with the signal"));
     result.drift_log.push(entry);
     result.findings = Findings::default();
     result.substrates = None;

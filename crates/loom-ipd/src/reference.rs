@@ -3,25 +3,25 @@
 use super::envelope::Answer;
 use super::inputs::Parts;
 use super::task::Task;
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 
 /// Why the task has no envelope of the kind that it needs.
-pub(super) fn missing(task: Task, parts: &Parts) -> Option<Flaw> {
+pub(super) fn missing(task: Task, parts: &Parts) -> Option<TextError> {
     let (_, answers) = parts.answers.as_ref().ok()?;
     if task == Task::Rerun && parts.saved_sha256.is_none() {
         let help = "name the `interpretation.json` of an earlier pass, such as one of T-02, \
                     as `envelope` or with `--envelope`";
-        return Some(Flaw::new(None, "T-03 needs a saved envelope with its hash", help));
+        return Some(TextError::new(None, "T-03 needs a saved envelope with its hash", help));
     }
     let is_blank = answers.iter().all(|(_, answer)| *answer == Answer::Absent);
     (task.only_operator().is_some() && is_blank).then(|| {
         let message = format!("{} needs an envelope, and assumes no earlier one", task.id());
-        Flaw::new(None, message, "give it as `envelope` in the signal, or with `--envelope`")
+        TextError::new(None, message, "give it as `envelope` in the signal, or with `--envelope`")
     })
 }
 
 /// Why the envelope that was filled is not the one that was saved, or that the signal pins.
-pub(super) fn changed(task: Task, parts: &Parts, filled: Option<&str>) -> Option<Flaw> {
+pub(super) fn changed(task: Task, parts: &Parts, filled: Option<&str>) -> Option<TextError> {
     let filled = filled?;
     let differs = |hash: &Option<String>| hash.as_ref().is_some_and(|it| it != filled);
     let message = if task == Task::Rerun && differs(&parts.saved_sha256) {
@@ -31,5 +31,5 @@ pub(super) fn changed(task: Task, parts: &Parts, filled: Option<&str>) -> Option
     } else {
         return None;
     };
-    Some(Flaw::new(None, message, "fill it again with T-02, and refer to the new one"))
+    Some(TextError::new(None, message, "fill it again with T-02, and refer to the new one"))
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::catalog::CONFIG;
-use super::load::Fault;
+use super::load::Violation;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 pub(super) enum Family {
@@ -44,18 +44,19 @@ pub(super) struct Config {
 }
 
 impl Config {
-    pub(super) fn read(folder: &Path) -> Result<Self, Fault> {
-        let bytes = fs::read(folder.join(CONFIG)).map_err(Fault::of(CONFIG))?;
-        let all: Value = serde_json::from_slice(&bytes).map_err(Fault::of(CONFIG))?;
+    pub(super) fn read(folder: &Path) -> Result<Self, Violation> {
+        let bytes = fs::read(folder.join(CONFIG)).map_err(Violation::of(CONFIG))?;
+        let all: Value = serde_json::from_slice(&bytes).map_err(Violation::of(CONFIG))?;
         if Family::deserialize(&all["model_type"]).is_err() {
             let cause = format!("model_type is {}", all["model_type"]);
-            return Err(Fault::new(CONFIG, cause + ", not bert, roberta or deberta-v2"));
+            return Err(Violation::new(CONFIG, cause + ", not bert, roberta or deberta-v2"));
         }
-        let config = Self::deserialize(&all).map_err(Fault::of(CONFIG))?;
+        let config = Self::deserialize(&all).map_err(Violation::of(CONFIG))?;
         match config.unsupported(&all) {
-            Some(key) => {
-                Err(Fault::new(CONFIG, format!("loom runs no model whose {key} is {}", all[key])))
-            }
+            Some(key) => Err(Violation::new(
+                CONFIG,
+                format!("loom runs no model whose {key} is {}", all[key]),
+            )),
             None => Ok(config),
         }
     }

@@ -38,12 +38,12 @@ impl Models for Both {
 }
 
 /// What is wrong with one of a model's files.
-pub(super) struct Fault {
+pub(super) struct Violation {
     file: &'static str,
     cause: String,
 }
 
-impl Fault {
+impl Violation {
     pub(super) fn new(file: &'static str, cause: impl Display) -> Self {
         // candle puts a backtrace after the first line, if RUST_BACKTRACE is set.
         Self { file, cause: cause.to_string().lines().next().unwrap_or_default().into() }
@@ -84,19 +84,19 @@ impl Place {
         Ok(place)
     }
 
-    fn explain(&self, fault: Fault) -> Failure {
-        let path = self.folder.join(fault.file);
+    fn explain(&self, violation: Violation) -> Failure {
+        let path = self.folder.join(violation.file);
         Failure::Unavailable(format!(
             "cannot use {}: {}; {}",
             path.display(),
-            fault.cause,
+            violation.cause,
             self.remedy
         ))
     }
 
     /// For `map_err`: this file is at fault.
     pub(super) fn blame<E: Display>(&self, file: &'static str) -> impl Fn(E) -> Failure {
-        move |cause| self.explain(Fault::new(file, cause))
+        move |cause| self.explain(Violation::new(file, cause))
     }
 }
 
@@ -112,7 +112,7 @@ pub(super) struct Model {
 impl Model {
     fn open(source: &Source) -> Result<Self, Failure> {
         let place = Place::of(source)?;
-        let config = Config::read(&place.folder).map_err(|fault| place.explain(fault))?;
+        let config = Config::read(&place.folder).map_err(|violation| place.explain(violation))?;
         File::open(place.folder.join(TOKENIZER)).map_err(place.blame(TOKENIZER))?;
         let weights = Weights::open(&place.folder.join(WEIGHTS)).map_err(place.blame(WEIGHTS))?;
         Ok(Self { place, config, weights, cut: None, read: OnceLock::new() })

@@ -2,10 +2,10 @@
 
 use super::address::{self, Cited};
 use super::{Posted, in_force_on};
-use crate::desk::Desk;
 use crate::lookup;
+use crate::session::WriteSession;
 use crate::store::Root;
-use loom_format::artifact::letter::{Letter, slug_of};
+use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::time::Time;
 use loom_format::artifact::{Code, Mode, Role};
 use loom_format::error::{Error, Result};
@@ -13,22 +13,22 @@ use loom_judge::weave::round::Round;
 use loom_judge::weave::task::Stage;
 use loom_judge::weave::{FileId, Target, Weave};
 
-fn open(root: &Root, author: Code, text: &str) -> Result<(Desk, Cited)> {
+fn open(root: &Root, author: Code, text: &str) -> Result<(WriteSession, Cited)> {
     address::check_author(&root.config, author)?;
-    let mut desk = Desk::open(root.clone())?;
-    let cited = desk.ask(|weave| address::cited(root, weave, text))?;
-    Ok((desk, cited))
+    let mut session = WriteSession::open(root.clone())?;
+    let cited = session.ask(|weave| address::cited(root, weave, text))?;
+    Ok((session, cited))
 }
 
 /// A file that answers `cited`, and these others too.
-fn reply(author: Code, kind: &str, cited: &Cited, others: Vec<String>, time: Time) -> Letter {
+fn reply(author: Code, kind: &str, cited: &Cited, others: Vec<String>, time: Time) -> OutgoingFile {
     let cites =
         [vec![cited.reference.clone()], others, Vec::from_iter(cited.verdict.clone())].concat();
     let mut to = cited.circle.clone();
     to.retain(|&code| code != author && code != Code::AXM);
     to.sort_unstable();
     to.dedup();
-    Letter::new(&[author], kind, &slug_of(&cited.slug), time, &cites)
+    OutgoingFile::new(&[author], kind, &slug_of(&cited.slug), time, &cites)
         .list("to", &to)
         .key("topic", Some(&cited.topic).filter(|it| !it.is_empty()))
 }
@@ -61,18 +61,18 @@ pub fn ack(
     revises: Option<&str>,
     body: &str,
 ) -> Result<Posted> {
-    let (mut desk, cited) = open(root, author, text)?;
-    let time = desk.time;
+    let (mut session, cited) = open(root, author, text)?;
+    let time = session.time;
     let lacks_only_joint = |weave: &Weave<'_>| {
         let round = proposal(weave, &cited)?.map(|it| weave.round(it));
         Ok(round.is_some_and(|it| it.missing.is_empty() && it.parties.contains(&author)))
     };
     // The same command again, with the reason for want of which its joint was refused.
-    if revises.is_some() && mode.is_none() && body.is_empty() && desk.ask(lacks_only_joint)? {
-        drop(desk);
+    if revises.is_some() && mode.is_none() && body.is_empty() && session.ask(lacks_only_joint)? {
+        drop(session);
         return joint(root, author, text, revises);
     }
-    let (letter, proposed) = desk.ask(|weave| {
+    let (outgoing, proposed) = session.ask(|weave| {
         let Some(proposal) = proposal(weave, &cited)? else {
             return Ok((reply(author, "ACK", &cited, Vec::new(), time), None));
         };
@@ -89,30 +89,30 @@ pub fn ack(
             .chain(round.consents.iter().filter(|_| is_renewal));
         let others =
             earlier.map(|&id| weave.files[id].name.clone()).filter(|name| *name != cited.reference);
-        let letter = reply(author, "ACK", &cited, others.collect(), time)
+        let outgoing = reply(author, "ACK", &cited, others.collect(), time)
             .key("agreement", file.agreement())
             .key("mode", mode.or(file.header.mode).map(Mode::as_str))
             .key("revises", revises);
-        Ok((letter, Some(proposal)))
+        Ok((outgoing, Some(proposal)))
     })?;
-    let path = desk.post(&cited.folder, &letter.body(body))?;
-    let Some(proposal) = proposed else { return desk.posted(path, None) };
-    let next = desk.ask(|weave| {
+    let path = session.post(&cited.folder, &outgoing.body(body))?;
+    let Some(proposal) = proposed else { return session.posted(path, None) };
+    let next = session.ask(|weave| {
         let round = weave.round(proposal);
         let stamped = weave.stamped(&round).map(|joint| weave.files[joint].path.clone());
         let is_ready = stamped.is_none() && round.missing.is_empty() && round.parties.len() > 1;
-        Ok((stamped, is_ready.then(|| joint_letter(root, weave, proposal, &round, time))))
+        Ok((stamped, is_ready.then(|| joint_outgoing(root, weave, proposal, &round, time))))
     })?;
     let joint = match next {
-        (_, Some((folder, letter))) => {
-            Some(desk.post(&folder, &letter).map_err(|error| Error {
+        (_, Some((folder, outgoing))) => {
+            Some(session.post(&folder, &outgoing).map_err(|error| Error {
                 message: format!("{path} is written, but its joint is not: {}", error.message),
                 ..error
             })?)
         }
         (stamped, None) => stamped,
     };
-    desk.posted(path, joint)
+    session.posted(path, joint)
 }
 
 /// Refuses a consent that would add nothing.
@@ -146,9 +146,9 @@ fn check_turn(weave: &Weave<'_>, author: Code, proposal: FileId, round: &Round) 
 
 /// Stamps the joint of a thread in which every party has consented.
 pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Result<Posted> {
-    let (mut desk, cited) = open(root, author, text)?;
-    let time = desk.time;
-    let (folder, letter) = desk.ask(|weave| {
+    let (mut session, cited) = open(root, author, text)?;
+    let time = session.time;
+    let (folder, outgoing) = session.ask(|weave| {
         let refuse = |what: String, help: &str| {
             Err(Error::refused(format!("{} {what}", cited.reference), help))
         };
@@ -171,20 +171,20 @@ pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Re
                 format!("lacks the consent of {}", Code::join(&round.missing, ", ")),
                 "the last `loom ack` stamps the joint",
             ),
-            None => Ok(joint_letter(root, weave, proposal, &round, time)),
+            None => Ok(joint_outgoing(root, weave, proposal, &round, time)),
         }
     })?;
-    let path = desk.post(&folder, &letter.key("revises", revises))?;
-    desk.posted(path.clone(), Some(path))
+    let path = session.post(&folder, &outgoing.key("revises", revises))?;
+    session.posted(path.clone(), Some(path))
 }
 
-fn joint_letter(
+fn joint_outgoing(
     root: &Root,
     weave: &Weave<'_>,
     proposal: FileId,
     round: &Round,
     time: Time,
-) -> (String, Letter) {
+) -> (String, OutgoingFile) {
     let (files, ledger) = (weave.files, weave.ledger());
     let file = &files[proposal];
     let modes = || round.consents.iter().chain([&proposal]).filter_map(|&id| files[id].header.mode);
@@ -205,7 +205,7 @@ fn joint_letter(
     let cites: Vec<String> = round.consents.iter().map(|&id| files[id].name.clone()).collect();
     let slug = slug_of(file.stamp.as_ref().map_or("", |stamp| &stamp.slug));
     let topic = Some(file.topic()).filter(|topic| file.header.topic.is_some() || *topic != slug);
-    let letter = Letter::new(&round.parties, "COORD", &slug, time, &cites)
+    let outgoing = OutgoingFile::new(&round.parties, "COORD", &slug, time, &cites)
         .key("topic", topic)
         .key("agreement", file.agreement())
         .key("mode", Some(mode.as_str()))
@@ -215,24 +215,24 @@ fn joint_letter(
     } else {
         file.folder().to_owned()
     };
-    (folder, letter)
+    (folder, outgoing)
 }
 
 pub fn object(root: &Root, author: Code, text: &str, reason: &str) -> Result<Posted> {
     if reason.trim().is_empty() {
         return Err(Error::refused("an objection needs a reason", "say what would have to change"));
     }
-    let (mut desk, cited) = open(root, author, text)?;
-    let path = desk.post(
+    let (mut session, cited) = open(root, author, text)?;
+    let path = session.post(
         &cited.folder,
-        &reply(author, "OBJECT", &cited, Vec::new(), desk.time).body(reason),
+        &reply(author, "OBJECT", &cited, Vec::new(), session.time).body(reason),
     )?;
-    desk.posted(path, None)
+    session.posted(path, None)
 }
 
 pub fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> Result<Posted> {
-    let (mut desk, cited) = open(root, author, text)?;
-    desk.ask(|weave| match cited.target {
+    let (mut session, cited) = open(root, author, text)?;
+    session.ask(|weave| match cited.target {
         Target::File(id) if weave.is_withdrawn(id) => Err(Error::refused(
             format!("{} is withdrawn already", cited.reference),
             "nothing more is needed",
@@ -251,10 +251,10 @@ pub fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> Result<P
         )),
         _ => Ok(()),
     })?;
-    let letter = reply(author, "WITHDRAW", &cited, Vec::new(), desk.time)
+    let outgoing = reply(author, "WITHDRAW", &cited, Vec::new(), session.time)
         .key("withdraws", Some(&cited.reference));
-    let path = desk.post(&cited.folder, &letter.body(reason))?;
-    desk.posted(path, None)
+    let path = session.post(&cited.folder, &outgoing.body(reason))?;
+    session.posted(path, None)
 }
 
 /// Sends a joint or a proposal to the Captain: with a HOLD, or with an auditor's VOID.
@@ -268,14 +268,14 @@ pub fn hold(root: &Root, author: Code, is_void: bool, text: &str, reason: &str) 
             format!("authority: {author} is not an auditor or a validator, and cannot void");
         return Err(Error::refused(message, "`loom hold` sends it to the Captain just the same"));
     }
-    let (mut desk, cited) = open(root, author, text)?;
-    let path =
-        desk.post(&cited.folder, &reply(author, kind, &cited, Vec::new(), desk.time).body(reason))?;
-    let joint = desk.ask(|weave| {
+    let (mut session, cited) = open(root, author, text)?;
+    let path = session
+        .post(&cited.folder, &reply(author, kind, &cited, Vec::new(), session.time).body(reason))?;
+    let joint = session.ask(|weave| {
         let file = if let Target::File(id) = cited.target { Some(&weave.files[id]) } else { None };
         Ok(file.filter(|file| file.role == Role::Joint).map(|file| file.path.clone()))
     })?;
-    let posted = desk.posted(path, joint)?;
+    let posted = session.posted(path, joint)?;
     let state = if posted.state == "ratified" { "awaiting-captain" } else { posted.state };
     Ok(Posted { state, verdict: Some(if is_void { "VOID" } else { "888_HOLD" }), ..posted })
 }

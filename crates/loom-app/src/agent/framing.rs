@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use loom_format::artifact::frame::{Frame, Intensity};
-use loom_format::artifact::letter::Letter;
+use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::error::{Error, Result};
 
 const TEMPLATES: [(&str, &[&str]); 4] = [
@@ -102,8 +102,8 @@ impl Framing {
         Ok(frame)
     }
 
-    pub(super) fn onto(&self, letter: Letter) -> Letter {
-        letter
+    pub(super) fn onto(&self, outgoing: OutgoingFile) -> OutgoingFile {
+        outgoing
             .key("intensity", self.intensity.as_ref())
             .key("risk", self.risk.as_ref())
             .key("rollback", self.rollback.as_ref())

@@ -15,7 +15,7 @@ pub use address::check_author;
 pub use consent::{ack, hold, joint, object, withdraw};
 pub use send::{Message, answer, send};
 
-use super::desk::Desk;
+use super::session::WriteSession;
 use loom_format::artifact::{Code, Role};
 use loom_format::error::Result;
 use loom_judge::weave::{FileId, State, Weave};
@@ -47,7 +47,7 @@ pub struct Posted {
     pub verdict: Option<&'static str>,
 }
 
-impl Desk {
+impl WriteSession {
     /// How things stand after `path` was written, and perhaps a joint with it.
     fn posted(&mut self, path: String, joint: Option<String>) -> Result<Posted> {
         self.ask(|weave| {

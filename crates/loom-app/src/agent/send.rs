@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use super::attachment::Attachment;
 use super::framing::Framing;
 use super::{Posted, address, in_force_on};
-use crate::desk::Desk;
 use crate::lookup;
+use crate::session::WriteSession;
 use crate::store::Root;
-use loom_format::artifact::letter::{Letter, slug_of};
+use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::{Code, Mode, Role, path};
 use loom_format::error::{Error, Result};
 use loom_format::text::tidy;
@@ -47,20 +47,24 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         .iter()
         .map(|it| Attachment::read(&root, it))
         .collect::<Result<Vec<_>>>()?;
-    let mut desk = Desk::open(root.clone())?;
+    let mut session = WriteSession::open(root.clone())?;
     let Envelope { folder, to, topic, cites, supersedes } =
-        desk.ask(|weave| envelope(&root, weave, author, &kind, message))?;
+        session.ask(|weave| envelope(&root, weave, author, &kind, message))?;
     // The joint would be refused, and only after the others had consented.
     let frame = message.framing.frame()?;
-    let fault = desk.ask(|weave| Ok(weave.critical_fault(&frame, &tidy(&topic.to_lowercase()))))?;
-    if let Some(fault) = fault.filter(|_| message.agreement.is_some() && kind != "ACK") {
+    let violation =
+        session.ask(|weave| Ok(weave.critical_violation(&frame, &tidy(&topic.to_lowercase()))))?;
+    if let Some(violation) = violation.filter(|_| message.agreement.is_some() && kind != "ACK") {
         let help = "give --risk, --rollback, and --evidence \"OBS: what was seen\"";
-        return Err(Error::refused(format!("{}: {}", fault.rule.name(), fault.message), help));
+        return Err(Error::refused(
+            format!("{}: {}", violation.rule.name(), violation.message),
+            help,
+        ));
     }
-    let (slug, time) = (slug_of(&topic), desk.time);
-    let stamp = |kind: &str, slug: &str| Letter::new(&[author], kind, slug, time, &cites);
+    let (slug, time) = (slug_of(&topic), session.time);
+    let stamp = |kind: &str, slug: &str| OutgoingFile::new(&[author], kind, slug, time, &cites);
     if kind == "SIGNAL" {
-        let mut posted = signal(&mut desk, &folder, &stamp(&kind, &slug), &attachments)?;
+        let mut posted = signal(&mut session, &folder, &stamp(&kind, &slug), &attachments)?;
         // A signal's files have no room for words, so these go in a message that cites it.
         if !message.body.trim().is_empty() {
             let cites = [&cites[..], &[path::name(&posted.path).to_owned()]].concat();
@@ -68,33 +72,38 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
                 [Code::CAPTAIN] => ("INBOX", &root.config.paths.inbox),
                 _ => ("MSG", &folder),
             };
-            let letter = Letter::new(&[author], kind, &slug, time, &cites)
+            let outgoing = OutgoingFile::new(&[author], kind, &slug, time, &cites)
                 .list("to", &to)
                 .key("topic", Some(&topic))
                 .body(&message.body);
-            posted.attachments.push(desk.post(folder, &letter)?);
+            posted.attachments.push(session.post(folder, &outgoing)?);
         }
         return Ok(posted);
     }
     let is_note = to == [Code::CAPTAIN] && kind == "MSG";
-    let letter = stamp(if is_note { "INBOX" } else { &kind }, &slug)
+    let outgoing = stamp(if is_note { "INBOX" } else { &kind }, &slug)
         .list("to", &to)
         .key("topic", Some(&topic))
         .key("agreement", message.agreement.as_ref())
         .key("mode", message.mode.map(Mode::as_str))
         .list("supersedes", &supersedes)
         .body(&message.body);
-    let letter = message.framing.onto(letter);
+    let outgoing = message.framing.onto(outgoing);
     // Nothing is written, attachments included, for a message that would be refused.
-    desk.try_letter(&folder, &letter)?;
+    session.try_outgoing(&folder, &outgoing)?;
     let mut paths = Vec::new();
     for attachment in &attachments {
         let label = stamp("FILE", &format!("{slug}-{}", attachment.slug));
-        paths.push(desk.file(&folder, &label, &attachment.inert_extension(), &attachment.bytes)?);
+        paths.push(session.file(
+            &folder,
+            &label,
+            &attachment.inert_extension(),
+            &attachment.bytes,
+        )?);
     }
     let names: Vec<&str> = paths.iter().map(|it| path::name(it)).collect();
-    let path = desk.post(&folder, &letter.list("attachments", &names))?;
-    Ok(Posted { attachments: paths, ..desk.posted(path, None)? })
+    let path = session.post(&folder, &outgoing.list("attachments", &names))?;
+    Ok(Posted { attachments: paths, ..session.posted(path, None)? })
 }
 
 /// The Captain's reply to a note, or question about a joint. It decides nothing.
@@ -233,8 +242,13 @@ fn own_objections(weave: &Weave<'_>, author: Code, answered: FileId) -> Vec<Stri
 }
 
 /// A signal's files share one stem.
-fn signal(desk: &mut Desk, folder: &str, stamp: &Letter, parts: &[Attachment]) -> Result<Posted> {
-    let stem = desk.free_stem(stamp)?;
+fn signal(
+    session: &mut WriteSession,
+    folder: &str,
+    stamp: &OutgoingFile,
+    parts: &[Attachment],
+) -> Result<Posted> {
+    let stem = session.free_stem(stamp)?;
     let mut paths: Vec<String> =
         parts.iter().map(|part| format!("{folder}/{stem}.{}", part.extension)).collect();
     if (1..paths.len()).any(|at| paths[..at].contains(&paths[at])) {
@@ -244,11 +258,11 @@ fn signal(desk: &mut Desk, folder: &str, stamp: &Letter, parts: &[Attachment]) -
         ));
     }
     for (path, part) in paths.iter().zip(parts) {
-        if !desk.loom.root.create(path, &part.bytes)? {
+        if !session.loom.root.create(path, &part.bytes)? {
             return Err(Error::refused(format!("{path} was taken just now"), "send it again"));
         }
     }
-    desk.weave_in(&paths)?;
+    session.weave_in(&paths)?;
     Ok(Posted {
         path: paths.remove(0),
         attachments: paths,

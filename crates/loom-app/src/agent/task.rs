@@ -1,10 +1,10 @@
 //! Writing a task, and adding to one.
 
 use super::address;
-use crate::desk::Desk;
+use crate::session::WriteSession;
 use crate::store::Root;
 use crate::tasks;
-use loom_format::artifact::letter::{Letter, slug_of};
+use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::task::{CONTEXT_KEY, MESSAGE_KEY, SKILL_KEY, Skill, TYPE};
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
@@ -52,28 +52,27 @@ pub fn dispatch(
 ) -> Result<String> {
     address::check_author(&root.config, author)?;
     saying.check()?;
-    let mut desk = Desk::open(root.clone())?;
-    let earlier = desk.ask(|weave| {
+    let mut session = WriteSession::open(root.clone())?;
+    let earlier = session.ask(|weave| {
         let found = weave.files.tasks().find(|&id| saying.is_in(weave, author, id));
         Ok(found.map(|id| weave.files[id].name.clone()))
     })?;
     if let Some(name) = earlier {
         return Ok(name);
     }
-    let to =
-        desk.ask(
-            |weave| match address::recipients(root, weave, author, &[to.into()], false)?[..] {
-                [to] if !to.is_reserved() => Ok(to),
-                _ => Err(Error::refused(
-                    "a task goes to exactly one other agent",
-                    "name one, such as BOW",
-                )),
-            },
-        )?;
+    let to = session.ask(|weave| {
+        match address::recipients(root, weave, author, &[to.into()], false)?[..] {
+            [to] if !to.is_reserved() => Ok(to),
+            _ => Err(Error::refused(
+                "a task goes to exactly one other agent",
+                "name one, such as BOW",
+            )),
+        }
+    })?;
     let first_words = || saying.text.split_whitespace().take(WORDS_OF_A_TOPIC).collect::<Vec<_>>();
     let topic = topic.map(tidy).filter(|it| !it.is_empty());
     let topic = topic.unwrap_or_else(|| slug_of(&first_words().join(" ")));
-    let letter = Letter::new(&[author], TYPE, &slug_of(&topic), desk.time, &[])
+    let outgoing = OutgoingFile::new(&[author], TYPE, &slug_of(&topic), session.time, &[])
         .list("to", &[to])
         .key("topic", Some(clip(&topic, MOST_TOPIC_CHARS)))
         .key(SKILL_KEY, Some(skill.as_str()))
@@ -81,7 +80,7 @@ pub fn dispatch(
         .key(CONTEXT_KEY, saying.context_id.as_ref())
         .body(&saying.text);
     let folder = address::folder_of(root, &[author.min(to), author.max(to)]);
-    desk.post(&folder, &letter).map(|written| path::name(&written).to_owned())
+    session.post(&folder, &outgoing).map(|written| path::name(&written).to_owned())
 }
 
 /// Adds to a task. Its recipient's words are the reply. Its author's are a note to the Captain,
@@ -89,9 +88,9 @@ pub fn dispatch(
 pub fn follow_up(root: &Root, author: Code, task: &str, saying: &Saying) -> Result<()> {
     address::check_author(&root.config, author)?;
     saying.check()?;
-    let mut desk = Desk::open(root.clone())?;
-    let time = desk.time;
-    let addition = desk.ask(|weave| {
+    let mut session = WriteSession::open(root.clone())?;
+    let time = session.time;
+    let addition = session.ask(|weave| {
         let id = tasks::find(weave, author, task).ok_or_else(|| tasks::unknown(task))?;
         if weave.children(id).into_iter().chain([id]).any(|it| saying.is_in(weave, author, it)) {
             return Ok(None);
@@ -111,12 +110,12 @@ pub fn follow_up(root: &Root, author: Code, task: &str, saying: &Saying) -> Resu
                 return Err(Error::refused(message, "send a new task"));
             }
         };
-        let letter = Letter::new(&[author], kind, &slug_of(&file.topic()), time, &cites)
+        let outgoing = OutgoingFile::new(&[author], kind, &slug_of(&file.topic()), time, &cites)
             .list("to", to)
             .key("topic", Some(file.topic()))
             .key(MESSAGE_KEY, Some(&saying.message_id))
             .body(&saying.text);
-        Ok(Some((folder.to_owned(), letter)))
+        Ok(Some((folder.to_owned(), outgoing)))
     })?;
-    addition.map_or(Ok(()), |(folder, letter)| desk.post(&folder, &letter).map(drop))
+    addition.map_or(Ok(()), |(folder, outgoing)| session.post(&folder, &outgoing).map(drop))
 }

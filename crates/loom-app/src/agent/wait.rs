@@ -12,7 +12,7 @@ use crate::store::lock::{self, Attempt};
 use crate::{Loom, Scope, lookup, signals};
 use loom_format::artifact::{Code, Role, path};
 use loom_format::error::{Error, Result};
-use loom_format::text::{clip, decode};
+use loom_format::text::{clip, decode_lossy};
 use loom_judge::weave::news::News;
 use loom_judge::weave::open::TipState;
 use loom_judge::weave::{FileId, Target, Weave};
@@ -118,14 +118,15 @@ fn for_agent(weave: &Weave<'_>, agent: Code, had: &mut Option<Had>) -> Vec<News>
             state => Some(News { kind: state.as_str(), ..weave.news_of_file(id) }),
         });
     }
-    let is_letter = |&id: &FileId| {
+    let is_outgoing = |&id: &FileId| {
         let file = &files[id];
         matches!(file.role, Role::Message | Role::Ack | Role::Objection | Role::Hold)
             && !file.is_unread
             && file.author() != Some(agent)
     };
     let is_new = |key: &(&'static str, String)| had.as_ref().is_none_or(|had| !had.contains(key));
-    let letters = files.all().filter(is_letter).filter(|&id| weave.recipients(id).contains(&agent));
+    let letters =
+        files.all().filter(is_outgoing).filter(|&id| weave.recipients(id).contains(&agent));
     let rows = ledger.all().filter(|&place| ledger[place].terms.codes().contains(&agent));
     let all = letters
         .map(|id| weave.news_of_file(id))
@@ -169,7 +170,7 @@ fn report(loom: &Loom, path: &str) -> Result<Option<News>> {
 fn with_text(root: &Root, news: News) -> News {
     let read = || {
         let bytes = root.read(&news.path, 4 * MOST_TEXT_CHARS as u64 + 4).unwrap_or_default();
-        clip(&decode(&bytes), MOST_TEXT_CHARS).into_owned()
+        clip(&decode_lossy(&bytes), MOST_TEXT_CHARS).into_owned()
     };
     News { text: Some(news.text.clone().unwrap_or_else(read)), ..news }
 }

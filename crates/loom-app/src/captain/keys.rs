@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::desk::Desk;
+use crate::session::WriteSession;
 use crate::store::{LedgerFile, Root, ssh};
 use crate::{config_home, lookup};
 use loom_format::error::{Error, Result};
@@ -81,7 +81,7 @@ fn add_line(path: &Path, line: &str, unless_there: &str) -> std::io::Result<()> 
 fn settings_with_signers(root: &Root) -> Result<String> {
     let old = fs::read(root.at(config::FILE_NAME)).unwrap_or_default();
     let addition = format!("captain:\n  allowed_signers: {SIGNERS_IN_ROOT}\n");
-    let text = format!("{}\n\n{addition}", loom_format::text::decode(&old).trim_end())
+    let text = format!("{}\n\n{addition}", loom_format::text::decode_lossy(&old).trim_end())
         .trim_start()
         .to_owned();
     match Config::parse(text.as_bytes(), root.config.paths.clone()) {
@@ -137,5 +137,6 @@ pub fn resign(root: Root, rows: &[Unsigned], key: &Path) -> Result<()> {
             .map(|()| it.row.signed(&signature))
     };
     let signed = rows.iter().map(sign).collect::<Result<Vec<Row>>>()?;
-    Desk::open(root)?.append(&signed.iter().map(|row| row.json.as_str()).collect::<Vec<_>>())
+    WriteSession::open(root)?
+        .append(&signed.iter().map(|row| row.json.as_str()).collect::<Vec<_>>())
 }

@@ -10,15 +10,15 @@ use serde::Serialize;
 use items::Item;
 
 use super::Loom;
-use super::desk::Desk;
+use super::session::WriteSession;
 use crate::store::{Root, ssh};
 use loom_format::artifact::Code;
-use loom_format::artifact::letter::Letter;
+use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::artifact::stamp::short_slug;
 use loom_format::artifact::task::ANSWERS_KEY;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Answer, Row, armored};
-use loom_format::text::{decode, sha256};
+use loom_format::text::{decode_lossy, sha256};
 use loom_judge::weave::task::Stage;
 use loom_judge::weave::{Action, Weave};
 
@@ -75,7 +75,7 @@ pub struct Decision {
 
 /// The Captain's words as they will read back from the answer's body.
 fn as_read(words: &str) -> Option<String> {
-    Some(decode(format!("\n\n{words}").as_bytes()).trim().to_owned())
+    Some(decode_lossy(format!("\n\n{words}").as_bytes()).trim().to_owned())
         .filter(|words| !words.is_empty())
 }
 
@@ -126,8 +126,8 @@ pub fn answer(
     if answer == Answer::Void && words.is_none() {
         return Err(Error::refused("a void needs a reason", "say why, for the agents to read"));
     }
-    let find = |desk: &mut Desk| {
-        desk.ask(|weave| {
+    let find = |session: &mut WriteSession| {
+        session.ask(|weave| {
             texts
                 .iter()
                 .map(|text| {
@@ -137,8 +137,8 @@ pub fn answer(
                 .collect::<Result<Vec<Item>>>()
         })
     };
-    let mut desk = Some(Desk::open(root.clone())?);
-    let mut items = desk.as_mut().map(find).transpose()?.unwrap_or_default();
+    let mut session = Some(WriteSession::open(root.clone())?);
+    let mut items = session.as_mut().map(find).transpose()?.unwrap_or_default();
     let mut ids = foldhash::HashSet::default();
     items.retain(|item| ids.insert(item.row.id.clone()));
 
@@ -154,7 +154,7 @@ pub fn answer(
     }
 
     // Other writers are not kept waiting while a passphrase is typed.
-    desk = desk.filter(|_| !matches!(signing, Signing::Key(_)));
+    session = session.filter(|_| !matches!(signing, Signing::Key(_)));
     let sign = |item: &Item| {
         let statement = item.statement(answer, words.as_deref());
         let signature = match signing {
@@ -166,18 +166,23 @@ pub fn answer(
     };
     let signatures = items.iter().map(sign).collect::<Result<Vec<_>>>()?;
     let reopen = || {
-        let mut desk = Desk::open(root.clone())?;
-        if seen.is_some() { find(&mut desk).map(|_| desk) } else { Ok(desk) }
+        let mut session = WriteSession::open(root.clone())?;
+        if seen.is_some() { find(&mut session).map(|_| session) } else { Ok(session) }
     };
-    let mut desk = desk.map_or_else(reopen, Ok)?;
+    let mut session = session.map_or_else(reopen, Ok)?;
 
     let mut paths = Vec::new();
     for (item, signature) in items.iter().zip(signatures) {
-        let letter = letter(&desk, answer, item, words.as_deref(), signature);
-        paths.push(desk.file(&root.config.paths.inbox, &letter, "md", letter.text().as_bytes())?);
+        let outgoing = outgoing(&session, answer, item, words.as_deref(), signature);
+        paths.push(session.file(
+            &root.config.paths.inbox,
+            &outgoing,
+            "md",
+            outgoing.text().as_bytes(),
+        )?);
     }
-    desk.weave_in(&paths)?;
-    desk.ask(|weave| {
+    session.weave_in(&paths)?;
+    session.ask(|weave| {
         items
             .into_iter()
             .zip(paths)
@@ -186,16 +191,16 @@ pub fn answer(
     })
 }
 
-fn letter(
-    desk: &Desk,
+fn outgoing(
+    session: &WriteSession,
     answer: Answer,
     item: &Item,
     words: Option<&str>,
     signature: Option<String>,
-) -> Letter {
+) -> OutgoingFile {
     let (row, kind) = (&item.row, answer.as_str().to_uppercase());
     let cites = [std::slice::from_ref(&row.id), &item.also_cites].concat();
-    let letter = Letter::new(&[Code::CAPTAIN], &kind, "", desk.time, &cites)
+    let outgoing = OutgoingFile::new(&[Code::CAPTAIN], &kind, "", session.time, &cites)
         .list("parties", &row.terms.parties)
         .key("agreement", Some(&row.terms.agreement))
         .key("source_sha256", row.source_sha256.as_ref().filter(|_| signature.is_some()))
@@ -205,8 +210,8 @@ fn letter(
         .list("releases", &item.releases)
         .body(words.unwrap_or_default());
     // Two clones may answer in the same minute; files that differ must not share a name.
-    let tag = sha256(letter.text().as_bytes());
-    letter.with_slug(format!(
+    let tag = sha256(outgoing.text().as_bytes());
+    outgoing.with_slug(format!(
         "{}-{}-{}",
         short_slug(&row.terms.stamp().slug),
         &row.terms.digest()[..10],

@@ -10,7 +10,7 @@ use crate::store::{Root, Tree, read};
 use loom_format::artifact::path;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::error::{Error, Result};
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 use loom_ipd::{self as ipd, Inputs, Report, Task};
 
 pub struct Order<'a> {
@@ -84,9 +84,9 @@ fn read_given(file: &Path) -> Result<(String, Vec<u8>)> {
     Ok((file.file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes))
 }
 
-pub(super) fn read_whole(file: &Path) -> std::result::Result<Vec<u8>, Flaw> {
+pub(super) fn read_whole(file: &Path) -> std::result::Result<Vec<u8>, TextError> {
     let failure = |error: std::io::Error| {
-        Flaw::new(None, error.to_string(), "name a plain file that you may read")
+        TextError::new(None, error.to_string(), "name a plain file that you may read")
     };
     let (file, metadata) = file.canonicalize().and_then(|it| read::open(&it)).map_err(failure)?;
     ipd::within_limit(metadata.len())?;
@@ -112,7 +112,7 @@ struct Loose {
 }
 
 impl ipd::Files for Loose {
-    fn read(&self, name: &str) -> std::result::Result<Vec<u8>, Flaw> {
+    fn read(&self, name: &str) -> std::result::Result<Vec<u8>, TextError> {
         read_whole(&self.folder.join(name.replace('\\', "/")))
     }
 

@@ -15,7 +15,7 @@ use super::pass::lock_for_writing;
 use crate::store::lock::Lock;
 use crate::store::{Cursor, Met, Root, VaultFile};
 use loom_format::error::Result;
-use loom_format::keystone::receipt::{Deed, Exhibit, Kind, Receipt, text_hashes};
+use loom_format::keystone::receipt::{Kind, Receipt, ReceiptDraft, ReceiptFile, text_hashes};
 use loom_format::text::sha256;
 use loom_ipd::MOST_BYTES;
 
@@ -25,7 +25,7 @@ const BATCH: usize = 512;
 static RUN: LazyLock<String> =
     LazyLock::new(|| format!("{} {:?}", std::process::id(), SystemTime::now()));
 
-fn hash_exhibits(root: &Root, deed: &mut Deed) {
+fn hash_exhibits(root: &Root, deed: &mut ReceiptDraft) {
     for exhibit in &mut deed.exhibits {
         let hashes = root.read(&exhibit.path, MOST_BYTES).map(|bytes| text_hashes(&bytes));
         [exhibit.sha256, exhibit.marks_sha256] =
@@ -38,13 +38,13 @@ pub(super) fn record(
     root: &Root,
     lock: &Lock,
     vault: &mut VaultFile,
-    mut deeds: Vec<Deed>,
+    mut deeds: Vec<ReceiptDraft>,
 ) -> Result<()> {
     vault.refresh(root)?;
     deeds.retain(|deed| !vault.vault.has(&deed.key));
     let (mut parents, at) = (vault.vault.heads(), root.config.zone.at(now()));
     for batch in deeds.chunks_mut(BATCH) {
-        let hash = |deed: &mut Deed| {
+        let hash = |deed: &mut ReceiptDraft| {
             if deed.exhibits.iter().any(|exhibit| exhibit.sha256.is_none()) {
                 hash_exhibits(root, deed);
             }
@@ -78,13 +78,16 @@ pub(super) fn record_pass(
         "withheld" => "VOID",
         _ => "888_HOLD",
     };
-    let exhibit =
-        |path: &String| Exhibit { path: path.clone(), role: "signal".into(), ..Exhibit::default() };
-    let mut deed = Deed {
+    let exhibit = |path: &String| ReceiptFile {
+        path: path.clone(),
+        role: "signal".into(),
+        ..ReceiptFile::default()
+    };
+    let mut deed = ReceiptDraft {
         reason: Some(format!("{status}: {summary}")),
         exhibits: signal.iter().map(exhibit).collect(),
         created: vec![report.to_owned()],
-        ..Deed::new(
+        ..ReceiptDraft::new(
             Kind::Interpret,
             sha256(format!("interpret {report} {inputs}").as_bytes()),
             verdict,

@@ -41,7 +41,7 @@ pub fn all(files: &Files, scope: &Scope) -> Vec<Signal> {
     let mut by_author: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for mut group in groups.into_values() {
         let is_whole = group.iter().all(|file| !file.is_unread);
-        group.retain(|file| file.faults.is_empty());
+        group.retain(|file| file.violations.is_empty());
         let mut paths: Vec<String> = group.iter().map(|file| file.path.clone()).collect();
         paths.sort();
         // A table has no date of its own, and takes its envelope's.

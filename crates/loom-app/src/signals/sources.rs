@@ -7,7 +7,7 @@ use crate::store::Root;
 use crate::store::read::{self, Version};
 use loom_format::artifact::path;
 use loom_format::rule::{Finding, Rule};
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 use loom_ipd as ipd;
 
 /// The engine's view of the root, which notes what was asked of it.
@@ -26,9 +26,10 @@ impl Sources<'_> {
         self.asked.borrow_mut().push((path.to_owned(), Version::at(&self.root.at(path))));
     }
 
-    pub(super) fn read_path(&self, path: &str) -> std::result::Result<Vec<u8>, Flaw> {
-        let failure =
-            |error: std::io::Error| Flaw::new(None, error.to_string(), "make the file readable");
+    pub(super) fn read_path(&self, path: &str) -> std::result::Result<Vec<u8>, TextError> {
+        let failure = |error: std::io::Error| {
+            TextError::new(None, error.to_string(), "make the file readable")
+        };
         let (file, metadata) = read::open(&self.root.at(path)).map_err(failure)?;
         ipd::within_limit(metadata.len())?;
         self.met_writer.set(self.met_writer.get() || read::has_writer(&file) == Some(true));
@@ -37,22 +38,22 @@ impl Sources<'_> {
 }
 
 impl ipd::Files for Sources<'_> {
-    fn read(&self, name: &str) -> std::result::Result<Vec<u8>, Flaw> {
+    fn read(&self, name: &str) -> std::result::Result<Vec<u8>, TextError> {
         let name = name.replace('\\', "/");
         let places =
             [path::folder(&self.signal.paths[0]), ""].map(|folder| path::join(folder, &name));
         if places[0].is_none() || places.iter().flatten().any(|place| path::is_in_lane(place)) {
             let message = "it is outside the root, or in the Captain's lane";
-            return Err(Flaw::new(None, message, "put the file beside the signal"));
+            return Err(TextError::new(None, message, "put the file beside the signal"));
         }
         if self.own_report.is_some() && places.contains(&self.own_report) {
             let message = "it is this signal's own report, which the pass replaces";
-            return Err(Flaw::new(None, message, "refer to it from a new signal"));
+            return Err(TextError::new(None, message, "refer to it from a new signal"));
         }
         let mut tried = places.iter().flatten().inspect(|place| self.depend_on(place));
         match tried.find(|place| self.root.has_file(place)) {
             Some(place) => self.read_path(place),
-            None => Err(Flaw::new(
+            None => Err(TextError::new(
                 None,
                 "there is no such file",
                 "put it beside the signal, or correct the name",
@@ -84,7 +85,7 @@ impl Signal {
                 Ok(bytes) => ipd::check_form(path::name(path), &bytes),
                 Err(flaw) => Vec::from_iter(flaw.too_large.then_some(flaw)),
             };
-            let finding = |flaw| root.config.levels.finding(path, Rule::Signal.flaw(flaw));
+            let finding = |flaw| root.config.levels.finding(path, Rule::Signal.for_text(flaw));
             flaws.into_iter().filter_map(finding).collect::<Vec<_>>()
         };
         self.paths.iter().flat_map(of_file).collect()

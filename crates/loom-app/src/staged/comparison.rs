@@ -11,7 +11,7 @@ use std::sync::Arc;
 use super::departures::departures;
 use super::{Changes, Review};
 use crate::store::Root;
-use crate::store::gauge::ModelGauge;
+use crate::store::gauge::CachedModels;
 use crate::store::git::{Entry, Listing, Repository};
 use crate::store::snapshot::{self, Snapshot};
 use crate::{MOST_QUOTED_BYTES, now};
@@ -122,7 +122,7 @@ pub(super) fn review_root(
         ledgers.iter().flat_map(|old| commit::lost_rows(old, &after.ledger, &after.ledger_bytes));
     review
         .findings
-        .extend(lost.filter_map(|fault| after.config.levels.finding(ledger_path, fault)));
+        .extend(lost.filter_map(|violation| after.config.levels.finding(ledger_path, violation)));
     review.findings.sort();
     review.findings.dedup();
     review.sources = sources(repository, &after, &review.findings)?;
@@ -171,8 +171,11 @@ fn appended_rows(
 fn judge<T>(snapshot: &mut Snapshot, folder: &Path, look: impl FnOnce(&Weave<'_>) -> T) -> T {
     let exists = |path: &str| snapshot.listing.get(path).is_some_and(|entry| !entry.is_link);
     let (files, config, location) = (&snapshot.files, &snapshot.config, &*folder.to_string_lossy());
-    let gauge =
-        ModelGauge::of(&Root { folder: folder.to_owned(), config: config.clone(), signers: None });
+    let gauge = CachedModels::of(&Root {
+        folder: folder.to_owned(),
+        config: config.clone(),
+        signers: None,
+    });
     let scene =
         Scene { files, config, location, exists: &exists, gauge: gauge.as_ref().map(|it| it as _) };
     let seen = look(&Weave::judge(scene, &mut snapshot.ledger));
@@ -190,10 +193,12 @@ fn signal_findings<'a>(
         snapshot.files.at(path).is_some_and(|id| snapshot.files[id].role == Role::Signal)
     }) {
         let bytes = snapshot::bytes(repository, snapshot.listing.get(path), ipd::MOST_BYTES + 1)?;
-        let faults = ipd::check_form(path::name(path), &bytes)
+        let violations = ipd::check_form(path::name(path), &bytes)
             .into_iter()
-            .map(|flaw| Rule::Signal.flaw(flaw));
-        findings.extend(faults.filter_map(|fault| snapshot.config.levels.finding(path, fault)));
+            .map(|flaw| Rule::Signal.for_text(flaw));
+        findings.extend(
+            violations.filter_map(|violation| snapshot.config.levels.finding(path, violation)),
+        );
     }
     Ok(findings)
 }

@@ -52,7 +52,7 @@ impl Known {
 
 /// What a folder holds.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Shelf<'a> {
+pub(super) struct CachedDir<'a> {
     /// The folder's own version, if the entries are all that it had then.
     pub(super) version: Option<Version>,
     pub(super) entries: Vec<(&'a str, Known)>,
@@ -99,24 +99,29 @@ impl<'a> Cursor<'a> {
 }
 
 /// The shelves by their folders. `None` if the bytes are damaged, or are not for this run.
-pub(super) fn decode<'a>(bytes: &'a [u8], config: &Config) -> Option<HashMap<&'a str, Shelf<'a>>> {
+pub(super) fn decode<'a>(
+    bytes: &'a [u8],
+    config: &Config,
+) -> Option<HashMap<&'a str, CachedDir<'a>>> {
     let (bytes, stated) = bytes.split_last_chunk()?;
     let mut cursor = (check(bytes, config)? == *stated).then_some(Cursor(bytes))?;
-    let mut shelves = HashMap::default();
+    let mut dirs = HashMap::default();
     while !cursor.0.is_empty() {
         let (folder, version, count) = (cursor.text()?, cursor.hash()?, cursor.count()?);
         let mut entries = Vec::with_capacity(count.min(cursor.0.len()));
         for _ in 0..count {
             entries.push((cursor.text()?, cursor.known()?));
         }
-        shelves
-            .insert(folder, Shelf { version: (version != 0).then_some(Version(version)), entries });
+        dirs.insert(
+            folder,
+            CachedDir { version: (version != 0).then_some(Version(version)), entries },
+        );
     }
-    Some(shelves)
+    Some(dirs)
 }
 
 pub(super) fn encode<'a>(
-    shelves: impl Iterator<Item = (&'a str, Shelf<'a>)>,
+    dirs: impl Iterator<Item = (&'a str, CachedDir<'a>)>,
     config: &Config,
 ) -> Vec<u8> {
     let count = |count: usize| (count as u32).to_le_bytes();
@@ -125,7 +130,7 @@ pub(super) fn encode<'a>(
         bytes.extend(count(text.len()));
         bytes.extend(text.as_bytes());
     };
-    for (folder, Shelf { version, entries }) in shelves {
+    for (folder, CachedDir { version, entries }) in dirs {
         text(&mut bytes, folder);
         bytes.extend(version.map_or(0, |it| it.0).to_le_bytes());
         bytes.extend(count(entries.len()));
@@ -156,7 +161,7 @@ mod tests {
 
     #[test]
     fn it_reads_back_only_whole_and_under_the_same_settings() {
-        let shelf = || {
+        let cached = || {
             let stub = |role| Stub {
                 role,
                 is_critical: true,
@@ -166,11 +171,14 @@ mod tests {
             };
             let files = ROLES.map(|role| ("é.md", Known::File(Version(2), stub(role))));
             let others = [("below", Known::Folder), ("link", Known::Nothing)];
-            Shelf { version: Some(Version(1)), entries: files.into_iter().chain(others).collect() }
+            CachedDir {
+                version: Some(Version(1)),
+                entries: files.into_iter().chain(others).collect(),
+            }
         };
         let config = |text: &str| Config::parse(text.as_bytes(), Paths::standard()).unwrap();
-        let bytes = encode([("coord", shelf())].into_iter(), &config(""));
-        assert_eq!(decode(&bytes, &config("")).unwrap()["coord"], shelf());
+        let bytes = encode([("coord", cached())].into_iter(), &config(""));
+        assert_eq!(decode(&bytes, &config("")).unwrap()["coord"], cached());
         assert_eq!(decode(&bytes, &config("ignore: x")), None);
         for at in 0..bytes.len() {
             let mut damaged = bytes.clone();

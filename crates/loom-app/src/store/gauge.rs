@@ -8,7 +8,7 @@ use super::memo::{self, Key, Memo};
 use super::root::named_path;
 use loom_format::inference::{Failure, Inference, Models};
 use loom_format::text::sha256;
-use loom_judge::drift::{Gauge, ModelNames, deltas};
+use loom_judge::drift::{GuardModels, ModelNames, deltas};
 use loom_models::{self as semantic, Source};
 
 /// Embeddings are saved after each batch, so a long first run that is cut short is not lost.
@@ -26,7 +26,7 @@ pub fn source(root: &Path, named: &str) -> Source {
 
 type Loaded = Result<Box<dyn Models + Send + Sync>, Failure>;
 
-pub struct ModelGauge {
+pub struct CachedModels {
     root: Root,
     sources: [Source; 2],
     /// `None` for a model whose files are not there.
@@ -43,7 +43,7 @@ fn sources(root: &Root, names: &ModelNames) -> [Source; 2] {
     [&names.embedding, &names.nli].map(|name| source(&root.folder, name))
 }
 
-impl ModelGauge {
+impl CachedModels {
     /// `None` if the root names no models. Nothing is loaded yet.
     pub fn of(root: &Root) -> Option<Self> {
         let sources = sources(root, root.config.models()?);
@@ -124,7 +124,7 @@ impl ModelGauge {
     }
 }
 
-impl Models for ModelGauge {
+impl Models for CachedModels {
     fn embed(&self, sentences: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
         let (keys, memo) = (self.learn(sentences, &|_, _| ())?, self.memo(0).borrow());
         Ok(keys.iter().map(|key| memo.get(key).unwrap_or_default().to_vec()).collect())
@@ -145,7 +145,7 @@ impl Models for ModelGauge {
     }
 }
 
-impl Gauge for ModelGauge {
+impl GuardModels for CachedModels {
     fn check(&self) -> Result<(), Failure> {
         let is_there = semantic::BUILT && self.identities.iter().all(Option::is_some);
         if is_there && self.loaded.get().is_none() { Ok(()) } else { self.run(|_| Ok(())) }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use chrono::{DateTime, Utc};
 use rayon::prelude::*;
 
-use super::catalog::{self, Known, LEAST_FILES, Shelf, WORTH_WRITING};
+use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
 use super::git::{Entry, Listing, Repository};
 use super::read::Version;
 use super::root::{named_path, read_trust};
@@ -114,8 +114,8 @@ impl Snapshot {
         let at =
             repository.git_dir.join(format!("loom-catalog-{}", &sha256(prefix.as_bytes())[..8]));
         let bytes = std::fs::read(&at).unwrap_or_default();
-        let shelf = catalog::decode(&bytes, &config).and_then(|mut it| it.remove(""));
-        let mut known = shelf.unwrap_or_default().entries.into_iter().peekable();
+        let cached = catalog::decode(&bytes, &config).and_then(|mut it| it.remove(""));
+        let mut known = cached.unwrap_or_default().entries.into_iter().peekable();
         let own = (repository.clone(), Arc::clone(&listing), config.clone());
         let reader = move |path: &str| read_one(&own.0, &own.1[path], &own.2, path, now);
         let (mut files, mut fresh) =
@@ -137,10 +137,10 @@ impl Snapshot {
                 let stub = this.files.stub(this.files.at(String::as_str(path))?);
                 Some((path.as_str(), Known::File(Version::of_facts(entry), stub)))
             };
-            let shelf =
-                Shelf { version: None, entries: listing.iter().filter_map(known).collect() };
+            let cached =
+                CachedDir { version: None, entries: listing.iter().filter_map(known).collect() };
             // Half a catalog fails its check, and is made again.
-            _ = std::fs::write(at, catalog::encode([("", shelf)].into_iter(), &this.config));
+            _ = std::fs::write(at, catalog::encode([("", cached)].into_iter(), &this.config));
         }
         Ok(this)
     }

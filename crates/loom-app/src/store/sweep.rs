@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, fstat, openat, statat};
 
-use super::catalog::{self, Known, LEAST_FILES, Shelf, WORTH_WRITING};
+use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
 use super::read::Version;
 use super::{Root, Tree, tree};
 
@@ -24,17 +24,17 @@ struct Swept<'a> {
     entries: Option<Vec<(Cow<'a, str>, Known)>>,
 }
 
-type Shelves<'a> = HashMap<&'a str, Shelf<'a>>;
+type CachedDirs<'a> = HashMap<&'a str, CachedDir<'a>>;
 
 /// The entries that are not passed over, with what the shelf knows of them.
 fn list<'a>(
     root: &Root,
     folder: &str,
     opened: &OwnedFd,
-    shelf: Option<&Shelf<'a>>,
+    cached: Option<&CachedDir<'a>>,
 ) -> Option<Vec<(Cow<'a, str>, Known)>> {
     let known: HashMap<&str, &Known> =
-        shelf.iter().flat_map(|it| &it.entries).map(|it| (it.0, &it.1)).collect();
+        cached.iter().flat_map(|it| &it.entries).map(|it| (it.0, &it.1)).collect();
     let mut entries = Vec::with_capacity(known.len());
     for entry in Dir::read_from(opened).ok()? {
         let entry = entry.ok()?;
@@ -53,18 +53,18 @@ fn list<'a>(
 
 fn sweep<'a>(
     root: &Root,
-    shelves: &Shelves<'a>,
+    dirs: &CachedDirs<'a>,
     folder: String,
     opened: Option<OwnedFd>,
     depth: usize,
 ) -> Vec<Swept<'a>> {
-    let shelf = shelves.get(&*folder);
+    let cached = dirs.get(&*folder);
     let version = opened.as_ref().and_then(|it| Version::if_at_rest(&fstat(it).ok()?));
-    let entries = opened.as_ref().filter(|_| depth < MOST_DEPTH).and_then(|opened| match shelf {
-        Some(shelf) if version.is_some() && shelf.version == version => Some(
-            shelf.entries.iter().map(|(name, known)| (Cow::from(*name), known.clone())).collect(),
+    let entries = opened.as_ref().filter(|_| depth < MOST_DEPTH).and_then(|opened| match cached {
+        Some(cached) if version.is_some() && cached.version == version => Some(
+            cached.entries.iter().map(|(name, known)| (Cow::from(*name), known.clone())).collect(),
         ),
-        _ => list(root, &folder, opened, shelf),
+        _ => list(root, &folder, opened, cached),
     });
     let (Some(opened), Some(mut entries)) = (opened, entries) else {
         return vec![Swept { folder, version: None, entries: None }];
@@ -81,7 +81,7 @@ fn sweep<'a>(
         entries.iter().filter(|it| it.1 == Known::Folder).map(|it| &*it.0).collect();
     let below = folders.into_par_iter().flat_map_iter(|name| {
         let inner = openat(&opened, name, OPEN | OFlags::NOFOLLOW, Mode::empty()).ok();
-        sweep(root, shelves, format!("{folder}/{name}"), inner, depth + 1)
+        sweep(root, dirs, format!("{folder}/{name}"), inner, depth + 1)
     });
     let mut swept: Vec<Swept<'_>> = below.collect();
     swept.push(Swept { folder, version, entries: Some(entries) });
@@ -94,24 +94,24 @@ impl Tree {
     /// The same tree as [`Self::read`] gives, for a writer who looks at little of it.
     pub fn read_lazily(root: &Root) -> Self {
         let bytes = root.read(PATH, u64::MAX).unwrap_or_default();
-        let shelves = catalog::decode(&bytes, &root.config).unwrap_or_default();
+        let dirs = catalog::decode(&bytes, &root.config).unwrap_or_default();
         let top = |folder: &str| {
             let opened = openat(CWD, root.at(folder), OPEN, Mode::empty()).ok();
-            sweep(root, &shelves, folder.to_owned(), opened, 0)
+            sweep(root, &dirs, folder.to_owned(), opened, 0)
         };
         let mut swept: Vec<Swept<'_>> = Vec::new();
         // The stubs are indexed while they are checked, and those that fail are taken out again.
         let mut tree = rayon::in_place_scope(|scope| {
             scope.spawn(|_| swept = root.woven_folders().into_iter().flat_map(top).collect());
-            Self::of_stubs(root, &shelves)
+            Self::of_stubs(root, &dirs)
         });
         let by_folder: HashMap<&str, &Swept<'_>> =
             swept.iter().map(|it| (&*it.folder, it)).collect();
-        for (folder, shelf) in &shelves {
+        for (folder, cached) in &dirs {
             let entries =
                 by_folder.get(folder).and_then(|it| it.entries.as_deref()).unwrap_or_default();
             let sound = entries.iter().filter(|it| it.1.is_file()).map(|it| &*it.0);
-            let known = shelf.entries.iter().filter(|it| it.1.is_file()).map(|it| it.0);
+            let known = cached.entries.iter().filter(|it| it.1.is_file()).map(|it| it.0);
             if sound.clone().count() < known.clone().count() {
                 let sound: HashSet<&str> = sound.collect();
                 known
@@ -125,24 +125,24 @@ impl Tree {
             let unknown = entries.iter().flatten().filter(|it| it.1 == Known::Nothing);
             stale.extend(unknown.map(|(name, _)| format!("{folder}/{name}")));
         }
-        if shelves.is_empty() {
+        if dirs.is_empty() {
             tree.read_in(root, &root.woven_folders());
         } else {
             tree.read_in(root, &stale);
         }
         let learnt = stale.iter().filter(|path| tree.stub(path).is_some());
         if tree.files.len() >= LEAST_FILES && learnt.count() >= WORTH_WRITING {
-            let shelves = swept.iter().filter_map(|it| Some((&*it.folder, tree.shelf(it)?)));
-            root.keep(PATH, &catalog::encode(shelves, &root.config));
+            let dirs = swept.iter().filter_map(|it| Some((&*it.folder, tree.cached(it)?)));
+            root.keep(PATH, &catalog::encode(dirs, &root.config));
         }
         tree
     }
 
-    fn of_stubs(root: &Root, shelves: &Shelves<'_>) -> Self {
-        let (own, room) = (root.clone(), shelves.values().map(|it| it.entries.len()).sum());
+    fn of_stubs(root: &Root, dirs: &CachedDirs<'_>) -> Self {
+        let (own, room) = (root.clone(), dirs.values().map(|it| it.entries.len()).sum());
         let mut tree = Self::deferring(Box::new(move |path| tree::read_one(&own, path)), room);
-        for (folder, shelf) in shelves {
-            for (name, known) in &shelf.entries {
+        for (folder, cached) in dirs {
+            for (name, known) in &cached.entries {
                 if let Known::File(version, stub) = known {
                     tree.defer([*folder, name].join("/"), *version, stub.clone());
                 }
@@ -151,7 +151,7 @@ impl Tree {
         tree
     }
 
-    fn shelf<'a>(&self, swept: &'a Swept<'_>) -> Option<Shelf<'a>> {
+    fn cached<'a>(&self, swept: &'a Swept<'_>) -> Option<CachedDir<'a>> {
         let entry = |(name, known): &'a (Cow<'_, str>, Known)| {
             let learnt =
                 || self.stub(&format!("{}/{name}", swept.folder)).map(|it| Known::File(it.0, it.1));
@@ -164,7 +164,7 @@ impl Tree {
                 },
             )
         };
-        Some(Shelf {
+        Some(CachedDir {
             version: swept.version,
             entries: swept.entries.as_ref()?.iter().map(entry).collect(),
         })

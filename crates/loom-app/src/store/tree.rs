@@ -11,7 +11,7 @@ use super::Root;
 use super::listing::{Found, Listing, is_absence, is_scanned};
 use super::read::{self, TIMESTAMP_GRAIN, Version};
 use loom_format::artifact::{Artifact, Content, Role};
-use loom_format::rule::Fault;
+use loom_format::rule::Violation;
 use loom_judge::weave::{FileId, Files, Reader, Stub};
 
 const PART: usize = 2048;
@@ -53,7 +53,7 @@ struct Known {
     id: Option<FileId>,
     version: Option<Version>,
     /// Only of a file that has no version.
-    faults: Option<Vec<Fault>>,
+    violations: Option<Vec<Violation>>,
 }
 
 enum Reading {
@@ -189,7 +189,9 @@ impl Tree {
         Known {
             id,
             version,
-            faults: id.filter(|_| version.is_none()).map(|id| self.files[id].faults.clone()),
+            violations: id
+                .filter(|_| version.is_none())
+                .map(|id| self.files[id].violations.clone()),
         }
     }
 
@@ -250,7 +252,7 @@ fn look(
     let named = root.config.name(path);
     let without_text = |named: Artifact, content: Content<'_>| {
         let file = root.config.receive(named.read(content, DateTime::UNIX_EPOCH));
-        let is_same = known.faults.as_ref() == Some(&file.faults);
+        let is_same = known.violations.as_ref() == Some(&file.violations);
         if is_same { Reading::Unchanged } else { Reading::Fresh(Box::new(file), Seen::Unread) }
     };
     let opened = match found {

@@ -13,7 +13,7 @@ use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::receipt::FILE_NAME;
 use loom_format::keystone::{Tail, Vault, is_skipped};
-use loom_format::text::decode;
+use loom_format::text::decode_lossy;
 
 /// The place that a reader of the vault has come to.
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl Cursor {
             if reader.read_until(b'\n', &mut line)? == 0 {
                 return Ok(());
             }
-            let text = decode(&line);
+            let text = decode_lossy(&line);
             let (text, number) = (text.trim(), self.lines + 1);
             if !line.ends_with(b"\n") {
                 // It is met again once it has its newline, which no reader minds.
@@ -131,8 +131,9 @@ impl VaultFile {
 
 /// A root that was set up before there were receipts has no merge rule for them.
 fn merge_by_union(root: &Root) -> Result<()> {
-    let has_rule =
-        |path: &str| root.read(path, 1 << 20).is_ok_and(|bytes| decode(&bytes).contains(FILE_NAME));
+    let has_rule = |path: &str| {
+        root.read(path, 1 << 20).is_ok_and(|bytes| decode_lossy(&bytes).contains(FILE_NAME))
+    };
     if Repository::around(&root.folder).is_none() || has_rule(".gitattributes") {
         return Ok(());
     }

@@ -4,7 +4,7 @@ use crate::store::Root;
 use loom_format::artifact::path;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::error::{Error, Result};
-use loom_format::text::{decode, fence};
+use loom_format::text::{decode_lossy, fence};
 
 const MOST_FILE_BYTES: u64 = 16 << 20;
 const MOST_DOCUMENT_BYTES: u64 = 1 << 20;
@@ -60,7 +60,7 @@ fn is_markdown(path: &str) -> bool {
 
 fn text_up_to(root: &Root, path: &str, most: u64) -> Result<Text> {
     let (bytes, is_cut) = read(root, path, most)?;
-    let whole = format!("{}{}", decode(&bytes), if is_cut { CUT } else { "" });
+    let whole = format!("{}{}", decode_lossy(&bytes), if is_cut { CUT } else { "" });
     let (verbatim, markdown) = match fence::split(&whole) {
         _ if whole.contains('\0') => ("", "*This file is not text.*"),
         _ if !is_markdown(path) => (&*whole, ""),

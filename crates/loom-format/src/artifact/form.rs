@@ -2,33 +2,33 @@
 
 use super::header::Remarks;
 use super::{Artifact, Code, Role};
-use crate::rule::{Fault, Rule};
+use crate::rule::{Rule, Violation};
 use crate::text::{clip, nearest};
 
-pub(super) fn check(file: &Artifact, remarks: &Remarks) -> Vec<Fault> {
-    let mut faults: Vec<Fault> = stamp_time(file, remarks).into_iter().collect();
+pub(super) fn check(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
+    let mut violations: Vec<Violation> = stamp_time(file, remarks).into_iter().collect();
     let needs_reference = !matches!(file.role, Role::Signal | Role::Note | Role::Notice);
     if needs_reference && file.stamp.is_some() && file.header.cites_line.is_none() {
         let help = "start the file with frontmatter between two `---` lines, with \
             `back_reference: FILE`, or `back_reference: null` to open a thread";
         let help = remarks.remedy("back_reference", help);
-        faults.push(Rule::BackReferenceMissing.fault(1, "there is no `back_reference`", help));
+        violations.push(Rule::BackReferenceMissing.at(1, "there is no `back_reference`", help));
     }
     if file.role == Role::Joint {
-        faults.extend(joint(file, remarks));
+        violations.extend(joint(file, remarks));
     } else if file.header.agreement.is_some() {
         // A misspelt `direction-change` on a proposal must not pass for no mode at all.
-        faults.extend(unknown_mode(Rule::Frontmatter, remarks));
+        violations.extend(unknown_mode(Rule::Frontmatter, remarks));
     }
     if file.header.agreement.is_some() {
-        faults.extend(frame(remarks));
+        violations.extend(frame(remarks));
     }
-    faults
+    violations
 }
 
 /// A SEAL or VOID that is not the Captain's, or is not in the inbox. A role on the roster may
 /// lift this fault.
-pub(super) fn authority(file: &Artifact) -> Option<Fault> {
+pub(super) fn authority(file: &Artifact) -> Option<Violation> {
     let (verb, also) = match file.role {
         Role::Seal => ("seal", "to ask for a seal, give the joint `mode: direction-change`"),
         Role::Void => ("void", "here it acts as a HOLD, so stamp it as one"),
@@ -41,12 +41,12 @@ pub(super) fn authority(file: &Artifact) -> Option<Fault> {
         _ => " or a validator",
     };
     if file.author()? != Code::CAPTAIN {
-        Some(Rule::Authority.fault(None, format!("only the Captain{or} can {verb}"), also))
+        Some(Rule::Authority.at(None, format!("only the Captain{or} can {verb}"), also))
     } else if !file.is_in_inbox {
         let help = format!("move it to the inbox, or run `loom {verb} ID`");
-        Some(Rule::Authority.fault(None, format!("a {verb} counts only in the inbox"), help))
+        Some(Rule::Authority.at(None, format!("a {verb} counts only in the inbox"), help))
     } else if is_partial && file.header.words.is_none() {
-        Some(Rule::Authority.fault(
+        Some(Rule::Authority.at(
             None,
             "a PARTIAL is a seal with conditions, and this has none",
             "state them in the body",
@@ -56,18 +56,14 @@ pub(super) fn authority(file: &Artifact) -> Option<Fault> {
     }
 }
 
-fn frame(remarks: &Remarks) -> impl Iterator<Item = Fault> {
+fn frame(remarks: &Remarks) -> impl Iterator<Item = Violation> {
     // A misspelt `critical` must not pass for routine work.
     let intensity = remarks.unknown_intensity.map(|line| {
-        Rule::Frontmatter.fault(
-            line,
-            "this is not an intensity",
-            "write lite, standard or critical",
-        )
+        Rule::Frontmatter.at(line, "this is not an intensity", "write lite, standard or critical")
     });
     let goal = remarks.goal_lacks.as_ref().filter(|lacks| !lacks.value.is_empty()).map(|lacks| {
         let message = format!("the `goal` has no {}", lacks.value.join(", no "));
-        Rule::FrameGoal.fault(
+        Rule::FrameGoal.at(
             lacks.line,
             message,
             "give it `outcome`, `scope`, `verification` and `next`",
@@ -76,7 +72,7 @@ fn frame(remarks: &Remarks) -> impl Iterator<Item = Fault> {
     intensity.into_iter().chain(goal)
 }
 
-fn stamp_time(file: &Artifact, remarks: &Remarks) -> Option<Fault> {
+fn stamp_time(file: &Artifact, remarks: &Remarks) -> Option<Violation> {
     let (stamped_at, moment) = (remarks.stamped_at.as_ref()?, file.stamp.as_ref()?.moment);
     let (message, help) = match stamped_at.value {
         Some(stated) if stated.near(moment).is_some() => return None,
@@ -89,25 +85,25 @@ fn stamp_time(file: &Artifact, remarks: &Remarks) -> Option<Fault> {
             "write it like 2026-05-23T13:41:00-07:00",
         ),
     };
-    Some(Rule::StampTime.fault(stamped_at.line, message, help))
+    Some(Rule::StampTime.at(stamped_at.line, message, help))
 }
 
-fn unknown_mode(rule: Rule, remarks: &Remarks) -> Option<Fault> {
+fn unknown_mode(rule: Rule, remarks: &Remarks) -> Option<Violation> {
     let mode = remarks.unknown_mode.as_ref()?;
     let help = match nearest(&mode.value, ["course-maintenance", "direction-change"]) {
         Some(known) => format!("did you mean `{known}`?"),
         None => "write `course-maintenance` or `direction-change`".to_owned(),
     };
-    Some(rule.fault(mode.line, format!("`{}` is not a mode", clip(&mode.value, 60)), help))
+    Some(rule.at(mode.line, format!("`{}` is not a mode", clip(&mode.value, 60)), help))
 }
 
-fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Fault> {
+fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
     let header = &file.header;
-    let mut faults: Vec<Fault> = unknown_mode(Rule::Joint, remarks).into_iter().collect();
+    let mut violations: Vec<Violation> = unknown_mode(Rule::Joint, remarks).into_iter().collect();
     let mut require = |key: &str, is_there: bool, example: &str| {
         if !is_there && !remarks.refused.iter().any(|refused| refused == key) {
             let help = remarks.remedy(key, &format!("add {example}"));
-            faults.push(Rule::Joint.fault(1, format!("the joint has no `{key}`"), help));
+            violations.push(Rule::Joint.at(1, format!("the joint has no `{key}`"), help));
         }
     };
     require("agreement", header.agreement.is_some(), "`agreement:` with the sentence agreed");
@@ -125,7 +121,7 @@ fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Fault> {
         if codes != file.codes() || codes.len() != parties.value.len() {
             let stated = parties.value.join(", ");
             let message = format!("`parties` has {}, but the name has {named}", clip(&stated, 200));
-            faults.push(Rule::Joint.fault(
+            violations.push(Rule::Joint.at(
                 parties.line,
                 message,
                 "make them match, or drop the key",
@@ -136,11 +132,11 @@ fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Fault> {
         && !by.value.is_some_and(|code| file.codes().contains(&code))
     {
         let help = format!("name the one of {named} that wrote the joint");
-        faults.push(Rule::Joint.fault(by.line, "`by` is not one party to this joint", help));
+        violations.push(Rule::Joint.at(by.line, "`by` is not one party to this joint", help));
     }
     if let Some(line) = remarks.seal_claim {
         let help = "remove `ratified_by`; with `mode: direction-change` the Captain is asked";
-        faults.push(Rule::Joint.fault(line, "a joint cannot claim the Captain's seal", help));
+        violations.push(Rule::Joint.at(line, "a joint cannot claim the Captain's seal", help));
     }
-    faults
+    violations
 }

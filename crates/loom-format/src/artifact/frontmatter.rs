@@ -9,8 +9,8 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::reference::is_links;
-use crate::rule::{Fault, Rule};
-use crate::text::{Flaw, document, keyword, quoted};
+use crate::rule::{Rule, Violation};
+use crate::text::{TextError, document, keyword, quoted};
 
 /// The keys whose values name files.
 const REFERENCE_KEYS: [&str; 4] = ["back_reference", "in_reply_to", "supersedes", "withdraws"];
@@ -26,14 +26,18 @@ pub(super) struct Entry {
 #[derive(Default)]
 pub(super) struct Frontmatter {
     pub(super) entries: Vec<Entry>,
-    pub(super) faults: Vec<Fault>,
+    pub(super) violations: Vec<Violation>,
     /// It could not be read as a whole, and `entries` holds what could be saved of it.
     pub(super) is_broken: bool,
 }
 
 impl Frontmatter {
-    pub(super) fn broken(flaw: Flaw) -> Self {
-        Self { entries: Vec::new(), faults: vec![Rule::Frontmatter.flaw(flaw)], is_broken: true }
+    pub(super) fn broken(flaw: TextError) -> Self {
+        Self {
+            entries: Vec::new(),
+            violations: vec![Rule::Frontmatter.for_text(flaw)],
+            is_broken: true,
+        }
     }
 
     pub(super) fn from_json(text: &str) -> Self {
@@ -56,7 +60,7 @@ impl Frontmatter {
         let mut this = Self::default();
         let mut blocks = blocks(yaml, first_line);
         for block in &mut blocks {
-            this.faults.extend(block.mend());
+            this.violations.extend(block.mend());
         }
         let lines: HashMap<_, _> = blocks.iter().rev().map(|it| (it.key, it.line)).collect();
         let line_of = |key: &str| lines.get(key).copied().unwrap_or(first_line);
@@ -68,8 +72,8 @@ impl Frontmatter {
                 if !flaw.too_large {
                     this.entries = salvage(&blocks);
                 }
-                if !this.faults.iter().any(|f| f.rule == Rule::Frontmatter && f.line == line) {
-                    this.faults.push(Rule::Frontmatter.flaw(Flaw { line, ..flaw }));
+                if !this.violations.iter().any(|f| f.rule == Rule::Frontmatter && f.line == line) {
+                    this.violations.push(Rule::Frontmatter.for_text(TextError { line, ..flaw }));
                 }
                 this.is_broken = true;
             }
@@ -78,7 +82,7 @@ impl Frontmatter {
     }
 
     /// What can be saved of frontmatter that has no closing fence.
-    pub(super) fn unclosed(text: &str, flaw: Flaw) -> Self {
+    pub(super) fn unclosed(text: &str, flaw: TextError) -> Self {
         let entries = if flaw.too_large { Vec::new() } else { salvage(&blocks(text, 1)) };
         Self { entries, ..Self::broken(flaw) }
     }
@@ -108,15 +112,19 @@ fn json_key_lines(json: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-fn parse(yaml: &str) -> Result<Value, Flaw> {
+fn parse(yaml: &str) -> Result<Value, TextError> {
     if let Some(tabbed) =
         yaml.lines().position(|line| line.starts_with('\t') && !line.trim().is_empty())
     {
-        return Err(Flaw::new(Some(tabbed + 1), "a tab indents this line", "indent with spaces"));
+        return Err(TextError::new(
+            Some(tabbed + 1),
+            "a tab indents this line",
+            "indent with spaces",
+        ));
     }
     match document::yaml_as_text(yaml)? {
         tree @ (Value::Object(_) | Value::Null) => Ok(tree),
-        _ => Err(Flaw::new(
+        _ => Err(TextError::new(
             None,
             "the frontmatter is not a list of keys and values",
             "write one `key: value` on each line, with a space after the colon",
@@ -216,7 +224,7 @@ fn before_comment(value: &str) -> &str {
 
 impl Block<'_> {
     /// Quotes what needs it, keeping every line in its place, and says what was wrong.
-    fn mend(&mut self) -> Option<Fault> {
+    fn mend(&mut self) -> Option<Violation> {
         if self.key.is_empty() {
             return None;
         }
@@ -237,7 +245,7 @@ impl Block<'_> {
                 format!("`{}` needs quotes; it was read as the rest of its line", self.key);
             let help = format!("write {}: {}", self.key, quoted(first));
             self.text = format!("{head} {}\n{more}", quoted(first)).into();
-            return Some(Rule::FrontmatterQuoting.fault(self.line, message, help));
+            return Some(Rule::FrontmatterQuoting.at(self.line, message, help));
         }
         if key == "agreement" { self.changed_by_yaml() } else { None }
     }
@@ -257,7 +265,7 @@ impl Block<'_> {
     }
 
     /// A fault if the value is unquoted, and YAML would take part of it for syntax.
-    fn changed_by_yaml(&mut self) -> Option<Fault> {
+    fn changed_by_yaml(&mut self) -> Option<Violation> {
         let own_lines = self.text[self.value_at..].lines().filter(|line| !line.starts_with('#'));
         let value = own_lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
         let mark = match value.chars().next()? {
@@ -271,7 +279,7 @@ impl Block<'_> {
         // The file has no effect, but wherever it is listed its sentence should be whole.
         let line_ends = "\n".repeat(self.text.matches('\n').count());
         self.text = format!("{} {}{line_ends}", &self.text[..self.value_at], quoted(&value)).into();
-        Some(Rule::Frontmatter.fault(self.line, message, help))
+        Some(Rule::Frontmatter.at(self.line, message, help))
     }
 }
 

@@ -14,7 +14,7 @@ use super::frontmatter::{Entry, Frontmatter};
 use super::reference::{self, Reference};
 use super::task;
 use super::time::Stated;
-use crate::rule::{Fault, Rule};
+use crate::rule::{Rule, Violation};
 use crate::text::{clip, keyword, nearest, nfc, tidy};
 
 pub const MOST_AGREEMENT_CHARS: usize = 1000;
@@ -153,10 +153,13 @@ impl Remarks {
 }
 
 impl Header {
-    pub(super) fn read(frontmatter: &Frontmatter, faults: &mut Vec<Fault>) -> (Self, Remarks) {
+    pub(super) fn read(
+        frontmatter: &Frontmatter,
+        violations: &mut Vec<Violation>,
+    ) -> (Self, Remarks) {
         let (mut header, mut remarks) = (Self::default(), Remarks::default());
         let mut taken: Vec<&Entry> = Vec::new();
-        let mut faulty: BTreeSet<_> = faults.iter().map(|fault| fault.line).collect();
+        let mut faulty: BTreeSet<_> = violations.iter().map(|violation| violation.line).collect();
         for entry in &frontmatter.entries {
             let is_twin = |other: &&&Entry| {
                 let is_alias = [entry, other].iter().all(|entry| KEYS[..2].contains(&&*entry.key));
@@ -166,7 +169,7 @@ impl Header {
                 if !frontmatter.is_broken {
                     let message = format!("`{}` repeats the key on line {}", entry.key, first.line);
                     faulty.insert(Some(entry.line));
-                    faults.push(Rule::Frontmatter.fault(
+                    violations.push(Rule::Frontmatter.at(
                         entry.line,
                         message,
                         "keep one of the two",
@@ -180,9 +183,9 @@ impl Header {
             match header.take(entry, &mut remarks) {
                 Ok(true) => taken.push(entry),
                 Ok(false) => remarks.unknown_keys.push(entry.key.clone()),
-                Err(fault) => {
-                    if faulty.insert(fault.line) {
-                        faults.push(fault);
+                Err(violation) => {
+                    if faulty.insert(violation.line) {
+                        violations.push(violation);
                     }
                     remarks.refused.push(entry.key.clone());
                 }
@@ -197,7 +200,7 @@ impl Header {
     }
 
     /// Whether the key is one that loom reads.
-    fn take(&mut self, entry: &Entry, remarks: &mut Remarks) -> Result<bool, Fault> {
+    fn take(&mut self, entry: &Entry, remarks: &mut Remarks) -> Result<bool, Violation> {
         let line = entry.line;
         match entry.key.as_str() {
             "back_reference" | "in_reply_to" => {
@@ -284,7 +287,7 @@ impl Header {
             }
             "<<" => {
                 let message = "loom does not follow YAML's merge key";
-                return Err(Rule::Frontmatter.fault(line, message, "write the keys out"));
+                return Err(Rule::Frontmatter.at(line, message, "write the keys out"));
             }
             _ => return Ok(false),
         }
@@ -302,10 +305,10 @@ impl Header {
     }
 }
 
-fn wrong_shape(entry: &Entry, expected: &str) -> Fault {
+fn wrong_shape(entry: &Entry, expected: &str) -> Violation {
     let found = if entry.value.is_array() { "a list" } else { "keys and values" };
     let message = format!("`{}` should be {expected}, but reads as {found}", entry.key);
-    Rule::Frontmatter.fault(entry.line, message, "put the value in double quotes, on one line")
+    Rule::Frontmatter.at(entry.line, message, "put the value in double quotes, on one line")
 }
 
 fn scalar(value: &Value) -> Cow<'_, str> {
@@ -313,7 +316,7 @@ fn scalar(value: &Value) -> Cow<'_, str> {
 }
 
 /// One text, tidied. `None` if it is empty.
-fn text(entry: &Entry) -> Result<Option<String>, Fault> {
+fn text(entry: &Entry) -> Result<Option<String>, Violation> {
     match &entry.value {
         Value::Null => Ok(None),
         Value::Array(_) | Value::Object(_) => Err(wrong_shape(entry, "text")),
@@ -322,7 +325,7 @@ fn text(entry: &Entry) -> Result<Option<String>, Fault> {
 }
 
 /// One text, or a list of them at any depth.
-fn scalars(entry: &Entry) -> Result<SmallVec<[Cow<'_, str>; 2]>, Fault> {
+fn scalars(entry: &Entry) -> Result<SmallVec<[Cow<'_, str>; 2]>, Violation> {
     let (mut found, mut pending) =
         (SmallVec::new(), SmallVec::<[_; 4]>::from_elem(&entry.value, 1));
     while let Some(value) = pending.pop() {
@@ -337,13 +340,13 @@ fn scalars(entry: &Entry) -> Result<SmallVec<[Cow<'_, str>; 2]>, Fault> {
 }
 
 /// Agents' names in capitals, from a list or from one text such as `AZL, BOW`.
-fn names(entry: &Entry) -> Result<Vec<String>, Fault> {
+fn names(entry: &Entry) -> Result<Vec<String>, Violation> {
     let all = scalars(entry)?.join(",").to_uppercase();
     let names = all.split(|c: char| c.is_whitespace() || ",;&+@".contains(c));
     Ok(names.filter(|name| !matches!(*name, "" | "AND")).map(str::to_owned).collect())
 }
 
-fn references(entry: &Entry) -> Result<References, Fault> {
+fn references(entry: &Entry) -> Result<References, Violation> {
     let values = scalars(entry)?;
     let mut found = References::with_capacity(values.len());
     let targets = values.iter().flat_map(|value| reference::targets(value));
@@ -351,7 +354,7 @@ fn references(entry: &Entry) -> Result<References, Fault> {
     Ok(found)
 }
 
-fn agreement(entry: &Entry) -> Result<Option<Located<String>>, Fault> {
+fn agreement(entry: &Entry) -> Result<Option<Located<String>>, Violation> {
     let Some(value) = text(entry)? else { return Ok(None) };
     let length = value.chars().count();
     if length > MOST_AGREEMENT_CHARS {
@@ -360,7 +363,7 @@ fn agreement(entry: &Entry) -> Result<Option<Located<String>>, Fault> {
             clip(&value, 30)
         );
         let help = "state it in one sentence, and put the detail in the body";
-        return Err(Rule::TooLarge.fault(entry.line, message, help));
+        return Err(Rule::TooLarge.at(entry.line, message, help));
     }
     Ok(Some(Located { value, line: entry.line }))
 }

@@ -5,8 +5,8 @@ mod form;
 pub mod frame;
 mod frontmatter;
 mod header;
-pub mod letter;
 mod near_miss;
+pub mod outgoing;
 pub mod path;
 mod plain;
 mod reference;
@@ -22,7 +22,7 @@ pub use reference::{Reference, notice_id};
 pub use stamp::{Code, Moment, Stamp};
 use time::{Time, Zone};
 
-use crate::rule::{Fault, Rule};
+use crate::rule::{Rule, Violation};
 use crate::text::{self, nfc};
 
 /// How the name of the note about a looping thread ends.
@@ -71,7 +71,7 @@ impl Role {
     }
 
     /// Whether a file in this role can stop a joint.
-    pub fn is_brake(self) -> bool {
+    pub fn is_stop(self) -> bool {
         matches!(self, Self::Objection | Self::Hold | Self::Void)
     }
 }
@@ -111,7 +111,7 @@ pub struct Artifact {
     /// It says `intensity: critical`, or its topic is high-stakes.
     pub is_critical: bool,
     pub modified: DateTime<Utc>,
-    pub faults: Vec<Fault>,
+    pub violations: Vec<Violation>,
 }
 
 impl Artifact {
@@ -132,11 +132,11 @@ impl Artifact {
             task: None,
             is_critical: false,
             modified: DateTime::UNIX_EPOCH,
-            faults: Vec::new(),
+            violations: Vec::new(),
         };
         if path::is_conflict_copy(&file.name) {
             let help = "compare it with the original and delete it, or stamp it under a new REV";
-            file.make_inert(Rule::ConflictCopy.fault(None, "a conflict copy has no effect", help));
+            file.make_inert(Rule::ConflictCopy.at(None, "a conflict copy has no effect", help));
         } else {
             file.read_name();
         }
@@ -145,11 +145,11 @@ impl Artifact {
 
     /// The same path as a folder, which has no stamp and is here only because it cannot be listed.
     pub fn into_folder(self) -> Self {
-        Self { role: Role::Inert, stamp: None, faults: Vec::new(), ..self }
+        Self { role: Role::Inert, stamp: None, violations: Vec::new(), ..self }
     }
 
-    fn make_inert(&mut self, fault: Fault) {
-        (self.role, self.stamp, self.faults) = (Role::Inert, None, vec![fault]);
+    fn make_inert(&mut self, violation: Violation) {
+        (self.role, self.stamp, self.violations) = (Role::Inert, None, vec![violation]);
     }
 
     fn read_name(&mut self) {
@@ -161,7 +161,7 @@ impl Artifact {
                     AZL-MSG-A000-05-23-13-05-gap-overlap.md, or list it under `ignore:` in loom.yaml"
                     .to_owned(),
             };
-            self.faults.push(Rule::Stamp.fault(None, cause, help));
+            self.violations.push(Rule::Stamp.at(None, cause, help));
             Stamp::parse(&mended?).ok()
         });
         self.role = match &self.stamp {
@@ -170,10 +170,11 @@ impl Artifact {
             None => {
                 let words = near_miss::words(&self.name);
                 let mut roles = words.iter().take(3).skip(1).map(|word| Role::of_type(word));
-                roles.find(|role| role.is_brake()).unwrap_or(Role::Message)
+                roles.find(|role| role.is_stop()).unwrap_or(Role::Message)
             }
         };
-        if self.faults.is_empty() && self.author() == Some(Code::AXM) && self.role != Role::Hold {
+        if self.violations.is_empty() && self.author() == Some(Code::AXM) && self.role != Role::Hold
+        {
             if self.is_in_inbox && notice_id(&self.name).is_some() {
                 self.role = Role::Notice;
             } else if !(self.is_in_inbox
@@ -181,7 +182,7 @@ impl Artifact {
                 && [LOOP_ENDING, FAILSAFE_ENDING].iter().any(|it| self.name.ends_with(it)))
             {
                 let message = "the CODE `AXM` is reserved for loom itself";
-                self.faults.push(Rule::Stamp.fault(None, message, "use your own code"));
+                self.violations.push(Rule::Stamp.at(None, message, "use your own code"));
             }
         }
     }
@@ -203,30 +204,26 @@ impl Artifact {
     pub fn read(mut self, content: Content<'_>, modified: DateTime<Utc>) -> Self {
         self.modified = modified;
         match content {
-            _ if self.role == Role::Inert && !self.faults.is_empty() => {}
+            _ if self.role == Role::Inert && !self.violations.is_empty() => {}
             Content::NotAFile => {
                 let message = "this is a link, a pipe or a device, and was not opened";
-                self.make_inert(Rule::NotAFile.fault(
-                    None,
-                    message,
-                    "put a plain file in its place",
-                ));
+                self.make_inert(Rule::NotAFile.at(None, message, "put a plain file in its place"));
             }
             Content::BeingWritten => {
                 let (message, help) =
                     ("a program is still writing this file", "let it close the file");
-                self.faults = vec![Rule::BeingWritten.fault(None, message, help)];
+                self.violations = vec![Rule::BeingWritten.at(None, message, help)];
                 self.is_unread = true;
             }
             Content::Unreadable(cause) => {
                 let help = "let the user who runs loom read it";
-                self.faults =
-                    vec![Rule::Unreadable.fault(None, format!("cannot read it: {cause}"), help)];
+                self.violations =
+                    vec![Rule::Unreadable.at(None, format!("cannot read it: {cause}"), help)];
                 self.is_unread = true;
             }
             Content::Bytes { size, .. } if self.role == Role::Joint && size > MOST_JOINT_BYTES => {
                 let message = format!("the joint has {size} bytes; the limit is 16 MiB");
-                self.faults.push(Rule::TooLarge.fault(
+                self.violations.push(Rule::TooLarge.at(
                     None,
                     message,
                     "move the bulk to an attachment",
@@ -234,7 +231,7 @@ impl Artifact {
                 self.is_broken = true;
             }
             Content::Bytes { head, size } => {
-                let text = text::decode(head);
+                let text = text::decode_lossy(head);
                 self.read_text(&text, head.len() as u64 >= size);
                 // Most signals have no key of a message, and a long one is not read to its end.
                 if self.role == Role::Signal && self.header.stated.is_none() {
@@ -251,8 +248,7 @@ impl Artifact {
             self.sha256 = Some(text::sha256(text.as_bytes()));
         }
         let format = Format::of(&self.name);
-        let must_cite =
-            format != Format::Other && (self.role.is_brake() || self.role == Role::Seal);
+        let must_cite = format != Format::Other && (self.role.is_stop() || self.role == Role::Seal);
         let parts = format.read(text).or(must_cite.then(Default::default));
         let Some((mut frontmatter, body)) = parts else {
             if !matches!(self.role, Role::Signal | Role::Note | Role::Joint) {
@@ -260,9 +256,9 @@ impl Artifact {
             }
             return;
         };
-        let mut faults = std::mem::take(&mut frontmatter.faults);
+        let mut violations = std::mem::take(&mut frontmatter.violations);
         let remarks;
-        (self.header, remarks) = Header::read(&frontmatter, &mut faults);
+        (self.header, remarks) = Header::read(&frontmatter, &mut violations);
         self.is_broken = frontmatter.is_broken;
         self.body_hash = body_hash(body);
         self.is_critical = self
@@ -273,19 +269,20 @@ impl Artifact {
         if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
             self.role = Role::Objection;
         }
-        self.task = task::Task::read(self, text, body, is_whole, &mut faults).map(Box::new);
+        self.task = task::Task::read(self, text, body, is_whole, &mut violations).map(Box::new);
         // The body of the guard's hold only repeats its `reason`, as Markdown.
-        if (self.role.is_brake() || matches!(self.role, Role::Seal | Role::Note))
+        if (self.role.is_stop() || matches!(self.role, Role::Seal | Role::Note))
             && !(self.is_guards_hold() && self.header.words.is_some())
         {
             self.header.add_words(body);
         }
         if !self.is_broken {
-            faults.extend(form::check(self, &remarks));
+            violations.extend(form::check(self, &remarks));
         }
         // A signal's form is the IPD engine's to judge, and loom mends its own notices.
         if !matches!(self.role, Role::Signal | Role::Notice) {
-            self.faults.extend(faults.into_iter().chain(form::authority(self)).collect::<Vec<_>>());
+            self.violations
+                .extend(violations.into_iter().chain(form::authority(self)).collect::<Vec<_>>());
         }
     }
 
@@ -295,7 +292,7 @@ impl Artifact {
         Self {
             role: Role::Adopted,
             header,
-            faults: Vec::new(),
+            violations: Vec::new(),
             is_unread: false,
             task: None,
             ..self

@@ -153,7 +153,7 @@ mod tests {
             let yaml = format!("{first}{}", lines.concat());
             if let Some(entries) = entries(&yaml, 2) {
                 let parsed = Frontmatter::parsed(&yaml, 2);
-                prop_assert_eq!((entries, vec![], false), (parsed.entries, parsed.faults, parsed.is_broken));
+                prop_assert_eq!((entries, vec![], false), (parsed.entries, parsed.violations, parsed.is_broken));
             }
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Artifact, Code, Role};
-use crate::rule::{Fault, Rule};
+use crate::rule::{Rule, Violation};
 use crate::text::{keyword, sha256, trim_lines};
 
 pub const TYPE: &str = "TASK";
@@ -76,7 +76,7 @@ impl Task {
         text: &str,
         body: &str,
         is_whole: bool,
-        faults: &mut Vec<Fault>,
+        violations: &mut Vec<Violation>,
     ) -> Option<Self> {
         let (stamp, skill) = (file.stamp.as_ref()?, file.header.a2a.as_ref()?.skill?);
         let from = file.author().filter(|code| !code.is_reserved())?;
@@ -89,11 +89,11 @@ impl Task {
         };
         if to.is_none() {
             let help = "name one other agent under `to`";
-            faults.push(Rule::Frontmatter.fault(1, "a task has exactly one recipient", help));
+            violations.push(Rule::Frontmatter.at(1, "a task has exactly one recipient", help));
         }
         if !is_whole {
             let message = "the task is larger than 192 KiB, and a seal must cover all of it";
-            faults.push(Rule::TooLarge.fault(None, message, "shorten it"));
+            violations.push(Rule::TooLarge.at(None, message, "shorten it"));
         }
         Some(Self {
             skill,

@@ -100,7 +100,7 @@ impl Sieve<'_> {
             sifted.lines += read.count;
             sifted.links.extend(read.rows.iter().flat_map(|it| links(&it.1)).map(|id| (id, spot)));
             let is_wanted =
-                !read.faults.is_empty() || read.rows.iter().any(|it| (self.wants)(&it.1));
+                !read.violations.is_empty() || read.rows.iter().any(|it| (self.wants)(&it.1));
             sifted.wanted.extend(is_wanted.then_some(spot));
         }
         sifted.links.shrink_to_fit();
@@ -153,7 +153,7 @@ impl Sieve<'_> {
         }
         drop(index);
         lines.rows.sort_by_key(|row| row.0);
-        lines.faults.sort_by_key(|fault| fault.line);
+        lines.violations.sort_by_key(|violation| violation.line);
         Ok((Ledger::of_lines(lines, trust), firsts[firsts.len() - 1]))
     }
 

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Line, Row, Trust};
 use crate::artifact::stamp::split_extension;
 use crate::index::Index;
-use crate::rule::Fault;
+use crate::rule::Violation;
 
 /// A row's place in one [`Ledger`].
 pub type RowId = u32;
@@ -60,7 +60,7 @@ pub struct Ledger {
     revocations: Vec<RowId>,
     /// Sealed and revoking rows for which no signature counts. They are not among `rows`.
     pub unverified: Vec<Row>,
-    pub faults: Vec<Fault>,
+    pub violations: Vec<Violation>,
     pub tail: Tail,
 }
 
@@ -103,7 +103,7 @@ impl Ledger {
             |row: &Row| self.get(&row.id).is_none() && !row.is_legacy && row.revokes.is_none();
         let fits = is_plain(self)
             && is_plain(&more)
-            && more.faults.is_empty()
+            && more.violations.is_empty()
             && more.rows.iter().all(is_new);
         more.rows.into_iter().filter(|_| fits).for_each(|row| _ = self.push(row));
         fits

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
 use super::{Ledger, Row, Tail, Trust};
-use crate::rule::{Fault, Rule};
+use crate::rule::{Rule, Violation};
 use crate::text;
 
 /// Below this many bytes, starting threads costs more than it saves.
@@ -21,7 +21,7 @@ pub fn is_skipped(line: &str) -> bool {
 
 fn tail(bytes: &[u8]) -> Tail {
     let start = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
-    let last = text::decode(&bytes[start..]);
+    let last = text::decode_lossy(&bytes[start..]);
     if bytes.ends_with(b"\n") || bytes.is_empty() {
         Tail::Whole
     } else if is_skipped(last.trim()) || serde_json::from_str::<serde_json::Value>(&last).is_ok() {
@@ -53,7 +53,7 @@ pub(super) fn pieces(mut bytes: &[u8], least: usize) -> impl Iterator<Item = &[u
 #[derive(Default)]
 pub(super) struct Lines {
     pub(super) rows: Vec<(usize, Row)>,
-    pub(super) faults: Vec<Fault>,
+    pub(super) violations: Vec<Violation>,
     pub(super) count: usize,
 }
 
@@ -68,12 +68,14 @@ impl Lines {
 
     /// Adds the lines of bytes that have one encoding.
     pub(super) fn read(&mut self, part: &[u8]) {
-        let part = text::decode(part);
+        let part = text::decode_lossy(part);
         for line in part.lines().map(|line| line.trim().trim_start_matches('\u{feff}')) {
             self.count += 1;
             match (!is_skipped(line)).then(|| Row::parse(line)) {
                 Some(Ok(row)) => self.rows.push((self.count, row)),
-                Some(Err(fault)) => self.faults.push(Fault { line: Some(self.count), ..fault }),
+                Some(Err(violation)) => {
+                    self.violations.push(Violation { line: Some(self.count), ..violation })
+                }
                 None => {}
             }
         }
@@ -82,8 +84,11 @@ impl Lines {
     fn append(&mut self, later: Self) {
         let before = self.count;
         self.rows.extend(later.rows.into_iter().map(|(number, row)| (before + number, row)));
-        let moved = |fault: Fault| Fault { line: fault.line.map(|it| before + it), ..fault };
-        self.faults.extend(later.faults.into_iter().map(moved));
+        let moved = |violation: Violation| Violation {
+            line: violation.line.map(|it| before + it),
+            ..violation
+        };
+        self.violations.extend(later.violations.into_iter().map(moved));
         self.count += later.count;
     }
 }
@@ -106,9 +111,9 @@ impl Ledger {
         ledger
     }
 
-    pub(super) fn of_lines(Lines { mut rows, faults, .. }: Lines, trust: &Trust) -> Self {
+    pub(super) fn of_lines(Lines { mut rows, violations, .. }: Lines, trust: &Trust) -> Self {
         let mut ledger = Self::with_capacity(rows.len());
-        ledger.faults = faults;
+        ledger.violations = violations;
         if trust.needs_signatures() {
             ledger.set_aside_unverified(&mut rows, trust);
         }
@@ -151,7 +156,7 @@ impl Ledger {
                 cause.unwrap_or_default()
             );
             let help = "if the Captain gave this answer, `loom seal --resign` signs it; if not, delete the line";
-            self.faults.push(Rule::SealSignature.fault(number, message, help));
+            self.violations.push(Rule::SealSignature.at(number, message, help));
             unverified.push((number, Row { is_unverified: true, ..row }));
         }
         self.unverified = one_for_each_id(unverified).collect();

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::artifact::time::{self, Time};
-use crate::text::{decode, sha256};
+use crate::text::{decode_lossy, sha256};
 
 pub const FILE_NAME: &str = "receipts.jsonl";
 
@@ -47,7 +47,7 @@ impl Kind {
 /// A file on which a deed rests, with enough of it to tell the story once it is pruned.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Exhibit {
+pub struct ReceiptFile {
     pub path: String,
     pub role: String,
     pub from: Vec<String>,
@@ -65,7 +65,7 @@ pub struct Exhibit {
 
 /// The hashes of a file's decoded text, with and without its white space.
 pub fn text_hashes(bytes: &[u8]) -> [String; 2] {
-    let text = decode(bytes);
+    let text = decode_lossy(bytes);
     let mut marks = String::with_capacity(text.len());
     marks.extend(text.split_whitespace());
     [sha256(text.as_bytes()), sha256(marks.as_bytes())]
@@ -81,7 +81,7 @@ pub fn row_hash(json: &str) -> String {
 }
 
 #[derive(Clone, Debug)]
-pub struct Deed {
+pub struct ReceiptDraft {
     pub kind: Kind,
     /// A hash that is the same whoever does this deed, so that it gets one receipt.
     pub key: String,
@@ -97,7 +97,7 @@ pub struct Deed {
     /// The row was found without a receipt.
     pub adopted: bool,
     pub rules: Vec<String>,
-    pub exhibits: Vec<Exhibit>,
+    pub exhibits: Vec<ReceiptFile>,
     pub created: Vec<String>,
     pub modified: Vec<String>,
     /// What the drift guard measured.
@@ -110,7 +110,7 @@ fn uuid(seed: &str) -> String {
     format!("{}-{}-8{}-a{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
 }
 
-impl Deed {
+impl ReceiptDraft {
     pub fn new(kind: Kind, key: String, status: &'static str) -> Self {
         Self {
             kind,
@@ -216,7 +216,7 @@ impl Receipt {
         self.value["timestamp"].as_str().unwrap_or_default()
     }
 
-    pub fn exhibits(&self) -> Vec<Exhibit> {
+    pub fn exhibits(&self) -> Vec<ReceiptFile> {
         serde_json::from_value(self.value["loom"]["files"].clone()).unwrap_or_default()
     }
 }

@@ -10,7 +10,7 @@ use super::{Ruling, Terms, armored};
 use crate::artifact::frame::Intensity;
 use crate::artifact::time::{self, Stated, Time, Zone};
 use crate::artifact::{Mode, Stamp, stamp::split_extension};
-use crate::rule::{Fault, Rule};
+use crate::rule::{Rule, Violation};
 use crate::text::{clip, keyword, nfc};
 
 const VERSION: u64 = 1;
@@ -139,9 +139,9 @@ fn is_sealed(ratified_by: &str) -> Option<bool> {
     exact(ratified_by).or_else(|| exact(&keyword(ratified_by).replace('_', "-")))
 }
 
-fn not_a_row(cause: &str) -> Fault {
+fn not_a_row(cause: &str) -> Violation {
     let help = "restore the line from version control, or delete it if it is no keystone";
-    Rule::LedgerLine.fault(None, format!("this line is not a row: {}", clip(cause, 200)), help)
+    Rule::LedgerLine.at(None, format!("this line is not a row: {}", clip(cause, 200)), help)
 }
 
 fn texts(value: Value) -> Vec<String> {
@@ -163,13 +163,13 @@ fn words(value: Value) -> Option<String> {
 
 impl Row {
     /// Reads and checks one line. The fault has no line number yet.
-    pub fn parse(json: &str) -> Result<Self, Fault> {
+    pub fn parse(json: &str) -> Result<Self, Violation> {
         let row = Self::read(json)?;
         row.check()?;
         Ok(row)
     }
 
-    fn read(json: &str) -> Result<Self, Fault> {
+    fn read(json: &str) -> Result<Self, Violation> {
         if !json.starts_with('{') {
             return Err(not_a_row("it is not a JSON object"));
         }
@@ -177,7 +177,7 @@ impl Row {
             .map_err(|error| not_a_row(error.to_string().split(" at line").next().unwrap_or("")))?;
         if let Some(version) = stored.v.filter(|&version| version != VERSION) {
             let message = format!("this row has format {version}, and this loom reads {VERSION}");
-            return Err(Rule::LedgerLine.fault(None, message, "upgrade loom"));
+            return Err(Rule::LedgerLine.at(None, message, "upgrade loom"));
         }
         let mode = mode(&stored.mode).ok_or_else(|| not_a_row("its `mode` is unknown"))?;
         let is_sealed = is_sealed(&stored.ratified_by)
@@ -217,7 +217,7 @@ impl Row {
         })
     }
 
-    fn check(&self) -> Result<(), Fault> {
+    fn check(&self) -> Result<(), Violation> {
         let is_intact = match &self.revokes {
             Some(id) => self.terms.superseded.is_empty() && self.id == self.terms.revocation_id(id),
             None => self.is_legacy || self.id == self.terms.id(),
@@ -234,7 +234,7 @@ impl Row {
         let message = format!("the row {} {cause}, and has no effect", clip(&self.id, 60));
         let help = "restore the line from version control, or delete it: \
             `loom weave` derives the true row from its joint";
-        Err(Rule::Ledger.fault(None, message, help))
+        Err(Rule::Ledger.at(None, message, help))
     }
 
     /// The row of a joint, as self-ratified. [`Self::sealed`] adds the Captain's answer.

@@ -4,26 +4,26 @@ use chrono::{DateTime, NaiveDateTime, Utc};
 use ssh_key::PublicKey;
 
 use crate::artifact::time::Zone;
-use crate::text::{Flaw, clip};
+use crate::text::{TextError, clip};
 
 /// What loom's signatures are made for, so that one made for git or a file is of no use here.
 pub const NAMESPACE: &str = "axm-loom";
 
 /// The keys that may sign for loom at `now`, whatever their principals. A line that cannot be read
 /// fails the whole file: it might have narrowed what another allows.
-pub(super) fn parse(text: &str, now: DateTime<Utc>) -> Result<Vec<PublicKey>, Flaw> {
+pub(super) fn parse(text: &str, now: DateTime<Utc>) -> Result<Vec<PublicKey>, TextError> {
     let mut keys = Vec::new();
     for (number, line) in text.lines().map(str::trim).enumerate() {
         if !line.is_empty() && !line.starts_with('#') {
             let help = "write `captain ssh-ed25519 AAAA…`: a name, then the text of the .pub file";
             keys.extend(
-                entry(line, now).map_err(|cause| Flaw::new(Some(number + 1), cause, help))?,
+                entry(line, now).map_err(|cause| TextError::new(Some(number + 1), cause, help))?,
             );
         }
     }
     if keys.is_empty() {
         let help = "add an Ed25519 or ECDSA key with `loom captain init`";
-        return Err(Flaw::new(
+        return Err(TextError::new(
             None,
             format!("it has no key that may sign for {NAMESPACE} now"),
             help,

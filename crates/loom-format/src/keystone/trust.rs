@@ -8,7 +8,7 @@ use ssh_key::{Algorithm, PublicKey, SshSig};
 
 use super::signers::{self, NAMESPACE};
 use super::{Row, Terms};
-use crate::text::{self, Flaw, sha256};
+use crate::text::{self, TextError, sha256};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -76,7 +76,7 @@ pub enum Trust {
         verified: Mutex<HashSet<String>>,
     },
     /// The signers file at this path cannot be used, so no answer counts.
-    Nobody(String, Flaw),
+    Nobody(String, TextError),
 }
 
 /// A signature as `ssh-keygen` writes it, whatever has become of its line breaks.
@@ -96,9 +96,10 @@ pub fn armored(signature: &str) -> String {
 impl Trust {
     /// From the content of the signers file, or from why there is none.
     pub fn of(path: &str, content: std::io::Result<Vec<u8>>, now: DateTime<Utc>) -> Self {
-        let content = content
-            .map_err(|error| Flaw::new(None, error.to_string(), "restore it, or correct its path"));
-        match content.and_then(|bytes| signers::parse(&text::decode(&bytes), now)) {
+        let content = content.map_err(|error| {
+            TextError::new(None, error.to_string(), "restore it, or correct its path")
+        });
+        match content.and_then(|bytes| signers::parse(&text::decode_lossy(&bytes), now)) {
             Ok(keys) => Self::Signers { keys, verified: Mutex::default() },
             Err(flaw) => Self::Nobody(path.to_owned(), flaw),
         }

@@ -1,14 +1,14 @@
 //! Rules, and the findings that they raise.
 
-mod catalog;
+mod definitions;
 
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-pub use catalog::Rule;
+pub use definitions::Rule;
 
-use crate::text::Flaw;
+use crate::text::TextError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,19 +53,19 @@ impl Rule {
     }
 
     /// This rule, broken at a line of a file or by the file as a whole.
-    pub fn fault(
+    pub fn at(
         self,
         line: impl Into<Option<usize>>,
         message: impl Into<String>,
         help: impl Into<String>,
-    ) -> Fault {
-        Fault { line: line.into(), rule: self, message: message.into(), help: help.into() }
+    ) -> Violation {
+        Violation { line: line.into(), rule: self, message: message.into(), help: help.into() }
     }
 
     /// A reader's flaw under this rule, or under `too-large` if it is about a limit.
-    pub fn flaw(self, flaw: Flaw) -> Fault {
+    pub fn for_text(self, flaw: TextError) -> Violation {
         let rule = if flaw.too_large { Self::TooLarge } else { self };
-        rule.fault(flaw.line, flaw.message, flaw.help)
+        rule.at(flaw.line, flaw.message, flaw.help)
     }
 }
 
@@ -77,7 +77,7 @@ impl Serialize for Rule {
 
 /// A broken rule, before the root's settings give it a severity.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct Violation {
     pub line: Option<usize>,
     pub rule: Rule,
     pub message: String,
@@ -110,12 +110,12 @@ impl Levels {
         self.0.get(&rule).copied().unwrap_or(Some(rule.explanation().severity))
     }
 
-    pub fn is_error(&self, fault: &Fault) -> bool {
-        self.severity(fault.rule) == Some(Severity::Error)
+    pub fn is_error(&self, violation: &Violation) -> bool {
+        self.severity(violation.rule) == Some(Severity::Error)
     }
 
-    pub fn finding(&self, path: &str, fault: Fault) -> Option<Finding> {
-        let Fault { line, rule, message, help } = fault;
+    pub fn finding(&self, path: &str, violation: Violation) -> Option<Finding> {
+        let Violation { line, rule, message, help } = violation;
         let severity = self.severity(rule)?;
         Some(Finding { path: path.to_owned(), line, rule, severity, message, help })
     }

@@ -4,8 +4,13 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+/// The text of a file whose meaning counts. The error names why its bytes cannot be told.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, super::TextError> {
+    Ok(decode_lossy(bytes))
+}
+
 /// The text of a file in UTF-8, UTF-16 or Windows-1252, without its BOM and with LF line ends.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
     let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or(match bytes {
         [1..=255, 0, 1..=255, 0, ..] => (UTF_16LE, 0),
         [0, 1..=255, 0, 1..=255, ..] => (UTF_16BE, 0),
@@ -54,12 +59,12 @@ mod tests {
             b"\0n\0\xe9\0\n",
         ];
         for bytes in saved {
-            assert_eq!(decode(bytes), "né\n", "{bytes:?}");
+            assert_eq!(decode_lossy(bytes), "né\n", "{bytes:?}");
         }
     }
 
     #[test]
     fn a_stray_byte_leaves_utf8_alone() {
-        assert_eq!(decode(b"caf\xc3\xa9 \x80"), "café €");
+        assert_eq!(decode_lossy(b"caf\xc3\xa9 \x80"), "café €");
     }
 }

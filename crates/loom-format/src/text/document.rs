@@ -8,10 +8,10 @@ use serde_json::{Map, Value};
 
 pub use super::yaml_limits::has_alias;
 use super::yaml_limits::{self, MOST_LEVELS};
-use super::{Flaw, clip};
+use super::{TextError, clip};
 
 /// Parses JSON.
-pub fn json(text: &str) -> Result<Value, Flaw> {
+pub fn json(text: &str) -> Result<Value, TextError> {
     let state = State::for_text(text);
     let mut reader = serde_json::Deserializer::from_str(text);
     Tree { state: &state, depth: 0 }
@@ -24,8 +24,9 @@ pub fn json(text: &str) -> Result<Value, Flaw> {
 }
 
 /// Parses YAML. `.nan` becomes null, `.inf` stays text, and tags are dropped.
-pub fn yaml(text: &str) -> Result<Value, Flaw> {
-    let in_file = |flaw: Flaw| Flaw { line: flaw.line.map(|line| file_line(text, line)), ..flaw };
+pub fn yaml(text: &str) -> Result<Value, TextError> {
+    let in_file =
+        |flaw: TextError| TextError { line: flaw.line.map(|line| file_line(text, line)), ..flaw };
     yaml_limits::check(text).map_err(in_file)?;
     let state = State::for_text(text);
     let tree = Tree { state: &state, depth: 0 };
@@ -36,21 +37,21 @@ pub fn yaml(text: &str) -> Result<Value, Flaw> {
             source.trim_start_matches(' ').starts_with('\t')
         };
         if line.is_some_and(tabbed) {
-            return Flaw::new(line, "a tab indents this line", "indent YAML with spaces");
+            return TextError::new(line, "a tab indents this line", "indent YAML with spaces");
         }
         state.flaw(line, &error, "write `key: value`, and put odd values in double quotes")
     })
 }
 
 /// Parses YAML with every number and boolean kept as it was typed: `007` and `1.10` stay text.
-pub fn yaml_as_text(text: &str) -> Result<Value, Flaw> {
+pub fn yaml_as_text(text: &str) -> Result<Value, TextError> {
     let typed = yaml(text)?;
     if !has_typed_scalar(&typed) {
         return Ok(typed);
     }
     Spelling(&typed).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
         let line = error.location().map(|at| file_line(text, at.line()));
-        Flaw::new(line, cause(&error), "put the value in double quotes")
+        TextError::new(line, cause(&error), "put the value in double quotes")
     })
 }
 
@@ -78,7 +79,7 @@ fn cause(error: &dyn fmt::Display) -> String {
 /// What one parse may still spend, and why it stopped if loom stopped it.
 struct State {
     bytes_left: Cell<usize>,
-    refusal: Cell<Option<Flaw>>,
+    refusal: Cell<Option<TextError>>,
 }
 
 impl State {
@@ -87,24 +88,25 @@ impl State {
         Self { bytes_left: Cell::new(text.len() * 4 + (1 << 18)), refusal: Cell::new(None) }
     }
 
-    fn refuse<E: de::Error>(&self, flaw: Flaw) -> E {
+    fn refuse<E: de::Error>(&self, flaw: TextError) -> E {
         self.refusal.set(Some(flaw));
         E::custom("refused")
     }
 
     fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
         let left = self.bytes_left.get().checked_sub(bytes).ok_or_else(|| {
-            let flaw = Flaw::new(None, "aliases expand to too much data", "write the values out");
+            let flaw =
+                TextError::new(None, "aliases expand to too much data", "write the values out");
             self.refuse(flaw.past_limit())
         })?;
         self.bytes_left.set(left);
         Ok(())
     }
 
-    fn flaw(&self, line: Option<usize>, error: &dyn fmt::Display, help: &str) -> Flaw {
+    fn flaw(&self, line: Option<usize>, error: &dyn fmt::Display, help: &str) -> TextError {
         match self.refusal.take() {
-            Some(flaw) => Flaw { line, ..flaw },
-            None => Flaw::new(line, cause(error), help),
+            Some(flaw) => TextError { line, ..flaw },
+            None => TextError::new(line, cause(error), help),
         }
     }
 }
@@ -226,7 +228,7 @@ impl Visitor<'_> for Key<'_> {
         self.state.spend(key.len())?;
         if self.seen.contains_key(key) {
             let message = format!("the key `{}` is repeated", clip(key, 60));
-            return Err(self.state.refuse(Flaw::new(None, message, "keep one of the two")));
+            return Err(self.state.refuse(TextError::new(None, message, "keep one of the two")));
         }
         Ok(key.to_owned())
     }
@@ -330,9 +332,9 @@ mod tests {
 
     #[test]
     fn only_a_newline_ends_a_line() {
-        for fault in ["a: 2", "b: @", &format!("b: {}", "[".repeat(40))] {
-            let text = format!("a: \"\u{85}\u{2028}\u{2029}\"\n{fault}\n");
-            assert_eq!(yaml(&text).unwrap_err().line, Some(2), "{fault}");
+        for violation in ["a: 2", "b: @", &format!("b: {}", "[".repeat(40))] {
+            let text = format!("a: \"\u{85}\u{2028}\u{2029}\"\n{violation}\n");
+            assert_eq!(yaml(&text).unwrap_err().line, Some(2), "{violation}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The fenced block of YAML at the top of a Markdown or text file.
 
-use super::Flaw;
+use super::TextError;
 
 pub const MOST_BYTES: usize = 64 << 10;
 
@@ -11,13 +11,13 @@ pub struct Fenced<'a> {
     pub body: &'a str,
 }
 
-pub fn too_large(line: usize) -> Flaw {
+pub fn too_large(line: usize) -> TextError {
     let help = "end the frontmatter with `---`, and move long text to the body or an attachment";
-    Flaw::new(Some(line), "more than 64 KiB of frontmatter", help).past_limit()
+    TextError::new(Some(line), "more than 64 KiB of frontmatter", help).past_limit()
 }
 
 /// Splits decoded text at its fences. `None` means that it has no frontmatter.
-pub fn split(text: &str) -> Result<Option<Fenced<'_>>, Flaw> {
+pub fn split(text: &str) -> Result<Option<Fenced<'_>>, TextError> {
     let mut lines = text.split_inclusive('\n');
     let (mut start, mut opening) = (0, 0);
     loop {
@@ -42,7 +42,7 @@ pub fn split(text: &str) -> Result<Option<Fenced<'_>>, Flaw> {
         }
     }
     let help = "add a line of `---` after the last key";
-    Err(Flaw::new(Some(opening), "the frontmatter has no closing fence", help))
+    Err(TextError::new(Some(opening), "the frontmatter has no closing fence", help))
 }
 
 #[cfg(test)]

@@ -9,11 +9,11 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-pub use decode::decode;
+pub use decode::{decode, decode_lossy};
 
 /// What is wrong with a text, before anyone knows which file or rule it belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flaw {
+pub struct TextError {
     /// Counted from 1.
     pub line: Option<usize>,
     pub message: String,
@@ -22,7 +22,7 @@ pub struct Flaw {
     pub too_large: bool,
 }
 
-impl Flaw {
+impl TextError {
     pub fn new(line: Option<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { line, message: message.into(), help: help.into(), too_large: false }
     }

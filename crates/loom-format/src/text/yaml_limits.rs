@@ -8,18 +8,18 @@ use std::mem::MaybeUninit;
 
 use libyaml_rs as libyaml;
 
-use super::Flaw;
+use super::TextError;
 
 pub(super) const MOST_LEVELS: usize = 32;
 const MOST_ALIASES: usize = 32;
 
-pub(super) fn too_deep(line: Option<usize>) -> Flaw {
+pub(super) fn too_deep(line: Option<usize>) -> TextError {
     let message = format!("more than {MOST_LEVELS} levels of nesting");
-    Flaw::new(line, message, "flatten the value, or move it to an attachment").past_limit()
+    TextError::new(line, message, "flatten the value, or move it to an attachment").past_limit()
 }
 
 /// Refuses a text with too many levels or aliases. Faults of syntax are left to the parser.
-pub(super) fn check(text: &str) -> Result<(), Flaw> {
+pub(super) fn check(text: &str) -> Result<(), TextError> {
     let bytes = text.as_bytes();
     if memchr::memchr3_iter(b'[', b'{', b'*', bytes).nth(MOST_LEVELS - 1).is_none() {
         return Ok(());
@@ -37,7 +37,7 @@ pub(super) fn check(text: &str) -> Result<(), Flaw> {
         }
         if aliases > MOST_ALIASES {
             let message = format!("more than {MOST_ALIASES} aliases");
-            return Err(Flaw::new(Some(line), message, "write the values out").past_limit());
+            return Err(TextError::new(Some(line), message, "write the values out").past_limit());
         }
         Ok(())
     })
@@ -46,7 +46,7 @@ pub(super) fn check(text: &str) -> Result<(), Flaw> {
 /// Whether a text uses an alias, or nests too deeply to tell.
 pub fn has_alias(text: &str) -> bool {
     let refuse = |kind, _| match kind {
-        libyaml::YAML_ALIAS_EVENT => Err(Flaw::new(None, "", "")),
+        libyaml::YAML_ALIAS_EVENT => Err(TextError::new(None, "", "")),
         _ => Ok(()),
     };
     text.contains('*') && (check(text).is_err() || each_event(text.as_bytes(), refuse).is_err())
@@ -55,8 +55,8 @@ pub fn has_alias(text: &str) -> bool {
 /// Calls `visit` with each event's kind and line, up to the end or the first fault of syntax.
 fn each_event(
     bytes: &[u8],
-    mut visit: impl FnMut(libyaml::yaml_event_type_t, usize) -> Result<(), Flaw>,
-) -> Result<(), Flaw> {
+    mut visit: impl FnMut(libyaml::yaml_event_type_t, usize) -> Result<(), TextError>,
+) -> Result<(), TextError> {
     let mut parser = MaybeUninit::<libyaml::yaml_parser_t>::uninit();
     let mut event = MaybeUninit::<libyaml::yaml_event_t>::uninit();
     let (parser, event) = (parser.as_mut_ptr(), event.as_mut_ptr());

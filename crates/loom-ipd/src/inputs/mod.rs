@@ -16,7 +16,7 @@ use super::{
     Anchoring, Audit, Files, MOST_BYTES, Settings, Standing, Task, audit, holds_envelope,
     is_report_file, stream, timestamp,
 };
-use loom_format::text::{self, Flaw, document, sha256};
+use loom_format::text::{self, TextError, document, sha256};
 
 /// Of all the files of one signal together.
 const MOST_HELD_BYTES: u64 = 2 * MOST_BYTES;
@@ -82,12 +82,12 @@ impl Inputs {
     }
 }
 
-pub fn within_limit(size: u64) -> Result<(), Flaw> {
+pub fn within_limit(size: u64) -> Result<(), TextError> {
     if size <= MOST_BYTES {
         return Ok(());
     }
     let message = format!("it has {size} bytes; the limit is {} MiB", MOST_BYTES >> 20);
-    Err(Flaw::new(None, message, "split or downsample the stream").past_limit())
+    Err(TextError::new(None, message, "split or downsample the stream").past_limit())
 }
 
 /// Of a report only the envelope counts. The rest depends on its own fingerprint, so two signals
@@ -162,7 +162,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// The file of this stem that holds the envelope, or else the given one.
-    fn lead(&self, stem_files: &'a [String]) -> Result<&'a str, Flaw> {
+    fn lead(&self, stem_files: &'a [String]) -> Result<&'a str, TextError> {
         if self.holds_envelope(self.given.0) {
             return Ok(self.given.0);
         }
@@ -173,7 +173,7 @@ impl<'a> Reader<'a> {
             ref several => {
                 let names = quoted_list(several.iter().copied());
                 let message = format!("more than one envelope lies beside this stream: {names}");
-                Err(Flaw::new(None, message, "keep one, and rename the others"))
+                Err(TextError::new(None, message, "keep one, and rename the others"))
             }
         }
     }
@@ -236,7 +236,7 @@ impl<'a> Reader<'a> {
     fn with_envelope(&mut self, name: &str, signal: Signal) -> Parts {
         let found = match (&self.settings.envelope, &signal.envelope) {
             (Some((name, bytes)), _) => {
-                let text = text::decode(bytes).into_owned();
+                let text = text::decode_lossy(bytes).into_owned();
                 self.trail.extend([name.clone(), sha256(text.as_bytes())]);
                 Self::envelope(TextFile { name: name.clone(), text })
             }
@@ -264,7 +264,7 @@ impl<'a> Reader<'a> {
             Some(syntax) => signal::read_envelope(syntax, &text),
             None => {
                 let help = "name a JSON, YAML or Markdown file as `envelope`";
-                Err(vec![Flaw::new(None, "a file of this kind cannot hold an envelope", help)])
+                Err(vec![TextError::new(None, "a file of this kind cannot hold an envelope", help)])
             }
         };
         let (answers, hash) = found.map_err(|flaws| Request::each(&name, flaws))?;
@@ -291,13 +291,13 @@ impl<'a> Reader<'a> {
             .collect();
         let flaw = match tables[..] {
             [only] => return self.read(only).map_err(|flaw| self.refuse(only, flaw)),
-            [] => Flaw::new(
+            [] => TextError::new(
                 None,
                 "the signal has no stream",
                 "add `stream: [1, 2, 3]`, name a file as `input_binding.signal_source`, \
                  or put a CSV file with the same stem beside the signal",
             ),
-            _ => Flaw::new(
+            _ => TextError::new(
                 None,
                 format!("more than one stream lies beside the signal: {}", quoted_list(tables)),
                 "name one as `input_binding.signal_source`",
@@ -310,18 +310,18 @@ impl<'a> Reader<'a> {
     fn named(&mut self, signal: &str, file: &Named) -> Result<TextFile, Request> {
         self.read(&file.name).map_err(|flaw| {
             let message = format!("cannot read {}: {}", quote(&file.name), flaw.message);
-            self.refuse(signal, Flaw { line: file.line, message, ..flaw })
+            self.refuse(signal, TextError { line: file.line, message, ..flaw })
         })
     }
 
-    fn read(&mut self, name: &str) -> Result<TextFile, Flaw> {
+    fn read(&mut self, name: &str) -> Result<TextFile, TextError> {
         let decode = |bytes: &[u8]| {
-            within_limit(bytes.len() as u64).map(|()| text::decode(bytes).into_owned())
+            within_limit(bytes.len() as u64).map(|()| text::decode_lossy(bytes).into_owned())
         };
         if self.held > MOST_HELD_BYTES {
             let message =
                 format!("the signal's files come to more than {} MiB", MOST_HELD_BYTES >> 20);
-            return Err(Flaw::new(None, message, "split it into several signals").past_limit());
+            return Err(TextError::new(None, message, "split it into several signals").past_limit());
         }
         let text = match self.given {
             (given, bytes) if given == name => decode(bytes)?,
@@ -332,7 +332,7 @@ impl<'a> Reader<'a> {
         Ok(TextFile { name: name.to_owned(), text })
     }
 
-    fn refuse(&mut self, file: &str, flaw: Flaw) -> Request {
+    fn refuse(&mut self, file: &str, flaw: TextError) -> Request {
         self.trail.extend([file.to_owned(), flaw.message.clone(), flaw.help.clone()]);
         Request::new(file, flaw)
     }

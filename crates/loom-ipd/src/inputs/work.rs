@@ -7,7 +7,7 @@ use crate::interpretation::Request;
 use crate::signal::Named;
 use crate::wording::quote;
 use crate::{Audit, Task, audit, envelope, lineage};
-use loom_format::text::{Flaw, document};
+use loom_format::text::{TextError, document};
 
 pub(super) fn is_report(text: &str) -> bool {
     document::json(text).is_ok_and(|tree| audit::is_report(&tree))
@@ -38,7 +38,7 @@ impl Reader<'_> {
         if reports.is_empty() {
             let help = "list `interpretation.json` files under `reports`, or run `loom ipd audit`";
             return Err(vec![
-                self.refuse(name, Flaw::new(None, "T-08 has no saved report to read", help)),
+                self.refuse(name, TextError::new(None, "T-08 has no saved report to read", help)),
             ]);
         }
         let mut audits = Vec::new();
@@ -50,7 +50,7 @@ impl Reader<'_> {
             self.held -= text.len() as u64;
             if document::json(&text).is_ok_and(|tree| tree["task"] == Task::Audit.id()) {
                 let message = format!("{} is itself an audit", quote(&report.name));
-                let flaw = Flaw::new(report.line, message, "name the reports that it read");
+                let flaw = TextError::new(report.line, message, "name the reports that it read");
                 return Err(vec![self.refuse(name, flaw)]);
             }
             audits.push(Audit::of(&report.name, text.as_bytes()));
@@ -71,7 +71,7 @@ impl Reader<'_> {
         };
         if let Some(message) = fault {
             let help = "give each item of `substrates` its own `envelope` and stream";
-            return Err(vec![self.refuse(name, Flaw::new(None, message, help))]);
+            return Err(vec![self.refuse(name, TextError::new(None, message, help))]);
         }
         let member = |signal| {
             let mut parts = self.with_envelope(name, signal);
@@ -85,7 +85,7 @@ impl Reader<'_> {
         let (file, answers) = parts.answers.as_ref().map_err(Vec::clone)?;
         let Some(declared) = envelope::lineage(answers) else {
             let help = "list the upstream sources, or write `lineage: []` for none";
-            let request = self.refuse(file, Flaw::new(None, "`lineage` is unresolved", help));
+            let request = self.refuse(file, TextError::new(None, "`lineage` is unresolved", help));
             return Err(vec![Request { field: Some("lineage"), ..request }]);
         };
         let map = lineage::trace(name, declared, self.files);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::stream::MOST_SAMPLES;
 use crate::wording::extension;
-use loom_format::text::{self, Flaw, document, fence};
+use loom_format::text::{self, TextError, document, fence};
 
 /// Room for the envelope and the settings around a stream of the greatest length.
 const SPARE_VALUES: usize = 10_000;
@@ -27,7 +27,7 @@ impl Syntax {
             "yaml" | "yml" => Some(Self::Yaml),
             "md" | "markdown" => Some(Self::Frontmatter),
             "txt" => {
-                let start = text::decode(&bytes[..bytes.len().min(1024)]);
+                let start = text::decode_lossy(&bytes[..bytes.len().min(1024)]);
                 let fenced = start.trim_start().lines().next().map(str::trim_end) == Some("---");
                 fenced.then_some(Self::Frontmatter)
             }
@@ -46,9 +46,9 @@ pub(crate) struct Source {
 }
 
 /// Parses a document. YAML's numbers stay as they were typed, so that `010` is not taken for 8.
-pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source), Flaw> {
+pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source), TextError> {
     if text.trim().is_empty() {
-        return Err(Flaw::new(None, "the file is empty", "save it again with its content"));
+        return Err(TextError::new(None, "the file is empty", "save it again with its content"));
     }
     let (text, first_line) = match syntax {
         Syntax::Frontmatter => fence::split(text)?.map_or(("", 1), |at| (at.yaml, at.first_line)),
@@ -60,19 +60,20 @@ pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source), Flaw>
         let message =
             format!("the file has more than {} million values or lines", MOST_SAMPLES / 1_000_000);
         let help = "split it, or save the stream as CSV or JSON Lines";
-        return Err(Flaw::new(None, message, help).past_limit());
+        return Err(TextError::new(None, message, help).past_limit());
     }
     let tree = match syntax {
         Syntax::Json => json(text),
         _ if text.trim().is_empty() => Ok(Value::Null),
         _ => document::yaml_as_text(text),
     };
-    let in_file = |flaw: Flaw| Flaw { line: flaw.line.map(|line| line + first_line - 1), ..flaw };
+    let in_file =
+        |flaw: TextError| TextError { line: flaw.line.map(|line| line + first_line - 1), ..flaw };
     Ok((tree.map_err(in_file)?, Source { text: text.into(), start: 0, first_line }))
 }
 
 /// Parses JSON, and also the bare `NaN` and `Infinity` that Python writes into it.
-pub(crate) fn json(text: &str) -> Result<Value, Flaw> {
+pub(crate) fn json(text: &str) -> Result<Value, TextError> {
     static STRING_OR_BARE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#).expect("a fixed pattern")
     });

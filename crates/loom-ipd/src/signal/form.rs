@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::document::Source;
 use crate::wording::{choose, quote};
-use loom_format::text::{Flaw, keyword, nearest};
+use loom_format::text::{TextError, keyword, nearest};
 
 /// A value and the keys that lead to it, as they were spelled.
 #[derive(Clone, Debug, Default)]
@@ -68,7 +68,7 @@ const MOST_PLACED: usize = 100;
 
 pub(super) struct Form<'a> {
     pub(super) source: &'a Source,
-    pub(super) flaws: Vec<Flaw>,
+    pub(super) flaws: Vec<TextError>,
     /// What was passed over although the author may have meant something by it.
     pub(super) remarks: Vec<String>,
 }
@@ -81,7 +81,7 @@ impl<'a> Form<'a> {
     pub(super) fn fault(&mut self, path: &[String], message: String, help: impl Into<String>) {
         // Finding a key's line is a search of the whole text.
         let line = (self.flaws.len() < MOST_PLACED).then(|| self.source.line_of(path)).flatten();
-        self.flaws.push(Flaw::new(line, message, help));
+        self.flaws.push(TextError::new(line, message, help));
     }
 
     pub(super) fn wrong<T>(&mut self, node: &Node, help: impl Into<String>) -> Option<T> {

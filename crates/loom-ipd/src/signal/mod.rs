@@ -15,7 +15,7 @@ use super::envelope::{Answer, Answers};
 use super::stream::{self, Binding, Decimal, Reading};
 use super::task::Task;
 use super::wording::{extension, quote};
-use loom_format::text::{Flaw, nearest};
+use loom_format::text::{TextError, nearest};
 
 const PARTS: [&str; 10] = [
     "substrates",
@@ -81,7 +81,7 @@ pub(super) struct Named {
 
 impl Signal {
     /// The signal of a bare table: it answers nothing and sets nothing.
-    pub(super) fn blank() -> Result<Self, Vec<Flaw>> {
+    pub(super) fn blank() -> Result<Self, Vec<TextError>> {
         read(Syntax::Json, "{}")
     }
 
@@ -96,7 +96,7 @@ impl Signal {
         self.inline.is_some()
     }
 
-    pub(super) fn read_inline(&self) -> Option<Result<Reading, Flaw>> {
+    pub(super) fn read_inline(&self) -> Option<Result<Reading, TextError>> {
         let node = self.inline.as_ref()?;
         Some(stream::from_tree(&node.value, &node.path, &self.source, &self.binding))
     }
@@ -106,7 +106,7 @@ impl Signal {
     }
 }
 
-pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<Flaw>> {
+pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<TextError>> {
     let (tree, source) = parse(syntax, text).map_err(|flaw| vec![flaw])?;
     from_tree(tree, source, None)
 }
@@ -116,7 +116,7 @@ fn from_tree(
     tree: Value,
     source: Source,
     around: Option<&[Option<Node>; 2]>,
-) -> Result<Signal, Vec<Flaw>> {
+) -> Result<Signal, Vec<TextError>> {
     let mut form = Form::new(&source);
     let (tree, bare) = match tree {
         Value::Array(_) => (Value::Null, Some(Node { path: Vec::new(), value: tree })),
@@ -144,7 +144,7 @@ fn from_tree(
     });
     if let (Some(file), Some(_)) = (&stream_file, &inline) {
         let message = format!("the signal has a stream and also names {}", quote(&file.name));
-        form.flaws.push(Flaw::new(file.line, message, "remove `stream` or `signal_source`"));
+        form.flaws.push(TextError::new(file.line, message, "remove `stream` or `signal_source`"));
     }
     let reports = reports(&mut form, &mut scopes);
     scopes.close(&mut form);
@@ -182,7 +182,7 @@ fn members(
     list: Option<Node>,
     source: &Source,
     around: &[Option<Node>; 2],
-) -> Result<Vec<Signal>, Vec<Flaw>> {
+) -> Result<Vec<Signal>, Vec<TextError>> {
     let has_group =
         |list: &Node| list.value.as_array().is_some_and(|it| it.iter().any(Value::is_object));
     let Some(list) = list.filter(has_group) else { return Ok(Vec::new()) };
@@ -199,7 +199,7 @@ fn members(
 pub(super) fn envelope_in(
     syntax: Syntax,
     text: &str,
-) -> Result<(EnvelopeSource, Option<String>), Vec<Flaw>> {
+) -> Result<(EnvelopeSource, Option<String>), Vec<TextError>> {
     let (tree, source) = parse(syntax, text).map_err(|flaw| vec![flaw])?;
     let mut form = Form::new(&source);
     let mut scopes = Scopes::open(&mut form, tree);
@@ -212,17 +212,17 @@ pub(super) fn envelope_in(
 pub(super) fn read_envelope(
     syntax: Syntax,
     text: &str,
-) -> Result<(Answers, Option<String>), Vec<Flaw>> {
+) -> Result<(Answers, Option<String>), Vec<TextError>> {
     match envelope_in(syntax, text)? {
         (EnvelopeSource::Inline(answers), hash) => Ok((*answers, hash)),
         (EnvelopeSource::File(file), _) => {
             let help = format!("name {} in the signal itself", quote(&file.name));
-            Err(vec![Flaw::new(file.line, "this envelope only names another file", help)])
+            Err(vec![TextError::new(file.line, "this envelope only names another file", help)])
         }
     }
 }
 
-fn finish(mut form: Form<'_>) -> Result<Vec<String>, Vec<Flaw>> {
+fn finish(mut form: Form<'_>) -> Result<Vec<String>, Vec<TextError>> {
     form.flaws.sort_by_key(|flaw| flaw.line);
     if form.flaws.is_empty() { Ok(form.remarks) } else { Err(form.flaws) }
 }

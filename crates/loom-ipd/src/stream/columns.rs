@@ -2,7 +2,7 @@
 
 use super::cell::{Cell, Kind};
 use crate::wording::{list, quote};
-use loom_format::text::{Flaw, keyword, nfc};
+use loom_format::text::{TextError, keyword, nfc};
 
 /// Names of a column that says when or where a sample was taken.
 const AXIS_NAMES: &str = "# t i n no nr id idx index row step tick sample seq ts datetime epoch \
@@ -96,7 +96,7 @@ pub(super) fn same_name(name: &str, key: &str) -> bool {
 }
 
 /// The index of the column that `key` names, or of the only one with values.
-pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, Flaw> {
+pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, TextError> {
     let those = |test: &dyn Fn(usize, &Column) -> bool| -> Vec<usize> {
         (0..columns.len()).filter(|&index| test(index, &columns[index])).collect()
     };
@@ -104,7 +104,7 @@ pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, Fla
     let all = those(&|_, column| !column.names.is_empty() || column.kind() != Kind::Gap);
     let refuse = |message: String, choices: &[usize]| {
         let help = format!("set `input_binding.stream_key` to one of {}", labels(choices));
-        Err(Flaw::new(None, message, help))
+        Err(TextError::new(None, message, help))
     };
     if let Some(key) = key {
         let exact = those(&|_, column| column.names.iter().any(|name| name == key));
@@ -118,7 +118,11 @@ pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, Fla
             (several, _) => {
                 let numbers = list(several.iter().map(|index| (index + 1).to_string()));
                 let help = format!("set `input_binding.stream_key` to its number: {numbers}");
-                return Err(Flaw::new(None, format!("{} names several columns", quote(key)), help));
+                return Err(TextError::new(
+                    None,
+                    format!("{} names several columns", quote(key)),
+                    help,
+                ));
             }
         }
     }

@@ -7,7 +7,7 @@ use super::columns::{Column, is_axis_name, same_name};
 use super::rows::{self, NO_SEPARATOR, Row, Rows};
 use super::{Binding, Decimal};
 use crate::wording::quote;
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 
 /// The layout is judged from the start of the file.
 const SAMPLE_ROWS: usize = 200;
@@ -28,7 +28,10 @@ pub(super) fn sample(text: &str, separator: u8) -> Vec<Row> {
 }
 
 /// The separator, and the text to split by it: columns set apart by spaces get tabs.
-pub(super) fn separate<'a>(text: &'a str, binding: &Binding) -> Result<(u8, Cow<'a, str>), Flaw> {
+pub(super) fn separate<'a>(
+    text: &'a str,
+    binding: &Binding,
+) -> Result<(u8, Cow<'a, str>), TextError> {
     if let Some(separator) = rows::declared(text) {
         return Ok((separator, text.into()));
     }
@@ -70,7 +73,7 @@ fn share_of_values(rows: &[Row]) -> f64 {
 }
 
 /// Whether lines such as `12,5` are one number each rather than two.
-fn commas_are_decimal(text: &str, split: &[Row], binding: &Binding) -> Result<bool, Flaw> {
+fn commas_are_decimal(text: &str, split: &[Row], binding: &Binding) -> Result<bool, TextError> {
     let lines = sample(text, NO_SEPARATOR);
     let is_number = |row: &Row| matches!(Cell::of(row.cell(0)), Cell::Number { .. });
     let Some(first) = lines.iter().position(is_number) else { return Ok(false) };
@@ -92,7 +95,7 @@ fn commas_are_decimal(text: &str, split: &[Row], binding: &Binding) -> Result<bo
     if some_are_whole || is_named || above.is_some() && !leading.is_axis(0) {
         return Ok(true);
     }
-    Err(Flaw::new(
+    Err(TextError::new(
         Some(example.line),
         format!("{} may be one number or two columns", quote(example.cell(0))),
         "set `input_binding.decimal` to `comma` for one number, or to `point` for two columns",

@@ -15,7 +15,7 @@ pub(super) use records::from_tree;
 use super::operators::Stream;
 use super::signal::{self, Syntax};
 use super::wording::{extension, figure, quote};
-use loom_format::text::{Flaw, count};
+use loom_format::text::{TextError, count};
 
 pub(super) const MOST_SAMPLES: usize = 10_000_000;
 /// Room for titles, a header and blank lines around a stream of the greatest length.
@@ -50,22 +50,22 @@ pub(super) fn is_stream_file(name: &str) -> bool {
     TEXT_ENDINGS.contains(&extension(name).as_str())
 }
 
-fn too_many_samples() -> Flaw {
+fn too_many_samples() -> TextError {
     let message = format!("the stream has more than {} million samples", MOST_SAMPLES / 1_000_000);
-    Flaw::new(None, message, "split it into shorter signals").past_limit()
+    TextError::new(None, message, "split it into shorter signals").past_limit()
 }
 
-pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Reading, Flaw> {
+pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Reading, TextError> {
     if text.contains('\0') {
         let help = "save the sheet as CSV, and name that file";
-        return Err(Flaw::new(None, "the file is not text", help));
+        return Err(TextError::new(None, "the file is not text", help));
     }
     if let Some(syntax) = Syntax::of(name, text.as_bytes()) {
         let (tree, source) = signal::parse(syntax, text)?;
         return from_tree(&tree, &[], &source, binding);
     }
     if text.trim().is_empty() {
-        return Err(Flaw::new(None, "the file is empty", "save it again with its samples"));
+        return Err(TextError::new(None, "the file is empty", "save it again with its samples"));
     }
     if memchr::memchr_iter(b'\n', text.as_bytes()).count() > MOST_SAMPLES + SPARE_LINES {
         return Err(too_many_samples());
@@ -89,7 +89,7 @@ pub(super) fn length_and_gaps(stream: &Stream) -> (usize, usize) {
 }
 
 /// Why a stream that was read gives the operators nothing to work on.
-pub(super) fn lacks_structure(stream: &Stream) -> Option<Flaw> {
+pub(super) fn lacks_structure(stream: &Stream) -> Option<TextError> {
     let (length, gaps) = length_and_gaps(stream);
     let message = match (length, length - gaps) {
         (0, _) => "the stream is empty".into(),
@@ -99,7 +99,7 @@ pub(super) fn lacks_structure(stream: &Stream) -> Option<Flaw> {
     };
     let help = "give a stream with at least two different values, or pick another column \
                 with `input_binding.stream_key`";
-    Some(Flaw::new(None, message, help))
+    Some(TextError::new(None, message, help))
 }
 
 fn only_value(stream: &Stream) -> Option<String> {

@@ -10,12 +10,12 @@ use super::samples::{Marks, Samples, Spot};
 use super::{Binding, Reading};
 use crate::signal::{self, Source};
 use crate::wording::{quote, quoted_list};
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 
 /// Records with more fields than this are not a table.
 const MOST_FIELDS: usize = 1_000;
 
-type Visit<'a> = &'a mut dyn FnMut(&Value, Option<usize>) -> Result<(), Flaw>;
+type Visit<'a> = &'a mut dyn FnMut(&Value, Option<usize>) -> Result<(), TextError>;
 
 /// Reads the list at or under `tree`, which stands at `path` in `source`.
 pub(crate) fn from_tree(
@@ -23,8 +23,9 @@ pub(crate) fn from_tree(
     path: &[String],
     source: &Source,
     binding: &Binding,
-) -> Result<Reading, Flaw> {
-    let here = |flaw: Flaw| Flaw { line: flaw.line.or_else(|| source.line_of(path)), ..flaw };
+) -> Result<Reading, TextError> {
+    let here =
+        |flaw: TextError| TextError { line: flaw.line.or_else(|| source.line_of(path)), ..flaw };
     if let Some(items) = tree.as_array() {
         let each = |visit: Visit<'_>| items.iter().try_for_each(|item| visit(item, None));
         return read(each, binding, |spot| source.line_of_value(path, &spot.text)).map_err(here);
@@ -38,10 +39,10 @@ pub(crate) fn from_tree(
     let Some((name, value)) = found else {
         let names = quoted_list(lists.iter().map(|(name, _)| name.as_str()));
         return Err(here(if lists.is_empty() {
-            Flaw::new(None, "there is no list of samples", "write one, such as `[1, 2, 3]`")
+            TextError::new(None, "there is no list of samples", "write one, such as `[1, 2, 3]`")
         } else {
             let help = format!("set `input_binding.stream_key` to one of {names}");
-            Flaw::new(None, "several lists could be the stream", help)
+            TextError::new(None, "several lists could be the stream", help)
         }));
     };
     let rest = Binding { key: binding.key.clone().filter(|_| keyed.is_none()), ..*binding };
@@ -49,12 +50,12 @@ pub(crate) fn from_tree(
     Ok(Reading { column: reading.column.or_else(|| Some(name.clone())), ..reading })
 }
 
-pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, Flaw> {
+pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, TextError> {
     let each = |visit: Visit<'_>| {
         let mut lines = text.lines().zip(1..).filter(|(record, _)| !record.trim().is_empty());
         lines.try_for_each(|(record, line)| {
             let line = Some(line);
-            visit(&signal::json(record).map_err(|flaw| Flaw { line, ..flaw })?, line)
+            visit(&signal::json(record).map_err(|flaw| TextError { line, ..flaw })?, line)
         })
     };
     read(each, binding, |_| None)
@@ -62,17 +63,21 @@ pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, Flaw>
 
 /// `each` goes through the items, once to find the fields and once to read the chosen one.
 fn read(
-    each: impl Fn(Visit<'_>) -> Result<(), Flaw>,
+    each: impl Fn(Visit<'_>) -> Result<(), TextError>,
     binding: &Binding,
     locate: impl Fn(&Spot) -> Option<usize>,
-) -> Result<Reading, Flaw> {
+) -> Result<Reading, TextError> {
     let mut fields = Fields::default();
     each(&mut |item, line| fields.see(item, line))?;
     let chosen = match (fields.shape, binding.key.as_deref()) {
         (Some(Shape::Record | Shape::Row), key) => Some(columns::choose(&fields.columns, key)?),
         (_, Some(key)) if !same_name(key, "stream") => {
             let message = format!("nothing in the stream is named {}", quote(key));
-            return Err(Flaw::new(None, message, "correct or remove `input_binding.stream_key`"));
+            return Err(TextError::new(
+                None,
+                message,
+                "correct or remove `input_binding.stream_key`",
+            ));
         }
         _ => None,
     };
@@ -85,7 +90,11 @@ fn read(
             _ => Some(item),
         };
         let text = spelling(value.unwrap_or(&Value::Null)).ok_or_else(|| {
-            Flaw::new(line, "a sample is a list or a group of keys", "write one value a sample")
+            TextError::new(
+                line,
+                "a sample is a list or a group of keys",
+                "write one value a sample",
+            )
         })?;
         samples.push(&text, line)
     })?;
@@ -119,7 +128,7 @@ struct Fields {
 }
 
 impl Fields {
-    fn see(&mut self, item: &Value, line: Option<usize>) -> Result<(), Flaw> {
+    fn see(&mut self, item: &Value, line: Option<usize>) -> Result<(), TextError> {
         self.seen += 1;
         let (shape, width) = match item {
             Value::Null => return Ok(()),
@@ -130,11 +139,11 @@ impl Fields {
         if *self.shape.get_or_insert(shape) != shape {
             let message =
                 format!("position {} is not of the same shape as the rest", self.seen - 1);
-            return Err(Flaw::new(line, message, "write only samples, or only records"));
+            return Err(TextError::new(line, message, "write only samples, or only records"));
         }
         if width.max(self.columns.len()) > MOST_FIELDS {
             let message = format!("the records have more than {MOST_FIELDS} fields");
-            return Err(Flaw::new(line, message, "write one sample, or one record, an item"));
+            return Err(TextError::new(line, message, "write one sample, or one record, an item"));
         }
         for (name, value) in item.as_object().into_iter().flatten() {
             let index = self.by_name.get(name).copied().unwrap_or_else(|| {

@@ -2,7 +2,7 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
-use loom_format::text::Flaw;
+use loom_format::text::TextError;
 
 /// A separator that no text has, for a table of one column.
 pub(super) const NO_SEPARATOR: u8 = 0;
@@ -51,12 +51,16 @@ impl<'a> Rows<'a> {
     }
 
     /// The next row that is not blank.
-    pub(super) fn advance(&mut self) -> Result<Option<&Row>, Flaw> {
+    pub(super) fn advance(&mut self) -> Result<Option<&Row>, TextError> {
         self.row.blanks_before = 0;
         loop {
             let start = self.reader.position().clone();
             let unreadable = |error: csv::Error| {
-                Flaw::new(Some(start.line() as usize), error.to_string(), "save the table again")
+                TextError::new(
+                    Some(start.line() as usize),
+                    error.to_string(),
+                    "save the table again",
+                )
             };
             if !self.reader.read_record(&mut self.row.record).map_err(unreadable)? {
                 return Ok(None);
@@ -69,7 +73,7 @@ impl<'a> Rows<'a> {
             let raw = raw.trim_end();
             if raw.contains('\n') && raw.matches('"').count() % 2 == 1 {
                 let help = "close the quote, or remove it";
-                return Err(Flaw::new(Some(self.row.line), "a quote is never closed", help));
+                return Err(TextError::new(Some(self.row.line), "a quote is never closed", help));
             }
             let is_frame = raw.starts_with("```") || self.row.line == 1 && declared(raw).is_some();
             if raw == "\"\"" || self.row.filled() > 0 && !is_frame {

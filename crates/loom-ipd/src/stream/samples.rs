@@ -6,7 +6,7 @@ use super::cell::{Cell, Kind, is_spoilt_number};
 use super::{Decimal, MOST_SAMPLES, Reading, too_many_samples};
 use crate::operators::Stream;
 use crate::wording::quote;
-use loom_format::text::{Flaw, count, nfc};
+use loom_format::text::{TextError, count, nfc};
 
 /// A cell that a message may have to point at.
 pub(super) struct Spot {
@@ -42,7 +42,7 @@ pub(super) struct Marks {
 }
 
 impl Samples {
-    pub(super) fn push(&mut self, text: &str, line: Option<usize>) -> Result<(), Flaw> {
+    pub(super) fn push(&mut self, text: &str, line: Option<usize>) -> Result<(), TextError> {
         let position = self.values.len();
         if position == MOST_SAMPLES {
             return Err(too_many_samples());
@@ -87,10 +87,10 @@ impl Samples {
         mut self,
         marks: Marks,
         locate: impl Fn(&Spot) -> Option<usize>,
-    ) -> Result<Reading, Flaw> {
+    ) -> Result<Reading, TextError> {
         let refuse = |(spot, fault, help): (&Spot, String, &str)| {
             let message = format!("{} at position {} {fault}", quote(&spot.text), spot.position);
-            Flaw::new(spot.line.or_else(|| locate(spot)), message, help)
+            TextError::new(spot.line.or_else(|| locate(spot)), message, help)
         };
         if let Some(stray) = self.stray() {
             return Err(refuse(stray));

@@ -7,11 +7,11 @@ use super::rows::{Row, Rows};
 use super::samples::{Marks, Samples};
 use super::{Binding, Reading};
 use crate::wording::{list, quote};
-use loom_format::text::{Flaw, count, keyword};
+use loom_format::text::{TextError, count, keyword};
 
 const TOTALS: [&str; 7] = ["total", "totals", "grand_total", "sum", "average", "mean", "subtotal"];
 
-pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Reading, Flaw> {
+pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Reading, TextError> {
     let (separator, text) = layout::separate(text, binding)?;
     let marks = Marks { declared: binding.decimal, semicolons: separator == b';' };
     let sample = layout::sample(&text, separator);
@@ -25,7 +25,7 @@ pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Read
     let survey = table.survey()?;
     let header_line = table.layout.header.first().map(|row| row.line);
     let chosen = columns::choose(&survey.columns, binding.key.as_deref())
-        .map_err(|flaw| Flaw { line: header_line.or(table.layout.first_line), ..flaw })?;
+        .map_err(|flaw| TextError { line: header_line.or(table.layout.first_line), ..flaw })?;
     table.read_column(&survey, chosen, marks)
 }
 
@@ -37,14 +37,14 @@ fn runs_across(row: &Row) -> bool {
     row.filled() > 1 && !has(Kind::Date) && (repeats || has(Kind::Number))
 }
 
-fn read_across(text: &str, separator: u8, marks: Marks) -> Result<Reading, Flaw> {
+fn read_across(text: &str, separator: u8, marks: Marks) -> Result<Reading, TextError> {
     let (mut rows, mut samples) = (Rows::new(text, separator), Samples::default());
     if let Some(row) = rows.advance()? {
         row.cells().take(row.filled()).try_for_each(|cell| samples.push(cell, Some(row.line)))?;
     }
     if let Some(row) = rows.advance()? {
         let help = "write the stream on one line, or one sample a line";
-        return Err(Flaw::new(Some(row.line), "a second row follows a very long one", help));
+        return Err(TextError::new(Some(row.line), "a second row follows a very long one", help));
     }
     samples.finish(marks, |_| None)
 }
@@ -65,7 +65,10 @@ struct Survey {
 }
 
 impl Table<'_> {
-    fn each_row(&self, mut visit: impl FnMut(&Row) -> Result<(), Flaw>) -> Result<(), Flaw> {
+    fn each_row(
+        &self,
+        mut visit: impl FnMut(&Row) -> Result<(), TextError>,
+    ) -> Result<(), TextError> {
         let mut rows = Rows::new(self.text, self.separator);
         while let Some(row) = rows.advance()? {
             if self.layout.first_line.is_some_and(|first| row.line >= first) {
@@ -75,7 +78,7 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn survey(&self) -> Result<Survey, Flaw> {
+    fn survey(&self) -> Result<Survey, TextError> {
         let (width, mut columns) = (self.layout.width, self.layout.columns());
         let (mut rows, mut spaced, mut totals) = (0, 0, Vec::new());
         let mut last_line = 0;
@@ -83,7 +86,7 @@ impl Table<'_> {
             if row.filled() > width {
                 let message = format!("this row has {} cells, not {width}", row.filled());
                 let help = "name every column, and quote a value that holds the separator";
-                return Err(Flaw::new(Some(row.line), message, help));
+                return Err(TextError::new(Some(row.line), message, help));
             }
             spaced += usize::from(rows > 0 && row.blanks_before == 1);
             (rows, last_line) = (rows + 1, row.line);
@@ -95,13 +98,18 @@ impl Table<'_> {
         })?;
         if rows == 0 {
             let line = self.layout.header.first().map(|row| row.line);
-            return Err(Flaw::new(line, "the table has no rows of data", "add the samples"));
+            return Err(TextError::new(line, "the table has no rows of data", "add the samples"));
         }
         let total = (totals == [last_line]).then_some(last_line);
         Ok(Survey { columns, total, double_spaced: rows > 2 && spaced == rows - 1 })
     }
 
-    fn read_column(&self, survey: &Survey, chosen: usize, marks: Marks) -> Result<Reading, Flaw> {
+    fn read_column(
+        &self,
+        survey: &Survey,
+        chosen: usize,
+        marks: Marks,
+    ) -> Result<Reading, TextError> {
         let columns = &survey.columns;
         let is_typed = |at: &usize| columns[*at].kind() != Kind::Word && columns[*at].is_axis(*at);
         let axis = (0..columns.len()).filter(|&at| at != chosen).find(is_typed);
@@ -150,7 +158,7 @@ fn is_total(row: &Row) -> bool {
 }
 
 /// Refuses a row that is not a sample, such as a subtotal or a footnote.
-fn check_row(row: &Row, chosen: usize, axis: Option<usize>) -> Result<(), Flaw> {
+fn check_row(row: &Row, chosen: usize, axis: Option<usize>) -> Result<(), TextError> {
     let message = match axis.map(|axis| row.cell(axis)) {
         Some(cell) if Kind::of(cell) == Kind::Word => {
             format!("{} stands among dates or an index", quote(cell))
@@ -159,5 +167,9 @@ fn check_row(row: &Row, chosen: usize, axis: Option<usize>) -> Result<(), Flaw> 
         _ if chosen >= row.len() => format!("this row ends before column {}", chosen + 1),
         _ => return Ok(()),
     };
-    Err(Flaw::new(Some(row.line), message, "complete the row, or remove it if it is not a sample"))
+    Err(TextError::new(
+        Some(row.line),
+        message,
+        "complete the row, or remove it if it is not a sample",
+    ))
 }

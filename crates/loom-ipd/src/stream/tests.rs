@@ -7,12 +7,12 @@ fn read(
     text: &str,
     key: Option<&str>,
     decimal: Option<Decimal>,
-) -> Result<Reading, Flaw> {
+) -> Result<Reading, TextError> {
     from_file(name, text, &Binding { key: key.map(Into::into), decimal })
 }
 
 /// The samples, set apart by spaces, with `_` for a gap.
-fn shown(reading: Result<Reading, Flaw>) -> String {
+fn shown(reading: Result<Reading, TextError>) -> String {
     let samples: Vec<String> = match reading.map(|reading| reading.stream) {
         Ok(Stream::Numeric(values)) => {
             values.iter().map(|value| value.to_string().replace("NaN", "_")).collect()

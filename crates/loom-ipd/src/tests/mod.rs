@@ -14,9 +14,10 @@ const OUTPUTS: [&str; 4] = ["patterns", "periodicity", "local_symmetry", "transi
 struct Folder<'a>(&'a [(&'a str, &'a [u8])]);
 
 impl Files for Folder<'_> {
-    fn read(&self, name: &str) -> Result<Vec<u8>, Flaw> {
+    fn read(&self, name: &str) -> Result<Vec<u8>, TextError> {
         let file = self.0.iter().find(|file| file.0 == name);
-        file.map(|file| file.1.to_vec()).ok_or_else(|| Flaw::new(None, "no such file", "add it"))
+        file.map(|file| file.1.to_vec())
+            .ok_or_else(|| TextError::new(None, "no such file", "add it"))
     }
 
     fn beside(&self) -> Vec<String> {

@@ -2,10 +2,10 @@
 
 use super::reading::{Node, globs};
 use crate::drift::{Edges, Length, ModelNames, Override, Settings};
-use loom_format::text::{Flaw, quoted};
+use loom_format::text::{TextError, quoted};
 
 /// The bare key turns the guard on.
-pub(super) fn read(node: Node<'_>) -> Result<Option<Settings>, Flaw> {
+pub(super) fn read(node: Node<'_>) -> Result<Option<Settings>, TextError> {
     let mut settings = Settings::default();
     if node.value.is_string() {
         let word = node.choice(&["on", "off", "true", "false", "yes", "no"])?;
@@ -35,7 +35,7 @@ pub(super) fn read(node: Node<'_>) -> Result<Option<Settings>, Flaw> {
     Ok(Some(settings))
 }
 
-fn band(node: Node<'_>) -> Result<Override, Flaw> {
+fn band(node: Node<'_>) -> Result<Override, TextError> {
     let mut band = Override::default();
     let keys =
         ["topic", "locale", "length", "delta_p_norm", "delta_embed", "delta_tools", "entailment"];
@@ -59,14 +59,14 @@ fn band(node: Node<'_>) -> Result<Override, Flaw> {
     Ok(band)
 }
 
-fn share(node: Node<'_>) -> Result<f64, Flaw> {
+fn share(node: Node<'_>) -> Result<f64, TextError> {
     let share = node.text()?.parse().ok().filter(|it| (0.0..=1.0).contains(it));
     let flaw =
         || node.flaw(format!("`{}` is not from 0 to 1", node.key), "write a number such as 0.25");
     share.ok_or_else(flaw)
 }
 
-fn edges(node: Node<'_>) -> Result<Edges, Flaw> {
+fn edges(node: Node<'_>) -> Result<Edges, TextError> {
     match node.items().into_iter().map(share).collect::<Result<Vec<f64>, _>>()?[..] {
         [low, high] if low <= high => Ok(Edges(low, high)),
         _ => Err(node.flaw(
@@ -112,7 +112,7 @@ mod tests {
     use super::*;
     use crate::config::{Config, Paths};
 
-    fn parse(text: &str) -> Result<Option<Settings>, Flaw> {
+    fn parse(text: &str) -> Result<Option<Settings>, TextError> {
         Config::parse(text.as_bytes(), Paths::standard()).map(|config| config.drift)
     }
 

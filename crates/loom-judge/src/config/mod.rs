@@ -101,7 +101,7 @@ impl Config {
     }
 
     pub fn read_adopted(&mut self, bytes: &[u8]) {
-        let text = text::decode(bytes);
+        let text = text::decode_lossy(bytes);
         let names = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("# "));
         self.adopted = names.map(|name| text::nfc(path::name(name)).into_owned()).collect();
     }
@@ -153,12 +153,12 @@ impl Config {
             .zip(file.author())
             .is_some_and(|(stamp, code)| self.may_give(code, stamp.kind.as_str()))
         {
-            file.faults.retain(|fault| fault.rule != Rule::Authority);
+            file.violations.retain(|violation| violation.rule != Rule::Authority);
         }
         file.is_critical |= !self.high_stakes.1.is_empty() && self.is_high_stakes(&file.topic());
         // The Captain's sound answers and loom's notices are never set aside.
         let is_exempt = file.is_in_inbox
-            && file.faults.is_empty()
+            && file.violations.is_empty()
             && matches!(file.role, Role::Void | Role::Notice);
         if !is_exempt && self.adopted.contains(&file.name) { file.adopted() } else { file }
     }

@@ -9,14 +9,18 @@ use super::{Agent, Config, FILE_NAME, MOST_BYTES, Paths};
 use loom_format::artifact::time::Zone;
 use loom_format::artifact::{Code, path};
 use loom_format::rule::{Levels, Rule, Severity};
-use loom_format::text::{self, Flaw, clip, document, keyword, nearest};
+use loom_format::text::{self, TextError, clip, document, keyword, nearest};
 
 impl Config {
-    pub fn parse(bytes: &[u8], defaults: Paths) -> Result<Self, Flaw> {
+    pub fn parse(bytes: &[u8], defaults: Paths) -> Result<Self, TextError> {
         if bytes.len() as u64 > MOST_BYTES {
-            return Err(Flaw::new(None, "it is larger than 1 MiB", "keep only settings in it"));
+            return Err(TextError::new(
+                None,
+                "it is larger than 1 MiB",
+                "keep only settings in it",
+            ));
         }
-        let text = text::decode(bytes);
+        let text = text::decode_lossy(bytes);
         let tree = document::yaml_as_text(&text)?;
         let top = Node { text: &text, key: FILE_NAME, line: 0, value: &tree };
         let mut config = Self { source: (*text).into(), ..Self::with_paths(defaults) };
@@ -74,11 +78,11 @@ pub(super) struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn flaw(self, message: impl Into<String>, help: impl Into<String>) -> Flaw {
-        Flaw::new(Some(self.line.max(1)), message, help)
+    pub(super) fn flaw(self, message: impl Into<String>, help: impl Into<String>) -> TextError {
+        TextError::new(Some(self.line.max(1)), message, help)
     }
 
-    fn unknown(self, what: &str, word: &str, known: &[&str]) -> Flaw {
+    fn unknown(self, what: &str, word: &str, known: &[&str]) -> TextError {
         let help = match nearest(word, known.iter().copied()) {
             Some(near) => format!("did you mean `{near}`?"),
             None => format!("use one of: {}", known.join(", ")),
@@ -86,7 +90,7 @@ impl<'a> Node<'a> {
         self.flaw(format!("unknown {what} `{}`", clip(word, 60)), help)
     }
 
-    fn children(self) -> Result<Vec<Self>, Flaw> {
+    fn children(self) -> Result<Vec<Self>, TextError> {
         let child = |(key, value): (&'a String, &'a Value)| {
             let mut lines = self.text.lines().enumerate().skip(self.line.saturating_sub(1));
             let has_key = |line: &str| line.split('#').next().is_some_and(|it| it.contains(&**key));
@@ -107,7 +111,7 @@ impl<'a> Node<'a> {
     pub(super) fn settings(
         self,
         known: &[&'static str],
-    ) -> Result<Vec<(&'static str, Self)>, Flaw> {
+    ) -> Result<Vec<(&'static str, Self)>, TextError> {
         let mut settings: Vec<(&'static str, Self)> = Vec::new();
         for child in self.children()? {
             let key = known.iter().find(|known| keyword(known) == keyword(child.key));
@@ -123,18 +127,18 @@ impl<'a> Node<'a> {
         Ok(settings)
     }
 
-    pub(super) fn text(self) -> Result<&'a str, Flaw> {
+    pub(super) fn text(self) -> Result<&'a str, TextError> {
         let flaw = || self.flaw(format!("`{}` should be one value", self.key), "put it in quotes");
         self.value.as_str().map(str::trim).ok_or_else(flaw)
     }
 
-    fn count(self) -> Result<usize, Flaw> {
+    fn count(self) -> Result<usize, TextError> {
         let flaw =
             |_| self.flaw(format!("`{}` is not a whole number", self.key), "write digits only");
         self.text()?.replace('_', "").parse().map_err(flaw)
     }
 
-    pub(super) fn choice(self, known: &[&'static str]) -> Result<&'static str, Flaw> {
+    pub(super) fn choice(self, known: &[&'static str]) -> Result<&'static str, TextError> {
         let word = self.text()?;
         let found = known.iter().find(|known| keyword(known) == keyword(word));
         found.copied().ok_or_else(|| self.unknown("value", word, known))
@@ -149,7 +153,7 @@ impl<'a> Node<'a> {
     }
 }
 
-fn paths(node: Node<'_>, mut paths: Paths) -> Result<Paths, Flaw> {
+fn paths(node: Node<'_>, mut paths: Paths) -> Result<Paths, TextError> {
     for (key, setting) in node.settings(&["coord", "keystones", "inbox"])? {
         let written = setting.text()?.replace('\\', "/");
         let inside = path::join("", &written).filter(|it| !it.is_empty() && !path::is_in_lane(it));
@@ -173,7 +177,7 @@ fn paths(node: Node<'_>, mut paths: Paths) -> Result<Paths, Flaw> {
 }
 
 /// A blank is refused, since it would quietly take answers on trust.
-fn signers(node: Node<'_>) -> Result<Option<String>, Flaw> {
+fn signers(node: Node<'_>) -> Result<Option<String>, TextError> {
     let named =
         node.settings(&["allowed_signers"])?.pop().map(|(_, path)| path.text()).transpose()?;
     match named.filter(|path| !path.is_empty()) {
@@ -189,7 +193,7 @@ fn signers(node: Node<'_>) -> Result<Option<String>, Flaw> {
     }
 }
 
-pub(super) fn globs(node: Node<'_>, is_case_blind: bool) -> Result<GlobSet, Flaw> {
+pub(super) fn globs(node: Node<'_>, is_case_blind: bool) -> Result<GlobSet, TextError> {
     let flaw =
         |error: globset::Error| node.flaw(error.to_string(), "write a glob such as \"*.log\"");
     let mut set = GlobSetBuilder::new();
@@ -200,7 +204,7 @@ pub(super) fn globs(node: Node<'_>, is_case_blind: bool) -> Result<GlobSet, Flaw
     set.build().map_err(flaw)
 }
 
-fn zone(node: Node<'_>) -> Result<Zone, Flaw> {
+fn zone(node: Node<'_>) -> Result<Zone, TextError> {
     let name = node.text()?;
     Zone::parse(name).ok_or_else(|| {
         let help = match nearest(name, chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name())) {
@@ -211,7 +215,7 @@ fn zone(node: Node<'_>) -> Result<Zone, Flaw> {
     })
 }
 
-fn levels(node: Node<'_>) -> Result<Levels, Flaw> {
+fn levels(node: Node<'_>) -> Result<Levels, TextError> {
     let mut levels = Levels::default();
     if let Some(blank) = node.children()?.into_iter().find(|rule| rule.value.is_null()) {
         return Err(
@@ -246,7 +250,7 @@ pub fn agent_code(text: &str) -> Result<Code, String> {
     }
 }
 
-fn roster(node: Node<'_>) -> Result<BTreeMap<Code, Agent>, Flaw> {
+fn roster(node: Node<'_>) -> Result<BTreeMap<Code, Agent>, TextError> {
     let code = |at: Node<'_>, text: &str| {
         agent_code(text).map_err(|cause| at.flaw(cause, "use a code such as AZL"))
     };

@@ -18,7 +18,7 @@ pub const WITHOUT_MODELS: &str = "no models are set up, so only wording and tool
     measured and a change of meaning goes unseen; `loom drift setup` adds them";
 
 /// The models as a judgement uses them.
-pub trait Gauge: Models {
+pub trait GuardModels: Models {
     /// Why the models cannot be run, as far as that is known without loading them.
     fn check(&self) -> Result<(), Failure>;
 
@@ -162,7 +162,7 @@ fn rounded(delta: f64) -> f64 {
 
 pub fn measure(
     settings: &Settings,
-    gauge: Option<&dyn Gauge>,
+    gauge: Option<&dyn GuardModels>,
     old: &Earlier<'_>,
     new: &Later<'_>,
 ) -> Result<Measure, Failure> {

@@ -20,7 +20,7 @@ impl Models for Fixed {
     }
 }
 
-impl Gauge for Fixed {
+impl GuardModels for Fixed {
     fn check(&self) -> Result<(), Failure> {
         Ok(())
     }

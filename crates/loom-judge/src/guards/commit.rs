@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::weave::{Action, Effect, FileId, Weave};
 use loom_format::artifact::{Artifact, Reference, Role, path};
 use loom_format::keystone::{Ledger, Row};
-use loom_format::rule::{Fault, Finding, Rule, Severity};
+use loom_format::rule::{Finding, Rule, Severity, Violation};
 use loom_format::text;
 
 /// A committed file of coord or the inbox that the commit edits, moves or deletes.
@@ -29,7 +29,7 @@ pub enum Edit {
 
 impl Edit {
     pub fn between(old: &[u8], new: &[u8]) -> Self {
-        let (old, new) = (text::decode(old), text::decode(new));
+        let (old, new) = (text::decode_lossy(old), text::decode_lossy(new));
         let is_binary = old.contains('\0') || new.contains('\0');
         let marks = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
         if !is_binary && marks(&old) == marks(&new) {
@@ -110,7 +110,7 @@ impl Before {
             let has_hidden_error = weave.is_withdrawn(id) && weave.has_error(id);
             let is_sound =
                 file.stamp.is_some() && !has_hidden_error && !own.iter().any(Finding::is_error);
-            let stands = file.role.is_brake() && !weave.is_withdrawn(id);
+            let stands = file.role.is_stop() && !weave.is_withdrawn(id);
             let cited = weave.parents(id).into_iter().filter(|&it| stands && !weave.is_settled(it));
             let stops = cited.map(|it| weave.files[it].name.clone()).collect();
             (file.path.clone(), Former { file, findings: own.len(), is_sound, stops })
@@ -157,20 +157,22 @@ impl Before {
             }
         }
 
-        let faults = departures.iter().filter_map(|departure| {
-            let fault = immutable(self.formers.get(&departure.from)?, departure, after)?;
-            Some((departure.to.as_ref().unwrap_or(&departure.from).clone(), fault))
+        let violations = departures.iter().filter_map(|departure| {
+            let violation = immutable(self.formers.get(&departure.from)?, departure, after)?;
+            Some((departure.to.as_ref().unwrap_or(&departure.from).clone(), violation))
         });
-        let faults = faults.chain(self.unwoven(after));
-        findings
-            .extend(faults.filter_map(|(path, fault)| after.config().levels.finding(&path, fault)));
+        let violations = violations.chain(self.unwoven(after));
+        findings.extend(
+            violations
+                .filter_map(|(path, violation)| after.config().levels.finding(&path, violation)),
+        );
         findings
     }
 
-    fn unwoven(&self, after: &Weave<'_>) -> Vec<(String, Fault)> {
+    fn unwoven(&self, after: &Weave<'_>) -> Vec<(String, Violation)> {
         let effects = after.plan(&|_| true).into_iter();
         let new = effects.filter(|it| !self.due.contains(&(it.action.as_str(), it.id.clone())));
-        let fault = |effect: Effect| {
+        let violation = |effect: Effect| {
             let what = match effect.action {
                 Action::Ratified | Action::Sealed => "its row",
                 Action::Revoked => "the row that revokes it",
@@ -181,10 +183,10 @@ impl Before {
             let help = format!("run `loom weave`, and add {}", effect.path);
             Some((
                 effect.source_ref?,
-                Rule::Unwoven.fault(None, format!("this joint is committed without {what}"), help),
+                Rule::Unwoven.at(None, format!("this joint is committed without {what}"), help),
             ))
         };
-        new.filter_map(fault).collect()
+        new.filter_map(violation).collect()
     }
 }
 
@@ -218,7 +220,7 @@ fn has_the_same_reach(old: &Artifact, new: &Artifact) -> bool {
     old == new
 }
 
-fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Option<Fault> {
+fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Option<Violation> {
     let old = &former.file;
     if !former.is_sound || matches!(old.role, Role::Notice | Role::Adopted) {
         return None;
@@ -246,40 +248,28 @@ fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Optio
     };
     let help = "restore it with `git restore --source=HEAD --staged --worktree`, and say the new \
         thing in a new file that cites it";
-    Some(Rule::Immutable.fault(
-        line,
-        "a sound stamped file that is committed may not be edited",
-        help,
-    ))
+    Some(Rule::Immutable.at(line, "a sound stamped file that is committed may not be edited", help))
 }
 
 /// Files that others cite leave errors behind. These leave none, and would free what they stop.
-fn deletion(former: &Former, after: &Weave<'_>) -> Option<Fault> {
+fn deletion(former: &Former, after: &Weave<'_>) -> Option<Violation> {
     if former.file.is_answer() {
         let help = "restore it; a seal that cites a void replaces it";
         return (former.file.role == Role::Void).then(|| {
-            Rule::Immutable.fault(
-                None,
-                "the Captain's void is a record, and may not be deleted",
-                help,
-            )
+            Rule::Immutable.at(None, "the Captain's void is a record, and may not be deleted", help)
         });
     }
     let stopped = former.stops.iter().find(|name| after.files.named(name).next().is_some())?;
     let message =
         format!("taking this file away breaks an open thread: it stands against {stopped}");
-    Some(Rule::Immutable.fault(
-        None,
-        message,
-        "restore it; its author can withdraw it in a new file",
-    ))
+    Some(Rule::Immutable.at(None, message, "restore it; its author can withdraw it in a new file"))
 }
 
 /// A fault for each keystone of `old` whose row is not among the lines of `new`.
-pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Fault> {
+pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Violation> {
     let parsed =
         |json: &str| serde_json::from_str::<Value>(json.trim_start_matches('\u{feff}')).ok();
-    let text = std::cell::LazyCell::new(|| text::decode(new_bytes));
+    let text = std::cell::LazyCell::new(|| text::decode_lossy(new_bytes));
     let lost = |row: &Row| {
         let now = new.get(&row.id).map(|place| &new[place]);
         let now = now.or_else(|| new.unverified.iter().find(|it| it.id == row.id));
@@ -294,7 +284,7 @@ pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Fault> {
             format!("the row {} was {what}: \"{}\"", row.id, text::clip(&row.terms.agreement, 200));
         let help =
             "put the row back; rows are only appended. To end a keystone, supersede or void it";
-        (!is_kept).then(|| Rule::Ledger.fault(None, message, help))
+        (!is_kept).then(|| Rule::Ledger.at(None, message, help))
     };
     old.all().filter_map(|place| lost(&old[place])).collect()
 }

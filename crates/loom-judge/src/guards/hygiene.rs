@@ -46,8 +46,7 @@ pub fn findings(weave: &Weave<'_>, now: DateTime<Utc>) -> Vec<Finding> {
         let message =
             format!("this thread {what}, and its {} files in coord could be pruned", thread.len());
         let help = format!("`loom thread {}` lists them; keep the Captain's voids", newest.name);
-        findings
-            .extend(config.levels.finding(&newest.path, Rule::Hygiene.fault(None, message, help)));
+        findings.extend(config.levels.finding(&newest.path, Rule::Hygiene.at(None, message, help)));
     }
     findings
 }

@@ -7,8 +7,8 @@ use crate::weave::{FileId, Files};
 use loom_format::artifact::path;
 use loom_format::keystone::Ledger;
 use loom_format::keystone::receipt::{Receipt, row_hash};
-use loom_format::rule::{Fault, Rule};
-use loom_format::text::{clip, decode};
+use loom_format::rule::{Rule, Violation};
+use loom_format::text::{clip, decode_lossy};
 
 const RESTORE: &str = "restore it from version control";
 
@@ -22,13 +22,13 @@ pub struct Audit {
     rows: HashMap<String, (String, String)>,
     /// For each file on which a row rests: that row's id, and the hashes that the file has had.
     grounds: HashMap<String, (String, Vec<String>)>,
-    faults: Vec<Fault>,
+    violations: Vec<Violation>,
 }
 
 impl Audit {
     pub fn take(&mut self, number: usize, line: &str) {
         let Some(receipt) = Receipt::parse(number, line) else {
-            return self.faults.push(Rule::Vault.fault(
+            return self.violations.push(Rule::Vault.at(
                 number,
                 "this line is not a receipt",
                 RESTORE,
@@ -45,7 +45,7 @@ impl Audit {
                 "the receipt {id} ({}, on {about}) has been edited",
                 clip(&receipt.hash, 64)
             );
-            return self.faults.push(Rule::Vault.fault(number, message, RESTORE));
+            return self.violations.push(Rule::Vault.at(number, message, RESTORE));
         }
         let (Some(id), Some(hash)) = (receipt.fact("row_id"), receipt.fact("row_sha256")) else {
             return;
@@ -83,10 +83,10 @@ impl Audit {
     }
 
     /// The faults of the graph. Each of `heads` was once a head, and must still be there.
-    pub fn vault_faults(&self, heads: &[String]) -> Vec<Fault> {
+    pub fn vault_violations(&self, heads: &[String]) -> Vec<Violation> {
         let deleted = self.cited.iter().filter(|(hash, _)| !self.hashes.contains(*hash)).map(
             |(hash, &line)| {
-                Rule::Vault.fault(
+                Rule::Vault.at(
                     line,
                     format!(
                         "the receipt {} before this one has been deleted or rewritten",
@@ -98,18 +98,18 @@ impl Audit {
         );
         let is_gone = |head: &&String| !self.hashes.iter().any(|hash| hash.starts_with(&**head));
         let cut = heads.iter().filter(is_gone).map(|head| {
-            Rule::Vault.fault(
+            Rule::Vault.at(
                 None,
                 format!("the head {head} is not in the vault: its tail has been cut off"),
                 RESTORE,
             )
         });
-        self.faults.iter().cloned().chain(deleted).chain(cut).collect()
+        self.violations.iter().cloned().chain(deleted).chain(cut).collect()
     }
 
     /// The rows that have a receipt, and are no longer in the ledger as they were.
-    pub fn ledger_faults(&self, ledger: &[u8]) -> Vec<Fault> {
-        let text = decode(ledger);
+    pub fn ledger_violations(&self, ledger: &[u8]) -> Vec<Violation> {
+        let text = decode_lossy(ledger);
         let lines = || text.lines().map(|line| line.trim().trim_start_matches('\u{feff}'));
         let present: HashSet<String> = lines().map(row_hash).collect();
         let id_of =
@@ -120,10 +120,10 @@ impl Audit {
                 .filter_map(|(at, line)| Some((id_of(line)?, at + 1)))
                 .collect::<HashMap<String, usize>>()
         });
-        let fault = |(id, agreement): &(String, String)| {
+        let violation = |(id, agreement): &(String, String)| {
             let line = line_of.get(id).copied();
             let how = if line.is_some() { "edited" } else { "deleted" };
-            Rule::Vault.fault(
+            Rule::Vault.at(
                 line,
                 format!(
                     "the row {id} has been {how}; its receipt says \"{}\"",
@@ -135,7 +135,7 @@ impl Audit {
         self.rows
             .iter()
             .filter(|(hash, _)| !present.contains(*hash))
-            .map(|(_, row)| fault(row))
+            .map(|(_, row)| violation(row))
             .collect()
     }
 
@@ -148,12 +148,12 @@ impl Audit {
     }
 
     /// The files on which a row rests that survive, and have been edited. A pruned one is no fault.
-    pub fn file_faults(
+    pub fn file_violations(
         &self,
         files: &Files,
         hashes_of: impl Fn(&str) -> Option<[String; 2]>,
-    ) -> Vec<(String, Fault)> {
-        let fault = |(was, (id, known)): (&String, &(String, Vec<String>))| {
+    ) -> Vec<(String, Violation)> {
+        let violation = |(was, (id, known)): (&String, &(String, Vec<String>))| {
             let unclaimed = |&it: &FileId| !self.grounds.contains_key(&files[it].path);
             let moved = || files.named(path::name(was)).filter(unclaimed).collect::<Vec<_>>();
             let survivors = files.at(was).map_or_else(moved, |it| vec![it]);
@@ -165,8 +165,8 @@ impl Audit {
                 .filter(|_| !known.is_empty() && !survivors.iter().any(is_intact))?;
             let message =
                 format!("{} has been edited since {id} was recorded on it", path::name(was));
-            Some((files[*edited].path.clone(), Rule::Vault.fault(None, message, RESTORE)))
+            Some((files[*edited].path.clone(), Rule::Vault.at(None, message, RESTORE)))
         };
-        self.grounds.iter().filter_map(fault).collect()
+        self.grounds.iter().filter_map(violation).collect()
     }
 }

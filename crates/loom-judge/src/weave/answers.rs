@@ -6,7 +6,7 @@ use super::judge::State;
 use super::{Action, FileId, Target, Weave};
 use loom_format::artifact::{Artifact, Reference, Role, notice_id};
 use loom_format::keystone::RowId;
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 
 /// What an answer is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,7 +76,7 @@ impl Weave<'_> {
         };
         file.is_answer()
             && !file.is_unread
-            && !file.faults.iter().any(|fault| self.config().levels.is_error(fault))
+            && !file.violations.iter().any(|violation| self.config().levels.is_error(violation))
             && (file.role == Role::Void || file.header.cites.iter().all(resolves))
             && !self.is_withdrawn(id)
     }
@@ -247,13 +247,13 @@ impl Weave<'_> {
     }
 
     /// The fault of a Captain's answer that decides nothing.
-    pub(super) fn answer_fault(&self, answer: FileId) -> Option<Fault> {
+    pub(super) fn answer_violation(&self, answer: FileId) -> Option<Violation> {
         let file = &self.files[answer];
         if !file.is_answer() || file.is_unread || file.is_broken {
             return None;
         }
-        if let Some(fault) = self.signature_fault(answer) {
-            return Some(fault);
+        if let Some(violation) = self.signature_violation(answer) {
+            return Some(violation);
         }
         let mut cause = "it cites no notice, no keystone and no joint".to_owned();
         for subject in self.subjects(answer) {
@@ -264,7 +264,7 @@ impl Weave<'_> {
             "cite an open notice or its id, or delete this file and run `loom {verb} ID`; \
              `loom inbox` lists them"
         );
-        Some(Rule::Authority.fault(
+        Some(Rule::Authority.at(
             file.header.cites_line,
             format!("this {verb} decides nothing: {cause}"),
             help,

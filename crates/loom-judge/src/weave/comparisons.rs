@@ -1,7 +1,7 @@
 //! Which keystones the drift guard measures a joint against, and with what at stake.
 
 use super::{FileId, Weave};
-use crate::drift::{self, Earlier, Gauge, Later, Measure, Relation, Settings, meaning};
+use crate::drift::{self, Earlier, GuardModels, Later, Measure, Relation, Settings, meaning};
 use loom_format::artifact::frame::Intensity;
 use loom_format::inference::Failure;
 use loom_format::keystone::{Row, RowId};
@@ -21,7 +21,7 @@ impl Weave<'_> {
         draft: &Row,
     ) -> Result<Option<Measure>, Failure> {
         let (gauge, ledger) = (self.scene.gauge, &*self.ledger);
-        gauge.map(Gauge::check).transpose()?;
+        gauge.map(GuardModels::check).transpose()?;
         let named = draft.terms.superseded.iter().filter_map(|id| ledger.get(id));
         let mut superseded = ledger.displaced_with(named);
         superseded.retain(|&place| ledger.has_effect(place));
@@ -111,7 +111,7 @@ impl Weave<'_> {
     fn firsts(
         &self,
         settings: &Settings,
-        gauge: &dyn Gauge,
+        gauge: &dyn GuardModels,
         superseded: &[RowId],
         has_stakes: bool,
     ) -> Result<Vec<RowId>, Failure> {
@@ -159,7 +159,7 @@ impl Weave<'_> {
     /// The keystones in force that are nearest in meaning, apart from those `taken`.
     fn neighbours(
         &self,
-        gauge: &dyn Gauge,
+        gauge: &dyn GuardModels,
         draft: &Row,
         taken: &[(RowId, Relation)],
     ) -> Result<Vec<RowId>, Failure> {

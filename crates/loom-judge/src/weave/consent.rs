@@ -7,13 +7,13 @@ use super::{FileId, Weave};
 use loom_format::artifact::{Code, Role, is_same_sentence};
 use loom_format::keystone::RowId;
 use loom_format::reach::reach;
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
 
 #[derive(Default)]
 pub(super) struct Consent {
     pub(super) last_words: Vec<FileId>,
-    pub(super) faults: Vec<Fault>,
+    pub(super) violations: Vec<Violation>,
 }
 
 impl Weave<'_> {
@@ -38,14 +38,14 @@ impl Weave<'_> {
                     "cite {party}'s ACK or proposal (the walk stops at earlier joints), \
                      or add `by: {party}` if {party} wrote this joint"
                 );
-                consent.faults.push(Rule::ConsentMissing.fault(
+                consent.violations.push(Rule::ConsentMissing.at(
                     file.header.cites_line,
                     message,
                     help,
                 ));
             }
-            let faults: Vec<Fault> = (words.iter().filter(|&&word| word != joint))
-                .filter_map(|&word| self.last_word_fault(joint, sentence, party, word))
+            let violations: Vec<Violation> = (words.iter().filter(|&&word| word != joint))
+                .filter_map(|&word| self.last_word_violation(joint, sentence, party, word))
                 .collect();
             // Every objection in the walk has a last word that descends from it.
             let has_consented = !words.is_empty()
@@ -58,23 +58,24 @@ impl Weave<'_> {
                     && !(has_consented && walk.members.contains(&id))
                     && !self.has_consented_since(id, party, sentence)
             };
-            let is_objected = faults.iter().any(|fault| fault.rule == Rule::ConsentObjected);
+            let is_objected =
+                violations.iter().any(|violation| violation.rule == Rule::ConsentObjected);
             if !is_objected && let Some(&objection) = brakes.iter().find(stands) {
-                consent.faults.push(self.objected(joint, party, objection));
+                consent.violations.push(self.objected(joint, party, objection));
             }
-            consent.faults.extend(faults);
+            consent.violations.extend(violations);
             consent.last_words.extend(words);
         }
         consent
     }
 
-    fn last_word_fault(
+    fn last_word_violation(
         &self,
         joint: FileId,
         sentence: &str,
         party: Code,
         word: FileId,
-    ) -> Option<Fault> {
+    ) -> Option<Violation> {
         let (file, name) = (&self.files[joint], &self.files[word].name);
         if self.files[word].is_unread {
             return None;
@@ -82,7 +83,7 @@ impl Weave<'_> {
         if self.has_error(word) {
             let message = format!("{party}'s last word, {name}, has an error");
             let help = "repair that file; this joint then takes effect by itself";
-            return Some(Rule::ConsentMissing.fault(file.header.cites_line, message, help));
+            return Some(Rule::ConsentMissing.at(file.header.cites_line, message, help));
         }
         if self.files[word].role == Role::Objection {
             return Some(self.objected(joint, party, word));
@@ -92,29 +93,29 @@ impl Weave<'_> {
             let message =
                 format!("{party}'s last word, {name}, stands for \"{}\"", clip(other, 300));
             let help = format!("copy that sentence, or cite an ACK of {party}'s for this one");
-            return Some(Rule::ConsentMismatch.fault(file.agreement_line(), message, help));
+            return Some(Rule::ConsentMismatch.at(file.agreement_line(), message, help));
         }
         sentences.is_empty().then(|| {
             let message = format!("{party}'s last word, {name}, stands for no sentence");
             let help = format!(
                 "cite a file of {party}'s that has this `agreement`, or ACKs one that does"
             );
-            Rule::ConsentImplicit.fault(file.header.cites_line, message, help)
+            Rule::ConsentImplicit.at(file.header.cites_line, message, help)
         })
     }
 
-    fn objected(&self, joint: FileId, party: Code, objection: FileId) -> Fault {
+    fn objected(&self, joint: FileId, party: Code, objection: FileId) -> Violation {
         let message = format!("{party} has objected, in {}", self.files[objection].name);
         let help = format!(
             "{party} can withdraw the objection, or ACK this sentence in a file that cites it"
         );
-        Rule::ConsentObjected.fault(self.files[joint].agreement_line(), message, help)
+        Rule::ConsentObjected.at(self.files[joint].agreement_line(), message, help)
     }
 
     /// Whether a file is sound, and stands for this sentence or is an ACK that stands for no other.
     pub(super) fn is_consent(&self, id: FileId, sentence: &str) -> bool {
         let (role, sentences) = (self.files[id].role, self.stands_for([id]));
-        !role.is_brake()
+        !role.is_stop()
             && (role == Role::Ack || !sentences.is_empty())
             && sentences.iter().all(|other| is_same_sentence(other, sentence))
             && !self.has_error(id)
@@ -145,7 +146,7 @@ impl Weave<'_> {
         joint: FileId,
         words: &[FileId],
         superseded: &[RowId],
-    ) -> Option<Fault> {
+    ) -> Option<Violation> {
         let uses = |&word: &FileId| {
             self.ledger.consented_by(&self.files[word].name).map(move |at| (word, at))
         };
@@ -159,6 +160,6 @@ impl Weave<'_> {
         let message =
             format!("{name} was already used for {id}, and cannot replace it or what came after");
         let help = "cite a new consent from each party";
-        Some(Rule::ConsentSpent.fault(self.files[joint].header.cites_line, message, help))
+        Some(Rule::ConsentSpent.at(self.files[joint].header.cites_line, message, help))
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Action, Effect, FileId, Weave};
 use crate::drift::Route;
 use loom_format::artifact::{LOOP_ENDING, Mode, path};
-use loom_format::keystone::receipt::{Deed, Kind, row_hash};
+use loom_format::keystone::receipt::{Kind, ReceiptDraft, row_hash};
 use loom_format::keystone::{Row, RowId, notice};
 use loom_format::text::sha256;
 
@@ -17,7 +17,7 @@ impl Weave<'_> {
         effects: &[Effect],
         unchecked: RowId,
         has_receipt: &dyn Fn(&str) -> bool,
-    ) -> Vec<Deed> {
+    ) -> Vec<ReceiptDraft> {
         let written: HashSet<&str> = effects.iter().filter_map(Effect::row).collect();
         let fresh: HashSet<RowId> = self.new_rows.iter().map(|it| it.0).collect();
         let old = (unchecked..self.first_new_row).filter(|place| !fresh.contains(place));
@@ -31,7 +31,10 @@ impl Weave<'_> {
             let row = &self.ledger[place];
             // A row as loom writes it is its own canonical form, which saves parsing it.
             if !has_receipt(&sha256(row.json.as_bytes())) && !has_receipt(&row_hash(&row.json)) {
-                deeds.push(Deed { adopted: !fresh.contains(&place), ..self.deed_of_row(row) });
+                deeds.push(ReceiptDraft {
+                    adopted: !fresh.contains(&place),
+                    ..self.deed_of_row(row)
+                });
             }
         }
         let placed: HashSet<&str> = effects.iter().map(|effect| &*effect.id).collect();
@@ -62,11 +65,14 @@ impl Weave<'_> {
             }
         }
         for effect in effects.iter().filter(|effect| effect.action == Action::Escalated) {
-            let deed =
-                Deed::new(Kind::Route, sha256(path::name(&effect.path).as_bytes()), "888_HOLD");
+            let deed = ReceiptDraft::new(
+                Kind::Route,
+                sha256(path::name(&effect.path).as_bytes()),
+                "888_HOLD",
+            );
             let rule = if effect.path.ends_with(LOOP_ENDING) { "frame-loop" } else { "drift" };
             let (rules, created) = (vec![rule.to_owned()], vec![effect.path.clone()]);
-            deeds.extend((!has_receipt(&deed.key)).then_some(Deed {
+            deeds.extend((!has_receipt(&deed.key)).then_some(ReceiptDraft {
                 rules,
                 created,
                 approval: Some("PENDING"),
@@ -79,21 +85,21 @@ impl Weave<'_> {
 
     /// One deed for each joint that the drift guard stops. The measure of one that it lets pass is
     /// in the receipt of its row.
-    fn drift_deeds(&self, effects: &[Effect]) -> impl Iterator<Item = Deed> {
+    fn drift_deeds(&self, effects: &[Effect]) -> impl Iterator<Item = ReceiptDraft> {
         let stopped = self.drift_findings().into_iter().filter(|it| !self.is_ratified(it.0));
         stopped.map(move |(_, row, finding)| {
             let (record, is_refused) = (finding.record(), finding.route() == Route::Test);
             let is_waiting = record["unmeasured"] == true;
             let key = format!("drift {} {} {is_waiting}", row.id, record["mrp_state"]);
             let hold = effects.iter().filter(|it| it.action == Action::Held && it.id == row.id);
-            Deed {
+            ReceiptDraft {
                 keystone: Some(row.id.clone()),
                 agreement: Some(row.terms.agreement.clone()),
                 reason: record["reason"].as_str().map(str::to_owned),
                 rules: vec![if is_refused { "drift-unstated" } else { "drift" }.to_owned()],
                 created: hold.map(|it| it.path.clone()).collect(),
                 drift: Some(record),
-                ..Deed::new(
+                ..ReceiptDraft::new(
                     Kind::Drift,
                     sha256(key.as_bytes()),
                     if is_refused { "VOID" } else { "888_HOLD" },
@@ -102,31 +108,32 @@ impl Weave<'_> {
         })
     }
 
-    fn deed(&self, row: &Row, kind: Kind, key: String, status: &'static str) -> Deed {
+    fn deed(&self, row: &Row, kind: Kind, key: String, status: &'static str) -> ReceiptDraft {
         let keystone = row
             .revokes
             .as_ref()
             .and_then(|id| self.ledger.get(id))
             .map_or(row, |at| &self.ledger[at]);
         let outcome = self.derived.get(&row.id).map(|joint| &self.outcomes[joint]);
-        let faults = outcome.into_iter().flat_map(|it| &it.faults);
-        let findings = faults.filter_map(|fault| self.config().levels.finding("", fault.clone()));
+        let violations = outcome.into_iter().flat_map(|it| &it.violations);
+        let findings =
+            violations.filter_map(|violation| self.config().levels.finding("", violation.clone()));
         let mut rules: Vec<String> =
             findings.map(|finding| finding.rule.name().to_owned()).collect();
         rules.extend(
             (row.terms.mode == Mode::DirectionChange).then(|| "direction-change".to_owned()),
         );
         rules.dedup();
-        Deed {
+        ReceiptDraft {
             keystone: Some(row.revokes.clone().unwrap_or_else(|| row.id.clone())),
             agreement: Some(row.terms.agreement.clone()),
             rules,
             exhibits: self.exhibits(keystone),
-            ..Deed::new(kind, key, status)
+            ..ReceiptDraft::new(kind, key, status)
         }
     }
 
-    fn deed_of_row(&self, row: &Row) -> Deed {
+    fn deed_of_row(&self, row: &Row) -> ReceiptDraft {
         let (kind, status, approval, reason) = match (&row.revokes, row.is_sealed, &row.conditions)
         {
             (Some(_), ..) => (Kind::Void, "VOID", None, row.reason.clone()),
@@ -136,7 +143,7 @@ impl Weave<'_> {
         let hash = row_hash(&row.json);
         let measured =
             self.derived.get(&row.id).and_then(|joint| self.outcomes[joint].drift.as_ref());
-        Deed {
+        ReceiptDraft {
             row_id: Some(row.id.clone()),
             row_sha256: Some(hash.clone()),
             approval,
@@ -147,12 +154,12 @@ impl Weave<'_> {
         }
     }
 
-    fn deed_of_notice(&self, row: &Row, kind: Kind, key: String, holds: &[FileId]) -> Deed {
+    fn deed_of_notice(&self, row: &Row, kind: Kind, key: String, holds: &[FileId]) -> ReceiptDraft {
         let inbox = &self.config().paths.inbox;
         if kind == Kind::Void {
             let created =
                 vec![format!("{}/{}", self.config().paths.decided(), notice::name(&row.terms))];
-            return Deed {
+            return ReceiptDraft {
                 reason: self.words_of(&self.verdict(row).voids),
                 created,
                 ..self.deed(row, kind, key, "VOID")
@@ -162,6 +169,11 @@ impl Weave<'_> {
         let mut deed = self.deed(row, kind, key, status);
         deed.rules.extend((kind == Kind::Hold).then(|| "hold".to_owned()));
         let created = vec![format!("{inbox}/{}", notice::name(&row.terms))];
-        Deed { approval: Some("PENDING"), reason: self.why_with_captain(row), created, ..deed }
+        ReceiptDraft {
+            approval: Some("PENDING"),
+            reason: self.why_with_captain(row),
+            created,
+            ..deed
+        }
     }
 }

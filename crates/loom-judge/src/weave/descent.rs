@@ -8,7 +8,7 @@ use super::{FileId, Target, Weave};
 use loom_format::artifact::{Reference, Role};
 use loom_format::keystone::{Line, RowId};
 use loom_format::reach::reach;
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
 
 /// An earlier joint, with or without a row.
@@ -130,10 +130,10 @@ impl Weave<'_> {
         &self,
         joint: FileId,
         reference: &Reference,
-    ) -> Result<Result<Few<Ancestor>, Fault>, Need> {
+    ) -> Result<Result<Few<Ancestor>, Violation>, Need> {
         let refuse = |what: &str, help: &str| {
             let message = format!("`supersedes` names `{}`, {what}", clip(&reference.text, 200));
-            Ok(Err(Rule::Joint.fault(reference.line, message, help)))
+            Ok(Err(Rule::Joint.at(reference.line, message, help)))
         };
         let help = "name a keystone by its id or its joint's file name; `loom query` lists them";
         let id = reference.id().unwrap_or_else(|| reference.text.clone());

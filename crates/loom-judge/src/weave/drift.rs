@@ -6,7 +6,7 @@ use crate::drift::{Finding, Measure, Relation, Route, papers};
 use loom_format::artifact::Code;
 use loom_format::inference::Failure;
 use loom_format::keystone::Row;
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
 
 impl Weave<'_> {
@@ -45,7 +45,7 @@ impl Weave<'_> {
             // The Captain decides it whatever the guard says.
             _ if !is_alone => return outcome,
             Finding::Measured(measure) if measure.route == Route::Test => {
-                outcome.faults.push(self.unstated(joint, measure));
+                outcome.violations.push(self.unstated(joint, measure));
                 outcome.state = State::Invalid;
             }
             Finding::Measured(_) => {}
@@ -53,7 +53,7 @@ impl Weave<'_> {
                 let message = format!("this joint waits for the drift guard's models: {failure}");
                 let help = "it takes effect at the first pass that can run them; \
                     `loom hold` takes it to the Captain instead";
-                outcome.faults.push(Rule::JointWaiting.fault(None, message, help));
+                outcome.violations.push(Rule::JointWaiting.at(None, message, help));
                 outcome.state = State::Waiting(Wait::Model);
             }
         }
@@ -79,7 +79,7 @@ impl Weave<'_> {
         outcome
     }
 
-    fn unstated(&self, joint: FileId, measure: &Measure) -> Fault {
+    fn unstated(&self, joint: FileId, measure: &Measure) -> Violation {
         let message =
             format!("{}; that keystone says \"{}\"", measure.reason, clip(&measure.old, 300));
         let supersede = match (measure.relation, &measure.against) {
@@ -92,17 +92,17 @@ impl Weave<'_> {
             "add `revises:` to the joint, with the reason in words{supersede}; or make it a \
              `direction-change`. If it has no file yet, run `loom joint PROPOSAL --revises REASON`"
         );
-        Rule::DriftUnstated.fault(self.files[joint].agreement_line(), message, help)
+        Rule::DriftUnstated.at(self.files[joint].agreement_line(), message, help)
     }
 
     /// An id does not cover tools, so a seal must not take in one that was added after the hold.
-    pub(super) fn tool_beyond_hold(&self, draft: &Row, brakes: &[FileId]) -> Option<Fault> {
+    pub(super) fn tool_beyond_hold(&self, draft: &Row, brakes: &[FileId]) -> Option<Violation> {
         let hold = &self.files[*brakes.iter().find(|&&id| self.is_drift_hold(id, draft))?];
         let shown = &hold.header.frame.as_ref()?.tools;
         let added = draft.tools.iter().find(|tool| !shown.contains(tool))?;
         let message =
             format!("the tool `{}` was added after {} held this joint", clip(added, 60), hold.name);
-        Some(Rule::Joint.fault(None, message, "take it out again, or propose it anew"))
+        Some(Rule::Joint.at(None, message, "take it out again, or propose it anew"))
     }
 
     /// Whether this is the guard's own hold on a row or a draft.

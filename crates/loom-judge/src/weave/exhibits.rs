@@ -3,7 +3,7 @@
 use super::{FileId, Weave};
 use loom_format::artifact::{Code, Role, path, time};
 use loom_format::keystone::Row;
-use loom_format::keystone::receipt::Exhibit;
+use loom_format::keystone::receipt::ReceiptFile;
 use loom_format::reach::reach;
 use loom_format::text::{clip, nfc};
 
@@ -51,13 +51,13 @@ impl Weave<'_> {
 
     /// The surviving files on which a row or a draft rests, and the verdicts on it, in the order of
     /// the story.
-    pub fn exhibits(&self, row: &Row) -> Vec<Exhibit> {
+    pub fn exhibits(&self, row: &Row) -> Vec<ReceiptFile> {
         if let Some(task) = self.task_with(&row.id) {
             return self.task_exhibits(task, row);
         }
         let (joint, grounds) = (self.source_of(row), self.grounds(row));
         let mut brakes: Vec<FileId> = grounds.iter().flat_map(|&id| self.children(id)).collect();
-        brakes.retain(|&id| self.files[id].role.is_brake() && !self.files[id].is_answer());
+        brakes.retain(|&id| self.files[id].role.is_stop() && !self.files[id].is_answer());
         if let Some(joint) = joint {
             brakes.extend(self.brakes_on(joint, &row.terms.agreement, &self.walk(joint)));
         }
@@ -86,7 +86,7 @@ impl Weave<'_> {
         all.into_iter().map(|id| self.exhibit(id)).collect()
     }
 
-    pub(super) fn exhibit(&self, id: FileId) -> Exhibit {
+    pub(super) fn exhibit(&self, id: FileId) -> ReceiptFile {
         let file = &self.files[id];
         let role = match self.part_of(id) {
             "seal" if file.header.overrules => "overrule",
@@ -94,14 +94,14 @@ impl Weave<'_> {
             "message" | "notice" | "note" | "signal" | "attachment" => "consent",
             part => part,
         };
-        Exhibit {
+        ReceiptFile {
             path: nfc(&file.path).into_owned(),
             role: role.to_owned(),
             from: file.codes().iter().map(ToString::to_string).collect(),
             stamped_at: time::format(file.time(self.config().zone)),
             words: file.header.words.as_ref().map(|words| clip(words, 1000).into_owned()),
             frame: file.header.frame.as_ref().map(|frame| serde_json::json!(frame)),
-            withdrawn: file.role.is_brake() && self.is_withdrawn(id),
+            withdrawn: file.role.is_stop() && self.is_withdrawn(id),
             sha256: None,
             marks_sha256: None,
         }

@@ -116,7 +116,7 @@ impl Files {
         for &mark in &stub.mentions {
             self.mentions.insert(mark, id);
         }
-        if stub.role.is_brake() {
+        if stub.role.is_stop() {
             self.brakes_by_folder.insert(folder, id);
         }
         for list in self.lists(stub) {
@@ -153,7 +153,7 @@ impl Files {
         for &mark in &stub.mentions {
             self.mentions.remove(mark, id);
         }
-        if stub.role.is_brake() {
+        if stub.role.is_stop() {
             self.brakes_by_folder.remove(folder, id);
         }
         for list in self.lists(&stub) {

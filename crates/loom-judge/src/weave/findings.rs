@@ -3,28 +3,31 @@
 use super::{FileId, Weave};
 use loom_format::artifact::{Code, Role};
 use loom_format::keystone::Line;
-use loom_format::rule::{Fault, Finding, Rule};
+use loom_format::rule::{Finding, Rule, Violation};
 
 impl Weave<'_> {
     /// All that is wrong with one file.
     pub fn findings_of(&self, id: FileId) -> Vec<Finding> {
-        let mut faults: Vec<Fault> = Vec::new();
+        let mut violations: Vec<Violation> = Vec::new();
         if self.is_recorded(id) {
-            faults.extend(self.change_after_ratification(id));
+            violations.extend(self.change_after_ratification(id));
         } else {
-            faults.extend(self.form_faults(id).cloned());
-            faults.extend(self.link_faults(id).into_iter().map(|fault| self.describe(id, fault)));
-            faults.extend(self.outcomes.get(&id).into_iter().flat_map(|it| it.faults.clone()));
-            faults.extend(self.answer_fault(id));
-            faults.extend(self.deescalation(id).filter(|_| !self.is_settled(id)));
-            faults.extend(self.loop_fault(id));
-            if !faults.is_empty() && self.is_withdrawn(id) {
-                faults.clear();
+            violations.extend(self.form_violations(id).cloned());
+            violations.extend(
+                self.link_violations(id).into_iter().map(|violation| self.describe(id, violation)),
+            );
+            violations
+                .extend(self.outcomes.get(&id).into_iter().flat_map(|it| it.violations.clone()));
+            violations.extend(self.answer_violation(id));
+            violations.extend(self.deescalation(id).filter(|_| !self.is_settled(id)));
+            violations.extend(self.loop_violation(id));
+            if !violations.is_empty() && self.is_withdrawn(id) {
+                violations.clear();
             }
         }
         let (levels, path) = (&self.config().levels, &self.files[id].path);
         let mut findings: Vec<Finding> =
-            faults.into_iter().filter_map(|it| levels.finding(path, it)).collect();
+            violations.into_iter().filter_map(|it| levels.finding(path, it)).collect();
         findings.sort();
         findings
     }
@@ -35,9 +38,11 @@ impl Weave<'_> {
         let failure = config
             .trust
             .failure()
-            .map(|(message, help)| Rule::SealSignature.fault(None, message, help));
-        let faults = self.ledger.faults.iter().cloned().chain(failure);
-        faults.filter_map(|fault| config.levels.finding(&config.paths.keystones, fault)).collect()
+            .map(|(message, help)| Rule::SealSignature.at(None, message, help));
+        let violations = self.ledger.violations.iter().cloned().chain(failure);
+        violations
+            .filter_map(|violation| config.levels.finding(&config.paths.keystones, violation))
+            .collect()
     }
 
     /// The finding on a line that has several keystones in force.
@@ -58,7 +63,7 @@ impl Weave<'_> {
             Some(joint) => &self.files[joint].path,
             None => &self.config().paths.keystones,
         };
-        self.config().levels.finding(path, Rule::BaselineFork.fault(None, message, help))
+        self.config().levels.finding(path, Rule::BaselineFork.at(None, message, help))
     }
 
     pub fn fork_findings(&self) -> Vec<Finding> {

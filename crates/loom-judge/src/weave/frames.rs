@@ -6,7 +6,7 @@ use loom_format::artifact::frame::{Frame, Intensity};
 use loom_format::artifact::{Reference, Role, is_same_sentence};
 use loom_format::keystone::Row;
 use loom_format::reach::reach;
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
 
 impl Weave<'_> {
@@ -57,7 +57,7 @@ impl Weave<'_> {
     }
 
     /// The fault of critical work that does not say what it must.
-    pub fn critical_fault(&self, frame: &Frame, topic: &str) -> Option<Fault> {
+    pub fn critical_violation(&self, frame: &Frame, topic: &str) -> Option<Violation> {
         let why = match frame.intensity {
             Some(Intensity::Critical) => "the work is `intensity: critical`".to_owned(),
             _ if self.config().is_high_stakes(topic) => {
@@ -67,34 +67,34 @@ impl Weave<'_> {
         };
         let lacks = Some(frame.lacks()).filter(|lacks| !lacks.is_empty())?.join(", no ");
         let help = "on the proposal or the joint, give `risk`, `rollback`, and `evidence` with an item such as \"OBS: what was seen\"";
-        Some(Rule::FrameCritical.fault(None, format!("{why}, and has no {lacks}"), help))
+        Some(Rule::FrameCritical.at(None, format!("{why}, and has no {lacks}"), help))
     }
 
-    pub(super) fn frame_faults(&self, joint: FileId, frame: &Frame) -> Vec<Fault> {
+    pub(super) fn frame_violations(&self, joint: FileId, frame: &Frame) -> Vec<Violation> {
         let file = &self.files[joint];
-        let mut faults = Vec::from_iter(self.critical_fault(frame, &file.topic()));
+        let mut violations = Vec::from_iter(self.critical_violation(frame, &file.topic()));
         if let Some(item) = frame.open("Blocking").first() {
             let message = format!("an open item is Blocking: {}", clip(item, 200));
             let help =
                 "resolve it, then propose the agreement again without it, or with it as Deferred";
-            faults.push(Rule::FrameBlocking.fault(None, message, help));
+            violations.push(Rule::FrameBlocking.at(None, message, help));
         }
         let principal = |code| self.config().roster.get(code)?.delegate_of;
         if let Some([first, ..]) =
             file.codes().iter().map(principal).collect::<Option<Vec<_>>>().as_deref()
         {
             let help = format!("add a party who is no delegate, such as {first}");
-            faults.push(Rule::FrameSelfAccept.fault(
+            violations.push(Rule::FrameSelfAccept.at(
                 None,
                 "every party is a delegate, and delegates cannot accept their own work",
                 help,
             ));
         }
-        faults
+        violations
     }
 
     /// A warning if a file states a lower intensity than was last stated before it, and no reason.
-    pub(super) fn deescalation(&self, id: FileId) -> Option<Fault> {
+    pub(super) fn deescalation(&self, id: FileId) -> Option<Violation> {
         let intensity = |id: FileId| self.files[id].header.frame.as_ref()?.intensity;
         let own = intensity(id)
             .filter(|&own| own < Intensity::Critical && self.files[id].header.words.is_none())?;
@@ -116,10 +116,6 @@ impl Weave<'_> {
             higher.as_str(),
             own.as_str()
         );
-        Some(Rule::FrameDeescalation.fault(
-            None,
-            message,
-            "add `reason:`, saying which risk is gone",
-        ))
+        Some(Rule::FrameDeescalation.at(None, message, "add `reason:`, saying which risk is gone"))
     }
 }

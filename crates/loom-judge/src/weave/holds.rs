@@ -22,7 +22,7 @@ impl Weave<'_> {
         let file = &self.files[id];
         file.role == role
             && !file.is_answer()
-            && !file.faults.iter().any(|fault| fault.rule == Rule::Authority)
+            && !file.violations.iter().any(|violation| violation.rule == Rule::Authority)
     }
 
     /// Whether this is an auditor's or a validator's VOID, which a seal must overrule.

@@ -141,7 +141,7 @@ impl Weave<'_> {
         let answers = |id: FileId| {
             self.files[id].author() == Some(Code::CAPTAIN)
                 && !self.has_error(id)
-                && self.answer_fault(id).is_none()
+                && self.answer_violation(id).is_none()
         };
         let file = &self.files[note];
         let is_filed = file.is_failsafe_note() && file.folder() == self.config().paths.decided();

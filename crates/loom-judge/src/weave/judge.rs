@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::{Action, FileId, Target, Weave};
 use crate::drift;
 use loom_format::keystone::{Line, Row, Ruling};
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum State {
@@ -32,7 +32,7 @@ pub enum Wait {
 
 pub(super) struct Outcome {
     pub(super) state: State,
-    pub(super) faults: Vec<Fault>,
+    pub(super) violations: Vec<Violation>,
     pub(super) stops: Vec<Target>,
     pub(super) brakes: Vec<FileId>,
     /// The row that it has or would have, as self-ratified.
@@ -47,10 +47,10 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub(super) fn bare(state: State) -> Self {
-        let (faults, stops) = (Vec::new(), Vec::new());
+        let (violations, stops) = (Vec::new(), Vec::new());
         Self {
             state,
-            faults,
+            violations,
             stops,
             brakes: Vec::new(),
             draft: None,
@@ -145,8 +145,12 @@ impl Weave<'_> {
         }
         for id in parked.into_values().flatten() {
             let message = "this joint builds on joints that supersede each other in a circle";
-            let fault = Rule::Joint.fault(None, message, "a joint can supersede only earlier ones");
-            self.commit(id, Outcome { faults: vec![fault], ..Outcome::bare(State::Invalid) });
+            let violation =
+                Rule::Joint.at(None, message, "a joint can supersede only earlier ones");
+            self.commit(
+                id,
+                Outcome { violations: vec![violation], ..Outcome::bare(State::Invalid) },
+            );
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Action, Effect, FileId, Weave, Write};
 use loom_format::artifact::stamp::short_slug;
 use loom_format::artifact::{Artifact, Code, LOOP_ENDING, Role, is_same_sentence};
 use loom_format::reach::reach;
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 
 /// How far back a message is compared, which keeps the check cheap in a thread of any depth.
 const WINDOW: usize = 32;
@@ -78,12 +78,12 @@ impl Weave<'_> {
             && attached(id).iter().all(|name| earlier.iter().any(|&it| attached(it).contains(name)))
     }
 
-    pub(super) fn loop_fault(&self, tip: FileId) -> Option<Fault> {
+    pub(super) fn loop_violation(&self, tip: FileId) -> Option<Violation> {
         let message = format!(
             "{} have each repeated themselves twice in a row",
             Code::join(&self.looping_parties(tip)?, " and ")
         );
-        Some(Rule::FrameLoop.fault(
+        Some(Rule::FrameLoop.at(
             None,
             message,
             "bring new evidence or a new sentence, or ask the Captain",

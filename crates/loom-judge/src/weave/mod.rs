@@ -52,7 +52,7 @@ pub use stub::Stub;
 pub use task_reports::TASK_RULE;
 
 use crate::config::Config;
-use crate::drift::Gauge;
+use crate::drift::GuardModels;
 use loom_format::artifact::Role;
 use loom_format::keystone::{Ledger, Line, RowId};
 
@@ -66,7 +66,7 @@ pub struct Scene<'a> {
     /// Whether a plain file lies at a path from the root. Never asked of the Captain's lane.
     pub exists: &'a dyn Fn(&str) -> bool,
     /// The drift guard's models, if the root names any.
-    pub gauge: Option<&'a dyn Gauge>,
+    pub gauge: Option<&'a dyn GuardModels>,
 }
 
 pub struct Weave<'a> {

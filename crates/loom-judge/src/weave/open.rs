@@ -65,7 +65,7 @@ impl Weave<'_> {
 
     fn tip(&self, id: FileId, rounds: &mut Rounds) -> Option<Tip> {
         let file = &self.files[id];
-        let mut reason = file.header.words.clone().filter(|_| file.role.is_brake());
+        let mut reason = file.header.words.clone().filter(|_| file.role.is_stop());
         let (state, awaiting) = match file.role {
             Role::Attachment | Role::Signal | Role::Notice | Role::Inert | Role::Adopted => {
                 return None;
@@ -109,7 +109,7 @@ impl Weave<'_> {
             self.files[id].codes().iter().any(|it| self.files[joint].codes().contains(it))
         };
         let is_reply =
-            |id: FileId| is_party(id) && !self.files[id].role.is_brake() && !self.is_silent(id);
+            |id: FileId| is_party(id) && !self.files[id].role.is_stop() && !self.is_silent(id);
         let children = self.children(joint);
         let voids = children.iter().filter(|&&id| self.files[id].is_answer());
         !voids.flat_map(|&void| self.children(void)).chain(children.clone()).any(is_reply)
@@ -156,7 +156,7 @@ impl Weave<'_> {
         if file.role == Role::Objection && self.is_moot(id) {
             return None;
         }
-        if file.role.is_brake() {
+        if file.role.is_stop() {
             return Some((TipState::Disputed, self.recipients(id)));
         }
         let proposal = self.proposal(id);

@@ -3,10 +3,10 @@
 use super::{FileId, Weave};
 use loom_format::artifact::{Mode, is_same_sentence};
 use loom_format::keystone::Row;
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 
 impl Weave<'_> {
-    pub(super) fn change_after_ratification(&self, joint: FileId) -> Option<Fault> {
+    pub(super) fn change_after_ratification(&self, joint: FileId) -> Option<Violation> {
         let file = &self.files[joint];
         let mut rows: Vec<&Row> =
             self.ledger.of_joint(&file.name).map(|at| &self.ledger[at]).collect();
@@ -30,7 +30,7 @@ impl Weave<'_> {
                     "this joint has changed since it became {}; the agreement has not",
                     row.id
                 );
-                Rule::BodyChanged.fault(
+                Rule::BodyChanged.at(
                     None,
                     message,
                     format!("{restore}, and say more in a new message"),
@@ -43,7 +43,7 @@ impl Weave<'_> {
                 let help = format!(
                     "{restore}; to change the agreement, stamp a new joint that supersedes it"
                 );
-                Rule::EditedAfterRatification.fault(file.agreement_line(), message, help)
+                Rule::EditedAfterRatification.at(file.agreement_line(), message, help)
             }
         })
     }

@@ -7,7 +7,7 @@ use super::{FileId, Weave};
 use loom_format::artifact::frame::{Frame, Intensity};
 use loom_format::artifact::{Mode, is_same_sentence};
 use loom_format::keystone::{Provenance, Row, RowId, Terms};
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 use loom_format::text::nfc;
 
 /// What a joint builds on.
@@ -38,16 +38,17 @@ impl Weave<'_> {
             }
         }
         let mut outcome = Outcome::bare(State::Invalid);
-        outcome.faults.extend(self.namesake(joint));
+        outcome.violations.extend(self.namesake(joint));
         let mut lineage = Lineage::default();
         if !self.is_on_cycle(joint) {
             lineage = self.lineage(joint, &walk, &mut outcome)?;
             outcome.stops.clone_from(&walk.stops);
         }
         outcome.changes_direction = file.header.mode == Some(Mode::DirectionChange);
-        let is_refused =
-            |fault: &Fault| fault.rule == Rule::Frontmatter && fault.line == file.agreement_line();
-        let is_readable = !file.is_broken && !file.faults.iter().any(is_refused);
+        let is_refused = |violation: &Violation| {
+            violation.rule == Rule::Frontmatter && violation.line == file.agreement_line()
+        };
+        let is_readable = !file.is_broken && !file.violations.iter().any(is_refused);
         let Some(sentence) = file.agreement().filter(|_| is_readable) else {
             return Ok(outcome);
         };
@@ -56,33 +57,35 @@ impl Weave<'_> {
 
         let brakes = self.brakes_on(joint, sentence, &walk);
         let consent = self.consent(joint, sentence, &walk, &brakes);
-        outcome.faults.extend(consent.faults);
+        outcome.violations.extend(consent.violations);
         outcome.brakes.clone_from(&brakes);
         let frame = self.frame(joint, &consent.last_words);
-        outcome.faults.extend(self.frame_faults(joint, &frame));
-        outcome.faults.extend(self.spent(
+        outcome.violations.extend(self.frame_violations(joint, &frame));
+        outcome.violations.extend(self.spent(
             joint,
             &consent.last_words,
             &keystones(&lineage.superseded),
         ));
         if self.has_error(joint)
-            || outcome.faults.iter().any(|it| self.config().levels.is_error(it))
+            || outcome.violations.iter().any(|it| self.config().levels.is_error(it))
         {
             return Ok(outcome);
         }
 
         let draft =
             self.draft_row(joint, outcome.changes_direction, &lineage, &consent.last_words, frame);
-        if let Some(fault) = self.tool_beyond_hold(&draft, &brakes) {
-            outcome.faults.push(fault);
+        if let Some(violation) = self.tool_beyond_hold(&draft, &brakes) {
+            outcome.violations.push(violation);
             return Ok(outcome);
         }
         let verdict = self.verdict(&draft);
         let seals = self.overruling(&verdict.seals, &brakes);
         outcome.state = if !verdict.voids.is_empty() && outcome.missing.is_none() {
             State::Voided
-        } else if let Some((wait, fault)) = self.wait(joint, outcome.missing.as_deref(), &lineage) {
-            outcome.faults.push(fault);
+        } else if let Some((wait, violation)) =
+            self.wait(joint, outcome.missing.as_deref(), &lineage)
+        {
+            outcome.violations.push(violation);
             State::Waiting(wait)
         } else {
             match self.reasons(joint, &draft, herald, &brakes, &lineage) {
@@ -96,13 +99,13 @@ impl Weave<'_> {
     }
 
     /// A fault if a different joint of this name lies elsewhere. A row knows a joint by its name.
-    pub(super) fn namesake(&self, joint: FileId) -> Option<Fault> {
+    pub(super) fn namesake(&self, joint: FileId) -> Option<Violation> {
         let file = &self.files[joint];
         let others = self.files.named(&file.name).map(|id| &self.files[id]);
         let different = others.filter(|other| !other.is_unread && other.sha256 != file.sha256);
         let path = different.map(|other| &other.path).min().filter(|_| !file.is_unread)?;
         let message = format!("a different joint has the same name: {path}");
-        Some(Rule::Joint.fault(None, message, "raise the REV in one of the two names"))
+        Some(Rule::Joint.at(None, message, "raise the REV in one of the two names"))
     }
 
     fn lineage(&self, joint: FileId, walk: &Walk, outcome: &mut Outcome) -> Result<Lineage, Need> {
@@ -118,8 +121,8 @@ impl Weave<'_> {
         for reference in declared {
             match self.declared(joint, reference)? {
                 Ok(found) => superseded.extend(found),
-                Err(fault) => {
-                    outcome.faults.push(fault);
+                Err(violation) => {
+                    outcome.violations.push(violation);
                     if reference.is_stamped()
                         && self.resolve(self.files[joint].folder(), reference).is_err()
                     {
@@ -203,12 +206,9 @@ impl Weave<'_> {
         joint: FileId,
         missing: Option<&str>,
         lineage: &Lineage,
-    ) -> Option<(Wait, Fault)> {
+    ) -> Option<(Wait, Violation)> {
         let waiting = |wait: Wait, what: String, help: &str| {
-            Some((
-                wait,
-                Rule::JointWaiting.fault(None, format!("this joint waits for {what}"), help),
-            ))
+            Some((wait, Rule::JointWaiting.at(None, format!("this joint waits for {what}"), help)))
         };
         if let Some(brake) = self.brakes(self.files[joint].folder()).broken {
             let brake = &self.files[brake];

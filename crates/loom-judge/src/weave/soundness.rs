@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::links::{Break, Few};
 use super::{FileId, Target, Weave};
 use loom_format::artifact::{Artifact, Code, Reference, Role, path};
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 use loom_format::text::{clip, nearest};
 
 /// A suggestion costs a look at every name, so a judgement makes only so many.
@@ -19,58 +19,63 @@ pub(super) enum LinkFault<'a> {
 }
 
 impl<'a> Weave<'a> {
-    pub(super) fn link_faults(&self, id: FileId) -> Vec<LinkFault<'a>> {
+    pub(super) fn link_violations(&self, id: FileId) -> Vec<LinkFault<'a>> {
         let file: &'a Artifact = &self.files[id];
-        let mut faults = Vec::new();
+        let mut violations = Vec::new();
         // Nobody could withdraw the guard's hold, so it is no fault once its joint is gone.
         if matches!(file.role, Role::Notice | Role::Adopted)
             || file.is_guards_hold()
             || self.is_recorded(id)
         {
-            return faults;
+            return violations;
         }
         for reference in &file.header.cites {
             if let Err(cause) = self.resolve(file.folder(), reference)
                 && !(file.is_answer() && self.is_on_record(file, reference))
             {
-                faults.push(LinkFault::Broken(reference, cause));
+                violations.push(LinkFault::Broken(reference, cause));
             }
         }
         for reference in &file.header.withdraws {
             match self.resolve(file.folder(), reference) {
                 Ok(target) => {
                     let refusal = self.refusal_to_withdraw(id, target);
-                    faults.extend(refusal.map(|cause| LinkFault::CannotWithdraw(reference, cause)));
+                    violations
+                        .extend(refusal.map(|cause| LinkFault::CannotWithdraw(reference, cause)));
                 }
                 Err(_) if file.header.cites.iter().any(|cited| cited.text == reference.text) => {}
-                Err(cause) => faults.push(LinkFault::Broken(reference, cause)),
+                Err(cause) => violations.push(LinkFault::Broken(reference, cause)),
             }
         }
         if self.is_on_cycle(id) {
-            faults.push(LinkFault::Cycle);
+            violations.push(LinkFault::Cycle);
         }
-        if !faults.is_empty() && self.is_settled(id) {
-            faults.retain(|fault| matches!(fault, LinkFault::CannotWithdraw(..)));
+        if !violations.is_empty() && self.is_settled(id) {
+            violations.retain(|violation| matches!(violation, LinkFault::CannotWithdraw(..)));
         }
-        faults
+        violations
     }
 
     /// The faults of a file's own form that still count.
-    pub(super) fn form_faults(&self, id: FileId) -> impl Iterator<Item = &Fault> {
-        let faults = self.files[id].faults.iter();
-        faults.filter(move |fault| fault.rule != Rule::BackReferenceMissing || !self.is_settled(id))
+    pub(super) fn form_violations(&self, id: FileId) -> impl Iterator<Item = &Violation> {
+        let violations = self.files[id].violations.iter();
+        violations.filter(move |violation| {
+            violation.rule != Rule::BackReferenceMissing || !self.is_settled(id)
+        })
     }
 
     /// Whether a file is unread, or has an error of form or reference that `counts`.
     pub(super) fn has_error_where(&self, id: FileId, counts: impl Fn(Rule) -> bool) -> bool {
         let levels = &self.config().levels;
-        let rule_of = |fault: &LinkFault<'_>| match fault {
+        let rule_of = |violation: &LinkFault<'_>| match violation {
             LinkFault::CannotWithdraw(..) => Rule::Authority,
             _ => Rule::BackReferenceUnresolved,
         };
         self.files[id].is_unread
-            || self.form_faults(id).any(|fault| counts(fault.rule) && levels.is_error(fault))
-            || self.link_faults(id).iter().any(|fault| counts(rule_of(fault)))
+            || self
+                .form_violations(id)
+                .any(|violation| counts(violation.rule) && levels.is_error(violation))
+            || self.link_violations(id).iter().any(|violation| counts(rule_of(violation)))
     }
 
     pub fn has_error(&self, id: FileId) -> bool {
@@ -94,7 +99,7 @@ impl<'a> Weave<'a> {
             Some("it is someone else's; answer it with an OBJECT")
         } else if self.is_recorded(id) {
             Some(RATIFIED)
-        } else if file.is_answer() && file.role == Role::Void && file.faults.is_empty() {
+        } else if file.is_answer() && file.role == Role::Void && file.violations.is_empty() {
             Some("a void is a record; a seal that cites it can replace it")
         } else {
             None
@@ -197,16 +202,16 @@ impl<'a> Weave<'a> {
         }
     }
 
-    pub(super) fn describe(&self, id: FileId, fault: LinkFault<'_>) -> Fault {
-        match fault {
-            LinkFault::Cycle => Rule::BackReferenceCycle.fault(
+    pub(super) fn describe(&self, id: FileId, violation: LinkFault<'_>) -> Violation {
+        match violation {
+            LinkFault::Cycle => Rule::BackReferenceCycle.at(
                 self.files[id].header.cites_line,
                 "this file's back-references lead back to itself",
                 "cite only what it answers; the first file of a thread has `back_reference: null`",
             ),
             LinkFault::CannotWithdraw(reference, cause) => {
                 let message = format!("`{}` cannot be withdrawn here", clip(&reference.text, 200));
-                Rule::Authority.fault(reference.line, message, cause)
+                Rule::Authority.at(reference.line, message, cause)
             }
             LinkFault::Broken(reference, cause) => {
                 let (rule, what, help) = match cause {
@@ -230,7 +235,7 @@ impl<'a> Weave<'a> {
                         },
                     ),
                 };
-                rule.fault(reference.line, format!("`{}` {what}", clip(&reference.text, 200)), help)
+                rule.at(reference.line, format!("`{}` {what}", clip(&reference.text, 200)), help)
             }
         }
     }

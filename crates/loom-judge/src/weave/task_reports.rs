@@ -6,7 +6,7 @@ use super::task::Stage;
 use super::{FileId, Weave};
 use loom_format::artifact::{Code, Role};
 use loom_format::keystone::Row;
-use loom_format::keystone::receipt::{Deed, Exhibit, Kind};
+use loom_format::keystone::receipt::{Kind, ReceiptDraft, ReceiptFile};
 use loom_format::text::sha256;
 
 /// Among the rules of a receipt, it says that the receipt is a task's.
@@ -105,15 +105,15 @@ impl Weave<'_> {
             .then(|| format!("the task {name} has been edited since"))
     }
 
-    pub(super) fn task_exhibits(&self, task: FileId, row: &Row) -> Vec<Exhibit> {
+    pub(super) fn task_exhibits(&self, task: FileId, row: &Row) -> Vec<ReceiptFile> {
         let verdict = self.verdict(row);
         let verdicts = [self.task_holds(task), verdict.seals, verdict.voids].concat();
-        let own = Exhibit { role: "task".into(), ..self.exhibit(task) };
+        let own = ReceiptFile { role: "task".into(), ..self.exhibit(task) };
         [own].into_iter().chain(verdicts.into_iter().map(|id| self.exhibit(id))).collect()
     }
 
     /// For each task, the deeds that have no receipt: that it was held, sealed or voided.
-    pub fn task_deeds(&self, has_receipt: &dyn Fn(&str) -> bool) -> Vec<Deed> {
+    pub fn task_deeds(&self, has_receipt: &dyn Fn(&str) -> bool) -> Vec<ReceiptDraft> {
         let mut deeds = Vec::new();
         for (task, row) in self.drafted_tasks() {
             let mut record = |kind: Kind, status, approval, answer: Option<FileId>| {
@@ -122,7 +122,7 @@ impl Weave<'_> {
                 if has_receipt(&key) {
                     return;
                 }
-                deeds.push(Deed {
+                deeds.push(ReceiptDraft {
                     approval,
                     keystone: Some(row.id.clone()),
                     agreement: Some(row.terms.agreement.clone()),
@@ -130,7 +130,7 @@ impl Weave<'_> {
                         .map_or_else(|| self.why_task_is_held(task), |it| self.words_of(&[it])),
                     rules: vec![TASK_RULE.to_owned()],
                     exhibits: self.task_exhibits(task, row),
-                    ..Deed::new(kind, key, status)
+                    ..ReceiptDraft::new(kind, key, status)
                 });
             };
             match self.stage(task) {

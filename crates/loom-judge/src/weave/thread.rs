@@ -155,7 +155,7 @@ impl Weave<'_> {
             Some(State::Voided) => Some("voided"),
             Some(State::Waiting(_)) => Some("waiting"),
             Some(State::Invalid) => Some("invalid"),
-            _ => (self.has_error(id) || self.answer_fault(id).is_some()).then_some("invalid"),
+            _ => (self.has_error(id) || self.answer_violation(id).is_some()).then_some("invalid"),
         }
     }
 }

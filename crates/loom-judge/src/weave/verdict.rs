@@ -4,7 +4,7 @@ use super::answers::Verdict;
 use super::{FileId, State, Weave};
 use loom_format::artifact::Role;
 use loom_format::keystone::{Answer, Row, Ruling};
-use loom_format::rule::{Fault, Rule};
+use loom_format::rule::{Rule, Violation};
 
 impl Weave<'_> {
     /// The answers that bind a row or a draft.
@@ -74,7 +74,7 @@ impl Weave<'_> {
     }
 
     /// The fault of an answer whose signature does not count, unless one that does says the same.
-    pub(super) fn signature_fault(&self, answer: FileId) -> Option<Fault> {
+    pub(super) fn signature_violation(&self, answer: FileId) -> Option<Violation> {
         if !self.config().trust.needs_signatures() {
             return None;
         }
@@ -95,6 +95,6 @@ impl Weave<'_> {
         let help = format!(
             "the Captain answers with `loom {verb} ID --key PATH`, or signs an earlier row with `loom seal --resign`; otherwise delete this file"
         );
-        Some(Rule::SealSignature.fault(None, format!("this {verb} does not count: {cause}"), help))
+        Some(Rule::SealSignature.at(None, format!("this {verb} does not count: {cause}"), help))
     }
 }

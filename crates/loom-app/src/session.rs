@@ -5,25 +5,25 @@ use super::{Loom, Scope, now};
 use crate::store::Root;
 use crate::store::lock::Lock;
 use loom_format::artifact::Content;
-use loom_format::artifact::letter::{Letter, revs};
+use loom_format::artifact::outgoing::{OutgoingFile, revs};
 use loom_format::artifact::time::Time;
 use loom_format::error::{Error, Result};
 use loom_format::rule::Finding;
 use loom_judge::weave::Weave;
 
-pub struct Desk {
+pub struct WriteSession {
     pub loom: Loom,
     lock: Lock,
     pub time: Time,
 }
 
-impl Desk {
+impl WriteSession {
     /// Whatever is due is done first, so that what is written meets the root as it stands.
     pub fn open(root: Root) -> Result<Self> {
         let lock = lock_for_writing(&root)?;
-        let mut desk =
+        let mut session =
             Self { time: root.config.zone.at(now()), loom: Loom::read_lazily(root), lock };
-        desk.weave().map(|()| desk)
+        session.weave().map(|()| session)
     }
 
     fn weave(&mut self) -> Result<()> {
@@ -35,9 +35,9 @@ impl Desk {
     }
 
     /// Writes a letter and weaves it in. One that would have an error is refused instead.
-    pub fn post(&mut self, folder: &str, letter: &Letter) -> Result<String> {
-        self.try_letter(folder, letter)?;
-        let path = self.file(folder, letter, "md", letter.text().as_bytes())?;
+    pub fn post(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<String> {
+        self.try_outgoing(folder, outgoing)?;
+        let path = self.file(folder, outgoing, "md", outgoing.text().as_bytes())?;
         self.weave_in(std::slice::from_ref(&path)).map(|()| path)
     }
 
@@ -45,12 +45,12 @@ impl Desk {
     pub fn file(
         &mut self,
         folder: &str,
-        letter: &Letter,
+        outgoing: &OutgoingFile,
         extension: &str,
         bytes: &[u8],
     ) -> Result<String> {
         loop {
-            let path = format!("{folder}/{}.{extension}", self.free_stem(letter)?);
+            let path = format!("{folder}/{}.{extension}", self.free_stem(outgoing)?);
             let is_new = self.loom.root.create(&path, bytes)?;
             self.loom.tree.refresh(&self.loom.root, &[&path]);
             match (is_new, self.loom.tree.files.at(&path)) {
@@ -90,7 +90,7 @@ impl Desk {
 
     /// A stem that no file anywhere in the root has, or has had in a row, so that its name alone
     /// will always be enough to cite it.
-    pub fn free_stem(&self, letter: &Letter) -> Result<String> {
+    pub fn free_stem(&self, outgoing: &OutgoingFile) -> Result<String> {
         let (files, ledger) = (&self.loom.tree.files, &self.loom.ledger.ledger);
         let is_free = |stem: &String| {
             let name = format!("{stem}.md");
@@ -98,18 +98,18 @@ impl Desk {
                 ledger.of_joint(&name).chain(ledger.consented_by(&name)).next().is_some();
             !is_in_ledger && !files.like(stem).iter().any(|&id| files.name(id).starts_with(stem))
         };
-        let stem = revs().map(|rev| letter.stem(&rev)).find(is_free);
+        let stem = revs().map(|rev| outgoing.stem(&rev)).find(is_free);
         stem.ok_or_else(|| {
             Error::failed(
-                format!("every REV of {} is taken", letter.stem("A000")),
+                format!("every REV of {} is taken", outgoing.stem("A000")),
                 "try again in a minute",
             )
         })
     }
 
     /// Judges the root as it would be with this letter in it, and refuses one that has an error.
-    pub fn try_letter(&mut self, folder: &str, letter: &Letter) -> Result<()> {
-        let (path, text) = (format!("{folder}/{}.md", self.free_stem(letter)?), letter.text());
+    pub fn try_outgoing(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<()> {
+        let (path, text) = (format!("{folder}/{}.md", self.free_stem(outgoing)?), outgoing.text());
         let (path, bytes) = (path.as_str(), text.as_bytes());
         let config = &self.loom.root.config;
         let file = config.name(path.to_owned());

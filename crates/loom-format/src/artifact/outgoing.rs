@@ -7,7 +7,7 @@ use crate::text::{nfc, quoted};
 
 /// A file in the making.
 #[derive(Clone, Debug)]
-pub struct Letter {
+pub struct OutgoingFile {
     /// The codes and TYPE, such as `AZL-MSG`.
     head: String,
     slug: String,
@@ -28,7 +28,7 @@ pub fn slug_of(text: &str) -> String {
     if slug.is_empty() { "untitled".to_owned() } else { slug.to_owned() }
 }
 
-impl Letter {
+impl OutgoingFile {
     /// With nothing to cite, it opens a thread.
     pub fn new(authors: &[Code], kind: &str, slug: &str, time: Time, cites: &[String]) -> Self {
         let head = format!("{}-{kind}", Code::join(authors, "-"));
@@ -112,13 +112,13 @@ mod tests {
         #[test]
         fn any_text_comes_back_from_the_agreement_and_the_body(agreement in any_text(), body in any_text(), topic in any_text()) {
             let author = [Code::parse("AZL").unwrap()];
-            let letter = Letter::new(&author, "MSG", &slug_of(&topic), Time::default(), &[]);
+            let letter = OutgoingFile::new(&author, "MSG", &slug_of(&topic), Time::default(), &[]);
             let letter = letter.key("agreement", Some(&agreement)).body(&body);
             let text = letter.text();
 
             let content = Content::Bytes { head: text.as_bytes(), size: text.len() as u64 };
             let file = Artifact::named(format!("{}.md", letter.stem("A000")), false).read(content, Default::default());
-            prop_assert_eq!(&file.faults, &[]);
+            prop_assert_eq!(&file.violations, &[]);
             prop_assert_eq!(file.agreement().unwrap_or_default(), tidy(&agreement));
             let fenced = fence::split(&text).unwrap().unwrap();
             prop_assert_eq!(&document::yaml(fenced.yaml).unwrap()["agreement"], &agreement);
