@@ -6,11 +6,12 @@ use super::Status;
 use super::args::agent::{self as args, Agent};
 use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
 use loom_app::agent::framing::{self, Framing};
-use loom_app::agent::{self, Message, Posted, brief, wait};
+use loom_app::agent::{self, Message, Posted, Progress, brief, wait};
 use loom_app::store::Root;
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
-use loom_format::text::decode_lossy;
+use loom_format::text::{self, decode_lossy};
+use loom_views::open::TipState;
 
 const MOST_BODY_BYTES: u64 = 16 << 20;
 
@@ -88,16 +89,24 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
     if let Some(joint) = joint {
         out.line(format_args!("{} {}", Styled(GOOD, "joint"), Styled(PLAIN, joint)))?;
     }
-    if posted.state != "closed" {
+    if posted.state != Progress::Closed {
         let whom = || format!("from {}", Code::join(&posted.awaiting, ", "));
-        let what =
-            posted.id.clone().or((!posted.awaiting.is_empty()).then(whom)).unwrap_or_default();
-        let style = if posted.state == "ratified" { GOOD } else { DUE };
-        out.line(format_args!("{} {}", Styled(style, posted.state), Styled(BOLD, &what)))?;
+        let what = posted
+            .id
+            .as_deref()
+            .map(String::from)
+            .or((!posted.awaiting.is_empty()).then(whom))
+            .unwrap_or_default();
+        let style = if posted.state == Progress::Ratified { GOOD } else { DUE };
+        out.line(format_args!(
+            "{} {}",
+            Styled(style, &text::label(posted.state)),
+            Styled(BOLD, &what)
+        ))?;
     }
     out.field("  ", "agreement: ", posted.agreement.as_deref().unwrap_or_default())?;
     for old in &posted.supersedes {
-        let label = if posted.state == "ratified" {
+        let label = if posted.state == Progress::Ratified {
             "supersedes: "
         } else {
             "would supersede what is in force: "
@@ -109,19 +118,19 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
     let name = path::name(posted.joint.as_ref().unwrap_or(&posted.path));
     let next = format!("`loom wait {name}` waits for the answer");
     match (posted.verdict, posted.state) {
-        (Some("VOID"), _) => {
+        (Some(loom_format::receipt::Verdict::Void), _) => {
             out.verdict(Verdict::Void, "stopped; only the Captain can overrule it.")
         }
         (Some(_), _) => out.verdict(Verdict::Sabar, "held (888_HOLD) for the Captain."),
-        (_, "ratified") => out.verdict(Verdict::Done, "agreed, and in the ledger."),
-        (_, "awaiting-captain") => {
+        (_, Progress::Ratified) => out.verdict(Verdict::Done, "agreed, and in the ledger."),
+        (_, Progress::Open(TipState::AwaitingCaptain)) => {
             out.verdict(Verdict::Sabar, &format!("it is with the Captain; {next}."))
         }
-        (_, "waiting") => out.verdict(
+        (_, Progress::Waiting) => out.verdict(
             Verdict::Sabar,
             &format!("the joint is stamped, and cannot take effect yet; {next}."),
         ),
-        (_, "closed") => out.verdict(Verdict::Done, "sent."),
+        (_, Progress::Closed) => out.verdict(Verdict::Done, "sent."),
         _ => out.verdict(Verdict::Done, &format!("sent; {next}.")),
     }
 }
@@ -142,13 +151,16 @@ pub(super) fn wait(root: Root, args: &args::Wait, out: &mut Output) -> Result<()
         } else {
             format!(" from {}", Code::join(&news.from, ", "))
         };
-        let what = [Some(&news.path), news.id.as_ref()]
+        let what = [Some(&*news.path), news.id.as_deref()]
             .into_iter()
             .flatten()
-            .cloned()
             .collect::<Vec<_>>()
             .join("  ");
-        out.line(format_args!("{}{from}  {}", Styled(DUE, news.kind), Styled(BOLD, &what)))?;
+        out.line(format_args!(
+            "{}{from}  {}",
+            Styled(DUE, &text::label(news.kind)),
+            Styled(BOLD, &what)
+        ))?;
         out.field("  ", "", news.text.as_deref().unwrap_or_default())?;
     }
     Ok(())

@@ -8,8 +8,10 @@ use super::output::{BAD, BOLD, DUE, GOOD, Output, Styled, Verdict};
 use loom_app::drift::{self, Pair, Wishes};
 use loom_app::store::Root;
 use loom_format::error::Result;
+use loom_format::measure::{Band, Branch, Route};
 use loom_format::text::count;
-use loom_judge::drift::{Band, Branch, Route, WITHOUT_MODELS, label};
+use loom_format::text::label;
+use loom_judge::drift::WITHOUT_MODELS;
 
 pub(super) fn drift(
     given: Option<&Path>,

@@ -25,7 +25,7 @@ fn cells(ledger: &Ledger, place: RowId) -> [String; 13] {
     let (row, terms) = (&ledger[place], &ledger[place].terms);
     let text = |text: &Option<String>| text.clone().unwrap_or_default();
     [
-        row.id.clone(),
+        row.id.to_string(),
         row.stamped_at.clone(),
         terms.parties.join(" "),
         terms.topic.clone(),
@@ -35,9 +35,9 @@ fn cells(ledger: &Ledger, place: RowId) -> [String; 13] {
         ledger.is_in_force(place).to_string(),
         terms.superseded.join(" "),
         text(&row.conditions),
-        text(&row.revokes),
+        row.revokes.as_deref().unwrap_or_default().to_owned(),
         text(&row.reason),
-        row.source_ref.clone(),
+        row.source_ref.to_string(),
     ]
 }
 

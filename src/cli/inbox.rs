@@ -6,14 +6,16 @@ use loom_app::query::lately_self_ratified;
 use loom_app::store::Root;
 use loom_format::artifact::{Code, path};
 use loom_format::error::Result;
-use loom_format::text::clip;
-use loom_judge::weave::inbox::{Item, Kind};
+use loom_format::receipt::Verdict;
+use loom_format::text::{clip, label};
+use loom_views::inbox;
+use loom_views::inbox::{Item, Kind};
 
 const MOST_LATELY: usize = 5;
 
 pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
     let mut loom = Loom::read(root);
-    let items = loom.judge(|weave| weave.inbox())?;
+    let items = inbox::items(&loom.judge()?);
     if out.is_json {
         return items.iter().try_for_each(|item| out.json(item));
     }
@@ -21,7 +23,6 @@ pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
     if items.is_empty() {
         out.remark("Nothing awaits the Captain. Changes of direction arrive here; `loom query` shows what was agreed.")?;
     }
-    loom.ledger.refresh(&loom.root)?;
     let (ledger, config) = (&loom.ledger.ledger, &loom.root.config);
     let lately = lately_self_ratified(ledger, config.zone, MOST_LATELY);
     if !lately.is_empty() {
@@ -53,7 +54,7 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     };
     let waiting =
         format!("{} waiting, stamped {}", Code::join(&item.waiting, ", "), age(item.since));
-    let verdict = item.verdict.map(|it| format!("{it}  ")).unwrap_or_default();
+    let verdict = item.verdict.map(|it| label(it) + "  ").unwrap_or_default();
     out.line(format_args!(
         "{}  {}{}",
         Styled(style, title),
@@ -81,7 +82,7 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     item.attachments.iter().try_for_each(|path| out.field("  ", "attached:  ", path))?;
     item.notes.iter().try_for_each(|it| out.field("  ", "see note:  ", path::name(it)))?;
     out.field("  ", "file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
-    let overrule = if item.verdict == Some("VOID") { " --overrule" } else { "" };
+    let overrule = if item.verdict == Some(Verdict::Void) { " --overrule" } else { "" };
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {
         out.field(
             "  ",

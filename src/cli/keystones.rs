@@ -133,7 +133,7 @@ fn show(
     ))?;
     let indent = format!("{indent}  ");
     out.field(&indent, "", &row.terms.agreement)?;
-    out.field(&indent, "tools: ", &row.tools.join(", "))?;
+    out.field(&indent, "tools: ", &row.carried.tools.join(", "))?;
     out.field(&indent, "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
     out.field(&indent, "reason: ", row.reason.as_deref().unwrap_or_default())?;
     let by = row.ratified_by();

@@ -6,12 +6,11 @@ use super::args::record::{Events, Verify};
 use super::findings;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use loom_app::store::Root;
-use loom_app::{receipts, replay, verify};
+use loom_app::{Loom, feed, replay, verify};
 use loom_format::artifact::{Code, path};
 use loom_format::error::Result;
-use loom_format::keystone::receipt::ReceiptFile;
-use loom_format::text::count;
-use loom_judge::weave::TASK_RULE;
+use loom_format::receipt::{Part, ReceiptFile, TASK_RULE, Verdict};
+use loom_format::text::{count, label};
 
 pub(super) fn verify(root: Root, args: &Verify, out: &mut Output) -> Result<()> {
     let verified = verify::verify(root, &args.head)?;
@@ -37,7 +36,7 @@ pub(super) fn verify(root: Root, args: &Verify, out: &mut Output) -> Result<()> 
 
 pub(super) fn events(root: &Root, args: &Events, out: &mut Output) -> Result<()> {
     let mut is_empty = true;
-    receipts::events(root, args.since.as_deref(), &args.kinds, args.follow, |batch| {
+    feed::events(root, args.since.as_deref(), &args.kinds, args.follow, |batch| {
         is_empty &= batch.is_empty();
         batch.iter().try_for_each(|event| out.json(event)).and_then(|()| out.flush())
     })?;
@@ -45,19 +44,19 @@ pub(super) fn events(root: &Root, args: &Events, out: &mut Output) -> Result<()>
 }
 
 pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
-    let replay = replay::replay(root, item)?;
+    let replay = replay::replay(&root, &Loom::read(root.clone()).judge()?, item)?;
     if out.is_json {
         return out.json(&replay.artifact());
     }
     let style = match replay.verdict {
-        "VOID" => BAD,
-        "888_HOLD" => DUE,
+        Verdict::Void => BAD,
+        Verdict::Hold => DUE,
         _ => GOOD,
     };
     out.line(format_args!(
         "{}  {}  {}",
         Styled(BOLD, &replay.id),
-        Styled(style, replay.verdict),
+        Styled(style, &label(replay.verdict)),
         Styled(PLAIN, &replay.standing)
     ))?;
     let is_task = replay.rules().contains(&TASK_RULE);
@@ -70,15 +69,14 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
             &format!("{parties}, on {}, as {}", row.terms.topic, row.terms.mode.as_str()),
         )?;
         out.field("  ", "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
-        out.field("  ", "deferred:   ", &row.deferred.join("\n"))?;
+        out.field("  ", "deferred:   ", &row.carried.deferred.join("\n"))?;
     }
     for (id, sentence) in &replay.replaces {
         out.field("  ", "replaces:   ", &format!("{sentence} ({id})"))?;
     }
     out.field("  ", "checks:     ", &replay.rules().join(", "))?;
     if let Some(drift) = replay.drift() {
-        let [branch, state, reason] = ["triad_branch_id", "mrp_state", "reason"]
-            .map(|key| drift[key].as_str().unwrap_or_default());
+        let (branch, state, reason) = (label(drift.branch()), label(drift.route()), drift.reason());
         out.field("  ", "drift:      ", &format!("{branch}, {state}: {reason}"))?;
     }
     out.field("  ", "signature:  ", replay.signature.unwrap_or_default())?;
@@ -91,38 +89,34 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
         Styled(BOLD, if replay.receipts.is_empty() { "No receipts yet." } else { "Receipts" })
     ))?;
     for receipt in &replay.receipts {
-        let adopted = if receipt.value["loom"]["adopted"] == true {
-            " (adopted: written after its row)"
-        } else {
-            ""
-        };
+        let adopted = if receipt.loom.adopted { " (adopted: written after its row)" } else { "" };
         let line = format!(
             "{}  {:<6} {}{adopted}",
-            receipt.timestamp(),
-            receipt.kind(),
-            receipt.hash.get(..12).unwrap_or_default()
+            receipt.timestamp,
+            label(receipt.request.intent),
+            receipt.hash().get(..12).unwrap_or_default()
         );
         out.field("  ", "", &line)?;
-        out.field("    ", "", receipt.fact("reason").unwrap_or_default())?;
+        out.field("    ", "", receipt.loom.reason.as_deref().unwrap_or_default())?;
     }
     Ok(())
 }
 
 fn show_step(step: &ReceiptFile, is_pruned: bool, out: &mut Output) -> Result<()> {
-    let did = match &*step.role {
-        "proposal" => "proposed it",
-        "consent" => "consented",
-        "objection" => "objected",
-        "joint" => "stamped the joint",
-        "hold" => "stopped it: 888_HOLD",
-        "veto" => "stopped it: VOID",
-        "endorsement" => "endorsed it: SEAL",
-        "seal" => "sealed it",
-        "overrule" => "overruled the VOID and sealed it",
-        "void" => "voided it",
-        other => other,
+    let did = match step.role {
+        Part::Proposal => "proposed it",
+        Part::Consent => "consented",
+        Part::Objection => "objected",
+        Part::Joint => "stamped the joint",
+        Part::Hold => "stopped it: 888_HOLD",
+        Part::Veto => "stopped it: VOID",
+        Part::Endorsement => "endorsed it: SEAL",
+        Part::Seal => "sealed it",
+        Part::Overrule => "overruled the VOID and sealed it",
+        Part::Void => "voided it",
+        other => &label(other),
     };
-    let deed = format!(
+    let who = format!(
         "{} {did}{}",
         step.from.join(", "),
         if step.withdrawn { " (since withdrawn)" } else { "" }
@@ -133,7 +127,7 @@ fn show_step(step: &ReceiptFile, is_pruned: bool, out: &mut Output) -> Result<()
         path::name(&step.path),
         if is_pruned { " (pruned)" } else { "" }
     );
-    out.line(format_args!("{}  {}", Styled(BOLD, &deed), Styled(DIM, source.trim_start())))?;
+    out.line(format_args!("{}  {}", Styled(BOLD, &who), Styled(DIM, source.trim_start())))?;
     out.field("  ", "says: ", step.words.as_deref().unwrap_or_default())?;
     step.frame.as_ref().map_or(Ok(()), |frame| show_frame(frame, out))
 }

@@ -13,8 +13,9 @@ use loom_app::store::Root;
 use loom_format::artifact::Code;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Answer;
+use loom_format::text;
 use loom_format::text::{count, decode_lossy};
-use loom_judge::weave::Action;
+use loom_judge::plan::Action;
 
 pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
     if args.resign {
@@ -105,7 +106,7 @@ fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<(
         if *action == Action::Sealed { (GOOD, "conditions: ") } else { (BAD, "reason: ") };
     out.line(format_args!(
         "{} {}  {}",
-        Styled(style, action.as_str()),
+        Styled(style, &text::label(action)),
         Styled(BOLD, id),
         Styled(PLAIN, agreement)
     ))?;

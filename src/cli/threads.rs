@@ -8,9 +8,11 @@ use loom_app::store::Root;
 use loom_app::{Loom, Scope, lookup, signals};
 use loom_format::artifact::{Code, Role, path};
 use loom_format::error::Result;
-use loom_format::text::clip;
-use loom_judge::weave::open::TipState;
-use loom_judge::weave::thread::Node;
+use loom_format::text::{clip, label};
+use loom_views::open;
+use loom_views::open::TipState;
+use loom_views::thread;
+use loom_views::thread::Node;
 
 /// Forks deeper than this are drawn without more indentation.
 const MOST_INDENTS: usize = 20;
@@ -18,9 +20,10 @@ const MOST_INDENTS: usize = 20;
 pub(super) fn open(root: Root, args: &args::Open, out: &mut Output) -> Result<()> {
     let scope = Scope::of(&root, args.folder.as_slice())?;
     let coord = root.config.paths.coord.clone();
-    let mut tips = Loom::read(root).judge(|weave| {
-        weave.open(weave.files.all().filter(|&id| scope.contains(&weave.files[id].path)))
-    })?;
+    let mut loom = Loom::read(root);
+    let judgement = loom.judge()?;
+    let in_scope = judgement.files.all().filter(|&id| scope.contains(&judgement[id].path));
+    let mut tips = open::tips(&judgement, in_scope);
     tips.retain(|tip| args.agent.is_none_or(|agent| tip.awaiting.contains(&agent)));
     for tip in &tips {
         if out.is_json {
@@ -38,7 +41,7 @@ pub(super) fn open(root: Root, args: &args::Open, out: &mut Output) -> Result<()
             Code::join(&tip.awaiting, ", ")
         };
         let owed = format!("owed by {who}, stamped {}", age(tip.since));
-        out.line(format_args!("{}  {}", Styled(style, tip.state.as_str()), Styled(PLAIN, &owed)))?;
+        out.line(format_args!("{}  {}", Styled(style, &label(tip.state)), Styled(PLAIN, &owed)))?;
         out.field("  ", "", &tip.path)?;
         out.field("  ", "agreement: ", tip.agreement.as_deref().unwrap_or_default())?;
         out.field("  ", "reason: ", &clip(tip.reason.as_deref().unwrap_or_default(), 600))?;
@@ -60,19 +63,19 @@ struct Entry {
 }
 
 pub(super) fn thread(root: Root, item: &str, out: &mut Output) -> Result<()> {
-    let entries = Loom::read(root.clone()).judge(|weave| {
-        let entry = |mut node: Node| {
-            let is_signal = node.file.is_some_and(|id| weave.files[id].role == Role::Signal);
-            let report = is_signal.then(|| signals::stored(&root, &node.path));
-            if let Some(report) = report.as_ref().filter(|_| node.state.is_none()) {
-                node.state =
-                    Some(report.as_ref().map_or("ready-to-weave".into(), |it| it.status.clone()));
-            }
-            Entry { node, summary: report.flatten().map(|report| report.summary) }
-        };
-        lookup::node(&root, weave, item)
-            .map(|start| weave.thread(start).into_iter().map(entry).collect::<Vec<_>>())
-    })??;
+    let mut loom = Loom::read(root.clone());
+    let judgement = &loom.judge()?;
+    let entry = |mut node: Node| {
+        let is_signal = node.file.is_some_and(|id| judgement[id].role == Role::Signal);
+        let report = is_signal.then(|| signals::stored(&root, &node.path));
+        if let Some(report) = report.as_ref().filter(|_| node.state.is_none()) {
+            node.state =
+                Some(report.as_ref().map_or("ready-to-weave".into(), |it| it.status.clone()));
+        }
+        Entry { node, summary: report.flatten().map(|report| report.summary) }
+    };
+    let nodes = thread::nodes(judgement, lookup::node(&root, judgement, item)?);
+    let entries = Vec::from_iter(nodes.into_iter().map(entry));
     if out.is_json {
         entries.iter().try_for_each(|entry| out.json(entry))
     } else {

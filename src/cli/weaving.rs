@@ -7,15 +7,15 @@ use super::findings;
 use super::ipd::with_progress;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict};
 use crate::daemon;
-use loom_app::pass::lock_for_writing;
 use loom_app::signals::{self, Interpreted};
 use loom_app::store::Root;
 use loom_app::store::git::Repository;
+use loom_app::store::lock;
 use loom_app::{self as app, Loom, Scope, staged};
 use loom_format::error::Result;
 use loom_format::rule::Finding;
-use loom_format::text::count;
-use loom_judge::weave::{Action, Effect};
+use loom_format::text::{count, label};
+use loom_judge::plan::{Action, Effect};
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
     findings::show(found, is_strict, |path| root.read(path, app::MOST_QUOTED_BYTES).ok(), out)
@@ -24,7 +24,7 @@ fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Outp
 /// What to say when a command has nothing to report.
 fn all_quiet(loom: &Loom, scope: &Scope, good_news: &str, out: &mut Output) -> Result<()> {
     let (coord, files) = (&loom.root.config.paths.coord, &loom.tree.files);
-    if files.len() == 0 && loom.ledger.ledger.len() == 0 {
+    if files.is_empty() && loom.ledger.ledger.is_empty() {
         return out.remark(&format!(
             "No stamped files yet. Drop one into {coord}/; `loom explain stamp` shows a name."
         ));
@@ -85,7 +85,7 @@ fn validate_commit(
 
 pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<()> {
     let scope = Scope::of(&root, &args.paths)?;
-    let lock = (!args.dry_run).then(|| lock_for_writing(&root)).transpose()?;
+    let lock = (!args.dry_run).then(|| lock::for_writing(&root)).transpose()?;
     let mut loom = Loom::read(root);
     let (record, mut outcome) = match lock {
         Some(lock) => loom.weave(&lock, &scope),
@@ -141,7 +141,7 @@ pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Re
         Action::Voided | Action::Revoked => BAD,
         Action::Filed => DIM,
     };
-    let action = format!("{}{}", if is_dry { "would be " } else { "" }, effect.action.as_str());
+    let action = format!("{}{}", if is_dry { "would be " } else { "" }, label(effect.action));
     let what = effect
         .agreement
         .as_deref()

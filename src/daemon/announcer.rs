@@ -10,8 +10,8 @@ use loom_app::Loom;
 use loom_app::store::Root;
 use loom_format::artifact::path;
 use loom_format::text::safe_json;
-use loom_judge::weave::Weave;
-use loom_judge::weave::inbox::{Item, Kind};
+use loom_views::inbox;
+use loom_views::inbox::{Item, Kind};
 
 /// What has been announced, so that a restart repeats nothing and misses nothing.
 const MEMORY: &str = ".loom/announced.json";
@@ -23,7 +23,7 @@ pub(super) struct Announcer {
 }
 
 fn key(item: &Item) -> String {
-    item.id.clone().unwrap_or_else(|| path::name(&item.path).to_owned())
+    item.id.as_deref().unwrap_or(path::name(&item.path)).to_owned()
 }
 
 impl Announcer {
@@ -49,17 +49,15 @@ impl Announcer {
     /// With no memory of an earlier run, what is in the inbox before the first pass is not new.
     pub(super) fn take_stock(&mut self, loom: &mut Loom) {
         if self.announced.is_none() {
-            let is_there = |item: &Item, weave: &Weave<'_>| weave.files.at(&item.path).is_some();
-            let old = loom.judge(|weave| {
-                weave.inbox().iter().filter(|it| is_there(it, weave)).map(key).collect()
-            });
-            self.announced = Some(old.unwrap_or_default());
+            let mut old = loom.judge().map(|it| inbox::items(&it)).unwrap_or_default();
+            old.retain(|item| loom.tree.files.at(&item.path).is_some());
+            self.announced = Some(old.iter().map(key).collect());
             self.remember(&loom.root);
         }
     }
 
     pub(super) fn announce(&mut self, loom: &mut Loom) {
-        let Ok(mut items) = loom.judge(|weave| weave.inbox()) else { return };
+        let Ok(mut items) = loom.judge().map(|it| inbox::items(&it)) else { return };
         // A decision is announced once its notice is there to be read.
         let before = self.announced.take().unwrap_or_default();
         items.retain(|it| {

@@ -12,7 +12,8 @@ use loom_app::store::git::Repository;
 use loom_app::store::read::{self, Version};
 use loom_format::artifact::{Role, notice_id};
 use loom_format::keystone::Row;
-use loom_judge::weave::{Action, Effect, Files};
+use loom_judge::Files;
+use loom_judge::plan::{Action, Effect};
 
 /// A hold shorter than this is not worth a line in the log.
 const WORTH_TELLING: Duration = Duration::from_secs(2);
@@ -61,12 +62,7 @@ impl Gate {
 
     pub(super) fn remember<'a>(&mut self, rows: impl Iterator<Item = &'a Row>, files: &Files) {
         for row in rows {
-            let action = match &row.revokes {
-                Some(_) => Action::Revoked,
-                None if row.is_sealed => Action::Sealed,
-                None => Action::Ratified,
-            };
-            self.seen.insert(self.hash(action, row.revokes.as_ref().unwrap_or(&row.id)));
+            self.seen.insert(self.hash(Action::of(row), row.keystone_id()));
         }
         for id in files.in_role(Role::Notice).filter_map(|id| notice_id(&files.name(id))) {
             self.seen.insert(self.hash(Action::Routed, &id));
@@ -81,7 +77,7 @@ impl Gate {
     fn hash(&self, action: Action, id: &str) -> u64 {
         let kind =
             if matches!(action, Action::Voided | Action::Filed) { Action::Routed } else { action };
-        self.hasher.hash_one((kind.as_str(), id))
+        self.hasher.hash_one((kind, id))
     }
 
     /// Whether git has just rewritten the tree. Its events may still be on their way, and half a

@@ -8,20 +8,25 @@ use serde::Serialize;
 
 use loom_app::Loom;
 use loom_app::store::Root;
+use loom_format::RootPath;
 use loom_format::artifact::{Reference, Role, path};
 use loom_format::error::Error;
 use loom_format::rule::{Finding, Rule};
-use loom_format::text::{safe_json, visible};
-use loom_judge::weave::{Action, Effect, FileId, Weave};
+use loom_format::text::{label, safe_json, visible};
+use loom_judge::findings;
+use loom_judge::plan::{Action, Effect};
+use loom_judge::{FileId, Judgement};
 
 /// Files of one thread arrive in any order, and some are written in several goes. A finding that
 /// is gone within this time was never news.
 const GRACE: Duration = Duration::from_millis(500);
+/// Of the files with findings, each report looks at this many again.
+const MOST_REVIEWED: usize = 100;
 
 pub(super) struct Journal {
     prints_json: bool,
     /// The findings that have been logged and still stand, by path.
-    logged: HashMap<String, Vec<Finding>>,
+    logged: HashMap<RootPath, Vec<Finding>>,
     /// The paths that changed, and when.
     suspects: HashMap<String, Instant>,
     suspects_all: bool,
@@ -43,7 +48,7 @@ pub(super) fn failure(error: &Error, consequence: &str) {
 
 pub(super) fn finding(finding: &Finding, prints_json: bool) {
     let Finding { path, line, rule, message, help, .. } = finding;
-    let (path, rule, message, help) = (path.as_str(), rule.name(), visible(message), help.as_str());
+    let (path, rule, message, help) = (&**path, rule.name(), visible(message), help.as_str());
     if finding.is_error() {
         tracing::error!(rule, path, line, help, "{message}");
     } else {
@@ -69,11 +74,11 @@ impl Journal {
 
     pub(super) fn effect(&self, effect: &Effect) {
         let (id, path, agreement) =
-            (effect.id.as_str(), effect.path.as_str(), effect.agreement.as_deref());
+            (effect.id.as_str(), &*effect.path, effect.agreement.as_deref());
         match effect.action {
             Action::Filed => {}
             Action::Routed => tracing::info!(id, agreement, notice = path, "routed to the Captain"),
-            action => tracing::info!(id, agreement, "{}", action.as_str()),
+            action => tracing::info!(id, agreement, "{}", label(action)),
         }
         if self.prints_json {
             print(effect);
@@ -91,9 +96,9 @@ impl Journal {
     }
 
     /// Logs the warnings of joints that are getting their rows, and will not be judged again.
-    pub(super) fn note_ratified(&mut self, weave: &Weave<'_>) {
-        for joint in weave.judged().into_iter().filter(|&joint| weave.is_ratified(joint)) {
-            self.log(&weave.files[joint].path, weave.findings_of(joint));
+    pub(super) fn note_ratified(&mut self, judgement: &Judgement<'_>) {
+        for joint in judgement.judged().into_iter().filter(|&joint| judgement.is_ratified(joint)) {
+            self.log(&judgement[joint].path, findings::of(judgement, joint));
         }
     }
 
@@ -152,23 +157,27 @@ impl Journal {
             .min()
             .map(|&when| (when + GRACE).max(Instant::now() + GRACE / 2));
         let is_whole = std::mem::take(&mut self.suspects_all);
+        let logged = self.logged.keys().take(MOST_REVIEWED).map(|it| &**it);
+        let names = Vec::from_iter(due.iter().map(|it| &**it).chain(logged).map(path::name));
         // A ledger that cannot be read has been reported by the pass.
-        let _ = loom.judge(|weave| self.review(weave, &due, is_whole));
+        let judged = if is_whole { loom.judge() } else { loom.judge_changes(&names) };
+        let Ok(judgement) = judged else { return };
+        self.review(&judgement, &due, is_whole);
         if is_whole {
             self.awaited.clear();
         }
-        let cited = loom.cited_files.borrow();
+        let cited = judgement.plain_files();
         let missing =
-            cited.iter().filter(|(path, is_there)| !**is_there && !loom.root.is_woven(path));
-        let unstamped = missing.map(|it| it.0).filter(|path| !Reference::to(path).is_stamped());
+            cited.iter().filter(|(path, is_there)| !is_there && !loom.root.is_woven(path));
+        let unstamped = missing.map(|it| &it.0).filter(|path| !Reference::to(path).is_stamped());
         self.awaited.extend(unstamped.take(1000 - self.awaited.len()).cloned());
     }
 
-    fn review(&mut self, weave: &Weave<'_>, due: &[String], is_whole: bool) {
-        let files = weave.files;
+    fn review(&mut self, judgement: &Judgement<'_>, due: &[String], is_whole: bool) {
+        let files = judgement.files;
         let mut ids: Vec<FileId> =
-            if is_whole { files.unordered().collect() } else { weave.undecided() };
-        ids.extend(self.logged.keys().filter_map(|path| files.at(path)).take(100));
+            if is_whole { files.unordered().collect() } else { findings::undecided(judgement) };
+        ids.extend(self.logged.keys().take(MOST_REVIEWED).filter_map(|path| files.at(path)));
         for path in due {
             ids.extend(
                 files
@@ -177,25 +186,22 @@ impl Journal {
                     .chain(files.mentioning(path::name(path)).iter().copied()),
             );
         }
-        ids.retain(|&id| !self.suspects.contains_key(&files[id].path));
-        files.sort(&mut ids);
-        let ledger_path = &weave.config().paths.keystones;
-        self.logged.retain(|path, _| files.at(path).is_some() || path == ledger_path);
+        ids.retain(|&id| !self.suspects.contains_key(&*files[id].path));
+        let ids = files.sorted(ids);
+        let ledger_path = &judgement.config.paths.keystones;
+        self.logged.retain(|path, _| files.at(path).is_some() || **path == **ledger_path);
 
         let joints = ids.iter().map(|&id| &files[id]).filter(|file| file.role == Role::Joint);
-        let rows = joints.flat_map(|joint| weave.ledger().of_joint(&joint.name));
-        let forks = if is_whole {
-            weave.fork_findings()
-        } else {
-            let lines: HashSet<_> = rows.map(|place| weave.ledger()[place].terms.line()).collect();
-            lines.iter().filter_map(|it| weave.fork_finding(it)).collect()
-        };
-        let mut by_path: HashMap<String, Vec<Finding>> = HashMap::default();
-        for finding in forks.into_iter().chain(weave.ledger_findings()) {
+        let rows = joints.flat_map(|joint| judgement.ledger.of_joint(&joint.name));
+        let lines = rows.map(|place| judgement.ledger[place].terms.line());
+        let lines = if is_whole { judgement.ledger.shared_lines() } else { lines.collect() };
+        let forks = findings::of_forks(judgement, lines);
+        let mut by_path: HashMap<RootPath, Vec<Finding>> = HashMap::default();
+        for finding in forks.into_iter().chain(findings::of_ledger(judgement)) {
             by_path.entry(finding.path.clone()).or_default().push(finding);
         }
         for id in ids {
-            let mut findings = weave.findings_of(id);
+            let mut findings = findings::of(judgement, id);
             findings.extend(by_path.remove(&files[id].path).into_iter().flatten());
             self.log(&files[id].path, findings);
         }
@@ -216,7 +222,7 @@ impl Journal {
             finding(new, self.prints_json);
         }
         if !findings.is_empty() {
-            self.logged.insert(path.to_owned(), findings);
+            self.logged.insert(path.into(), findings);
         }
     }
 }

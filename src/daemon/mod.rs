@@ -30,9 +30,11 @@ use loom_app::store::{Root, Scan, Tree};
 use loom_app::{Loom, Scope, signals};
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
-use loom_format::keystone::RowId;
+use loom_format::keystone::{Reading, RowId};
+use loom_judge::Judgement;
 use loom_judge::config;
-use loom_judge::weave::{Effect, Weave};
+use loom_judge::plan;
+use loom_judge::plan::Effect;
 
 /// How long events must pause before a pass, and how long a steady stream can put one off.
 const LULL: Duration = Duration::from_millis(3);
@@ -81,7 +83,9 @@ struct Daemon {
     /// Someone else has changed the ledger since the last pass.
     is_ledger_news: bool,
     /// Which reading of the ledger was last taken in, and how many rows it had.
-    rows_seen: (Option<u64>, RowId),
+    rows_seen: (Option<Reading>, RowId),
+    /// The last pass looked for files that no watch covers.
+    cites_plain_files: bool,
     /// When the last pass failed, if it did.
     failed_at: Option<Instant>,
     retry: Duration,
@@ -106,6 +110,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         owes_pass: true,
         is_ledger_news: true,
         rows_seen: (None, 0),
+        cites_plain_files: false,
         failed_at: None,
         retry: FIRST_RETRY,
         next_scan: Instant::now(),
@@ -163,15 +168,21 @@ fn forward_signals(sender: Sender<Wake>) -> Result<()> {
 }
 
 /// Passes a pass's questions and news on to those who keep track of them.
-struct Attendant<'a> {
+struct PassObserver<'a> {
     root: Root,
     gate: &'a mut Gate,
     journal: &'a mut Journal,
+    cites_plain_files: &'a mut bool,
 }
 
-impl Observer for Attendant<'_> {
-    fn judged(&mut self, weave: &Weave<'_>, _: &[Effect]) {
-        self.journal.note_ratified(weave);
+impl Observer for PassObserver<'_> {
+    fn watches(&self) -> bool {
+        true
+    }
+
+    fn judged(&mut self, judgement: &Judgement<'_>) {
+        *self.cites_plain_files = !judgement.plain_files().is_empty();
+        self.journal.note_ratified(judgement);
     }
 
     fn may_write(&mut self, effects: &[Effect]) -> bool {
@@ -337,8 +348,7 @@ impl Daemon {
         if has_lost {
             self.gate.disturb();
         }
-        self.owes_pass |=
-            has_changed || (is_everything && !self.loom.cited_files.borrow().is_empty());
+        self.owes_pass |= has_changed || (is_everything && self.cites_plain_files);
         if is_everything || has_changed || std::mem::take(&mut self.hints.is_report_touched) {
             self.interpreter.consider(root, signals::all(&tree.files, &Scope::default()));
         }
@@ -365,7 +375,7 @@ impl Daemon {
             Attempt::Held(lock) => lock,
             Attempt::Taken => return Ok(false),
             Attempt::NoFolder => {
-                let effects = self.loom.judge(|weave| weave.plan(&|_| true))?;
+                let effects = plan::all(&self.loom.judge()?);
                 if effects.is_empty() || !root.folder.is_dir() || !self.gate.admits(&root, &effects)
                 {
                     return Ok(effects.is_empty());
@@ -377,7 +387,8 @@ impl Daemon {
             self.loom.ledger.refresh(&root).inspect_err(|_| self.is_ledger_news = true)?;
             self.take_in_rows();
         }
-        let mut attendant = Attendant { root, gate: &mut self.gate, journal: &mut self.journal };
-        self.loom.pass(&lock, &Scope::default(), &mut attendant)
+        let Self { gate, journal, cites_plain_files, .. } = self;
+        let mut observer = PassObserver { root, gate, journal, cites_plain_files };
+        self.loom.pass(&lock, &Scope::default(), &mut observer)
     }
 }

@@ -5,18 +5,19 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::receipts;
+use super::feed;
 use super::session::WriteSession;
-use crate::store::gauge::{CachedModels, source};
+use crate::store::models::{CachedModels, source};
 use crate::store::{LedgerFile, Root};
 use loom_format::artifact::MOST_AGREEMENT_CHARS;
 use loom_format::error::{Error, Result};
 use loom_format::inference::Failure;
+use loom_format::measure::Measure;
 use loom_format::text::{decode_lossy, tidy};
 use loom_judge::config::{self, Config};
-use loom_judge::drift::events::Counts;
-use loom_judge::drift::{self, Earlier, GuardModels, Later, Measure, ModelNames, Settings};
+use loom_judge::drift::{self, Earlier, GuardModels, Later, ModelNames, Settings};
 use loom_models::{self as semantic, Source};
+use loom_views::drift_events::Counts;
 
 fn cannot_run(failure: Failure) -> Error {
     let help = match semantic::BUILT {
@@ -77,13 +78,13 @@ pub fn set_up(found: Option<Root>, wishes: Wishes<'_>) -> Result<SetUp> {
             semantic::fetch(&name, wishes.from, wishes.is_quiet)?;
         }
     }
-    let gauge = CachedModels::of(&with_models(&root, models.clone()));
-    let gauge = gauge.expect("the models have just been named");
-    gauge.try_out().map_err(cannot_run)?;
+    let cached = CachedModels::of(&with_models(&root, models.clone()));
+    let cached = cached.expect("the models have just been named");
+    cached.try_out().map_err(cannot_run)?;
     let Some(settings) = settings else {
         return Ok(SetUp { models, enabled: false, keystones: 0 });
     };
-    let keystones = embed_ledger(&root, &gauge, wishes.is_quiet)?;
+    let keystones = embed_ledger(&root, &cached, wishes.is_quiet)?;
     if root.config.models() != Some(&models) {
         root.replace(config::FILE_NAME, settings.as_bytes())?;
     }
@@ -91,15 +92,15 @@ pub fn set_up(found: Option<Root>, wishes: Wishes<'_>) -> Result<SetUp> {
     WriteSession::open(root.reopen()?).map(|_| SetUp { models, enabled: true, keystones })
 }
 
-fn embed_ledger(root: &Root, gauge: &CachedModels, is_quiet: bool) -> Result<usize> {
+fn embed_ledger(root: &Root, cached: &CachedModels, is_quiet: bool) -> Result<usize> {
     let ledger = LedgerFile::read(root)?.ledger;
     let in_force = ledger.all().filter(|&place| ledger.is_in_force(place));
     let sentences: Vec<&str> = in_force.map(|place| &*ledger[place].terms.agreement).collect();
     let bar = if is_quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
     let style = ProgressStyle::with_template("embedding keystones {wide_bar} {pos}/{len} {eta}");
     bar.set_style(style.expect("the template is fixed"));
-    gauge.saves.set(true);
-    let learnt = gauge.learn(&sentences, &|done, all| {
+    let learnt = cached.learn(&sentences, &|done, all| {
+        cached.save();
         bar.set_length(all as u64);
         bar.set_position(done as u64);
     });
@@ -140,15 +141,15 @@ pub fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
     let is_set_up = root.is_some();
     let root =
         root.unwrap_or_else(|| with_models(&Root::with_defaults(".".into()), default_models()));
-    let gauge = CachedModels::of(&root).filter(|gauge| is_set_up || gauge.check().is_ok());
-    gauge.as_ref().map(GuardModels::check).transpose().map_err(cannot_run)?;
+    let cached = CachedModels::of(&root).filter(|cached| is_set_up || cached.check().is_ok());
+    cached.as_ref().map(GuardModels::check).transpose().map_err(cannot_run)?;
     let topic = tidy(&pair.topic.to_lowercase());
     let stakes = root.config.stakes_of(&topic);
     let old = Earlier { sentence: &old, tools: &pair.tools[0], stakes, ..Earlier::default() };
     let (tools, locale) = (&pair.tools[1], pair.locale.as_deref());
     let new = Later { sentence: &new, tools, topic: &topic, locale, revises: None };
     let settings: Settings = root.config.drift.clone().unwrap_or_default();
-    drift::measure(&settings, gauge.as_ref().map(|it| it as _), &old, &new).map_err(cannot_run)
+    drift::measure(&settings, cached.as_ref().map(|it| it as _), &old, &new).map_err(cannot_run)
 }
 
 #[derive(Serialize)]
@@ -168,7 +169,7 @@ pub(super) fn failure(root: &Root) -> Option<Error> {
 
 pub fn report(root: &Root, since: Option<&str>) -> Result<Report> {
     let mut counts = Counts::new();
-    receipts::events(root, since, &[], false, |batch| {
+    feed::events(root, since, &[], false, |batch| {
         batch.iter().for_each(|event| counts.take(event));
         Ok(())
     })?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::store::{Root, Tree};
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
-use loom_format::keystone::receipt;
+use loom_format::receipt;
 use loom_judge::config;
 
 const COORD_README: &str = include_str!("coord_readme.md");

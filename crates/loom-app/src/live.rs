@@ -13,7 +13,7 @@ use crate::store::read::Version;
 use crate::store::{Root, Tree};
 use loom_format::error::{Error, Result};
 use loom_format::text::visible;
-use loom_judge::weave::Weave;
+use loom_judge::Judgement;
 
 /// How often to look even if no event says so.
 const RECHECK: Duration = Duration::from_secs(1);
@@ -113,7 +113,7 @@ impl Live {
 
     fn held(&self) -> MutexGuard<'_, Held> {
         self.0.lock().unwrap_or_else(|poisoned| {
-            // A question that panicked may have left it half judged.
+            // A panic may have left it half up to date.
             let mut held = poisoned.into_inner();
             held.loom = Loom::read(held.loom.root.clone());
             self.0.clear_poison();
@@ -121,13 +121,13 @@ impl Live {
         })
     }
 
-    pub fn ask<T>(&self, question: impl FnOnce(&Root, &Weave<'_>) -> Result<T>) -> Result<T> {
+    pub fn ask<T>(&self, question: impl FnOnce(&Root, &Judgement<'_>) -> Result<T>) -> Result<T> {
         let mut held = self.held();
         if held.look < QUICK {
             held.catch_up();
         }
         let root = held.loom.root.clone();
-        held.loom.judge(|weave| question(&root, weave))?
+        question(&root, &held.loom.judge()?)
     }
 
     pub fn settings_error(&self) -> Option<Error> {

@@ -3,11 +3,14 @@
 use std::path::Path;
 
 use crate::store::Root;
+use loom_format::KeystoneId;
 use loom_format::artifact::{Role, notice_id, path, stamp::split_extension};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Ledger;
+use loom_format::sorted;
 use loom_format::text::nfc;
-use loom_judge::weave::{FileId, Target, Weave};
+use loom_judge::tasks;
+use loom_judge::{FileId, Judgement, Target};
 
 /// Whether `text` is this id, or the start of it or of its hex part.
 fn abbreviates(text: &str, id: &str) -> bool {
@@ -29,67 +32,64 @@ fn single<T>(text: &str, mut found: Vec<T>, label: impl Fn(&T) -> String) -> Res
     Err(Error::refused(message, format!("write one of: {}", labels.join(", "))))
 }
 
-pub(super) fn pick_id(text: &str, mut ids: Vec<String>) -> Result<Option<String>> {
-    if ids.iter().any(|id| id == text) {
-        return Ok(Some(text.to_owned()));
+pub(super) fn pick_id(text: &str, mut ids: Vec<KeystoneId>) -> Result<Option<KeystoneId>> {
+    if ids.iter().any(|id| *id == text) {
+        return Ok(Some(text.into()));
     }
     ids.retain(|id| abbreviates(text, id));
-    ids.sort();
-    ids.dedup();
-    single(text, ids, String::clone)
+    single(text, sorted(ids), ToString::to_string)
 }
 
-fn ids_in(ledger: &Ledger) -> impl Iterator<Item = String> {
+fn ids_in(ledger: &Ledger) -> impl Iterator<Item = KeystoneId> {
     ledger.all().map(|place| ledger[place].id.clone())
 }
 
 /// The ids of the rows that `text` names, by id or by their joint's file name.
-pub fn rows(ledger: &Ledger, text: &str) -> Result<Vec<String>> {
+pub fn rows(ledger: &Ledger, text: &str) -> Result<Vec<KeystoneId>> {
     let name = nfc(path::name(text));
     let names = [name.to_string(), format!("{name}.md")];
     let of_joint = names.iter().flat_map(|name| ledger.of_joint(name));
-    let ids: Vec<String> = of_joint.map(|place| ledger[place].id.clone()).collect();
+    let ids: Vec<KeystoneId> = of_joint.map(|place| ledger[place].id.clone()).collect();
     if !ids.is_empty() {
         return Ok(ids);
     }
-    let text = notice_id(&name).unwrap_or_else(|| text.to_owned());
+    let text = notice_id(&name).unwrap_or_else(|| text.into());
     Ok(pick_id(&text, ids_in(ledger).collect())?.into_iter().collect())
 }
 
 /// What `text` names.
 pub enum Named {
-    Id(String),
+    Id(KeystoneId),
     File(FileId),
 }
 
-pub fn find(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Named> {
-    let files = weave.files;
+pub fn find(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<Named> {
+    let files = judgement.files;
     if let Some(id) = root.locate(Path::new(text)).and_then(|path| files.at(&path)) {
         return Ok(Named::File(id));
     }
     let name = nfc(path::name(text));
     let is_it = |&id: &FileId| files[id].name == name || split_extension(&files[id].name).0 == name;
-    let mut found: Vec<FileId> = files.like(&name).iter().copied().filter(is_it).collect();
-    files.sort(&mut found);
+    let mut found = files.sorted(files.like(&name).iter().copied().filter(is_it));
     if found.iter().all(|&id| files[id].role == Role::Signal) {
         found.truncate(1);
     } else if found.iter().any(|&id| files[id].role != Role::Attachment) {
         found.retain(|&id| files[id].role != Role::Attachment);
     }
-    if let Some(id) = single(text, found, |&id| files[id].path.clone())? {
+    if let Some(id) = single(text, found, |&id| files[id].path.to_string())? {
         return Ok(Named::File(id));
     }
     let drafts =
-        weave.judged().into_iter().filter_map(|joint| Some(weave.draft(joint)?.id.clone()));
+        judgement.judged().into_iter().filter_map(|joint| Some(judgement.draft(joint)?.id.clone()));
     let noticed = files.in_role(Role::Notice).filter_map(|id| notice_id(&files.name(id)));
-    let tasks = weave.drafted_tasks().into_iter().map(|(_, draft)| draft.id.clone());
-    let ids = ids_in(weave.ledger()).chain(drafts).chain(noticed).chain(tasks).collect();
-    let id = match pick_id(&notice_id(&name).unwrap_or_else(|| text.to_owned()), ids)? {
+    let tasks = tasks::drafted(judgement).into_iter().map(|(_, draft)| draft.id.clone());
+    let ids = ids_in(&judgement.ledger).chain(drafts).chain(noticed).chain(tasks).collect();
+    let id = match pick_id(&notice_id(&name).unwrap_or_else(|| text.into()), ids)? {
         Some(id) => Some(id),
-        None => single(text, rows(weave.ledger(), text)?, String::clone)?,
+        None => single(text, rows(&judgement.ledger, text)?, ToString::to_string)?,
     };
     id.map(Named::Id).ok_or_else(|| {
-        let help = match weave.suggestion(&name, None) {
+        let help = match judgement.suggestion(&name, None) {
             Some(near) => format!("did you mean {near}?"),
             None => "`loom inbox`, `loom open` and `loom query` list ids and files".to_owned(),
         };
@@ -98,13 +98,13 @@ pub fn find(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Named> {
 }
 
 /// The node of a thread that `text` names.
-pub fn node(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Target> {
-    match find(root, weave, text)? {
-        Named::File(id) if weave.files[id].role == Role::Notice => {
-            Ok(weave.subject(Target::File(id)))
+pub fn node(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<Target> {
+    match find(root, judgement, text)? {
+        Named::File(id) if judgement[id].role == Role::Notice => {
+            Ok(judgement.subject(Target::File(id)))
         }
         Named::File(id) => Ok(Target::File(id)),
-        Named::Id(id) => weave.by_id(&id).ok_or_else(|| {
+        Named::Id(id) => judgement.by_id(&id).ok_or_else(|| {
             Error::refused(
                 format!("the keystone that {id} revokes is not in the ledger"),
                 "see `loom query`",

@@ -1,13 +1,17 @@
 //! One pass of the loom: judge, plan and apply, until there is nothing left to write.
 
-use super::{Loom, Scope, receipts};
-use crate::store::git::Repository;
-use crate::store::lock::{self, Attempt, Lock};
-use crate::store::{Root, VaultFile};
+use loom_format::RootPath;
 use loom_format::error::Result;
-use loom_format::keystone::Tail;
+use loom_format::keystone::{Row, Tail};
+use loom_format::receipt::Receipt;
 use loom_format::rule::Finding;
-use loom_judge::weave::{Action, Effect, Weave, Write};
+use loom_judge::plan::{self, Action, Effect, Write};
+use loom_judge::{Judgement, findings};
+
+use crate::loom::Ready;
+use crate::store::git::Repository;
+use crate::store::lock::{self, Lock};
+use crate::{Loom, Scope, receipts};
 
 /// A second round finds work only when the first one's rows or notices bring some, and a third
 /// hardly ever. More than this means that something else is undoing the writes.
@@ -17,8 +21,13 @@ const RECHECKED_ROUNDS: usize = 3;
 
 /// How a front door takes part in a pass.
 pub trait Observer {
+    /// Whether it makes pass after pass on the whole root, and wants each to judge only the changes.
+    fn watches(&self) -> bool {
+        false
+    }
+
     /// Sees the first judgement, and each later one that has something to write.
-    fn judged(&mut self, _weave: &Weave<'_>, _effects: &[Effect]) {}
+    fn judged(&mut self, _judgement: &Judgement<'_>) {}
 
     /// Asked just before anything is written.
     fn may_write(&mut self, _effects: &[Effect]) -> bool {
@@ -37,8 +46,8 @@ pub struct Record {
 }
 
 impl Observer for Record {
-    fn judged(&mut self, weave: &Weave<'_>, _: &[Effect]) {
-        self.findings = weave.findings();
+    fn judged(&mut self, judgement: &Judgement<'_>) {
+        self.findings = findings::all(judgement);
     }
 
     fn applied(&mut self, effect: Effect) {
@@ -52,26 +61,12 @@ impl Observer for Vec<Effect> {
     }
 }
 
-/// Takes the writers' lock, waiting for it. A root with no ledger yet gets a folder for one.
-pub fn lock_for_writing(root: &Root) -> Result<Lock> {
-    loop {
-        match lock::writer(root, true)? {
-            Attempt::Held(lock) => return Ok(lock),
-            Attempt::Taken | Attempt::NoFolder => root.make_folder(root.ledger_folder())?,
-        }
-    }
-}
-
-/// The writers' lock for one who only reads, and so makes no folder.
-pub fn lock_if_there(root: &Root) -> Result<Option<Lock>> {
-    Ok(if let Attempt::Held(lock) = lock::writer(root, true)? { Some(lock) } else { None })
-}
-
 impl Loom {
     /// What a pass would do and find.
     pub fn dry_run(&mut self, scope: &Scope) -> Result<Record> {
-        let (effects, findings) =
-            self.judge(|weave| (weave.plan(&|it| scope.contains(it)), weave.findings()))?;
+        let judgement = self.judge()?;
+        let effects = plan::within(&judgement, &|path| scope.contains(path));
+        let findings = findings::all(&judgement);
         Ok(Record { effects, findings: self.with_signal_findings(findings, scope) })
     }
 
@@ -83,44 +78,26 @@ impl Loom {
         (record, outcome)
     }
 
-    /// Whether a task lacks a receipt. Nothing else is written for one, so no plan shows it.
-    fn owes_task_receipt(&mut self) -> Result<bool> {
-        if self.tree.files.tasks().next().is_none() {
-            return Ok(false);
+    /// Whether a pass would write anything, but for the receipts of old rows.
+    fn is_due(&mut self) -> Result<bool> {
+        if self.tree.files.tasks().next().is_some() {
+            self.refresh_vault()?;
         }
-        self.with_vault(|loom, vault| {
-            loom.refresh_vault(vault)?;
-            loom.judge(|weave| !weave.task_deeds(&|deed| vault.vault.has(deed)).is_empty())
-        })
-    }
-
-    /// Lends the vault out, so that a judgement can look at it.
-    fn with_vault<T>(&mut self, work: impl FnOnce(&mut Self, &mut VaultFile) -> T) -> T {
-        let mut vault = std::mem::take(&mut self.vault);
-        let outcome = work(self, &mut vault);
-        self.vault = vault;
-        outcome
-    }
-
-    /// A vault that has been rewritten may have lost the receipt of any row.
-    fn refresh_vault(&mut self, vault: &mut VaultFile) -> Result<()> {
-        let restarts = vault.restarts;
-        let outcome = vault.refresh(&self.root);
-        if vault.restarts != restarts {
-            self.ledger.receipted = 0;
-        }
-        outcome
+        let Ready { inputs, backlog, vault, .. } = self.ready()?;
+        let (judgement, has) = (backlog.judge_all(inputs), |key: &str| vault.vault.has(key));
+        Ok(!plan::all(&judgement).is_empty()
+            || !loom_judge::receipts::of_tasks(&judgement, &has).is_empty())
     }
 
     /// Does what a daemon would have done. `false` if the root is not fit to be judged just now.
     pub fn weave_if_due(&mut self) -> Result<bool> {
-        if self.judge(|weave| weave.plan(&|_| true).is_empty())? && !self.owes_task_receipt()? {
+        if !self.is_due()? {
             return Ok(true);
         }
         if Repository::around(&self.root.folder).is_some_and(|it| it.at_work().is_some()) {
             return Ok(false);
         }
-        let lock = lock_for_writing(&self.root)?;
+        let lock = lock::for_writing(&self.root)?;
         self.tree.refresh(&self.root, &self.root.woven_folders());
         self.pass(&lock, &Scope::default(), &mut Vec::new())
     }
@@ -132,50 +109,27 @@ impl Loom {
         scope: &Scope,
         observer: &mut dyn Observer,
     ) -> Result<bool> {
-        self.with_vault(|loom, vault| loom.rounds(lock, scope, observer, vault))
-    }
-
-    fn rounds(
-        &mut self,
-        lock: &Lock,
-        scope: &Scope,
-        observer: &mut dyn Observer,
-        vault: &mut VaultFile,
-    ) -> Result<bool> {
         for round in 0..MOST_ROUNDS {
-            self.ledger.refresh(&self.root)?;
-            self.refresh_vault(vault)?;
-            let (receipted, on_disk) = (self.ledger.receipted, self.ledger.ledger.all().end);
-            let (effects, deeds, new_rows) = self.judge_under(Some(lock), |weave| {
-                let effects = weave.plan(&|path| scope.contains(path));
-                if round == 0 || !effects.is_empty() {
-                    observer.judged(weave, &effects);
-                }
-                let deeds = weave.deeds(&effects, receipted, &|deed| vault.vault.has(deed));
-                (effects, deeds, weave.new_row_count())
-            })?;
-            if effects.is_empty()
-                && deeds.is_empty()
-                && !matches!(self.ledger.ledger.tail, Tail::Torn(_))
-            {
-                self.ledger.receipted = on_disk;
+            let (effects, drafts) = self.due(scope, observer, round == 0)?;
+            if effects.is_empty() && drafts.is_empty() && !self.is_torn() {
+                self.ledger.receipted = self.ledger.ledger.all().end;
                 return Ok(true);
             }
             if !observer.may_write(&effects) {
                 return Ok(false);
             }
             // An edit through a hard link sends no event, and any edit may come during a judgement.
-            let grounds = deeds.iter().flat_map(|deed| &deed.exhibits).map(|it| &it.path);
+            let grounds = drafts.iter().flat_map(|draft| &draft.loom.files).map(|it| &it.path);
             let edited: Vec<_> =
                 grounds.filter(|it| self.tree.is_outdated(&self.root, it)).collect();
             if !edited.is_empty() && round < RECHECKED_ROUNDS {
                 self.tree.refresh(&self.root, &edited);
             } else if !self.ledger.has_changed(&self.root) {
-                // A receipt follows its deed, so a crash leaves a deed to adopt and never a false receipt.
+                // Receipts come last, so a crash leaves a row to adopt and never a false receipt.
                 let mut applied = Vec::new();
-                let outcome = self.apply(lock, effects, new_rows, &mut applied);
-                let outcome =
-                    outcome.and_then(|()| receipts::record(&self.root, lock, vault, deeds));
+                let outcome = self.apply(lock, effects, &mut applied);
+                let outcome = outcome
+                    .and_then(|()| receipts::record(&self.root, lock, &mut self.vault, drafts));
                 applied.into_iter().for_each(|effect| observer.applied(effect));
                 outcome.inspect_err(|_| self.ledger.receipted = 0)?;
             }
@@ -183,19 +137,46 @@ impl Loom {
         Ok(false)
     }
 
+    /// Judges the root, and gives the effects and the receipts that are due.
+    fn due(
+        &mut self,
+        scope: &Scope,
+        observer: &mut dyn Observer,
+        is_first: bool,
+    ) -> Result<(Vec<Effect>, Vec<Receipt>)> {
+        self.ledger.refresh(&self.root)?;
+        self.refresh_vault()?;
+        let receipted = self.ledger.receipted;
+        let Ready { inputs, backlog, models, vault } = self.ready()?;
+        let judgement = backlog.judge_changes(inputs, &[]);
+        // The writers' lock is held, so what the models have said can be kept on disk.
+        models.inspect(|models| models.save());
+        let effects = plan::within(&judgement, &|path| scope.contains(path));
+        if is_first || !effects.is_empty() {
+            observer.judged(&judgement);
+        }
+        let drafts =
+            loom_judge::receipts::due(&judgement, &effects, receipted, &|it| vault.vault.has(it));
+        if observer.watches() && effects.is_empty() && drafts.is_empty() {
+            backlog.rest(&judgement);
+        }
+        Ok((effects, drafts))
+    }
+
+    fn is_torn(&self) -> bool {
+        matches!(self.ledger.ledger.tail, Tail::Torn(_))
+    }
+
     fn apply(
         &mut self,
         lock: &Lock,
         effects: Vec<Effect>,
-        new_rows: usize,
         applied: &mut Vec<Effect>,
     ) -> Result<()> {
-        let rows: Vec<&str> = effects.iter().filter_map(Effect::row).collect();
+        let rows: Vec<&Row> = effects.iter().filter_map(Effect::row).collect();
         let mut outcome = Ok(());
-        if !rows.is_empty() || matches!(self.ledger.ledger.tail, Tail::Torn(_)) {
+        if !rows.is_empty() || self.is_torn() {
             outcome = self.ledger.append(&self.root, lock, &rows);
-            self.ledger.is_faithful = outcome.is_ok() && rows.len() == new_rows;
-            self.ledger.ledger.keep_derived();
         }
         // Without its rows a pass still asks the Captain, but reports and files nothing.
         let has_rows = outcome.is_ok();
@@ -204,7 +185,7 @@ impl Loom {
             .into_iter()
             .filter(|it| has_rows || matches!(it.action, Action::Routed | Action::Held))
         {
-            if let Write::Notice { text, copies } = &effect.write {
+            if let Write::Place { text, copies } = &effect.write {
                 touched.extend(copies.iter().chain([&effect.path]).cloned());
                 if let Err(error) = self.place_notice(&effect.path, text.as_deref(), copies) {
                     outcome = outcome.and(Err(error));
@@ -217,7 +198,7 @@ impl Loom {
         outcome
     }
 
-    fn place_notice(&self, path: &str, text: Option<&str>, copies: &[String]) -> Result<()> {
+    fn place_notice(&self, path: &str, text: Option<&str>, copies: &[RootPath]) -> Result<()> {
         match text {
             Some(text) => {
                 self.root.replace(path, text.as_bytes())?;

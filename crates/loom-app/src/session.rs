@@ -1,15 +1,17 @@
 //! Where commands write stamped files: under the writers' lock, with a pass before and after.
 
-use super::pass::lock_for_writing;
 use super::{Loom, Scope, now};
 use crate::store::Root;
+use crate::store::lock;
 use crate::store::lock::Lock;
 use loom_format::artifact::Content;
 use loom_format::artifact::outgoing::{OutgoingFile, revs};
 use loom_format::artifact::time::Time;
 use loom_format::error::{Error, Result};
+use loom_format::keystone::Row;
 use loom_format::rule::Finding;
-use loom_judge::weave::Weave;
+use loom_judge::Judgement;
+use loom_judge::findings;
 
 pub struct WriteSession {
     pub loom: Loom,
@@ -20,7 +22,7 @@ pub struct WriteSession {
 impl WriteSession {
     /// Whatever is due is done first, so that what is written meets the root as it stands.
     pub fn open(root: Root) -> Result<Self> {
-        let lock = lock_for_writing(&root)?;
+        let lock = lock::for_writing(&root)?;
         let mut session =
             Self { time: root.config.zone.at(now()), loom: Loom::read_lazily(root), lock };
         session.weave().map(|()| session)
@@ -30,18 +32,18 @@ impl WriteSession {
         self.loom.pass(&self.lock, &Scope::default(), &mut Vec::new()).map(drop)
     }
 
-    pub fn ask<T>(&mut self, question: impl FnOnce(&Weave<'_>) -> Result<T>) -> Result<T> {
-        self.loom.judge(question)?
+    pub fn ask<T>(&mut self, question: impl FnOnce(&Judgement<'_>) -> Result<T>) -> Result<T> {
+        question(&self.loom.judge()?)
     }
 
-    /// Writes a letter and weaves it in. One that would have an error is refused instead.
+    /// Writes a file and weaves it in. One that would have an error is refused instead.
     pub fn post(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<String> {
         self.try_outgoing(folder, outgoing)?;
         let path = self.file(folder, outgoing, "md", outgoing.text().as_bytes())?;
         self.weave_in(std::slice::from_ref(&path)).map(|()| path)
     }
 
-    /// Writes any bytes under a letter's stamp, with the first REV that is free.
+    /// Writes any bytes under a file's stamp, with the first REV that is free.
     pub fn file(
         &mut self,
         folder: &str,
@@ -81,10 +83,10 @@ impl WriteSession {
     }
 
     /// Appends rows that no judgement derives, and weaves.
-    pub fn append(&mut self, rows: &[&str]) -> Result<()> {
+    pub fn append(&mut self, rows: &[Row]) -> Result<()> {
         self.loom.ledger.refresh(&self.loom.root)?;
         self.loom.ledger.is_faithful = false;
-        self.loom.ledger.append(&self.loom.root, &self.lock, rows)?;
+        self.loom.ledger.append(&self.loom.root, &self.lock, &Vec::from_iter(rows))?;
         self.weave()
     }
 
@@ -107,7 +109,7 @@ impl WriteSession {
         })
     }
 
-    /// Judges the root as it would be with this letter in it, and refuses one that has an error.
+    /// Judges the root as it would be with this file in it, and refuses one that has an error.
     pub fn try_outgoing(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<()> {
         let (path, text) = (format!("{folder}/{}.md", self.free_stem(outgoing)?), outgoing.text());
         let (path, bytes) = (path.as_str(), text.as_bytes());
@@ -120,10 +122,8 @@ impl WriteSession {
             .tree
             .files
             .insert(config.receive(file.read(Content::Bytes { head, size }, now())));
-        let findings = self.loom.judge(|weave| weave.findings_of(id));
+        let findings = self.loom.judge().map(|judgement| findings::of(&judgement, id));
         self.loom.tree.files.remove(path);
-        // The judgement may have derived a row for it.
-        self.loom.ledger.refresh(&self.loom.root)?;
         match findings?.into_iter().find(Finding::is_error) {
             Some(error) => {
                 Err(Error::refused(format!("{}: {}", error.rule.name(), error.message), error.help))

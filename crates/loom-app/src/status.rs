@@ -14,6 +14,8 @@ use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Tail;
 use loom_format::rule::{Rule, Severity};
+use loom_views::inbox;
+use loom_views::open;
 
 /// With less room than this, the next pass may not fit.
 const LEAST_FREE_BYTES: u64 = 1 << 20;
@@ -109,14 +111,18 @@ fn count(loom: &mut Loom, status: &mut Status) -> Result<()> {
             "save it as UTF-8",
         ));
     }
-    (status.pending, status.open) =
-        loom.judge(|weave| (weave.inbox().len(), weave.open(weave.files.all()).len()))?;
+    let judgement = loom.judge()?;
+    status.pending = inbox::items(&judgement).len();
+    status.open = open::tips(&judgement, judgement.files.all()).len();
     let record = loom.dry_run(&Scope::default())?;
     status.unwoven = record.effects.len();
     status.errors = record.findings.iter().filter(|finding| finding.is_error()).count();
     status.warnings = record.findings.len() - status.errors;
-    for finding in
-        record.findings.into_iter().filter(|finding| finding.rule == Rule::Unreadable).take(10)
+    for finding in record
+        .findings
+        .into_iter()
+        .filter(|finding| finding.rule == Rule::Unreadable && finding.is_error())
+        .take(10)
     {
         status.fault(Error::failed(format!("{}: {}", finding.path, finding.message), finding.help));
     }

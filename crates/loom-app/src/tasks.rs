@@ -5,17 +5,25 @@ use serde_json::Value;
 
 use super::lookup;
 use crate::store::Root;
+use loom_format::KeystoneId;
+use loom_format::RootPath;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::artifact::task::Skill;
 use loom_format::artifact::time::Time;
 use loom_format::artifact::{Code, Role, path};
 use loom_format::error::Error;
 use loom_format::reach::reach;
-use loom_format::text::{clip, decode_lossy, fence, nfc, trim_lines};
-use loom_judge::weave::open::Tip;
-use loom_judge::weave::task::Stage;
-use loom_judge::weave::thread::Node;
-use loom_judge::weave::{FileId, TASK_RULE, Weave};
+use loom_format::receipt::TASK_RULE;
+use loom_format::text::{clip, decode_lossy, fence, nfc, trim_lines, whole_characters};
+use loom_judge::round;
+use loom_judge::tasks;
+use loom_judge::tasks::Stage;
+use loom_judge::{FileId, Judgement};
+use loom_views::news;
+use loom_views::open;
+use loom_views::open::Tip;
+use loom_views::thread;
+use loom_views::thread::Node;
 
 const MOST_BODY_BYTES: u64 = 1 << 20;
 const MOST_HISTORY: usize = 50;
@@ -27,7 +35,7 @@ pub struct Said {
     /// The id that its sender gave it, or else its stem.
     pub id: String,
     pub from: Option<Code>,
-    pub path: String,
+    pub path: RootPath,
     pub text: String,
     pub attachments: Vec<String>,
 }
@@ -39,9 +47,9 @@ pub struct TaskView {
     pub skill: Skill,
     pub from: Code,
     pub to: Option<Code>,
-    pub path: String,
+    pub path: RootPath,
     /// The id by which the Captain answers its present text.
-    pub decision: Option<String>,
+    pub decision: Option<KeystoneId>,
     pub stage: Stage,
     pub since: Time,
     pub conditions: Option<String>,
@@ -59,41 +67,41 @@ pub fn unknown(text: &str) -> Error {
 }
 
 /// The agent's task with this stem, name, path or decision id.
-pub fn find(weave: &Weave<'_>, agent: Code, text: &str) -> Option<FileId> {
-    let (files, name) = (weave.files, nfc(path::name(text)));
+pub fn find(judgement: &Judgement<'_>, agent: Code, text: &str) -> Option<FileId> {
+    let (files, name) = (judgement.files, nfc(path::name(text)));
     let is_it = |&id: &FileId| files[id].name == name || stem(&files[id].name) == name;
-    let found = files.like(&name).iter().copied().filter(is_it).chain(weave.task_with(text));
-    found.filter(|&id| weave.may_see_task(agent, id)).min_by_key(|&id| &files[id].path)
+    let found = files.like(&name).iter().copied().filter(is_it).chain(judgement.task_with(text));
+    found.filter(|&id| tasks::may_see(judgement, agent, id)).min_by_key(|&id| &files[id].path)
 }
 
 fn stem(name: &str) -> &str {
     split_extension(name).0
 }
 
-pub fn view(root: &Root, weave: &Weave<'_>, agent: Code, text: &str) -> Option<TaskView> {
-    let id = find(weave, agent, text)?;
-    let (files, zone) = (weave.files, weave.config().zone);
-    let (file, stage) = (&files[id], weave.stage(id)?);
+pub fn view(root: &Root, judgement: &Judgement<'_>, agent: Code, text: &str) -> Option<TaskView> {
+    let id = find(judgement, agent, text)?;
+    let (files, zone) = (judgement.files, judgement.config.zone);
+    let (file, stage) = (&files[id], tasks::stage(judgement, id)?);
     let task = file.task.as_ref()?;
     let (last, reason) = match stage {
-        Stage::Invalid => (id, weave.news_of_errors(id).and_then(|news| news.text)),
+        Stage::Invalid => (id, news::of_errors(judgement, id).and_then(|news| news.text)),
         Stage::Held => (id, None),
         Stage::Withdrawn => {
             let withdraws = |it: &FileId| !files[*it].header.withdraws.is_empty();
-            (weave.children(id).into_iter().find(withdraws).unwrap_or(id), None)
+            (judgement.children(id).into_iter().find(withdraws).unwrap_or(id), None)
         }
         Stage::Released(by) | Stage::Completed(by) => (by, None),
-        Stage::Voided(by) | Stage::Declined(by) => (by, weave.words_of(&[by])),
+        Stage::Voided(by) | Stage::Declined(by) => (by, judgement.files.words_of(&[by])),
     };
     let is_told = |&it: &FileId| {
         let told = &files[it];
         matches!(told.role, Role::Message | Role::Ack | Role::Objection | Role::Note | Role::Hold)
             && told.task.is_none()
             && told.body_hash.is_some()
-            && (told.author() == Some(agent) || weave.recipients(it).contains(&agent))
+            && (told.author() == Some(agent) || round::recipients(judgement, it).contains(&agent))
     };
     let mut later: Vec<_> =
-        reach([id], |it| weave.children(it)).into_iter().filter(is_told).collect();
+        reach([id], |it| judgement.children(it)).into_iter().filter(is_told).collect();
     later.sort_by_key(|&it| files[it].time(zone));
     let latest = &later[later.len().saturating_sub(MOST_HISTORY)..];
     let context_id = file.header.a2a.as_ref().and_then(|keys| keys.context_id.as_deref());
@@ -104,21 +112,21 @@ pub fn view(root: &Root, weave: &Weave<'_>, agent: Code, text: &str) -> Option<T
         from: task.from,
         to: task.to,
         path: file.path.clone(),
-        decision: weave.task_draft(id).map(|row| row.id.clone()),
+        decision: judgement.task_draft(id).map(|row| row.id.clone()),
         stage,
         since: files[last].time(zone),
-        conditions: weave.words_of(&weave.task_seals(id)),
+        conditions: judgement.files.words_of(&tasks::seals(judgement, id)),
         reason,
-        reply: matches!(stage, Stage::Completed(_)).then(|| said(root, weave, last)),
-        history: [id].iter().chain(latest).map(|&it| said(root, weave, it)).collect(),
+        reply: matches!(stage, Stage::Completed(_)).then(|| said(root, judgement, last)),
+        history: [id].iter().chain(latest).map(|&it| said(root, judgement, it)).collect(),
     })
 }
 
-fn said(root: &Root, weave: &Weave<'_>, id: FileId) -> Said {
-    let file = &weave.files[id];
+fn said(root: &Root, judgement: &Judgement<'_>, id: FileId) -> Said {
+    let file = &judgement[id];
     let read = || {
         let bytes = root.read(&file.path, MOST_BODY_BYTES).unwrap_or_default();
-        let text = decode_lossy(&bytes);
+        let text = decode_lossy(whole_characters(&bytes));
         let body = trim_lines(fence::split(&text).ok().flatten().map_or(&*text, |it| it.body));
         if body.is_empty() { file.agreement().unwrap_or_default() } else { body }.to_owned()
     };
@@ -139,33 +147,40 @@ pub struct ThreadView {
 }
 
 /// The thread of a file or a keystone, if the agent takes part in it and may see its tasks.
-pub fn thread(root: &Root, weave: &Weave<'_>, agent: Code, text: &str) -> Option<ThreadView> {
-    let mut thread = weave.thread(lookup::node(root, weave, path::name(text)).ok()?);
+pub fn thread(
+    root: &Root,
+    judgement: &Judgement<'_>,
+    agent: Code,
+    text: &str,
+) -> Option<ThreadView> {
+    let mut thread =
+        thread::nodes(judgement, lookup::node(root, judgement, path::name(text)).ok()?);
     // What an author adds to a task is a note to the Captain, and no seal covers it.
-    if thread.iter().filter_map(|node| node.file).any(|id| weave.files[id].task.is_some()) {
-        let is_others_note = |id: FileId| {
-            weave.files[id].role == Role::Note && weave.files[id].author() != Some(agent)
-        };
+    if thread.iter().filter_map(|node| node.file).any(|id| judgement[id].task.is_some()) {
+        let is_others_note =
+            |id: FileId| judgement[id].role == Role::Note && judgement[id].author() != Some(agent);
         thread.retain(|node| !node.file.is_some_and(is_others_note));
     }
     let files = || thread.iter().filter_map(|node| node.file);
     let takes_part = thread.iter().any(|node| node.from.contains(&agent))
-        || files().any(|id| weave.recipients(id).contains(&agent));
-    let is_hidden = |id: FileId| weave.files[id].task.is_some() && !weave.may_see_task(agent, id);
-    let open = weave.open(files());
+        || files().any(|id| round::recipients(judgement, id).contains(&agent));
+    let is_hidden =
+        |id: FileId| judgement[id].task.is_some() && !tasks::may_see(judgement, agent, id);
+    let open = open::tips(judgement, files());
     (takes_part && !files().any(is_hidden)).then_some(ThreadView { thread, open })
 }
 
 /// The agent's tasks that are not over: the latest of them, newest first.
-pub fn open(root: &Root, weave: &Weave<'_>, agent: Code) -> Vec<TaskView> {
+pub fn open(root: &Root, judgement: &Judgement<'_>, agent: Code) -> Vec<TaskView> {
     let is_open = |&id: &FileId| {
-        weave.may_see_task(agent, id) && !weave.stage(id).is_some_and(Stage::is_over)
+        tasks::may_see(judgement, agent, id)
+            && !tasks::stage(judgement, id).is_some_and(Stage::is_over)
     };
     let mut files: Vec<_> =
-        weave.files.tasks().filter(is_open).map(|id| &weave.files[id]).collect();
-    files.sort_by_key(|file| (file.time(weave.config().zone), &file.path));
+        judgement.files.tasks().filter(is_open).map(|id| &judgement[id]).collect();
+    files.sort_by_key(|file| (judgement.time(file), &file.path));
     let latest = files.iter().rev().take(MOST_LISTED);
-    latest.filter_map(|file| view(root, weave, agent, &file.name)).collect()
+    latest.filter_map(|file| view(root, judgement, agent, &file.name)).collect()
 }
 
 pub fn is_task_event(event: &Value) -> bool {
@@ -174,11 +189,14 @@ pub fn is_task_event(event: &Value) -> bool {
 
 /// An event quotes its task, so it is for those who may see that. A recipient is shown only the
 /// text that was sealed, and not what stood there before an edit.
-pub fn may_see_event(weave: &Weave<'_>, agent: Code, event: &Value) -> bool {
+pub fn may_see_event(judgement: &Judgement<'_>, agent: Code, event: &Value) -> bool {
     let is_shown = |id: FileId| {
-        weave.files[id].author() == Some(agent)
-            || weave.task_draft(id).is_some_and(|row| event["id"] == row.id)
+        judgement[id].author() == Some(agent)
+            || judgement.task_draft(id).is_some_and(|row| event["id"] == *row.id)
     };
     !is_task_event(event)
-        || event["files"][0].as_str().and_then(|it| find(weave, agent, it)).is_some_and(is_shown)
+        || event["files"][0]
+            .as_str()
+            .and_then(|it| find(judgement, agent, it))
+            .is_some_and(is_shown)
 }

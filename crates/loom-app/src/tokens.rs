@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use subtle::ConstantTimeEq;
 
 use super::agent::check_author;
-use super::pass::lock_for_writing;
 use crate::store::Root;
+use crate::store::lock;
 use loom_format::artifact::Code;
 use loom_format::error::{Error, Result};
 use loom_format::text::{decode_lossy, sha256};
@@ -45,7 +45,7 @@ pub fn add(root: &Root, agent: Code, token: &str) -> Result<()> {
         return Err(Error::refused(format!("{agent} is reserved, and can have no token"), help));
     }
     check_author(&root.config, agent)?;
-    let _lock = lock_for_writing(root)?;
+    let _lock = lock::for_writing(root)?;
     let mut grants = list(root)?;
     if grants.iter().any(|it| it.agent == agent) {
         let help = format!("to replace it, run `loom token revoke {agent}` first");
@@ -57,7 +57,7 @@ pub fn add(root: &Root, agent: Code, token: &str) -> Result<()> {
 }
 
 pub fn revoke(root: &Root, agent: Code) -> Result<()> {
-    let _lock = lock_for_writing(root)?;
+    let _lock = lock::for_writing(root)?;
     let (revoked, kept): (Vec<_>, Vec<_>) =
         list(root)?.into_iter().partition(|it| it.agent == agent);
     if revoked.is_empty() {

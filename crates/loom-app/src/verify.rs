@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::Loom;
-use super::pass::lock_if_there;
+use crate::store::lock;
 use crate::store::{Cursor, Met, Root, read};
+use loom_format::RootPath;
 use loom_format::error::Result;
-use loom_format::keystone::receipt::text_hashes;
+use loom_format::receipt::recorded_hashes;
 use loom_format::rule::{Finding, Rule};
 use loom_ipd::MOST_BYTES;
 use loom_judge::guards::verify::Audit;
@@ -28,7 +29,7 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     let (root, mut audit, mut torn) = (&loom.root, Audit::default(), None);
     let (ledger_path, vault_path) = (&root.config.paths.keystones, root.vault_path());
     // No writer comes between the two files.
-    let lock = lock_if_there(root)?;
+    let lock = lock::if_there(root)?;
     Cursor::default().advance(root, |met| match met {
         Met::Line(number, line) => audit.take(number, line),
         Met::Torn(number) => {
@@ -45,17 +46,18 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     drop(lock);
 
     let ledger = &loom.ledger.ledger;
-    let hashes_of = |path: &str| root.read(path, MOST_BYTES).ok().map(|bytes| text_hashes(&bytes));
+    let hashes_of =
+        |path: &str| root.read(path, MOST_BYTES).ok().map(|bytes| recorded_hashes(&bytes));
     let of_vault = audit
         .vault_violations(heads)
         .into_iter()
         .chain(torn)
-        .map(|violation| (vault_path.clone(), violation));
+        .map(|violation| (RootPath::from(&vault_path), violation));
     let of_ledger = audit
         .ledger_violations(&bytes)
         .into_iter()
         .chain(ledger.violations.clone())
-        .map(|violation| (ledger_path.clone(), violation));
+        .map(|violation| (ledger_path.into(), violation));
     let violations =
         of_vault.chain(of_ledger).chain(audit.file_violations(&loom.tree.files, hashes_of));
     let mut findings: Vec<Finding> = violations

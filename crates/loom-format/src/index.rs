@@ -8,7 +8,7 @@ use foldhash::quality::RandomState;
 use smallvec::{SmallVec, smallvec};
 
 /// Two keys may share a list, so callers check each value that they get back.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Index<T> {
     hasher: RandomState,
     /// Most keys have one value, and take half the room for it here.
@@ -51,6 +51,9 @@ impl<T: Copy + PartialEq> Index<T> {
     }
 
     pub fn get(&self, key: impl Hash) -> &[T] {
+        if self.single.is_empty() && self.several.is_empty() {
+            return &[];
+        }
         let hash = self.hasher.hash_one(key);
         let several = || self.several.get(&hash).map_or(&[][..], |list| list);
         self.single.get(&hash).map_or_else(several, std::slice::from_ref)

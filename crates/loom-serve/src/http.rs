@@ -11,7 +11,7 @@ use loom_app::live::Live;
 use loom_app::store::Root;
 use loom_format::error::{Error, Result};
 use loom_format::text::hex;
-use loom_judge::weave::Weave;
+use loom_judge::Judgement;
 
 /// The root that is served, and where.
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl Site {
     /// See [`Live::ask`].
     pub async fn ask<T: Send + 'static>(
         &self,
-        question: impl FnOnce(&Root, &Weave<'_>) -> Result<T> + Send + 'static,
+        question: impl FnOnce(&Root, &Judgement<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let live = Arc::clone(&self.live);
         blocking(move || live.ask(question)).await

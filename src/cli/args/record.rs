@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use loom_app::receipts::kind_named;
+use loom_app::feed::kind_named;
 
 #[derive(Args)]
 pub(crate) struct Verify {
@@ -22,7 +22,7 @@ pub(crate) struct Events {
     /// Only these: ratify, route, hold, seal, void, interpret, drift, or one of the drift guard's
     /// own, such as DELTA_TRIAD_EVAL
     #[arg(long = "type", value_name = "TYPES", value_delimiter = ',', value_parser = kind_named)]
-    pub(crate) kinds: Vec<&'static str>,
+    pub(crate) kinds: Vec<String>,
 }
 
 fn head(text: &str) -> Result<String, &'static str> {

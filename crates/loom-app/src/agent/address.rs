@@ -7,8 +7,10 @@ use crate::store::Root;
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
 use loom_judge::config::Config;
-use loom_judge::weave::task::Stage;
-use loom_judge::weave::{Target, Weave};
+use loom_judge::round;
+use loom_judge::tasks;
+use loom_judge::tasks::Stage;
+use loom_judge::{Judgement, Target};
 
 /// Refuses an author who is not on the roster, if there is one.
 pub fn check_author(config: &Config, author: Code) -> Result<()> {
@@ -42,8 +44,8 @@ fn party_folders(root: &Root) -> Vec<(String, Vec<Code>)> {
     folders
 }
 
-fn known_codes(root: &Root, weave: &Weave<'_>) -> BTreeSet<Code> {
-    let (files, ledger) = (weave.files, weave.ledger());
+fn known_codes(root: &Root, judgement: &Judgement<'_>) -> BTreeSet<Code> {
+    let (files, ledger) = (judgement.files, &judgement.ledger);
     let mut known: BTreeSet<Code> =
         party_folders(root).into_iter().flat_map(|(_, codes)| codes).collect();
     known.extend(
@@ -58,7 +60,7 @@ fn known_codes(root: &Root, weave: &Weave<'_>) -> BTreeSet<Code> {
 /// The codes that `--to` means, sorted, without the author's own.
 pub(super) fn recipients(
     root: &Root,
-    weave: &Weave<'_>,
+    judgement: &Judgement<'_>,
     author: Code,
     names: &[String],
     are_new: bool,
@@ -92,7 +94,7 @@ pub(super) fn recipients(
             .all(|code| *code == Code::CAPTAIN || folders.iter().any(|it| it.1.contains(code)))
     };
     let is_in_doubt = roster.is_empty() && !are_new && !is_housed();
-    let known = if is_in_doubt { known_codes(root, weave) } else { BTreeSet::new() };
+    let known = if is_in_doubt { known_codes(root, judgement) } else { BTreeSet::new() };
     for &code in codes.iter().filter(|&&code| code != Code::CAPTAIN && !known.contains(&code)) {
         check_roster(&root.config, code)?;
         if let Some(near) =
@@ -129,31 +131,32 @@ pub(super) struct Cited {
     pub(super) circle: Vec<Code>,
 }
 
-pub(super) fn cited(root: &Root, weave: &Weave<'_>, text: &str) -> Result<Cited> {
-    let target = lookup::node(root, weave, text)?;
+pub(super) fn cited(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<Cited> {
+    let target = lookup::node(root, judgement, text)?;
     match target {
         Target::File(id) => {
-            let file = &weave.files[id];
-            let mut circle = if file.codes().len() > 1 { Vec::new() } else { weave.recipients(id) };
+            let file = &judgement[id];
+            let mut circle =
+                if file.codes().len() > 1 { Vec::new() } else { round::recipients(judgement, id) };
             circle.extend(file.codes().iter().copied().chain(file.author()));
             let slug =
                 file.stamp.as_ref().map_or_else(|| file.name.clone(), |stamp| stamp.slug.clone());
             let (reference, folder) = (file.name.clone(), file.folder().to_owned());
-            let verdict = match weave.stage(id) {
-                Some(Stage::Released(by) | Stage::Voided(by)) => Some(weave.files[by].name.clone()),
+            let verdict = match tasks::stage(judgement, id) {
+                Some(Stage::Released(by) | Stage::Voided(by)) => Some(judgement[by].name.clone()),
                 _ => None,
             };
             Ok(Cited { target, reference, verdict, folder, slug, topic: file.topic(), circle })
         }
         Target::Keystone(place) => {
-            let row = &weave.ledger()[place];
+            let row = &judgement.ledger[place];
             let (circle, topic) = (row.terms.codes(), row.terms.topic.clone());
             let was_in = Some(path::folder(&row.source_ref))
                 .filter(|it| root.config.is_scanned(it) && root.at(it).is_dir());
             let folder = was_in.map_or_else(|| folder_of(root, &circle), str::to_owned);
             Ok(Cited {
                 target,
-                reference: row.id.clone(),
+                reference: row.id.to_string(),
                 verdict: None,
                 folder,
                 slug: topic.clone(),

@@ -1,22 +1,27 @@
 //! Consenting, objecting, withdrawing, and stamping the joint.
 
 use super::address::{self, Cited};
-use super::{Posted, in_force_on};
+use super::posted::{Posted, Progress, in_force_on};
 use crate::lookup;
 use crate::session::WriteSession;
 use crate::store::Root;
+use loom_format::KeystoneId;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::time::Time;
 use loom_format::artifact::{Code, Mode, Role};
 use loom_format::error::{Error, Result};
-use loom_judge::weave::round::Round;
-use loom_judge::weave::task::Stage;
-use loom_judge::weave::{FileId, Target, Weave};
+use loom_format::receipt::Verdict;
+use loom_judge::round;
+use loom_judge::round::Round;
+use loom_judge::tasks;
+use loom_judge::tasks::Stage;
+use loom_judge::{FileId, Judgement, Target};
+use loom_views::open::TipState;
 
 fn open(root: &Root, author: Code, text: &str) -> Result<(WriteSession, Cited)> {
     address::check_author(&root.config, author)?;
     let mut session = WriteSession::open(root.clone())?;
-    let cited = session.ask(|weave| address::cited(root, weave, text))?;
+    let cited = session.ask(|judgement| address::cited(root, judgement, text))?;
     Ok((session, cited))
 }
 
@@ -34,21 +39,22 @@ fn reply(author: Code, kind: &str, cited: &Cited, others: Vec<String>, time: Tim
 }
 
 /// The proposal that a file is or stands for. `None` if it proposes nothing.
-fn proposal(weave: &Weave<'_>, cited: &Cited) -> Result<Option<FileId>> {
+fn proposal(judgement: &Judgement<'_>, cited: &Cited) -> Result<Option<FileId>> {
     let Target::File(id) = cited.target else { return Ok(None) };
     let refuse =
         |what: &str, help: &str| Err(Error::refused(format!("{} {what}", cited.reference), help));
-    let found = weave.proposal(id);
-    if weave.is_withdrawn(id) || found.is_some_and(|it| weave.is_withdrawn(it)) {
+    let found = round::proposal(judgement, id);
+    if judgement.is_withdrawn(id) || found.is_some_and(|it| judgement.is_withdrawn(it)) {
         refuse("has been withdrawn", "`loom open` shows what is still open")
-    } else if weave.files[id].role != Role::Joint && weave.has_error(id) {
+    } else if judgement[id].role != Role::Joint && judgement.has_error(id) {
         refuse(
             "has an error, so what it says is not certain",
             "`loom validate` says what its author must repair",
         )
     } else {
-        Ok(found
-            .filter(|&it| weave.proposes(it) && weave.files[it].author() != Some(Code::CAPTAIN)))
+        Ok(found.filter(|&it| {
+            round::proposes(judgement, it) && judgement[it].author() != Some(Code::CAPTAIN)
+        }))
     }
 }
 
@@ -63,8 +69,8 @@ pub fn ack(
 ) -> Result<Posted> {
     let (mut session, cited) = open(root, author, text)?;
     let time = session.time;
-    let lacks_only_joint = |weave: &Weave<'_>| {
-        let round = proposal(weave, &cited)?.map(|it| weave.round(it));
+    let lacks_only_joint = |judgement: &Judgement<'_>| {
+        let round = proposal(judgement, &cited)?.map(|it| round::of(judgement, it));
         Ok(round.is_some_and(|it| it.missing.is_empty() && it.parties.contains(&author)))
     };
     // The same command again, with the reason for want of which its joint was refused.
@@ -72,23 +78,21 @@ pub fn ack(
         drop(session);
         return joint(root, author, text, revises);
     }
-    let (outgoing, proposed) = session.ask(|weave| {
-        let Some(proposal) = proposal(weave, &cited)? else {
+    let (outgoing, proposed) = session.ask(|judgement| {
+        let Some(proposal) = proposal(judgement, &cited)? else {
             return Ok((reply(author, "ACK", &cited, Vec::new(), time), None));
         };
-        let (file, round) = (&weave.files[proposal], weave.round(proposal));
-        check_turn(weave, author, proposal, &round)?;
+        let (file, round) = (&judgement[proposal], round::of(judgement, proposal));
+        check_turn(judgement, author, proposal, &round)?;
         // A consent lifts an objection only by descending from it. It follows the others' consents
         // for the same reason: its author's last word must be this one.
-        let is_own = |&&id: &&FileId| weave.files[id].author() == Some(author);
+        let is_own = |&&id: &&FileId| judgement[id].author() == Some(author);
         let is_renewal = file.author() == Some(author);
-        let earlier = round
-            .objections
-            .iter()
-            .filter(is_own)
-            .chain(round.consents.iter().filter(|_| is_renewal));
+        let mut objections = Vec::from_iter(round.objections.iter().filter(is_own).copied());
+        judgement.keep_citable(&mut objections);
+        let earlier = objections.iter().chain(round.consents.iter().filter(|_| is_renewal));
         let others =
-            earlier.map(|&id| weave.files[id].name.clone()).filter(|name| *name != cited.reference);
+            earlier.map(|&id| judgement[id].name.clone()).filter(|name| *name != cited.reference);
         let outgoing = reply(author, "ACK", &cited, others.collect(), time)
             .key("agreement", file.agreement())
             .key("mode", mode.or(file.header.mode).map(Mode::as_str))
@@ -97,11 +101,11 @@ pub fn ack(
     })?;
     let path = session.post(&cited.folder, &outgoing.body(body))?;
     let Some(proposal) = proposed else { return session.posted(path, None) };
-    let next = session.ask(|weave| {
-        let round = weave.round(proposal);
-        let stamped = weave.stamped(&round).map(|joint| weave.files[joint].path.clone());
+    let next = session.ask(|judgement| {
+        let round = round::of(judgement, proposal);
+        let stamped = round.stamped.map(|joint| judgement[joint].path.to_string());
         let is_ready = stamped.is_none() && round.missing.is_empty() && round.parties.len() > 1;
-        Ok((stamped, is_ready.then(|| joint_outgoing(root, weave, proposal, &round, time))))
+        Ok((stamped, is_ready.then(|| joint_outgoing(root, judgement, proposal, &round, time))))
     })?;
     let joint = match next {
         (_, Some((folder, outgoing))) => {
@@ -116,9 +120,14 @@ pub fn ack(
 }
 
 /// Refuses a consent that would add nothing.
-fn check_turn(weave: &Weave<'_>, author: Code, proposal: FileId, round: &Round) -> Result<()> {
-    let name = &weave.files[proposal].name;
-    let is_open_to_all = weave.recipients(proposal).is_empty();
+fn check_turn(
+    judgement: &Judgement<'_>,
+    author: Code,
+    proposal: FileId,
+    round: &Round,
+) -> Result<()> {
+    let name = &judgement[proposal].name;
+    let is_open_to_all = round::recipients(judgement, proposal).is_empty();
     if !round.parties.contains(&author) && !is_open_to_all {
         let message = format!(
             "{name} is between {}, and {author} is no party to it",
@@ -126,8 +135,8 @@ fn check_turn(weave: &Weave<'_>, author: Code, proposal: FileId, round: &Round) 
         );
         return Err(Error::refused(message, "to comment on it, use `loom send --reply-to`"));
     }
-    if let Some(joint) = weave.stamped(round) {
-        let message = format!("{name} is agreed already, in {}", weave.files[joint].name);
+    if let Some(joint) = round.stamped {
+        let message = format!("{name} is agreed already, in {}", judgement[joint].name);
         return Err(Error::refused(message, format!("`loom thread {name}` shows how it stands")));
     }
     if round.parties.contains(&author) && !round.missing.contains(&author) {
@@ -148,17 +157,17 @@ fn check_turn(weave: &Weave<'_>, author: Code, proposal: FileId, round: &Round) 
 pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Result<Posted> {
     let (mut session, cited) = open(root, author, text)?;
     let time = session.time;
-    let (folder, outgoing) = session.ask(|weave| {
+    let (folder, outgoing) = session.ask(|judgement| {
         let refuse = |what: String, help: &str| {
             Err(Error::refused(format!("{} {what}", cited.reference), help))
         };
-        let Some(proposal) = proposal(weave, &cited)? else {
+        let Some(proposal) = proposal(judgement, &cited)? else {
             return refuse("proposes nothing".into(), "name a proposal or an ACK of one");
         };
-        let round = weave.round(proposal);
-        match weave.stamped(&round) {
+        let round = round::of(judgement, proposal);
+        match round.stamped {
             Some(joint) => refuse(
-                format!("is stamped already, in {}", weave.files[joint].name),
+                format!("is stamped already, in {}", judgement[joint].name),
                 "see `loom thread`",
             ),
             None if !round.parties.contains(&author) => {
@@ -171,7 +180,7 @@ pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Re
                 format!("lacks the consent of {}", Code::join(&round.missing, ", ")),
                 "the last `loom ack` stamps the joint",
             ),
-            None => Ok(joint_outgoing(root, weave, proposal, &round, time)),
+            None => Ok(joint_outgoing(root, judgement, proposal, &round, time)),
         }
     })?;
     let path = session.post(&folder, &outgoing.key("revises", revises))?;
@@ -180,12 +189,12 @@ pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Re
 
 fn joint_outgoing(
     root: &Root,
-    weave: &Weave<'_>,
+    judgement: &Judgement<'_>,
     proposal: FileId,
     round: &Round,
     time: Time,
 ) -> (String, OutgoingFile) {
-    let (files, ledger) = (weave.files, weave.ledger());
+    let (files, ledger) = (judgement.files, &judgement.ledger);
     let file = &files[proposal];
     let modes = || round.consents.iter().chain([&proposal]).filter_map(|&id| files[id].header.mode);
     let mode =
@@ -196,9 +205,9 @@ fn joint_outgoing(
         .supersedes
         .iter()
         .flat_map(|it| lookup::rows(ledger, &it.text).unwrap_or_default());
-    let mut supersedes: Vec<String> =
+    let mut supersedes: Vec<KeystoneId> =
         named.filter(|id| ledger.get(id).is_some_and(|at| ledger.is_in_force(at))).collect();
-    supersedes.extend(in_force_on(weave, &round.parties, &file.topic()));
+    supersedes.extend(in_force_on(judgement, &round.parties, &file.topic()));
     supersedes.sort();
     supersedes.dedup();
 
@@ -232,20 +241,22 @@ pub fn object(root: &Root, author: Code, text: &str, reason: &str) -> Result<Pos
 
 pub fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> Result<Posted> {
     let (mut session, cited) = open(root, author, text)?;
-    session.ask(|weave| match cited.target {
-        Target::File(id) if weave.is_withdrawn(id) => Err(Error::refused(
+    session.ask(|judgement| match cited.target {
+        Target::File(id) if judgement.is_withdrawn(id) => Err(Error::refused(
             format!("{} is withdrawn already", cited.reference),
             "nothing more is needed",
         )),
-        Target::File(id) if weave.stage(id).is_some_and(Stage::is_over) => Err(Error::refused(
-            format!("the task {} is over", cited.reference),
-            format!("`loom thread {}` shows how it ended", cited.reference),
-        )),
-        Target::File(id) if weave.closes_task(id) => Err(Error::refused(
+        Target::File(id) if tasks::stage(judgement, id).is_some_and(Stage::is_over) => {
+            Err(Error::refused(
+                format!("the task {} is over", cited.reference),
+                format!("`loom thread {}` shows how it ended", cited.reference),
+            ))
+        }
+        Target::File(id) if tasks::is_closed_by(judgement, id) => Err(Error::refused(
             format!("{} has ended a task", cited.reference),
             "send a correction as a reply to it",
         )),
-        Target::File(id) if weave.is_in_row(id) => Err(Error::refused(
+        Target::File(id) if judgement.is_in_row(id) => Err(Error::refused(
             format!("{} is part of a keystone", cited.reference),
             "propose a new agreement on its topic, which supersedes it",
         )),
@@ -271,11 +282,16 @@ pub fn hold(root: &Root, author: Code, is_void: bool, text: &str, reason: &str) 
     let (mut session, cited) = open(root, author, text)?;
     let path = session
         .post(&cited.folder, &reply(author, kind, &cited, Vec::new(), session.time).body(reason))?;
-    let joint = session.ask(|weave| {
-        let file = if let Target::File(id) = cited.target { Some(&weave.files[id]) } else { None };
-        Ok(file.filter(|file| file.role == Role::Joint).map(|file| file.path.clone()))
+    let joint = session.ask(|judgement| {
+        let file = if let Target::File(id) = cited.target { Some(&judgement[id]) } else { None };
+        Ok(file.filter(|file| file.role == Role::Joint).map(|file| file.path.to_string()))
     })?;
     let posted = session.posted(path, joint)?;
-    let state = if posted.state == "ratified" { "awaiting-captain" } else { posted.state };
-    Ok(Posted { state, verdict: Some(if is_void { "VOID" } else { "888_HOLD" }), ..posted })
+    let with_captain = Progress::Open(TipState::AwaitingCaptain);
+    let state = if posted.state == Progress::Ratified { with_captain } else { posted.state };
+    Ok(Posted {
+        state,
+        verdict: Some(if is_void { Verdict::Void } else { Verdict::Hold }),
+        ..posted
+    })
 }

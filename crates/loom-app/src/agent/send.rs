@@ -2,17 +2,20 @@
 
 use std::path::PathBuf;
 
+use super::address;
 use super::attachment::Attachment;
 use super::framing::Framing;
-use super::{Posted, address, in_force_on};
+use super::posted::{Posted, Progress, in_force_on};
 use crate::lookup;
 use crate::session::WriteSession;
 use crate::store::Root;
+use loom_format::KeystoneId;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::{Code, Mode, Role, path};
 use loom_format::error::{Error, Result};
 use loom_format::text::tidy;
-use loom_judge::weave::{FileId, Target, Weave};
+use loom_judge::critical_violation;
+use loom_judge::{FileId, Judgement, Target};
 
 #[derive(Default)]
 pub struct Message {
@@ -36,7 +39,7 @@ struct Envelope {
     to: Vec<Code>,
     topic: String,
     cites: Vec<String>,
-    supersedes: Vec<String>,
+    supersedes: Vec<KeystoneId>,
 }
 
 pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
@@ -49,11 +52,10 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         .collect::<Result<Vec<_>>>()?;
     let mut session = WriteSession::open(root.clone())?;
     let Envelope { folder, to, topic, cites, supersedes } =
-        session.ask(|weave| envelope(&root, weave, author, &kind, message))?;
+        session.ask(|judgement| envelope(&root, judgement, author, &kind, message))?;
     // The joint would be refused, and only after the others had consented.
     let frame = message.framing.frame()?;
-    let violation =
-        session.ask(|weave| Ok(weave.critical_violation(&frame, &tidy(&topic.to_lowercase()))))?;
+    let violation = critical_violation(&root.config, &frame, &tidy(&topic.to_lowercase()));
     if let Some(violation) = violation.filter(|_| message.agreement.is_some() && kind != "ACK") {
         let help = "give --risk, --rollback, and --evidence \"OBS: what was seen\"";
         return Err(Error::refused(
@@ -159,14 +161,14 @@ fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
 
 fn envelope(
     root: &Root,
-    weave: &Weave<'_>,
+    judgement: &Judgement<'_>,
     author: Code,
     kind: &str,
     message: &Message,
 ) -> Result<Envelope> {
     let cited =
-        message.reply_to.as_ref().map(|text| address::cited(root, weave, text)).transpose()?;
-    let mut to = address::recipients(root, weave, author, &message.to, message.is_to_new)?;
+        message.reply_to.as_ref().map(|text| address::cited(root, judgement, text)).transpose()?;
+    let mut to = address::recipients(root, judgement, author, &message.to, message.is_to_new)?;
     if message.to.is_empty() {
         to.extend(
             cited
@@ -212,20 +214,20 @@ fn envelope(
     };
     let mut supersedes = Vec::new();
     for text in &message.supersedes {
-        let ids = lookup::rows(weave.ledger(), text)?;
+        let ids = lookup::rows(&judgement.ledger, text)?;
         let unknown =
             || Error::refused(format!("no keystone is called `{text}`"), "`loom query` lists them");
         supersedes.extend(Some(ids).filter(|ids| !ids.is_empty()).ok_or_else(unknown)?);
     }
     if message.agreement.is_some() {
-        supersedes.extend(in_force_on(weave, &parties, &tidy(&topic.to_lowercase())));
+        supersedes.extend(in_force_on(judgement, &parties, &tidy(&topic.to_lowercase())));
     }
     supersedes.sort();
     supersedes.dedup();
     let mut cites = Vec::new();
     if let Some(cited) = cited {
         if let (Target::File(id), Some(_)) = (cited.target, &message.agreement) {
-            cites = own_objections(weave, author, id);
+            cites = own_objections(judgement, author, id);
         }
         cites.retain(|name| *name != cited.reference);
         cites.insert(0, cited.reference);
@@ -236,9 +238,11 @@ fn envelope(
 
 /// The names of an author's objections to the thread that leads to a file. A counter-proposal must
 /// descend from them, or they would stand against it too.
-fn own_objections(weave: &Weave<'_>, author: Code, answered: FileId) -> Vec<String> {
-    let objections = weave.objections_to(answered).into_iter().map(|id| &weave.files[id]);
-    objections.filter(|it| it.author() == Some(author)).map(|it| it.name.clone()).collect()
+fn own_objections(judgement: &Judgement<'_>, author: Code, answered: FileId) -> Vec<String> {
+    let mut objections = judgement.objections_to(answered);
+    objections.retain(|&id| judgement[id].author() == Some(author));
+    judgement.keep_citable(&mut objections);
+    objections.into_iter().map(|id| judgement[id].name.clone()).collect()
 }
 
 /// A signal's files share one stem.
@@ -266,7 +270,7 @@ fn signal(
     Ok(Posted {
         path: paths.remove(0),
         attachments: paths,
-        state: "awaiting-report",
+        state: Progress::AwaitingReport,
         ..Posted::default()
     })
 }

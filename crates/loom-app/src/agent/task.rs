@@ -9,8 +9,8 @@ use loom_format::artifact::task::{CONTEXT_KEY, MESSAGE_KEY, SKILL_KEY, Skill, TY
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
 use loom_format::text::{clip, tidy};
-use loom_judge::weave::task::Stage;
-use loom_judge::weave::{FileId, Weave};
+use loom_judge::tasks::{Stage, stage};
+use loom_judge::{FileId, Judgement};
 
 /// The Captain has to read all of it.
 const MOST_TEXT_BYTES: usize = 64 << 10;
@@ -35,8 +35,8 @@ impl Saying {
         }
     }
 
-    fn is_in(&self, weave: &Weave<'_>, author: Code, id: FileId) -> bool {
-        let file = &weave.files[id];
+    fn is_in(&self, judgement: &Judgement<'_>, author: Code, id: FileId) -> bool {
+        let file = &judgement[id];
         file.author() == Some(author) && file.message_id() == Some(&self.message_id)
     }
 }
@@ -53,15 +53,15 @@ pub fn dispatch(
     address::check_author(&root.config, author)?;
     saying.check()?;
     let mut session = WriteSession::open(root.clone())?;
-    let earlier = session.ask(|weave| {
-        let found = weave.files.tasks().find(|&id| saying.is_in(weave, author, id));
-        Ok(found.map(|id| weave.files[id].name.clone()))
+    let earlier = session.ask(|judgement| {
+        let found = judgement.files.tasks().find(|&id| saying.is_in(judgement, author, id));
+        Ok(found.map(|id| judgement[id].name.clone()))
     })?;
     if let Some(name) = earlier {
         return Ok(name);
     }
-    let to = session.ask(|weave| {
-        match address::recipients(root, weave, author, &[to.into()], false)?[..] {
+    let to = session.ask(|judgement| {
+        match address::recipients(root, judgement, author, &[to.into()], false)?[..] {
             [to] if !to.is_reserved() => Ok(to),
             _ => Err(Error::refused(
                 "a task goes to exactly one other agent",
@@ -90,23 +90,28 @@ pub fn follow_up(root: &Root, author: Code, task: &str, saying: &Saying) -> Resu
     saying.check()?;
     let mut session = WriteSession::open(root.clone())?;
     let time = session.time;
-    let addition = session.ask(|weave| {
-        let id = tasks::find(weave, author, task).ok_or_else(|| tasks::unknown(task))?;
-        if weave.children(id).into_iter().chain([id]).any(|it| saying.is_in(weave, author, it)) {
+    let addition = session.ask(|judgement| {
+        let id = tasks::find(judgement, author, task).ok_or_else(|| tasks::unknown(task))?;
+        if judgement
+            .children(id)
+            .into_iter()
+            .chain([id])
+            .any(|it| saying.is_in(judgement, author, it))
+        {
             return Ok(None);
         }
-        let (file, stage) = (&weave.files[id], weave.stage(id).unwrap_or(Stage::Invalid));
+        let (file, now) = (&judgement[id], stage(judgement, id).unwrap_or(Stage::Invalid));
         let mut cites = vec![file.name.clone()];
-        let (kind, folder, to) = match stage {
+        let (kind, folder, to) = match now {
             Stage::Held | Stage::Released(_) if file.author() == Some(author) => {
                 ("INBOX", &*root.config.paths.inbox, &[Code::CAPTAIN][..])
             }
             Stage::Released(seal) => {
-                cites.push(weave.files[seal].name.clone());
+                cites.push(judgement[seal].name.clone());
                 ("MSG", file.folder(), file.codes())
             }
             _ => {
-                let message = format!("the task {}, and takes no message", stage.in_words());
+                let message = format!("the task {}, and takes no message", now.in_words());
                 return Err(Error::refused(message, "send a new task"));
             }
         };

@@ -5,17 +5,21 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 
 use super::address::check_author;
-use crate::pass::lock_if_there;
 use crate::store::Root;
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
 use crate::{Loom, Scope, lookup, signals};
+use loom_format::RootPath;
 use loom_format::artifact::{Code, Role, path};
 use loom_format::error::{Error, Result};
-use loom_format::text::{clip, decode_lossy};
-use loom_judge::weave::news::News;
-use loom_judge::weave::open::TipState;
-use loom_judge::weave::{FileId, Target, Weave};
+use loom_format::text::{clip, decode_lossy, whole_characters};
+use loom_judge::plan;
+use loom_judge::round;
+use loom_judge::{FileId, Judgement, Target};
+use loom_views::news;
+use loom_views::news::{Kind, News};
+use loom_views::open;
+use loom_views::open::TipState;
 
 /// How often to look even if no event says so.
 const RECHECK: Duration = Duration::from_millis(500);
@@ -24,7 +28,7 @@ const MOST_TEXT_CHARS: usize = 20_000;
 const MOST_NEWS: usize = 20;
 
 /// The files and verdicts that an agent had before it began to wait.
-type Had = HashSet<(&'static str, String)>;
+type Had = HashSet<(Kind, String)>;
 
 /// Empty if the time runs out, or `is_cancelled`.
 pub fn wait(
@@ -45,16 +49,16 @@ pub fn wait(
     let changes = Changes::watch(&root);
     let mut loom = Loom::read(root.clone());
     let mut had: Option<Had> = None;
-    let mut look = |weave: &Weave<'_>| match (file, agent) {
-        (Some(file), _) => answers(&root, weave, file, agent),
+    let mut look = |judgement: &Judgement<'_>| match (file, agent) {
+        (Some(file), _) => answers(&root, judgement, file, agent),
         (None, agent) => {
-            Ok((agent.map(|it| for_agent(weave, it, &mut had)).unwrap_or_default(), None))
+            Ok((agent.map(|it| for_agent(judgement, it, &mut had)).unwrap_or_default(), None))
         }
     };
     loop {
         if loom.weave_if_due()? {
             // The lock is taken only for news, so that those who wait do not hold up those who write.
-            let (mut news, signal) = loom.judge(&mut look)??;
+            let (mut news, signal) = look(&loom.judge()?)?;
             if !news.is_empty() {
                 let Some(found) = between_writers(&mut loom, &mut look)? else { continue };
                 news = found?.0;
@@ -78,65 +82,73 @@ pub fn wait(
 
 /// Reads and judges the root under the writers' lock, so that no command is seen half done, such as
 /// an ACK without its joint. `None` if a pass is due first.
-fn between_writers<T>(loom: &mut Loom, look: impl FnOnce(&Weave<'_>) -> T) -> Result<Option<T>> {
-    let _turn = lock_if_there(&loom.root)?;
+fn between_writers<T>(
+    loom: &mut Loom,
+    look: impl FnOnce(&Judgement<'_>) -> T,
+) -> Result<Option<T>> {
+    let _turn = lock::if_there(&loom.root)?;
     loom.tree.refresh(&loom.root, &loom.root.woven_folders());
-    loom.judge(|weave| weave.plan(&|_| true).is_empty().then(|| look(weave)))
+    let judgement = loom.judge()?;
+    Ok(plan::all(&judgement).is_empty().then(|| look(&judgement)))
 }
 
 /// The answers to a file, and its path if it is a signal.
 fn answers(
     root: &Root,
-    weave: &Weave<'_>,
+    judgement: &Judgement<'_>,
     text: &str,
     agent: Option<Code>,
-) -> Result<(Vec<News>, Option<String>)> {
-    Ok(match lookup::node(root, weave, text)? {
+) -> Result<(Vec<News>, Option<RootPath>)> {
+    Ok(match lookup::node(root, judgement, text)? {
         Target::File(id) => {
-            let file = &weave.files[id];
+            let file = &judgement[id];
             (
-                weave.answers_to(id, agent.or(file.author())),
+                news::answers_to(judgement, id, agent.or(file.author())),
                 (file.role == Role::Signal).then(|| file.path.clone()),
             )
         }
-        Target::Keystone(place) => (weave.news_of_row(place).into_iter().collect(), None),
+        Target::Keystone(place) => (news::of_row(judgement, place).into_iter().collect(), None),
         Target::Consent(_) | Target::Other => (Vec::new(), None),
     })
 }
 
 /// What the agent owes; and since it began to wait, what others wrote to it or was decided for it.
-fn for_agent(weave: &Weave<'_>, agent: Code, had: &mut Option<Had>) -> Vec<News> {
-    let (files, ledger) = (weave.files, weave.ledger());
+fn for_agent(judgement: &Judgement<'_>, agent: Code, had: &mut Option<Had>) -> Vec<News> {
+    let (files, ledger) = (judgement.files, &judgement.ledger);
     let mut news = Vec::new();
-    for tip in weave.open(files.all()).into_iter().filter(|tip| tip.awaiting.contains(&agent)) {
+    for tip in
+        open::tips(judgement, files.all()).into_iter().filter(|tip| tip.awaiting.contains(&agent))
+    {
         let Some(id) = files.at(&tip.path) else { continue };
         news.extend(match tip.state {
-            TipState::Voided => weave.news_of_joint(id),
-            TipState::Invalid if weave.has_error(id) || files[id].role == Role::Joint => {
-                weave.news_of_errors(id)
+            TipState::Voided => news::of_joint(judgement, id),
+            TipState::Invalid if judgement.has_error(id) || files[id].role == Role::Joint => {
+                news::of_errors(judgement, id)
             }
-            state => Some(News { kind: state.as_str(), ..weave.news_of_file(id) }),
+            state => Some(News { kind: Kind::Owed(state), ..news::of_file(judgement, id) }),
         });
     }
-    let is_outgoing = |&id: &FileId| {
+    let is_message = |&id: &FileId| {
         let file = &files[id];
         matches!(file.role, Role::Message | Role::Ack | Role::Objection | Role::Hold)
             && !file.is_unread
             && file.author() != Some(agent)
     };
-    let is_new = |key: &(&'static str, String)| had.as_ref().is_none_or(|had| !had.contains(key));
-    let letters =
-        files.all().filter(is_outgoing).filter(|&id| weave.recipients(id).contains(&agent));
+    let is_new = |key: &(Kind, String)| had.as_ref().is_none_or(|had| !had.contains(key));
+    let messages = files
+        .all()
+        .filter(is_message)
+        .filter(|&id| round::recipients(judgement, id).contains(&agent));
     let rows = ledger.all().filter(|&place| ledger[place].terms.codes().contains(&agent));
-    let all = letters
-        .map(|id| weave.news_of_file(id))
-        .chain(rows.filter_map(|place| weave.news_of_row(place)));
+    let all = messages
+        .map(|id| news::of_file(judgement, id))
+        .chain(rows.filter_map(|place| news::of_row(judgement, place)));
     let key = |news: &News| (news.kind, path::name(&news.path).to_owned());
     let fresh: Vec<News> = all.filter(|it| is_new(&key(it))).collect();
     match had {
         None => *had = Some(fresh.iter().map(key).collect()),
         Some(_) => {
-            let owed: HashSet<String> = news.iter().map(|it| it.path.clone()).collect();
+            let owed: HashSet<RootPath> = news.iter().map(|it| it.path.clone()).collect();
             news.extend(fresh.into_iter().filter(|it| !owed.contains(&it.path)));
         }
     }
@@ -159,8 +171,8 @@ fn report(loom: &Loom, path: &str) -> Result<Option<News>> {
     }
     gathered.interpret(root, || ())?;
     Ok(Some(News {
-        kind: "report",
-        path: signals::markdown_report(root, path),
+        kind: Kind::Report,
+        path: signals::markdown_report(root, path).into(),
         from: vec![Code::AXM],
         id: None,
         text: None,
@@ -170,7 +182,7 @@ fn report(loom: &Loom, path: &str) -> Result<Option<News>> {
 fn with_text(root: &Root, news: News) -> News {
     let read = || {
         let bytes = root.read(&news.path, 4 * MOST_TEXT_CHARS as u64 + 4).unwrap_or_default();
-        clip(&decode_lossy(&bytes), MOST_TEXT_CHARS).into_owned()
+        clip(&decode_lossy(whole_characters(&bytes)), MOST_TEXT_CHARS).into_owned()
     };
     News { text: Some(news.text.clone().unwrap_or_else(read)), ..news }
 }

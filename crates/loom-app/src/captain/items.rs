@@ -5,8 +5,10 @@ use crate::store::Root;
 use loom_format::artifact::{Role, notice_id};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Answer, Row};
-use loom_judge::weave::task::Stage;
-use loom_judge::weave::{FileId, State, Target, Weave};
+use loom_judge::findings;
+use loom_judge::tasks;
+use loom_judge::tasks::Stage;
+use loom_judge::{FileId, Judgement, State, Target};
 
 /// A row or draft that can be answered, and the files that the answer should cite beside its id.
 pub(super) struct Item {
@@ -19,25 +21,30 @@ pub(super) struct Item {
     pub(super) is_task: bool,
 }
 
-pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -> Result<Item> {
-    let (id, also_cites) = match lookup::find(root, weave, text)? {
+pub(super) fn find(
+    root: &Root,
+    judgement: &Judgement<'_>,
+    answer: Answer,
+    text: &str,
+) -> Result<Item> {
+    let (id, also_cites) = match lookup::find(root, judgement, text)? {
         Named::Id(id) => (id, Vec::new()),
         Named::File(found) => {
-            let file = &weave.files[found];
+            let file = &judgement[found];
             let (ids, also_cites) = match file.role {
                 Role::Notice => (notice_id(&file.name).into_iter().collect(), Vec::new()),
-                _ if file.task.is_some() => (weave.ids_of_joint(&file.name), Vec::new()),
-                Role::Joint => (weave.ids_of_joint(&file.name), Vec::new()),
-                Role::Note => (weave.ids_cited_by(found), vec![file.name.clone()]),
+                _ if file.task.is_some() => (judgement.ids_of_joint(&file.name), Vec::new()),
+                Role::Joint => (judgement.ids_of_joint(&file.name), Vec::new()),
+                Role::Note => (judgement.ids_cited_by(found), vec![file.name.clone()]),
                 Role::Void if file.is_answer() => {
-                    (weave.ids_cited_by(found), vec![file.name.clone()])
+                    (judgement.ids_cited_by(found), vec![file.name.clone()])
                 }
                 _ => (Vec::new(), Vec::new()),
             };
             match &ids[..] {
                 [id] => (id.clone(), also_cites),
                 [] if file.role == Role::Joint || file.task.is_some() => {
-                    return Err(stuck(weave, &file.name, Target::File(found)));
+                    return Err(stuck(judgement, &file.name, Target::File(found)));
                 }
                 [] => {
                     return Err(Error::refused(
@@ -59,19 +66,19 @@ pub(super) fn find(root: &Root, weave: &Weave<'_>, answer: Answer, text: &str) -
             }
         }
     };
-    let row = answerable(weave, answer, &id, &also_cites)?;
-    let (holds, name) = (weave.holds_on(row), |id: &FileId| weave.files[*id].name.clone());
-    let is_task = weave.task_with(&row.id).is_some();
+    let row = answerable(judgement, answer, &id, &also_cites)?;
+    let (holds, name) = (judgement.holds_on(row), |id: &FileId| judgement[*id].name.clone());
+    let is_task = judgement.task_with(&row.id).is_some();
     let releases = holds.iter().filter(|_| row.is_sealed || is_task).map(name).collect();
-    let veto = holds.iter().find(|&&id| weave.is_veto(id)).map(name);
+    let veto = holds.iter().find(|&&id| judgement[id].is_veto()).map(name);
     Ok(Item { row: row.clone(), also_cites, releases, veto, is_task })
 }
 
 const SEE_INBOX: &str = "`loom inbox` lists what awaits an answer";
 
-fn stuck(weave: &Weave<'_>, what: &str, target: Target) -> Error {
+fn stuck(judgement: &Judgement<'_>, what: &str, target: Target) -> Error {
     let findings =
-        if let Target::File(joint) = target { weave.findings_of(joint) } else { Vec::new() };
+        if let Target::File(joint) = target { findings::of(judgement, joint) } else { Vec::new() };
     match findings.into_iter().min_by_key(|finding| finding.severity) {
         Some(finding) => Error::refused(
             format!("{what} cannot be answered yet: {}", finding.message),
@@ -86,48 +93,45 @@ fn stuck(weave: &Weave<'_>, what: &str, target: Target) -> Error {
 
 /// The row or draft with this id, if the answer would decide it.
 fn answerable<'a>(
-    weave: &'a Weave<'_>,
+    judgement: &'a Judgement<'_>,
     answer: Answer,
     id: &str,
     cited: &[String],
 ) -> Result<&'a Row> {
-    let ledger = weave.ledger();
+    let ledger = &judgement.ledger;
     let refuse = |what: &str, help: &str| Err(Error::refused(format!("{id} {what}"), help));
     if let Some(place) = ledger.keystone(id) {
         return match answer {
             _ if ledger.revocation(place).is_some() => {
                 refuse("is revoked", "its parties can stamp a new joint")
             }
-            Answer::Seal if ledger[place].is_sealed && !weave.is_under_review(place) => {
+            Answer::Seal if ledger[place].is_sealed && !judgement.is_under_review(place) => {
                 refuse("is sealed already", SEE_INBOX)
             }
-            Answer::Seal if !weave.is_under_review(place) => {
+            Answer::Seal if !judgement.is_under_review(place) => {
                 refuse("was ratified by its parties, and awaits no seal", SEE_INBOX)
             }
             _ => Ok(&ledger[place]),
         };
     }
-    let target = weave.by_id(id).unwrap_or(Target::Other);
-    let Target::File(joint) = target else { return Err(stuck(weave, id, target)) };
-    let Some(draft) = weave.draft(joint).filter(|draft| draft.id == id) else {
-        return Err(stuck(weave, id, target));
+    let target = judgement.by_id(id).unwrap_or(Target::Other);
+    let Target::File(joint) = target else { return Err(stuck(judgement, id, target)) };
+    let Some(draft) = judgement.draft(joint).filter(|draft| draft.id == id) else {
+        return Err(stuck(judgement, id, target));
     };
-    match (weave.stage(joint), answer) {
+    match (tasks::stage(judgement, joint), answer) {
         (None | Some(Stage::Held), _)
         | (Some(Stage::Released(_) | Stage::Invalid), Answer::Void) => {}
-        (Some(Stage::Invalid), _) => return Err(stuck(weave, id, target)),
+        (Some(Stage::Invalid), _) => return Err(stuck(judgement, id, target)),
         (Some(stage), _) => {
             return refuse(&format!("is a task that {}", stage.in_words()), SEE_INBOX);
         }
     }
-    match (weave.state(joint), answer) {
+    match (judgement.state(joint), answer) {
         (Some(State::Voided), Answer::Void) => refuse("is voided already", SEE_INBOX),
         (Some(State::Voided), Answer::Seal) => {
-            let voids = weave.verdict(draft).voids;
-            match voids
-                .iter()
-                .map(|&void| &weave.files[void].name)
-                .find(|name| !cited.contains(name))
+            let voids = judgement.answers_on(draft).voids;
+            match voids.iter().map(|&void| &judgement[void].name).find(|name| !cited.contains(name))
             {
                 Some(void) => {
                     refuse("is voided", &format!("to replace the void, run `loom seal {void}`"))
@@ -135,7 +139,7 @@ fn answerable<'a>(
                 None => Ok(draft),
             }
         }
-        (Some(State::Waiting(_)), Answer::Seal) => Err(stuck(weave, id, target)),
+        (Some(State::Waiting(_)), Answer::Seal) => Err(stuck(judgement, id, target)),
         _ => Ok(draft),
     }
 }

@@ -137,6 +137,5 @@ pub fn resign(root: Root, rows: &[Unsigned], key: &Path) -> Result<()> {
             .map(|()| it.row.signed(&signature))
     };
     let signed = rows.iter().map(sign).collect::<Result<Vec<Row>>>()?;
-    WriteSession::open(root)?
-        .append(&signed.iter().map(|row| row.json.as_str()).collect::<Vec<_>>())
+    WriteSession::open(root)?.append(&signed)
 }

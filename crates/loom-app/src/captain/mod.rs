@@ -12,6 +12,8 @@ use items::Item;
 use super::Loom;
 use super::session::WriteSession;
 use crate::store::{Root, ssh};
+use loom_format::Digest;
+use loom_format::KeystoneId;
 use loom_format::artifact::Code;
 use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::artifact::stamp::short_slug;
@@ -19,8 +21,14 @@ use loom_format::artifact::task::ANSWERS_KEY;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Answer, Row, armored};
 use loom_format::text::{decode_lossy, sha256};
-use loom_judge::weave::task::Stage;
-use loom_judge::weave::{Action, Weave};
+use loom_judge::Judgement;
+use loom_judge::Reason;
+use loom_judge::frame_of_row;
+use loom_judge::plan::Action;
+use loom_judge::story;
+use loom_judge::tasks;
+use loom_judge::tasks::Stage;
+use loom_views::notes;
 
 /// How an answer is signed.
 pub enum Signing {
@@ -33,25 +41,24 @@ pub enum Signing {
 /// An item as it was on a screen. An answer that carries this is refused if the item has changed.
 #[derive(Serialize)]
 pub struct Seen {
-    pub digest: String,
+    pub digest: Digest,
     /// A hash of what the digest leaves out: the texts behind it, its frame, and why it is here.
     pub shown: Option<String>,
 }
 
 impl Seen {
-    pub(super) fn of(weave: &Weave<'_>, row: &Row) -> Self {
-        let frame = weave.frame_of_row(row);
-        let papers = weave.papers(row);
-        let files = papers.iter().copied().chain(weave.remarks(&papers));
-        let said =
-            files.map(|id| &weave.files[id]).map(|it| (it.body_hash, &it.header.attachments));
-        let (said, why) = (Vec::from_iter(said), weave.why_with_captain(row));
+    pub(super) fn of(judgement: &Judgement<'_>, row: &Row) -> Self {
+        let frame = frame_of_row(judgement, row);
+        let grounds = story::grounds(judgement, row);
+        let files = grounds.iter().copied().chain(notes::about(judgement, &grounds));
+        let said = files.map(|id| &judgement[id]).map(|it| (it.body_hash, &it.header.attachments));
+        let (said, why) = (Vec::from_iter(said), Reason::in_words(&story::reasons(judgement, row)));
         let rest = serde_json::json!([row.source_sha256, frame, why, said]);
         Self { digest: row.terms.digest(), shown: Some(sha256(rest.to_string().as_bytes())) }
     }
 
-    fn check(&self, weave: &Weave<'_>, row: &Row) -> Result<()> {
-        let now = Self::of(weave, row);
+    fn check(&self, judgement: &Judgement<'_>, row: &Row) -> Result<()> {
+        let now = Self::of(judgement, row);
         if self.digest == now.digest && (self.shown.is_none() || self.shown == now.shown) {
             return Ok(());
         }
@@ -63,7 +70,7 @@ impl Seen {
 /// What an answer did.
 pub struct Decision {
     pub action: Action,
-    pub id: String,
+    pub id: KeystoneId,
     /// The answer's own file.
     pub path: String,
     pub agreement: String,
@@ -106,8 +113,7 @@ impl Item {
 
 /// The bytes to sign for this answer, for a key that is on another machine. Nothing is written.
 pub fn statement(root: Root, answer: Answer, text: &str, words: &str) -> Result<String> {
-    let item =
-        Loom::read(root.clone()).judge(|weave| items::find(&root, weave, answer, text))??;
+    let item = items::find(&root, &Loom::read(root.clone()).judge()?, answer, text)?;
     Ok(item.statement(answer, as_read(words).as_deref()))
 }
 
@@ -127,12 +133,12 @@ pub fn answer(
         return Err(Error::refused("a void needs a reason", "say why, for the agents to read"));
     }
     let find = |session: &mut WriteSession| {
-        session.ask(|weave| {
+        session.ask(|judgement| {
             texts
                 .iter()
                 .map(|text| {
-                    let item = items::find(&root, weave, answer, text)?;
-                    seen.map_or(Ok(()), |seen| seen.check(weave, &item.row)).map(|()| item)
+                    let item = items::find(&root, judgement, answer, text)?;
+                    seen.map_or(Ok(()), |seen| seen.check(judgement, &item.row)).map(|()| item)
                 })
                 .collect::<Result<Vec<Item>>>()
         })
@@ -182,11 +188,11 @@ pub fn answer(
         )?);
     }
     session.weave_in(&paths)?;
-    session.ask(|weave| {
+    session.ask(|judgement| {
         items
             .into_iter()
             .zip(paths)
-            .map(|(item, path)| decision(weave, answer, item.row, path))
+            .map(|(item, path)| decision(judgement, answer, item.row, path))
             .collect()
     })
 }
@@ -199,7 +205,7 @@ fn outgoing(
     signature: Option<String>,
 ) -> OutgoingFile {
     let (row, kind) = (&item.row, answer.as_str().to_uppercase());
-    let cites = [std::slice::from_ref(&row.id), &item.also_cites].concat();
+    let cites = [&[row.id.to_string()][..], &item.also_cites].concat();
     let outgoing = OutgoingFile::new(&[Code::CAPTAIN], &kind, "", session.time, &cites)
         .list("parties", &row.terms.parties)
         .key("agreement", Some(&row.terms.agreement))
@@ -219,9 +225,9 @@ fn outgoing(
     ))
 }
 
-fn decision(weave: &Weave<'_>, answer: Answer, row: Row, path: String) -> Result<Decision> {
-    let ledger = weave.ledger();
-    let stage = weave.task_with(&row.id).and_then(|task| weave.stage(task));
+fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -> Result<Decision> {
+    let ledger = &judgement.ledger;
+    let stage = judgement.task_with(&row.id).and_then(|task| tasks::stage(judgement, task));
     let action = match (answer, ledger.get(&row.id)) {
         (Answer::Seal, None) if matches!(stage, Some(Stage::Released(_))) => Action::Sealed,
         (Answer::Void, None) => Action::Voided,
@@ -237,7 +243,7 @@ fn decision(weave: &Weave<'_>, answer: Answer, row: Row, path: String) -> Result
     let mut standing: Vec<_> =
         ledger.on_line(&line).chain(ledger.displaced_with(earlier)).collect();
     standing.retain(|&place| ledger.is_in_force(place));
-    ledger.sort_by_age(&mut standing, weave.config().zone);
+    ledger.sort_by_age(&mut standing, judgement.config.zone);
     standing.dedup();
     let now_in_force = standing.into_iter().map(|place| ledger[place].clone()).collect();
     Ok(Decision {

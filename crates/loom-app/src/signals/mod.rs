@@ -20,7 +20,7 @@ use loom_format::artifact::stamp::split_extension;
 use loom_format::artifact::time::Zone;
 use loom_format::artifact::{Artifact, Role, Stamp, path};
 use loom_ipd::{self as ipd, MARKDOWN as MARKDOWN_REPORT, Standing};
-use loom_judge::weave::Files;
+use loom_judge::Files;
 
 /// The SIGNAL files that share a folder and a stem: an envelope, a table, or both.
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ pub fn all(files: &Files, scope: &Scope) -> Vec<Signal> {
     for mut group in groups.into_values() {
         let is_whole = group.iter().all(|file| !file.is_unread);
         group.retain(|file| file.violations.is_empty());
-        let mut paths: Vec<String> = group.iter().map(|file| file.path.clone()).collect();
+        let mut paths: Vec<String> = group.iter().map(|file| file.path.to_string()).collect();
         paths.sort();
         // A table has no date of its own, and takes its envelope's.
         if let Some(file) = group.iter().min_by_key(|it| (it.header.stated.is_none(), &it.path)) {

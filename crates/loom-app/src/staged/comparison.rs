@@ -8,11 +8,11 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::departures::Changes;
 use super::departures::departures;
-use super::{Changes, Review};
 use crate::store::Root;
-use crate::store::gauge::CachedModels;
 use crate::store::git::{Entry, Listing, Repository};
+use crate::store::models::CachedModels;
 use crate::store::snapshot::{self, Snapshot};
 use crate::{MOST_QUOTED_BYTES, now};
 use loom_format::artifact::{Role, Stamp, path};
@@ -21,8 +21,17 @@ use loom_format::keystone::{Ledger, Row};
 use loom_format::rule::{Finding, Rule};
 use loom_ipd as ipd;
 use loom_judge::config;
-use loom_judge::guards::commit::{self, Before, Vicinity};
-use loom_judge::weave::{Scene, Weave};
+use loom_judge::guards::commit::{self, Before, Nearby};
+use loom_judge::{JudgeInputs, Judgement, PlainFiles, judge};
+
+/// What a range brings to one root.
+pub struct Review {
+    /// The root's path from the top of the work tree.
+    pub prefix: String,
+    pub findings: Vec<Finding>,
+    /// The new text of the files that the findings point into.
+    pub sources: BTreeMap<String, Vec<u8>>,
+}
 
 pub(super) fn review_root(
     repository: &Repository,
@@ -76,9 +85,9 @@ pub(super) fn review_root(
             .keys()
             .all(|path| !(is_setting(path) || config.is_scanned(path) && old.contains_key(path)))
         && config.paths == old_config.paths;
-    let (mut earlier, mut vicinity) = (None, None);
+    let (mut earlier, mut nearby) = (None, None);
     if only_adds {
-        let mut after = Snapshot::read_lazily(
+        let after = Snapshot::read_lazily(
             repository,
             &review.prefix,
             Arc::clone(&new),
@@ -87,26 +96,29 @@ pub(super) fn review_root(
         )?;
         if let Some(rows) = appended_rows(repository, &old, &after)? {
             let paths: Vec<&str> = changes.keys().map(String::as_str).collect();
-            let near = judge(&mut after, &folder, |weave| Vicinity::of(weave, &paths, &rows));
-            if near.is_quiet && signal_findings(repository, &after, changes.keys())?.is_empty() {
+            let near = judged(&after, &folder, |judgement| Nearby::of(judgement, &paths, &rows));
+            if near.is_quiet
+                && signal_findings(repository, &after, changes.keys().map(|it| &**it))?.is_empty()
+            {
                 return Ok(review);
             }
-            (earlier, vicinity) = (Some(after), Some(near));
+            (earlier, nearby) = (Some(after), Some(near));
         }
     }
 
     let mut before = Snapshot::read(repository, old, old_config, earlier, now())?;
     let departures = departures(repository, &before, &new, changes)?;
-    let others = signal_findings(repository, &before, departures.iter().map(|it| &it.from))?;
+    let others = signal_findings(repository, &before, departures.iter().map(|it| &*it.from))?;
     let standing =
-        judge(&mut before, &folder, |weave| Before::of(weave, vicinity, &others, &departures));
+        judged(&before, &folder, |judgement| Before::of(judgement, nearby, &others, &departures));
     let mut ledgers = vec![std::mem::take(&mut before.ledger)];
 
-    let mut after = Snapshot::read(repository, new, config, Some(before), now())?;
-    let others = signal_findings(repository, &after, changes.keys())?;
+    let after = Snapshot::read(repository, new, config, Some(before), now())?;
+    let others = signal_findings(repository, &after, changes.keys().map(|it| &**it))?;
     let changed = |path: &str| changes.contains_key(path);
-    review.findings =
-        judge(&mut after, &folder, |weave| standing.brought(weave, others, &departures, &changed));
+    review.findings = judged(&after, &folder, |judgement| {
+        standing.brought(judgement, others, &departures, &changed)
+    });
 
     let ledger_path = &after.config.paths.keystones;
     for head in merged {
@@ -136,14 +148,14 @@ fn sources(
     findings: &[Finding],
 ) -> Result<BTreeMap<String, Vec<u8>>> {
     let mut sources = BTreeMap::<String, Vec<u8>>::new();
-    let mut quoted: Vec<&String> =
-        findings.iter().filter(|it| it.line.is_some()).map(|it| &it.path).collect();
+    let mut quoted: Vec<&str> =
+        findings.iter().filter(|it| it.line.is_some()).map(|it| &*it.path).collect();
     quoted.dedup();
     quoted.retain(|path| snapshot.listing.contains_key(*path));
     let blobs: Vec<&str> =
         quoted.iter().map(|path| snapshot.listing[*path].blob.as_str()).collect();
     repository.read_blobs(&blobs, |place, _, content| {
-        let source = sources.entry(quoted[place].clone()).or_default();
+        let source = sources.entry(quoted[place].to_owned()).or_default();
         content.take(MOST_QUOTED_BYTES).read_to_end(source).map(drop)
     })?;
     Ok(sources)
@@ -168,25 +180,27 @@ fn appended_rows(
     Ok(added.and_then(|bytes| rows(str::from_utf8(bytes).ok()?)))
 }
 
-fn judge<T>(snapshot: &mut Snapshot, folder: &Path, look: impl FnOnce(&Weave<'_>) -> T) -> T {
-    let exists = |path: &str| snapshot.listing.get(path).is_some_and(|entry| !entry.is_link);
-    let (files, config, location) = (&snapshot.files, &snapshot.config, &*folder.to_string_lossy());
-    let gauge = CachedModels::of(&Root {
-        folder: folder.to_owned(),
-        config: config.clone(),
-        signers: None,
-    });
-    let scene =
-        Scene { files, config, location, exists: &exists, gauge: gauge.as_ref().map(|it| it as _) };
-    let seen = look(&Weave::judge(scene, &mut snapshot.ledger));
-    snapshot.ledger.drop_derived();
-    seen
+impl PlainFiles for Snapshot {
+    fn has(&self, path: &str) -> bool {
+        self.listing.get(path).is_some_and(|entry| !entry.is_link)
+    }
+}
+
+fn judged<T>(snapshot: &Snapshot, folder: &Path, look: impl FnOnce(&Judgement<'_>) -> T) -> T {
+    let root = Root { folder: folder.to_owned(), config: snapshot.config.clone(), signers: None };
+    let models = CachedModels::of(&root);
+    look(&judge(JudgeInputs {
+        location: Some(folder),
+        plain_files: Some(snapshot),
+        models: models.as_ref().map(|it| it as _),
+        ..JudgeInputs::new(&snapshot.files, &snapshot.ledger, &snapshot.config)
+    }))
 }
 
 fn signal_findings<'a>(
     repository: &Repository,
     snapshot: &Snapshot,
-    paths: impl Iterator<Item = &'a String>,
+    paths: impl Iterator<Item = &'a str>,
 ) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for path in paths.filter(|path| {
@@ -195,7 +209,7 @@ fn signal_findings<'a>(
         let bytes = snapshot::bytes(repository, snapshot.listing.get(path), ipd::MOST_BYTES + 1)?;
         let violations = ipd::check_form(path::name(path), &bytes)
             .into_iter()
-            .map(|flaw| Rule::Signal.for_text(flaw));
+            .map(|error| Rule::Signal.for_text(error));
         findings.extend(
             violations.filter_map(|violation| snapshot.config.levels.finding(path, violation)),
         );

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::Changes;
 use crate::signals;
-use crate::store::git::{Listing, Repository};
+use crate::store::git::{Entry, Listing, Repository};
 use crate::store::snapshot::{self, Snapshot};
 use loom_format::artifact::{Role, Stamp, path};
 use loom_format::error::Result;
 use loom_ipd as ipd;
 use loom_judge::guards::commit::{Departure, Edit};
+
+pub(super) type Changes = BTreeMap<String, Option<Entry>>;
 
 /// Where each deleted path has gone. A move is known by its name, which is a stamp, and not by
 /// git's guess at likeness. Among namesakes the same content decides, and then the folders' names.
@@ -61,7 +62,7 @@ pub(super) fn departures(
                 entries.map(|entry| snapshot::bytes(repository, entry, ipd::MOST_BYTES));
             Edit::between(&old?, &new?)
         };
-        departures.push(Departure { from: from.clone(), to: to.cloned(), edit });
+        departures.push(Departure { from: from.into(), to: to.map(Into::into), edit });
     }
     Ok(departures)
 }

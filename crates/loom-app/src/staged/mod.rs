@@ -3,14 +3,15 @@
 mod comparison;
 mod departures;
 
-use std::collections::{BTreeMap, BTreeSet};
+pub use comparison::Review;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::store::git::{Entry, Repository};
+use crate::store::git::Repository;
 use crate::store::{Root, snapshot};
 use loom_format::artifact::{Stamp, path};
 use loom_format::error::{Error, Result};
-use loom_format::rule::Finding;
 use loom_judge::config;
 
 /// The two states to compare: `HEAD` or the point where `since` forks off it, against the index or
@@ -22,17 +23,6 @@ pub struct Range<'a> {
     pub paths: &'a [PathBuf],
     pub signers: Option<&'a Path>,
 }
-
-/// What a range brings to one root.
-pub struct Review {
-    /// The root's path from the top of the work tree.
-    pub prefix: String,
-    pub findings: Vec<Finding>,
-    /// The new text of the files that the findings point into.
-    pub sources: BTreeMap<String, Vec<u8>>,
-}
-
-type Changes = BTreeMap<String, Option<Entry>>;
 
 /// Reviews the root at `given`, else the one around the working folder, else each that git has.
 /// The work tree has no say in the findings.

@@ -10,8 +10,8 @@ use foldhash::quality::FixedState;
 
 use super::read::Version;
 use loom_format::artifact::Role;
+use loom_judge::Stub;
 use loom_judge::config::Config;
-use loom_judge::weave::Stub;
 
 /// With fewer files than this, reading them all is as quick.
 pub(super) const LEAST_FILES: usize = 1000;

@@ -12,14 +12,14 @@ use super::disk::sync_folder;
 use super::lock::Lock;
 use super::read::Version;
 use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, RowId, Tail};
+use loom_format::keystone::{Ledger, Row, RowId, Tail};
 
 #[derive(Default)]
 pub struct LedgerFile {
     pub ledger: Ledger,
     /// The file as it was last read or written. `None` if there was none.
     version: Option<Version>,
-    /// `ledger` is exactly what that file holds, apart from any rows that it has derived.
+    /// `ledger` is exactly what that file holds.
     pub is_faithful: bool,
     /// The length and hash of each stretch of the file, as it was read or appended.
     stretches: Vec<(usize, u64)>,
@@ -44,7 +44,6 @@ impl LedgerFile {
 
     pub fn refresh(&mut self, root: &Root) -> Result<()> {
         if self.is_faithful && !self.has_changed(root) {
-            self.ledger.drop_derived();
             return Ok(());
         }
         let path = &root.config.paths.keystones;
@@ -61,7 +60,6 @@ impl LedgerFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => (Vec::new(), None),
             read => read.map_err(Error::io("read", path))?,
         };
-        self.ledger.drop_derived();
         if let Some(added) = self.added_in(&bytes)
             && self.ledger.extend(added, &root.config.trust)
         {
@@ -88,10 +86,15 @@ impl LedgerFile {
     }
 
     /// See [`append_lines`].
-    pub fn append(&mut self, root: &Root, _: &Lock, rows: &[&str]) -> Result<()> {
-        let path = &root.config.paths.keystones;
-        let appended = append_lines(root, path, self.ledger.tail, rows);
-        let text: String = rows.iter().flat_map(|row| [row, "\n"]).collect();
+    pub fn append(&mut self, root: &Root, _: &Lock, rows: &[&Row]) -> Result<()> {
+        let (path, lines) =
+            (&root.config.paths.keystones, Vec::from_iter(rows.iter().map(|it| &*it.json)));
+        let appended = append_lines(root, path, self.ledger.tail, &lines);
+        let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+        self.is_faithful &= appended.is_ok();
+        for &row in rows.iter().filter(|_| self.is_faithful) {
+            self.ledger.push(row.clone());
+        }
         self.stretches.push(stretch(text.as_bytes()));
         self.version = match &appended {
             Ok(version) => version.filter(|_| self.ledger.tail == Tail::Whole),

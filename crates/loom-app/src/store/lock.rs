@@ -48,6 +48,21 @@ pub fn writer(root: &Root, waits: bool) -> Result<Attempt> {
     attempt(root, root.ledger_folder(), waits)
 }
 
+/// Takes the writers' lock, waiting for it. A root with no ledger yet gets a folder for one.
+pub fn for_writing(root: &Root) -> Result<Lock> {
+    loop {
+        match writer(root, true)? {
+            Attempt::Held(lock) => return Ok(lock),
+            Attempt::Taken | Attempt::NoFolder => root.make_folder(root.ledger_folder())?,
+        }
+    }
+}
+
+/// The writers' lock for one who only reads, and so makes no folder.
+pub fn if_there(root: &Root) -> Result<Option<Lock>> {
+    Ok(if let Attempt::Held(lock) = writer(root, true)? { Some(lock) } else { None })
+}
+
 /// The root; or coord, if the writers' lock is on the root.
 fn watcher_folder(root: &Root) -> &str {
     if root.ledger_folder().is_empty() { &root.config.paths.coord } else { "" }

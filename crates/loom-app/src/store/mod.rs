@@ -3,13 +3,13 @@
 mod catalog;
 pub mod changes;
 pub mod disk;
-pub mod gauge;
 pub mod git;
 mod ledger_file;
 pub mod ledger_scan;
 mod listing;
 pub mod lock;
 mod memo;
+pub(crate) mod models;
 pub mod read;
 mod root;
 pub mod snapshot;

@@ -10,6 +10,7 @@ use super::read::{self, Version};
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Trust;
+use loom_judge::PlainFiles;
 use loom_judge::config::{self, Config, Paths};
 
 #[derive(Clone, Debug)]
@@ -44,6 +45,12 @@ pub(super) fn named_path(root: &Path, named: &str) -> PathBuf {
 pub(super) fn read_trust(signers: &Path) -> Arc<Trust> {
     let content = read::settings(signers, config::MOST_BYTES);
     Arc::new(Trust::of(&signers.to_string_lossy(), content, SystemTime::now().into()))
+}
+
+impl PlainFiles for Root {
+    fn has(&self, path: &str) -> bool {
+        self.has_file(path)
+    }
 }
 
 impl Root {

@@ -16,8 +16,8 @@ use loom_format::artifact::{Artifact, Content, path};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Ledger, Trust};
 use loom_format::text::sha256;
+use loom_judge::Files;
 use loom_judge::config::{self, Config, Paths};
-use loom_judge::weave::Files;
 
 pub struct Snapshot {
     /// Every file of the root, by its path from the root.

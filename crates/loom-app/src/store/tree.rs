@@ -12,7 +12,7 @@ use super::listing::{Found, Listing, is_absence, is_scanned};
 use super::read::{self, TIMESTAMP_GRAIN, Version};
 use loom_format::artifact::{Artifact, Content, Role};
 use loom_format::rule::Violation;
-use loom_judge::weave::{FileId, Files, Reader, Stub};
+use loom_judge::{FileId, Files, Reader, Stub};
 
 const PART: usize = 2048;
 
@@ -208,7 +208,7 @@ impl Tree {
             if let Reading::Fresh(file, version) = reading {
                 changed(&file.path, false);
                 self.forget(&file.path);
-                self.unread.extend(file.is_unread.then(|| file.path.clone()));
+                self.unread.extend(file.is_unread.then(|| file.path.to_string()));
                 let id = self.files.insert(file);
                 self.note(id, version);
             }

@@ -11,8 +11,8 @@ use super::lock::Lock;
 use super::read;
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
-use loom_format::keystone::receipt::FILE_NAME;
-use loom_format::keystone::{Tail, Vault, is_skipped};
+use loom_format::keystone::{Tail, is_skipped};
+use loom_format::receipt::{FILE_NAME, Vault};
 use loom_format::text::decode_lossy;
 
 /// The place that a reader of the vault has come to.
@@ -106,14 +106,13 @@ impl Cursor {
 pub struct VaultFile {
     pub vault: Vault,
     cursor: Cursor,
-    /// How often the file has been found rewritten.
-    pub restarts: u64,
+    pub(crate) was_rewritten: bool,
 }
 
 impl VaultFile {
     pub fn refresh(&mut self, root: &Root) -> Result<()> {
         self.cursor.advance(root, |met| match met {
-            Met::Restart => (self.vault, self.restarts) = (Vault::default(), self.restarts + 1),
+            Met::Restart => (self.vault, self.was_rewritten) = (Vault::default(), true),
             Met::Line(_, line) => self.vault.take(line),
             Met::Torn(_) => {}
         })

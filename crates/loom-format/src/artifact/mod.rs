@@ -24,6 +24,7 @@ use time::{Time, Zone};
 
 use crate::rule::{Rule, Violation};
 use crate::text::{self, nfc};
+use crate::{Digest, RootPath};
 
 /// How the name of the note about a looping thread ends.
 pub const LOOP_ENDING: &str = "-loop.md";
@@ -91,7 +92,7 @@ pub enum Content<'a> {
 #[derive(Clone, Debug)]
 pub struct Artifact {
     /// From the root, as the file system spells it.
-    pub path: String,
+    pub path: RootPath,
     /// The file name in NFC.
     pub name: String,
     /// For a near miss, the stamp that was meant; the fault then keeps the file from any effect.
@@ -103,8 +104,10 @@ pub struct Artifact {
     pub is_broken: bool,
     /// Nothing is known of the content yet, since it is being written or cannot be read.
     pub is_unread: bool,
+    /// Its encoding cannot be told, which is an error. The header is read from its ASCII.
+    pub is_garbled: bool,
     /// The hash of the decoded text of a joint or a notice.
-    pub sha256: Option<String>,
+    pub sha256: Option<Digest>,
     /// Tells a body that says something new from one that repeats. `None` if it is blank.
     pub body_hash: Option<u64>,
     pub task: Option<Box<task::Task>>,
@@ -119,7 +122,7 @@ impl Artifact {
     pub fn named(path: String, is_in_inbox: bool) -> Self {
         let name = nfc(path::name(&path)).into_owned();
         let mut file = Self {
-            path,
+            path: path.into(),
             name,
             stamp: None,
             role: Role::Message,
@@ -127,6 +130,7 @@ impl Artifact {
             header: Header::default(),
             is_broken: false,
             is_unread: false,
+            is_garbled: false,
             sha256: None,
             body_hash: None,
             task: None,
@@ -231,8 +235,14 @@ impl Artifact {
                 self.is_broken = true;
             }
             Content::Bytes { head, size } => {
-                let text = text::decode_lossy(head);
-                self.read_text(&text, head.len() as u64 >= size);
+                let is_whole = head.len() as u64 >= size;
+                let head = if is_whole { head } else { text::whole_characters(head) };
+                let text = text::decode(head);
+                // What can be made out of a garbled file keeps its thread together.
+                let legible = |_| text::decode_lossy(head).replace('\0', "").into();
+                let (error, text) = (text.as_ref().err().cloned(), text.unwrap_or_else(legible));
+                self.read_text(&text, is_whole);
+                error.into_iter().for_each(|error| self.note_garbled(error));
                 // Most signals have no key of a message, and a long one is not read to its end.
                 if self.role == Role::Signal && self.header.stated.is_none() {
                     let times = Format::of(&self.name).times(&text);
@@ -243,9 +253,18 @@ impl Artifact {
         self
     }
 
+    /// Nothing is read from an attachment, a signal is the IPD engine's, and loom mends its notices.
+    fn note_garbled(&mut self, error: text::TextError) {
+        if !matches!(self.role, Role::Attachment | Role::Signal | Role::Notice) {
+            let message = format!("its encoding cannot be told: {}", error.message);
+            self.violations.push(Rule::Unreadable.at(None, message, error.help));
+            self.is_garbled = true;
+        }
+    }
+
     fn read_text(&mut self, text: &str, is_whole: bool) {
         if matches!(self.role, Role::Joint | Role::Notice) {
-            self.sha256 = Some(text::sha256(text.as_bytes()));
+            self.sha256 = Some(Digest::of(text));
         }
         let format = Format::of(&self.name);
         let must_cite = format != Format::Other && (self.role.is_stop() || self.role == Role::Seal);
@@ -355,6 +374,22 @@ impl Artifact {
             Some(stamp) => time::resolve(stamp.moment, self.header.stated, self.modified, zone),
             None => zone.at(self.modified),
         }
+    }
+
+    /// Whether this is a HOLD, or a VOID that is not the Captain's.
+    pub fn is_hold(&self) -> bool {
+        matches!(self.role, Role::Hold | Role::Void) && !self.is_answer()
+    }
+
+    /// Whether this is an agent's file in this role, and the agent may give that verdict.
+    pub fn is_verdict(&self, role: Role) -> bool {
+        let lacks_authority = self.violations.iter().any(|it| it.rule == Rule::Authority);
+        self.role == role && !self.is_answer() && !lacks_authority
+    }
+
+    /// Whether this is an auditor's or a validator's VOID, which a seal must overrule.
+    pub fn is_veto(&self) -> bool {
+        self.is_verdict(Role::Void)
     }
 
     pub fn is_guards_hold(&self) -> bool {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Stamp, path};
+use crate::KeystoneId;
 use crate::text::nfc;
 
 const ID_PREFIX: &str = "AXM-K-";
@@ -28,9 +29,9 @@ impl Reference {
     }
 
     /// The keystone id that this is, or whose notice it names.
-    pub fn id(&self) -> Option<String> {
+    pub fn id(&self) -> Option<KeystoneId> {
         if self.text.starts_with(ID_PREFIX) {
-            Some(self.text.clone())
+            Some(self.text.as_str().into())
         } else {
             notice_id(self.name())
         }
@@ -43,14 +44,14 @@ impl Reference {
 }
 
 /// The id in the name of one of loom's notices, with or without its extension.
-pub fn notice_id(name: &str) -> Option<String> {
+pub fn notice_id(name: &str) -> Option<KeystoneId> {
     if !name.starts_with("AXM-INBOX-") {
         return None;
     }
     let stamp = Stamp::parse(&format!("{}.md", name.strip_suffix(".md").unwrap_or(name))).ok()?;
     let (_, hex) = stamp.slug.rsplit_once('-')?;
     let is_hex = hex.len() == 10 && hex.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_hex.then(|| format!("{ID_PREFIX}{}-{hex}", stamp.moment.digits()))
+    is_hex.then(|| format!("{ID_PREFIX}{}-{hex}", stamp.moment.digits()).into())
 }
 
 static LINK: LazyLock<Regex> = LazyLock::new(|| {

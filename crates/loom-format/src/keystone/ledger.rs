@@ -1,10 +1,12 @@
 //! The rows of a ledger, merged by id and indexed. Their order in the file means nothing.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Line, Row, Trust};
+use super::{Line, Row};
+use crate::KeystoneId;
 use crate::artifact::stamp::split_extension;
 use crate::index::Index;
 use crate::rule::Violation;
@@ -26,7 +28,8 @@ pub enum Tail {
 }
 
 /// A number that no other ledger in this process has.
-struct Reading(u64);
+#[derive(Clone, Copy, PartialEq)]
+pub struct Reading(u64);
 
 impl Default for Reading {
     fn default() -> Self {
@@ -35,161 +38,47 @@ impl Default for Reading {
     }
 }
 
-/// How to take back a row that a judgement has derived.
-enum Undo {
-    /// With what its id stood for before.
-    Remove(Option<RowId>),
-    Restore(RowId, Box<Row>),
-}
-
-#[derive(Default)]
-pub struct Ledger {
-    reading: Reading,
-    /// While there are derived rows: what was contested before the first, and the way back.
-    derived: Option<(HashSet<RowId>, Vec<Undo>)>,
-    rows: Vec<Row>,
-    by_id: HashMap<String, RowId>,
+/// Some rows and their indexes.
+#[derive(Clone, Default)]
+struct Rows {
+    list: Vec<Row>,
+    by_id: HashMap<KeystoneId, RowId>,
     by_source: Index<RowId>,
     by_consent: Index<RowId>,
     by_line: Index<RowId>,
     sealed_by_line: Index<RowId>,
     /// From an id to the rows that supersede or revoke it.
     by_object: Index<RowId>,
+    revocations: Vec<RowId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Ledger {
+    reading: Reading,
+    /// What is on disk. A copy of the ledger shares it, so a copy costs little.
+    stored: Arc<Rows>,
+    /// The rows that a judgement has added to its own copy.
+    due: Rows,
+    /// The sealed copies that it has put in the place of stored rows.
+    due_copies: HashMap<RowId, Row>,
     /// Self-ratified rows that supersede a sealed one, directly or through others of their kind.
     contested: HashSet<RowId>,
-    revocations: Vec<RowId>,
-    /// Sealed and revoking rows for which no signature counts. They are not among `rows`.
-    pub unverified: Vec<Row>,
+    /// Sealed and revoking rows for which no signature counts. They are not among the rows.
+    pub unverified: Arc<[Row]>,
     pub violations: Vec<Violation>,
     pub tail: Tail,
 }
 
-impl Ledger {
-    pub(super) fn with_capacity(rows: usize) -> Self {
-        let mut ledger = Self::default();
-        ledger.rows.reserve(rows);
-        ledger.by_id.reserve(rows);
-        ledger.by_source.reserve(rows);
-        ledger.by_line.reserve(rows);
-        ledger.by_consent.reserve(2 * rows);
-        ledger
-    }
-
-    /// Adds a row, or the sealed copy of one that is there.
-    pub fn push(&mut self, row: Row) -> RowId {
-        let place = match self.by_id.get(&row.id) {
-            Some(&place) if self[place].id == row.id => {
-                self.rows[place as usize] = row;
-                place
-            }
-            _ => self.add(row),
-        };
-        if self[place].is_unverified {
-            return place;
-        }
-        if self[place].is_sealed {
-            self.sealed_by_line.insert(self[place].terms.line(), place);
-        }
-        self.spread_contest(place);
-        place
-    }
-
-    /// Takes in lines that were appended to the file, if each is simply one more row. If not, the
-    /// ledger is as it was, and the whole file has to be read.
-    pub fn extend(&mut self, lines: &[u8], trust: &Trust) -> bool {
-        let more = Self::parse(lines, trust);
-        let is_plain = |it: &Self| it.tail == Tail::Whole && it.unverified.is_empty();
-        let is_new =
-            |row: &Row| self.get(&row.id).is_none() && !row.is_legacy && row.revokes.is_none();
-        let fits = is_plain(self)
-            && is_plain(&more)
-            && more.violations.is_empty()
-            && more.rows.iter().all(is_new);
-        more.rows.into_iter().filter(|_| fits).for_each(|row| _ = self.push(row));
-        fits
-    }
-
-    /// [`Self::push`] for a row that is not on disk yet.
-    pub fn derive(&mut self, row: Row) -> RowId {
-        let undo = match self.get(&row.id) {
-            Some(place) if self[place].id == row.id => {
-                Undo::Restore(place, self[place].clone().into())
-            }
-            alias => Undo::Remove(alias),
-        };
-        self.derived.get_or_insert_with(|| (self.contested.clone(), Vec::new())).1.push(undo);
-        self.push(row)
-    }
-
-    /// The derived rows are on disk now.
-    pub fn keep_derived(&mut self) {
-        self.derived = None;
-    }
-
-    pub fn drop_derived(&mut self) {
-        let Some((contested, undos)) = self.derived.take() else { return };
-        self.contested = contested;
-        for undo in undos.into_iter().rev() {
-            match undo {
-                Undo::Remove(alias) => self.remove_last(alias),
-                Undo::Restore(place, row) => {
-                    if !row.is_sealed {
-                        self.sealed_by_line.remove(row.terms.line(), place);
-                    }
-                    self.rows[place as usize] = *row;
-                }
-            }
-        }
-    }
-
-    fn remove_last(&mut self, alias: Option<RowId>) {
-        let Some(row) = self.rows.pop() else { return };
-        let place = self.rows.len() as RowId;
-        self.revocations.pop_if(|last| *last == place);
-        self.by_source.remove(split_extension(&row.terms.name).0, place);
-        for index in [&mut self.by_line, &mut self.sealed_by_line] {
-            index.remove(row.terms.line(), place);
-        }
-        for name in &row.consent_refs {
-            self.by_consent.remove(split_extension(name).0, place);
-        }
-        for id in row.terms.superseded.iter().chain(&row.revokes) {
-            self.by_object.remove(id, place);
-        }
-        match alias {
-            Some(other) => self.by_id.insert(row.id, other),
-            None => self.by_id.remove(&row.id),
-        };
-    }
-
-    /// The same for as long as this ledger only gains rows.
-    pub fn reading(&self) -> u64 {
-        self.reading.0
-    }
-
-    /// At least the lines that have more than one keystone.
-    pub fn shared_lines(&self) -> HashSet<Line> {
-        self.by_line.shared().map(|&place| self[place].terms.line()).collect()
-    }
-
-    fn add(&mut self, row: Row) -> RowId {
-        let place = self.rows.len() as RowId;
+impl Rows {
+    fn add(&mut self, row: Row, place: RowId, alias: Option<KeystoneId>) {
         self.by_id.insert(row.id.clone(), place);
+        self.by_id.extend(alias.map(|id| (id, place)));
         if row.is_unverified {
             self.by_source.insert(split_extension(&row.terms.name).0, place);
         } else if let Some(revoked) = &row.revokes {
             self.by_object.insert(revoked, place);
             self.revocations.push(place);
         } else {
-            if row.is_legacy {
-                // Its notice, if it ever needs one, is named by the id that it would have today.
-                // Of several with the same terms, the least id has that name.
-                let today = row.terms.id();
-                let holder = self.get(&today).and_then(|other| self.rows.get(other as usize));
-                if holder.is_none_or(|other| other.id != today && other.id > row.id) {
-                    self.by_id.insert(today, place);
-                }
-            }
             self.by_source.insert(split_extension(&row.terms.name).0, place);
             self.by_line.insert(row.terms.line(), place);
             for name in &row.consent_refs {
@@ -199,8 +88,86 @@ impl Ledger {
                 self.by_object.insert(id, place);
             }
         }
-        self.rows.push(row);
+        self.list.push(row);
+    }
+}
+
+impl Ledger {
+    pub(super) fn with_capacity(count: usize) -> Self {
+        let mut rows = Rows::default();
+        rows.list.reserve(count);
+        rows.by_id.reserve(count);
+        rows.by_source.reserve(count);
+        rows.by_line.reserve(count);
+        rows.by_consent.reserve(2 * count);
+        Self { stored: rows.into(), ..Self::default() }
+    }
+
+    /// Adds a row that is on disk, or the sealed copy of one that is there.
+    pub fn push(&mut self, row: Row) -> RowId {
+        self.put(row, |ledger| Arc::make_mut(&mut ledger.stored))
+    }
+
+    /// The same for a row that has yet to be written.
+    pub fn push_due(&mut self, row: Row) -> RowId {
+        match self.get(&row.id).filter(|&place| self.is_written(place) && self[place].id == row.id)
+        {
+            Some(place) => {
+                self.due.sealed_by_line.insert(row.terms.line(), place);
+                self.due_copies.insert(place, row);
+                self.spread_contest(place);
+                place
+            }
+            None => self.put(row, |ledger| &mut ledger.due),
+        }
+    }
+
+    fn put(&mut self, row: Row, part: fn(&mut Self) -> &mut Rows) -> RowId {
+        let known = self.get(&row.id).filter(|&place| self[place].id == row.id);
+        let (place, alias) = (known.unwrap_or(self.len() as RowId), self.alias_for(&row));
+        let (is_unverified, from_end) = (row.is_unverified, self.len() - place as usize);
+        let rows = part(self);
+        if row.is_sealed && !is_unverified {
+            rows.sealed_by_line.insert(row.terms.line(), place);
+        }
+        match rows.list.len() - from_end {
+            at if known.is_some() => rows.list[at] = row,
+            _ => rows.add(row, place, alias),
+        }
+        if !is_unverified {
+            self.spread_contest(place);
+        }
         place
+    }
+
+    /// The notice of a row without `v` is named by the id that the row would have today. Of several
+    /// rows with the same terms, the one with the least id goes by that name too.
+    fn alias_for(&self, row: &Row) -> Option<KeystoneId> {
+        let is_old_keystone = row.is_legacy && !row.is_unverified && row.revokes.is_none();
+        let today = is_old_keystone.then(|| row.terms.id())?;
+        let holder = self.get(&today).map(|other| &self[other]);
+        holder.is_none_or(|other| other.id != today && other.id > row.id).then_some(today)
+    }
+
+    /// The same for as long as this ledger only gains rows.
+    pub fn reading(&self) -> Reading {
+        self.reading
+    }
+
+    /// The places under a key, in one index of the stored rows and then of the due ones.
+    fn listed<K: std::hash::Hash + Copy>(
+        &self,
+        index: fn(&Rows) -> &Index<RowId>,
+        key: K,
+    ) -> impl Iterator<Item = RowId> + use<'_, K> {
+        index(&self.stored).get(key).iter().chain(index(&self.due).get(key)).copied()
+    }
+
+    /// At least the lines that have more than one keystone.
+    pub fn shared_lines(&self) -> HashSet<Line> {
+        let due = self.written().end..self.all().end;
+        let places = self.stored.by_line.shared().copied().chain(due);
+        places.map(|place| self[place].terms.line()).collect()
     }
 
     fn spread_contest(&mut self, from: RowId) {
@@ -222,17 +189,34 @@ impl Ledger {
     }
 
     pub fn len(&self) -> usize {
-        self.rows.len()
+        self.stored.list.len() + self.due.list.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rows that are on disk.
+    pub fn written(&self) -> std::ops::Range<RowId> {
+        0..self.stored.list.len() as RowId
+    }
+
+    pub fn is_written(&self, place: RowId) -> bool {
+        self.written().contains(&place)
     }
 
     /// Every row, revoking ones included.
     pub fn all(&self) -> std::ops::Range<RowId> {
-        0..self.rows.len() as RowId
+        0..self.len() as RowId
     }
 
     /// The row with this id.
     pub fn get(&self, id: &str) -> Option<RowId> {
-        self.by_id.get(id).copied()
+        self.due.by_id.get(id).or_else(|| self.stored.by_id.get(id)).copied()
+    }
+
+    pub fn row(&self, id: &str) -> Option<&Row> {
+        self.get(id).map(|place| &self[place])
     }
 
     /// The keystone that this id means: for a revoking row, the one that it revokes.
@@ -243,24 +227,24 @@ impl Ledger {
 
     /// The keystones of the joint with this file name. Clones can derive more than one.
     pub fn of_joint<'a>(&'a self, name: &'a str) -> impl Iterator<Item = RowId> + 'a {
-        let places = self.by_source.get(split_extension(name).0).iter().copied();
+        let places = self.listed(|it| &it.by_source, split_extension(name).0);
         places.filter(move |&place| self[place].terms.name == name)
     }
 
     /// The keystones that rest on a consent with this file name.
     pub fn consented_by<'a>(&'a self, name: &'a str) -> impl Iterator<Item = RowId> + 'a {
-        let places = self.by_consent.get(split_extension(name).0).iter().copied();
+        let places = self.listed(|it| &it.by_consent, split_extension(name).0);
         places.filter(move |&place| self[place].consent_refs.iter().any(|used| used == name))
     }
 
     pub fn on_line<'a>(&'a self, line: &'a Line) -> impl Iterator<Item = RowId> + 'a {
-        let places = self.by_line.get(line).iter().copied();
+        let places = self.listed(|it| &it.by_line, line);
         places.filter(move |&place| self[place].terms.topic == line.1)
     }
 
     /// The sealed keystones in force on a line.
     pub fn sealed_on_line(&self, line: &Line) -> Vec<RowId> {
-        let places = self.sealed_by_line.get(line).iter().copied();
+        let places = self.listed(|it| &it.sealed_by_line, line);
         places.filter(|&at| self.is_in_force(at) && self[at].terms.line() == *line).collect()
     }
 
@@ -276,19 +260,19 @@ impl Ledger {
     /// The keystones that supersede this one.
     pub fn successors(&self, place: RowId) -> impl Iterator<Item = RowId> + '_ {
         let id = &self[place].id;
-        let places = self.by_object.get(id).iter().copied();
+        let places = self.listed(|it| &it.by_object, id);
         places.filter(move |&next| next != place && self[next].terms.superseded.contains(id))
     }
 
     /// The row that revokes this one: of several, that with the least id.
     pub fn revocation(&self, place: RowId) -> Option<&Row> {
         let id = &self[place].id;
-        let rows = self.by_object.get(id).iter().map(|&other| &self[other]);
+        let rows = self.listed(|it| &it.by_object, id).map(|other| &self[other]);
         rows.filter(|row| row.revokes.as_ref() == Some(id)).min_by_key(|row| &row.id)
     }
 
     pub fn revocations(&self) -> impl Iterator<Item = &Row> {
-        self.revocations.iter().map(|&place| &self[place])
+        self.stored.revocations.iter().chain(&self.due.revocations).map(|&place| &self[place])
     }
 
     /// Whether this row would take a sealed keystone's place with no seal of its own.
@@ -302,7 +286,7 @@ impl Ledger {
 
     /// The ledger with its unverified rows listed too, for a reader and never for a judgement.
     pub fn into_history(mut self) -> Self {
-        for row in self.unverified.clone() {
+        for row in self.unverified.to_vec() {
             if self.get(&row.id).is_none() {
                 self.push(row);
             }
@@ -313,7 +297,7 @@ impl Ledger {
     /// The ledger as it would be with only these rows.
     pub fn filtered(&self, keep: impl Fn(&Row) -> bool) -> Self {
         let mut ledger = Self::default();
-        for row in self.rows.iter().filter(|row| keep(row)) {
+        for row in self.all().map(|place| &self[place]).filter(|row| keep(row)) {
             ledger.push(row.clone());
         }
         ledger
@@ -324,6 +308,9 @@ impl std::ops::Index<RowId> for Ledger {
     type Output = Row;
 
     fn index(&self, place: RowId) -> &Row {
-        &self.rows[place as usize]
+        let stored = &self.stored.list;
+        let listed = stored.get(place as usize);
+        let listed = listed.unwrap_or_else(|| &self.due.list[place as usize - stored.len()]);
+        self.due_copies.get(&place).unwrap_or(listed)
     }
 }

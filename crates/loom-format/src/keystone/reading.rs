@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
@@ -31,12 +32,26 @@ fn tail(bytes: &[u8]) -> Tail {
     }
 }
 
-/// Whether an editor has saved the file that starts with these bytes as UTF-16.
+/// The UTF-16 in which an editor has saved a ledger. A row starts with `{"`, which shows it.
+fn wide_encoding(start: &[u8]) -> Option<&'static Encoding> {
+    match start {
+        [0xff, 0xfe, ..] | [b'{', 0, b'"', 0, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, b'{', 0, b'"', ..] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
 pub fn is_wide(start: &[u8]) -> bool {
-    matches!(
-        start,
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'{', 0, b'"', 0, ..] | [0, b'{', 0, b'"', ..]
-    )
+    wide_encoding(start).is_some()
+}
+
+/// The text of a whole ledger. Each line has its own encoding, since loom appends UTF-8 to whatever
+/// an editor has left.
+pub fn ledger_text(bytes: &[u8]) -> String {
+    match wide_encoding(bytes) {
+        Some(encoding) => text::with_lf(&encoding.decode(bytes).0),
+        None => pieces(bytes, 0).map(text::decode_lossy).collect(),
+    }
 }
 
 /// Runs of whole lines, each of more than `least` bytes unless it is the last.
@@ -58,7 +73,7 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    /// Line by line, since loom appends UTF-8 to whatever an editor has left.
+    /// Line by line, as in [`ledger_text`].
     fn of(bytes: &[u8]) -> Self {
         let mut lines = Self::default();
         lines.rows.reserve(bytes.len() / 500);
@@ -68,7 +83,11 @@ impl Lines {
 
     /// Adds the lines of bytes that have one encoding.
     pub(super) fn read(&mut self, part: &[u8]) {
-        let part = text::decode_lossy(part);
+        let part = text::decode(part).unwrap_or_else(|error| {
+            let message = format!("this line cannot be read: {}", error.message);
+            self.violations.push(Rule::LedgerLine.at(self.count + 1, message, error.help));
+            "\n".into()
+        });
         for line in part.lines().map(|line| line.trim().trim_start_matches('\u{feff}')) {
             self.count += 1;
             match (!is_skipped(line)).then(|| Row::parse(line)) {
@@ -97,7 +116,7 @@ impl Ledger {
     pub fn parse(bytes: &[u8], trust: &Trust) -> Self {
         let mut lines = Lines::default();
         if is_wide(bytes) {
-            lines.read(bytes);
+            lines.read(ledger_text(bytes).as_bytes());
         } else if bytes.len() < PARALLEL_FROM {
             lines = Lines::of(bytes);
         } else {
@@ -109,6 +128,20 @@ impl Ledger {
         let mut ledger = Self::of_lines(lines, trust);
         ledger.tail = if is_wide(bytes) { Tail::Wide } else { tail(bytes) };
         ledger
+    }
+
+    /// Takes in lines that were appended to the file, if each is simply one more row. If not, the
+    /// ledger is as it was, and the whole file has to be read.
+    pub fn extend(&mut self, lines: &[u8], trust: &Trust) -> bool {
+        let more = Self::parse(lines, trust);
+        let rows = || more.all().map(|place| &more[place]);
+        let is_plain = |it: &Self| it.tail == Tail::Whole && it.unverified.is_empty();
+        let is_new =
+            |row: &Row| self.get(&row.id).is_none() && !row.is_legacy && row.revokes.is_none();
+        let fits =
+            is_plain(self) && is_plain(&more) && more.violations.is_empty() && rows().all(is_new);
+        rows().filter(|_| fits).for_each(|row| _ = self.push(row.clone()));
+        fits
     }
 
     pub(super) fn of_lines(Lines { mut rows, violations, .. }: Lines, trust: &Trust) -> Self {

@@ -1,43 +1,34 @@
 //! One line of the ledger.
 
-use std::borrow::Cow;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::terms::{compact, folded};
-use super::{Ruling, Terms, armored};
-use crate::artifact::frame::Intensity;
+use super::signers::armored;
+use super::stored::{Carried, Provenance, SEALED, SELF_RATIFIED, Stored, VERSION, texts};
+use super::terms::{Terms, compact, folded};
 use crate::artifact::time::{self, Stated, Time, Zone};
 use crate::artifact::{Mode, Stamp, stamp::split_extension};
 use crate::rule::{Rule, Violation};
 use crate::text::{clip, keyword, nfc};
-
-const VERSION: u64 = 1;
-const SELF_RATIFIED: &str = "agents-self";
-const SEALED: &str = "captain-seal";
+use crate::{Digest, KeystoneId, RootPath};
 
 #[derive(Clone, Debug)]
 pub struct Row {
-    pub id: String,
+    pub id: KeystoneId,
     pub terms: Terms,
     pub stamped_at: String,
     pub is_sealed: bool,
-    pub source_ref: String,
+    pub source_ref: RootPath,
     /// The row has no `v`: only the eight keys of the first format, and an id of any shape.
     pub is_legacy: bool,
-    pub source_sha256: Option<String>,
+    pub source_sha256: Option<Digest>,
     pub consent_refs: Vec<String>,
-    pub follows: Vec<String>,
-    /// The open items that were labelled Deferred.
-    pub deferred: Vec<String>,
-    pub tools: Vec<String>,
-    pub revises: Option<String>,
-    pub is_critical: bool,
+    pub follows: Vec<KeystoneId>,
+    pub carried: Carried,
     pub conditions: Option<String>,
     /// The holds that the seal released.
     pub released: Vec<String>,
-    pub revokes: Option<String>,
+    pub revokes: Option<KeystoneId>,
     pub reason: Option<String>,
     pub signature: Option<String>,
     /// It claims the Captain's seal without a signature that counts, and has no effect.
@@ -46,87 +37,16 @@ pub struct Row {
     pub json: String,
 }
 
-/// What a row records beside its terms.
-#[derive(Clone, Debug)]
-pub struct Provenance {
-    pub stamped_at: Time,
-    pub source_ref: String,
-    pub source_sha256: String,
-    pub consent_refs: Vec<String>,
-    pub follows: Vec<String>,
-    pub deferred: Vec<String>,
-    pub tools: Vec<String>,
-    pub revises: Option<String>,
-    pub is_critical: bool,
-}
-
-#[derive(Deserialize)]
-struct Stored<'a> {
-    id: String,
-    stamped_at: String,
-    parties: Vec<String>,
-    agreement: String,
-    #[serde(borrow)]
-    mode: Cow<'a, str>,
-    #[serde(borrow)]
-    ratified_by: Cow<'a, str>,
-    source_ref: String,
-    #[serde(default)]
-    supersedes: Value,
-    v: Option<u64>,
-    topic: Option<String>,
-    source_sha256: Option<String>,
-    #[serde(default)]
-    consent_refs: Vec<String>,
-    #[serde(default)]
-    follows: Vec<String>,
-    #[serde(default)]
-    also_supersedes: Vec<String>,
-    #[serde(default)]
-    conditions: Value,
-    revokes: Option<String>,
-    #[serde(default)]
-    reason: Value,
-    #[serde(default)]
-    signature: Value,
-    #[serde(default)]
-    deferred: Value,
-    #[serde(default)]
-    released: Value,
-    #[serde(default)]
-    tools: Value,
-    #[serde(default)]
-    revises: Value,
-    #[serde(default)]
-    intensity: Value,
-}
-
-/// The keys of a new row, in their stored order.
-#[derive(Serialize)]
-struct Written<'a> {
-    id: String,
-    stamped_at: String,
-    parties: &'a [String],
-    agreement: &'a str,
-    mode: &'a str,
-    ratified_by: &'a str,
-    source_ref: &'a str,
-    supersedes: Option<&'a String>,
-    v: u64,
-    topic: &'a str,
-    source_sha256: &'a str,
-    consent_refs: &'a [String],
-    follows: &'a [String],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    also_supersedes: &'a [String],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    deferred: &'a [String],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    tools: &'a [String],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    revises: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    intensity: Option<Intensity>,
+/// What a row records of the Captain's answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ruling {
+    /// The conditions, or the reason.
+    pub words: Option<String>,
+    pub signature: Option<String>,
+    /// The text of the joint that was answered, if the answer says.
+    pub source_sha256: Option<String>,
+    /// The file names of the holds that stood when it was sealed.
+    pub released: Vec<String>,
 }
 
 fn mode(text: &str) -> Option<Mode> {
@@ -142,23 +62,6 @@ fn is_sealed(ratified_by: &str) -> Option<bool> {
 fn not_a_row(cause: &str) -> Violation {
     let help = "restore the line from version control, or delete it if it is no keystone";
     Rule::LedgerLine.at(None, format!("this line is not a row: {}", clip(cause, 200)), help)
-}
-
-fn texts(value: Value) -> Vec<String> {
-    match value {
-        Value::Null => Vec::new(),
-        Value::String(text) if text.is_empty() => Vec::new(),
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.into_iter().flat_map(texts).collect(),
-        other => vec![other.to_string()],
-    }
-}
-
-fn words(value: Value) -> Option<String> {
-    match value {
-        Value::Null => None,
-        value => Some(texts(value).join("\n")).filter(|words| !words.is_empty()),
-    }
 }
 
 impl Row {
@@ -186,8 +89,8 @@ impl Row {
         let topic = stored.topic.unwrap_or_else(|| {
             Stamp::parse(&name).map_or_else(|_| split_extension(&name).0.into(), |stamp| stamp.slug)
         });
-        let mut superseded = texts(stored.supersedes);
-        superseded.extend(stored.also_supersedes);
+        let mut superseded = stored.also_supersedes;
+        superseded.extend(texts(stored.supersedes).into_iter().map(KeystoneId::from));
         superseded.sort();
         let mut parties = stored.parties;
         parties.sort();
@@ -203,15 +106,12 @@ impl Row {
             source_sha256: stored.source_sha256,
             consent_refs: stored.consent_refs,
             follows: stored.follows,
-            deferred: texts(stored.deferred),
-            tools: texts(stored.tools),
-            revises: words(stored.revises),
-            is_critical: stored.intensity == Intensity::Critical.as_str(),
-            conditions: words(stored.conditions),
-            released: texts(stored.released),
+            carried: stored.carried,
+            conditions: stored.conditions,
+            released: stored.released,
             revokes: stored.revokes,
-            reason: words(stored.reason),
-            signature: words(stored.signature),
+            reason: stored.reason,
+            signature: stored.signature,
             is_unverified: false,
             json: json.to_owned(),
         })
@@ -238,26 +138,24 @@ impl Row {
     }
 
     /// The row of a joint, as self-ratified. [`Self::sealed`] adds the Captain's answer.
-    pub fn new(terms: &Terms, provenance: &Provenance) -> Self {
-        Self::made(&Written {
+    pub fn new(terms: Terms, provenance: Provenance, carried: Carried) -> Self {
+        Self::made(&Stored {
             id: terms.id(),
             stamped_at: time::format(provenance.stamped_at),
-            parties: &terms.parties,
-            agreement: &terms.agreement,
-            mode: terms.mode.as_str(),
-            ratified_by: SELF_RATIFIED,
-            source_ref: &provenance.source_ref,
-            supersedes: terms.superseded.first(),
-            v: VERSION,
-            topic: &terms.topic,
-            source_sha256: &provenance.source_sha256,
-            consent_refs: &provenance.consent_refs,
-            follows: &provenance.follows,
-            also_supersedes: terms.superseded.get(1..).unwrap_or_default(),
-            deferred: &provenance.deferred,
-            tools: &provenance.tools,
-            revises: provenance.revises.as_deref(),
-            intensity: provenance.is_critical.then_some(Intensity::Critical),
+            parties: terms.parties,
+            agreement: terms.agreement,
+            mode: terms.mode.as_str().into(),
+            ratified_by: SELF_RATIFIED.into(),
+            source_ref: provenance.source_ref,
+            supersedes: json!(terms.superseded.first()),
+            v: Some(VERSION),
+            topic: Some(terms.topic),
+            source_sha256: Some(provenance.source_sha256),
+            consent_refs: provenance.consent_refs,
+            follows: provenance.follows,
+            also_supersedes: terms.superseded.into_iter().skip(1).collect(),
+            carried,
+            ..Stored::default()
         })
     }
 
@@ -268,6 +166,11 @@ impl Row {
     /// Every key of the row, in its stored order.
     pub fn keys(&self) -> Map<String, Value> {
         serde_json::from_str(&self.json).unwrap_or_default()
+    }
+
+    /// Its own id, or for a revoking row that of the keystone that it revokes.
+    pub fn keystone_id(&self) -> &KeystoneId {
+        self.revokes.as_ref().unwrap_or(&self.id)
     }
 
     pub fn ratified_by(&self) -> &'static str {
@@ -306,14 +209,14 @@ impl Row {
     pub fn revocation(&self, ruling: &Ruling) -> Self {
         let source = ruling.source_sha256.as_deref().or(self.source_sha256.as_deref());
         self.with([
-            ("id", Some(self.terms.revocation_id(&self.id).into())),
+            ("id", Some(json!(self.terms.revocation_id(&self.id)))),
             ("ratified_by", Some(SEALED.into())),
             ("supersedes", Some(Value::Null)),
             ("also_supersedes", None),
             ("v", Some(VERSION.into())),
             ("topic", Some(self.terms.topic.as_str().into())),
             ("source_sha256", source.map(Value::from)),
-            ("revokes", Some(self.id.as_str().into())),
+            ("revokes", Some(json!(self.id))),
             ("reason", Some(ruling.words.as_deref().unwrap_or_default().into())),
             ("signature", ruling.signature.as_deref().map(|it| armored(it).into())),
         ])

@@ -96,6 +96,20 @@ fn timestamp(text: &str) -> Result<DateTime<Utc>, String> {
     Ok(if digits == text { Zone::Machine.place(local).to_utc() } else { local.and_utc() })
 }
 
+/// A signature as `ssh-keygen` writes it, whatever has become of its line breaks.
+pub fn armored(signature: &str) -> String {
+    const BEGIN: &str = "-----BEGIN SSH SIGNATURE-----";
+    const END: &str = "-----END SSH SIGNATURE-----";
+    let data: Vec<char> = signature
+        .replace(BEGIN, "")
+        .replace(END, "")
+        .split_whitespace()
+        .flat_map(str::chars)
+        .collect();
+    let lines: String = data.chunks(70).flat_map(|line| line.iter().chain(&['\n'])).collect();
+    format!("{BEGIN}\n{lines}{END}\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

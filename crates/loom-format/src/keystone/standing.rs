@@ -97,6 +97,12 @@ impl Ledger {
         ids.filter_map(|id| self.get(id))
     }
 
+    /// In order of id, and each once.
+    pub fn sorted_by_id(&self, places: impl IntoIterator<Item = RowId>) -> Vec<RowId> {
+        let keyed = crate::sorted(places.into_iter().map(|place| (&self[place].id, place)));
+        keyed.into_iter().map(|(_, place)| place).collect()
+    }
+
     /// Sorts oldest first: by `stamped_at`, within one instant by descent, then by id.
     pub fn sort_by_age(&self, places: &mut [RowId], zone: Zone) {
         let (mut depths, has_cycle) = self.depths(places);

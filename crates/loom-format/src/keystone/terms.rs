@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use crate::artifact::{Code, Mode, Stamp};
-use crate::text::{sha256, tidy};
+use crate::text::tidy;
+use crate::{Digest, KeystoneId};
 
 /// The party codes and topic along which keystones supersede each other.
 pub type Line = (Vec<Code>, String);
@@ -19,7 +20,7 @@ pub struct Terms {
     pub mode: Mode,
     pub topic: String,
     /// Ids, sorted.
-    pub superseded: Vec<String>,
+    pub superseded: Vec<KeystoneId>,
 }
 
 /// Whether a text is printable ASCII that [`tidy`] would leave as it is.
@@ -50,7 +51,7 @@ pub(super) fn compact(value: &impl serde::Serialize) -> String {
 
 impl Terms {
     /// The bytes that are hashed. `serde_json` escapes strings exactly as RFC 8785 does.
-    pub(super) fn preimage(&self, kind: &str, ids: &[String]) -> String {
+    pub(super) fn preimage(&self, kind: &str, ids: &[KeystoneId]) -> String {
         let agreement: Cow<'_, str> = if is_plain(&self.agreement) {
             (&self.agreement).into()
         } else {
@@ -60,21 +61,21 @@ impl Terms {
         compact(&("loom/1", kind, &self.name, &self.parties, agreement, mode, topic, ids))
     }
 
-    pub fn digest(&self) -> String {
-        sha256(self.preimage("keystone", &self.superseded).as_bytes())
+    pub fn digest(&self) -> Digest {
+        Digest::of(&self.preimage("keystone", &self.superseded))
     }
 
-    pub fn id(&self) -> String {
+    pub fn id(&self) -> KeystoneId {
         self.id_of(&self.digest())
     }
 
     /// The id of the row that revokes the keystone `revoked`, which has these terms.
-    pub(super) fn revocation_id(&self, revoked: &str) -> String {
-        self.id_of(&sha256(self.preimage("revoke", &[revoked.to_owned()]).as_bytes()))
+    pub(super) fn revocation_id(&self, revoked: &KeystoneId) -> KeystoneId {
+        self.id_of(&Digest::of(&self.preimage("revoke", std::slice::from_ref(revoked))))
     }
 
-    fn id_of(&self, digest: &str) -> String {
-        ["AXM-K-", &self.stamp().moment.digits(), "-", &digest[..10]].concat()
+    fn id_of(&self, digest: &Digest) -> KeystoneId {
+        ["AXM-K-", &self.stamp().moment.digits(), "-", &digest[..10]].concat().into()
     }
 
     /// The joint's stamp. A row without `v` may name a file that has none, and gets a fixed one.

@@ -22,9 +22,9 @@ fn the_published_vectors_hold() {
     assert_eq!(terms.revocation_id(&id), "AXM-K-0523-1341-28a34d7f83");
     let revoking = terms.preimage("revoke", std::slice::from_ref(&id));
     for published in
-        [terms.preimage("keystone", &[]), revoking, terms.digest(), terms.revocation_id(&id)]
+        [&*terms.preimage("keystone", &[]), &revoking, &terms.digest(), &terms.revocation_id(&id)]
     {
-        assert!(page.contains(&published), "{published}");
+        assert!(page.contains(published), "{published}");
     }
 }
 
@@ -43,23 +43,17 @@ fn a_notice_of_the_longest_slug_has_a_name_that_fits() {
 }
 
 #[test]
-fn derived_rows_can_be_taken_back() {
+fn a_copy_with_due_rows_answers_as_if_they_were_stored_and_leaves_the_ledger_alone() {
     let provenance = Provenance {
-        stamped_at: Default::default(),
-        source_ref: terms().name,
-        source_sha256: String::new(),
+        source_ref: terms().name.into(),
         consent_refs: vec!["BOW-ACK-A000-05-23-13-20-gap.md".into()],
-        follows: Vec::new(),
-        deferred: Vec::new(),
-        tools: Vec::new(),
-        revises: None,
-        is_critical: false,
+        ..Provenance::default()
     };
-    let after =
-        |old: &Row| Row::new(&Terms { superseded: vec![old.id.clone()], ..terms() }, &provenance);
-    let first = Row::new(&terms(), &provenance);
+    let row = |terms| Row::new(terms, provenance.clone(), Carried::default());
+    let after = |old: &Row| row(Terms { superseded: vec![old.id.clone()], ..terms() });
+    let first = row(terms());
     let (second, ruling) = (after(&first), Ruling::default());
-    let mut ledger =
+    let ledger =
         Ledger::parse(format!("{}\n{}\n", first.json, second.json).as_bytes(), &Trust::Anyone);
     let state = |ledger: &Ledger| {
         let lists = [
@@ -72,17 +66,17 @@ fn derived_rows_can_be_taken_back() {
         let rows = Vec::from_iter(ledger.all().map(|place| ledger.keys(place)));
         (lists, rows, ledger.revocations().count(), ledger.get(&after(&second).id))
     };
-    let before = state(&ledger);
+    let (before, mut judged, mut stored) = (state(&ledger), ledger.clone(), ledger.clone());
     for row in [
         first.sealed(&ruling),
         after(&second),
         after(&second).sealed(&ruling),
         first.revocation(&ruling),
     ] {
-        ledger.derive(row);
-        assert_ne!(state(&ledger), before);
+        assert_eq!(judged.push_due(row.clone()), stored.push(row));
+        assert_ne!(state(&judged), before);
+        assert_eq!(state(&judged), state(&stored));
     }
-    ledger.drop_derived();
     assert_eq!(state(&ledger), before);
 }
 

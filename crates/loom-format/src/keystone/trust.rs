@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use foldhash::HashSet;
 use ssh_key::{Algorithm, PublicKey, SshSig};
 
-use super::signers::{self, NAMESPACE};
+use super::signers::{self, NAMESPACE, armored};
 use super::{Row, Terms};
 use crate::text::{self, TextError, sha256};
 
@@ -36,21 +36,9 @@ impl Answer {
         let digest = terms.digest();
         let mut items = vec!["loom/1", self.as_str(), &digest, source, words];
         // A row without `v` may have any id, and could otherwise borrow another row's signature.
-        items.extend((id != terms.id()).then_some(id));
+        items.extend((terms.id() != id).then_some(id));
         serde_json::json!(items).to_string()
     }
-}
-
-/// What a row records of the Captain's answer.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Ruling {
-    /// The conditions, or the reason.
-    pub words: Option<String>,
-    pub signature: Option<String>,
-    /// The text of the joint that was answered, if the answer says.
-    pub source_sha256: Option<String>,
-    /// The file names of the holds that stood when it was sealed.
-    pub released: Vec<String>,
 }
 
 impl Row {
@@ -79,29 +67,15 @@ pub enum Trust {
     Nobody(String, TextError),
 }
 
-/// A signature as `ssh-keygen` writes it, whatever has become of its line breaks.
-pub fn armored(signature: &str) -> String {
-    const BEGIN: &str = "-----BEGIN SSH SIGNATURE-----";
-    const END: &str = "-----END SSH SIGNATURE-----";
-    let data: Vec<char> = signature
-        .replace(BEGIN, "")
-        .replace(END, "")
-        .split_whitespace()
-        .flat_map(str::chars)
-        .collect();
-    let lines: String = data.chunks(70).flat_map(|line| line.iter().chain(&['\n'])).collect();
-    format!("{BEGIN}\n{lines}{END}\n")
-}
-
 impl Trust {
     /// From the content of the signers file, or from why there is none.
     pub fn of(path: &str, content: std::io::Result<Vec<u8>>, now: DateTime<Utc>) -> Self {
         let content = content.map_err(|error| {
             TextError::new(None, error.to_string(), "restore it, or correct its path")
         });
-        match content.and_then(|bytes| signers::parse(&text::decode_lossy(&bytes), now)) {
+        match content.and_then(|bytes| signers::parse(&text::decode(&bytes)?, now)) {
             Ok(keys) => Self::Signers { keys, verified: Mutex::default() },
-            Err(flaw) => Self::Nobody(path.to_owned(), flaw),
+            Err(error) => Self::Nobody(path.to_owned(), error),
         }
     }
 
@@ -116,14 +90,14 @@ impl Trust {
 
     /// Why no answer counts, and the remedy, if that is so.
     pub fn failure(&self) -> Option<(String, &str)> {
-        let Self::Nobody(path, flaw) = self else { return None };
-        let line = flaw.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let Self::Nobody(path, error) = self else { return None };
+        let line = error.line.map(|line| format!(", line {line}")).unwrap_or_default();
         Some((
             format!(
                 "no seal counts while the signers file cannot be used ({path}{line}: {})",
-                flaw.message
+                error.message
             ),
-            &flaw.help,
+            &error.help,
         ))
     }
 

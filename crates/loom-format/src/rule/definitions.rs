@@ -74,8 +74,9 @@ rules! {
     good: "cp ~/notes.md AZL-MSG-A000-05-23-13-05-gap.md"
 
     Unreadable "unreadable" Error
-    "The file or folder cannot be read."
-    "It may hold a consent or an objection."
+    "The file or folder cannot be read, or the file's encoding cannot be told."
+    "It may hold a consent or an objection. An encoding is only a warning on a file that a keystone \
+     already rests on."
     bad: "chmod 000 coord/AZL-BOW"
     good: "chmod 755 coord/AZL-BOW"
 

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 pub use definitions::Rule;
 
+use crate::RootPath;
 use crate::text::TextError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -87,7 +88,7 @@ pub struct Violation {
 /// A fault as it is reported. Findings sort by file, then line.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
-    pub path: String,
+    pub path: RootPath,
     pub line: Option<usize>,
     pub rule: Rule,
     pub severity: Severity,
@@ -117,7 +118,7 @@ impl Levels {
     pub fn finding(&self, path: &str, violation: Violation) -> Option<Finding> {
         let Violation { line, rule, message, help } = violation;
         let severity = self.severity(rule)?;
-        Some(Finding { path: path.to_owned(), line, rule, severity, message, help })
+        Some(Finding { path: path.into(), line, rule, severity, message, help })
     }
 }
 

@@ -9,7 +9,8 @@ use std::borrow::Cow;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-pub use decode::{decode, decode_lossy};
+pub(crate) use decode::with_lf;
+pub use decode::{decode, decode_lossy, whole_characters};
 
 /// What is wrong with a text, before anyone knows which file or rule it belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,6 +120,11 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }
+}
+
+/// The name under which a variant of an enum is stored.
+pub fn label(variant: impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
 
 /// `1 file`, `2 files`.

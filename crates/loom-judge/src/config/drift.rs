@@ -1,7 +1,8 @@
 //! The `drift:` section of `loom.yaml`: reading it, and naming the models in it.
 
 use super::reading::{Node, globs};
-use crate::drift::{Edges, Length, ModelNames, Override, Settings};
+use crate::drift::{Edges, ModelNames, Override, Settings};
+use loom_format::measure::Length;
 use loom_format::text::{TextError, quoted};
 
 /// The bare key turns the guard on.

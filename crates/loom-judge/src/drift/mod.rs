@@ -1,17 +1,16 @@
 //! The drift guard: how far an agreement has moved from an earlier one, and what follows from that.
 
 pub mod deltas;
-pub mod events;
+pub(crate) mod hold_file;
 pub mod meaning;
-pub mod papers;
 mod settings;
 #[cfg(test)]
 mod tests;
 
-use serde::Serialize;
+use loom_format::measure::{Band, Bands, Branch, Length, Measure, Relation, Route};
 
-use loom_format::inference::{Failure, Inference, Models};
-pub use settings::{Band, Edges, Length, ModelNames, Override, Settings};
+use loom_format::inference::{Failure, Models};
+pub use settings::{Edges, ModelNames, Override, Settings};
 
 /// What every report says where no models are set up.
 pub const WITHOUT_MODELS: &str = "no models are set up, so only wording and tools are \
@@ -24,54 +23,6 @@ pub trait GuardModels: Models {
 
     /// The `delta_embed` of a sentence from each of the others.
     fn distances(&self, sentence: &str, others: &[&str]) -> Result<Vec<f32>, Failure>;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub enum Branch {
-    #[serde(rename = "A_Default")]
-    Default,
-    #[serde(rename = "T_ToolsOnly")]
-    ToolsOnly,
-    #[serde(rename = "T_Ht")]
-    Meaning,
-    #[serde(rename = "T_HeHp")]
-    MeaningAndTools,
-    #[serde(rename = "T_FailSafe")]
-    FailSafe,
-}
-
-impl Branch {
-    pub const ALL: [Self; 5] =
-        [Self::Default, Self::Meaning, Self::ToolsOnly, Self::MeaningAndTools, Self::FailSafe];
-}
-
-/// From the mildest to the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Route {
-    Decide,
-    Test,
-    Hold,
-    FailSafe,
-}
-
-/// The name under which a branch, a route or a band is stored.
-pub fn label(value: impl Serialize) -> String {
-    serde_json::json!(value).as_str().unwrap_or_default().to_owned()
-}
-
-/// What an earlier keystone is to the joint that is measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Relation {
-    #[default]
-    Superseded,
-    /// Where the line began, or last changed course in the open.
-    First,
-    /// In force on the same parties and topic, and not superseded.
-    Fork,
-    /// In force on another topic. Only a contradiction counts.
-    Neighbour,
 }
 
 /// The agreement that is measured.
@@ -95,74 +46,13 @@ pub struct Earlier<'a> {
     pub stakes: Option<&'static str>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Bands {
-    pub delta_p_norm: Band,
-    pub delta_embed: Option<Band>,
-    pub delta_tools: Band,
-}
-
-/// One comparison. What takes a model is `None` where none is set up.
-#[derive(Clone, Debug, Serialize)]
-pub struct Measure {
-    pub delta_p_norm: f64,
-    pub delta_embed: Option<f64>,
-    pub delta_tools: f64,
-    pub nli: Option<Inference>,
-    pub meaning_changed: Option<bool>,
-    #[serde(rename = "triad_branch_id")]
-    pub branch: Branch,
-    #[serde(rename = "mrp_state")]
-    pub route: Route,
-    pub reason: String,
-    pub bands: Bands,
-    pub context_band: Length,
-    pub locale: String,
-    pub topic: String,
-    pub old: String,
-    pub new: String,
-    pub against: Option<String>,
-    pub relation: Relation,
-    pub tools_added: Vec<String>,
-    pub tools_removed: Vec<String>,
-    pub revises: Option<String>,
-}
-
-/// What the guard made of a joint.
-#[derive(Clone, Debug)]
-pub enum Finding {
-    /// The strictest of its comparisons.
-    Measured(Box<Measure>),
-    /// A model that is set up could not be run.
-    Unmeasured(Failure),
-}
-
-impl Finding {
-    pub fn route(&self) -> Route {
-        if let Self::Measured(measure) = self { measure.route } else { Route::FailSafe }
-    }
-
-    /// As a receipt keeps it.
-    pub fn record(&self) -> serde_json::Value {
-        match self {
-            Self::Measured(measure) => serde_json::json!(measure),
-            Self::Unmeasured(failure) => serde_json::json!({
-                "triad_branch_id": Branch::FailSafe,
-                "mrp_state": Route::FailSafe,
-                "reason": failure.to_string(),
-                "unmeasured": true,
-            }),
-        }
-    }
-}
-
 fn rounded(delta: f64) -> f64 {
     (delta * 1e4).round() / 1e4
 }
 
 pub fn measure(
     settings: &Settings,
-    gauge: Option<&dyn GuardModels>,
+    models: Option<&dyn GuardModels>,
     old: &Earlier<'_>,
     new: &Later<'_>,
 ) -> Result<Measure, Failure> {
@@ -175,13 +65,13 @@ pub fn measure(
         Relation::First | Relation::Neighbour => deltas::ToolChange::default(),
     };
     let (mut delta_embed, mut reading) = (None, None);
-    if let Some(gauge) = gauge {
-        let distance = gauge.distances(new.sentence, &[old.sentence])?[0];
+    if let Some(models) = models {
+        let distance = models.distances(new.sentence, &[old.sentence])?[0];
         delta_embed = Some(rounded(distance.into()));
         reading = Some(if old.relation == Relation::Neighbour {
-            meaning::contradiction(old.sentence, new.sentence, distance, gauge)?
+            meaning::contradiction(old.sentence, new.sentence, distance, models)?
         } else {
-            meaning::read(old.sentence, new.sentence, thresholds.entailment, gauge)?
+            meaning::read(old.sentence, new.sentence, thresholds.entailment, models)?
         });
     }
     let nli = reading.as_ref().map(|reading| reading.nli);

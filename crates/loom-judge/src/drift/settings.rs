@@ -1,46 +1,10 @@
 //! What `drift:` in `loom.yaml` says.
 
 use globset::GlobSet;
+use loom_format::measure::{Band, Length};
 use serde::Serialize;
 
 use super::meaning;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Band {
-    Low,
-    Med,
-    High,
-}
-
-impl Band {
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Low => "low",
-            Self::Med => "medium",
-            Self::High => "high",
-        }
-    }
-}
-
-/// How long the longer of two sentences is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Length {
-    Short,
-    Med,
-    Long,
-}
-
-impl Length {
-    pub(super) fn of(tokens: usize) -> Self {
-        match tokens {
-            ..8 => Self::Short,
-            8..25 => Self::Med,
-            _ => Self::Long,
-        }
-    }
-}
 
 /// A delta is low up to and with the first, and high from the second on.
 #[derive(Clone, Copy, Debug, PartialEq)]

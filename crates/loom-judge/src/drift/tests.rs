@@ -1,3 +1,5 @@
+use loom_format::inference::Inference;
+
 use super::*;
 
 /// Models that give one answer, whatever they are asked.

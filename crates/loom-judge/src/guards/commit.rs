@@ -1,19 +1,25 @@
 //! What a commit brings: the difference between the judgements before and after it.
 
 use foldhash::{HashMap, HashSet};
-use serde_json::Value;
-
-use crate::weave::{Action, Effect, FileId, Weave};
+use loom_format::RootPath;
 use loom_format::artifact::{Artifact, Reference, Role, path};
-use loom_format::keystone::{Ledger, Row};
+use loom_format::keystone::{Ledger, Row, ledger_text};
+use loom_format::receipt::{recorded_hashes, text_hashes};
 use loom_format::rule::{Finding, Rule, Severity, Violation};
 use loom_format::text;
+use serde_json::Value;
+
+use crate::files::FileId;
+use crate::findings;
+use crate::judgement::Judgement;
+use crate::plan::{self, Action, Effect};
+use crate::vicinity::{Member, Vicinity};
 
 /// A committed file of coord or the inbox that the commit edits, moves or deletes.
 pub struct Departure {
-    pub from: String,
+    pub from: RootPath,
     /// Where the file of that name is now.
-    pub to: Option<String>,
+    pub to: Option<RootPath>,
     pub edit: Edit,
 }
 
@@ -23,13 +29,21 @@ pub enum Edit {
     WhiteSpace,
     /// From this line on.
     Content(Option<usize>),
-    /// It was a signal whose pass could not complete.
+    /// It was a signal whose pass could not complete, or only its encoding has changed.
     Repair,
 }
 
 impl Edit {
     pub fn between(old: &[u8], new: &[u8]) -> Self {
-        let (old, new) = (text::decode_lossy(old), text::decode_lossy(new));
+        let (Ok(old), Ok(new)) = (text::decode(old), text::decode(new)) else {
+            // Saving a garbled file in another encoding does not edit it.
+            let is_resaved = recorded_hashes(old).contains(&text_hashes(new)[1]);
+            return if is_resaved && text::decode(new).is_ok() {
+                Self::Repair
+            } else {
+                Self::Content(None)
+            };
+        };
         let is_binary = old.contains('\0') || new.contains('\0');
         let marks = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
         if !is_binary && marks(&old) == marks(&new) {
@@ -53,75 +67,86 @@ struct Former {
     file: Artifact,
     findings: usize,
     is_sound: bool,
-    /// For a brake that still stands, the names of what it cites.
+    /// For a stop that still stands, the names of what it cites.
     stops: Vec<String>,
 }
 
 /// The files that a commit can bear on, if it only adds files and rows.
-pub struct Vicinity {
+pub struct Nearby {
     paths: Vec<String>,
     /// Nothing is wrong there and nothing is due, so the commit brings no finding.
     pub is_quiet: bool,
 }
 
-impl Vicinity {
-    pub fn of(after: &Weave<'_>, paths: &[&str], rows: &[Row]) -> Self {
-        let files = after.vicinity(paths, rows);
+impl Nearby {
+    pub fn of(after: &Judgement<'_>, paths: &[&str], rows: &[Row]) -> Self {
+        let (mut near, undecided) =
+            (Vicinity::new(after.files, &after.ledger), findings::undecided(after));
+        paths.iter().for_each(|path| near.add_name(&text::nfc(path::name(path))));
+        rows.iter().for_each(|row| near.add_names_in(row));
+        undecided.iter().filter_map(|&id| after.draft(id)).for_each(|row| near.add_name(&row.id));
+        // No name leads to an inert file, such as a link.
+        near.add_files(paths.iter().filter_map(|path| after.files.at(path)).chain(undecided));
+        let files = near.filter_map(|it| if let Member::File(id) = it { Some(id) } else { None });
+        let files = Vec::from_iter(files);
         Self {
-            is_quiet: after.findings_among(files.iter().copied()).is_empty()
-                && after.plan(&|_| true).is_empty(),
+            is_quiet: findings::among(after, files.iter().copied()).is_empty()
+                && plan::all(after).is_empty(),
             paths: files.into_iter().map(|id| after.files.path(id).to_owned()).collect(),
         }
     }
 }
 
-fn findings_in(weave: &Weave<'_>, vicinity: Option<&Vicinity>) -> Vec<Finding> {
-    match vicinity {
-        Some(near) => weave.findings_among(near.paths.iter().filter_map(|it| weave.files.at(it))),
-        None => weave.findings(),
+fn findings_in(judgement: &Judgement<'_>, nearby: Option<&Nearby>) -> Vec<Finding> {
+    match nearby {
+        Some(near) => {
+            findings::among(judgement, near.paths.iter().filter_map(|it| judgement.files.at(it)))
+        }
+        None => findings::all(judgement),
     }
 }
 
 /// What has to be remembered of the root before the commit.
 pub struct Before {
-    vicinity: Option<Vicinity>,
+    nearby: Option<Nearby>,
     findings: HashMap<Identity, usize>,
-    due: HashSet<(&'static str, String)>,
-    formers: HashMap<String, Former>,
+    due: HashSet<(Action, String)>,
+    formers: HashMap<RootPath, Former>,
 }
 
 impl Before {
-    /// `others` are the findings that the weave does not make itself.
+    /// `others` are the findings that the judge does not make itself.
     pub fn of(
-        weave: &Weave<'_>,
-        vicinity: Option<Vicinity>,
+        judgement: &Judgement<'_>,
+        nearby: Option<Nearby>,
         others: &[Finding],
         departures: &[Departure],
     ) -> Self {
-        let all = [&findings_in(weave, vicinity.as_ref())[..], others].concat();
+        let all = [&findings_in(judgement, nearby.as_ref())[..], others].concat();
         let mut findings = HashMap::default();
         for finding in &all {
             *findings.entry(identity(finding)).or_default() += 1;
         }
         let former = |id: FileId| {
-            let file = weave.files[id].clone();
-            let mut own = weave.findings_of(id);
+            let file = judgement[id].clone();
+            let mut own = findings::of(judgement, id);
             own.extend(others.iter().filter(|finding| finding.path == file.path).cloned());
-            let has_hidden_error = weave.is_withdrawn(id) && weave.has_error(id);
+            let has_hidden_error = judgement.is_withdrawn(id) && judgement.has_error(id);
             let is_sound =
                 file.stamp.is_some() && !has_hidden_error && !own.iter().any(Finding::is_error);
-            let stands = file.role.is_stop() && !weave.is_withdrawn(id);
-            let cited = weave.parents(id).into_iter().filter(|&it| stands && !weave.is_settled(it));
-            let stops = cited.map(|it| weave.files[it].name.clone()).collect();
+            let stands = file.role.is_stop() && !judgement.is_withdrawn(id);
+            let cited =
+                judgement.parents(id).into_iter().filter(|&it| stands && !judgement.is_settled(it));
+            let stops = cited.map(|it| judgement[it].name.clone()).collect();
             (file.path.clone(), Former { file, findings: own.len(), is_sound, stops })
         };
         Self {
-            vicinity,
+            nearby,
             findings,
-            due: weave.plan(&|_| true).into_iter().map(|it| (it.action.as_str(), it.id)).collect(),
+            due: plan::all(judgement).into_iter().map(|it| (it.action, it.id)).collect(),
             formers: departures
                 .iter()
-                .filter_map(|it| weave.files.at(&it.from))
+                .filter_map(|it| judgement.files.at(&it.from))
                 .map(former)
                 .collect(),
         }
@@ -130,12 +155,12 @@ impl Before {
     /// The findings of a commit that leaves the root as `after`, and touches the `changed` paths.
     pub fn brought(
         mut self,
-        after: &Weave<'_>,
+        after: &Judgement<'_>,
         others: Vec<Finding>,
         departures: &[Departure],
         changed: &dyn Fn(&str) -> bool,
     ) -> Vec<Finding> {
-        let mut findings = [findings_in(after, self.vicinity.as_ref()), others].concat();
+        let mut findings = [findings_in(after, self.nearby.as_ref()), others].concat();
         findings.retain(|finding| match self.findings.get_mut(&identity(finding)) {
             Some(count) if *count > 0 => {
                 *count -= 1;
@@ -144,7 +169,7 @@ impl Before {
             _ => true,
         });
         let respaced = departures.iter().filter(|it| it.edit == Edit::WhiteSpace);
-        let respaced: HashSet<&String> = respaced.filter_map(|it| it.to.as_ref()).collect();
+        let respaced: HashSet<&RootPath> = respaced.filter_map(|it| it.to.as_ref()).collect();
         findings.retain(|finding| {
             finding.rule != Rule::BodyChanged || !respaced.contains(&finding.path)
         });
@@ -164,14 +189,14 @@ impl Before {
         let violations = violations.chain(self.unwoven(after));
         findings.extend(
             violations
-                .filter_map(|(path, violation)| after.config().levels.finding(&path, violation)),
+                .filter_map(|(path, violation)| after.config.levels.finding(&path, violation)),
         );
         findings
     }
 
-    fn unwoven(&self, after: &Weave<'_>) -> Vec<(String, Violation)> {
-        let effects = after.plan(&|_| true).into_iter();
-        let new = effects.filter(|it| !self.due.contains(&(it.action.as_str(), it.id.clone())));
+    fn unwoven(&self, after: &Judgement<'_>) -> Vec<(RootPath, Violation)> {
+        let effects = plan::all(after).into_iter();
+        let new = effects.filter(|it| !self.due.contains(&(it.action, it.id.clone())));
         let violation = |effect: Effect| {
             let what = match effect.action {
                 Action::Ratified | Action::Sealed => "its row",
@@ -220,7 +245,7 @@ fn has_the_same_reach(old: &Artifact, new: &Artifact) -> bool {
     old == new
 }
 
-fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Option<Violation> {
+fn immutable(former: &Former, departure: &Departure, after: &Judgement<'_>) -> Option<Violation> {
     let old = &former.file;
     if !former.is_sound || matches!(old.role, Role::Notice | Role::Adopted) {
         return None;
@@ -228,10 +253,10 @@ fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Optio
     let Some(id) = departure.to.as_ref().and_then(|path| after.files.at(path)) else {
         return deletion(former, after);
     };
-    let new = &after.files[id];
-    // A brake counts only in the folder of what it stops.
+    let new = &after[id];
+    // A stop counts only in the folder of what it stops.
     let stays =
-        |name: &String| after.files.named(name).any(|it| after.files[it].folder() == old.folder());
+        |name: &String| after.files.named(name).any(|it| after[it].folder() == old.folder());
     if new.folder() != old.folder() && !old.is_answer() && former.stops.iter().any(stays) {
         return deletion(former, after);
     }
@@ -241,7 +266,7 @@ fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Optio
         Edit::WhiteSpace if means_the_same && has_the_same_reach(old, new) => return None,
         Edit::WhiteSpace => new.agreement_line(),
         // Heeding a warning is a repair too.
-        Edit::Content(_) if means_the_same && after.findings_of(id).len() < former.findings => {
+        Edit::Content(_) if means_the_same && findings::of(after, id).len() < former.findings => {
             return None;
         }
         Edit::Content(line) => line,
@@ -252,7 +277,7 @@ fn immutable(former: &Former, departure: &Departure, after: &Weave<'_>) -> Optio
 }
 
 /// Files that others cite leave errors behind. These leave none, and would free what they stop.
-fn deletion(former: &Former, after: &Weave<'_>) -> Option<Violation> {
+fn deletion(former: &Former, after: &Judgement<'_>) -> Option<Violation> {
     if former.file.is_answer() {
         let help = "restore it; a seal that cites a void replaces it";
         return (former.file.role == Role::Void).then(|| {
@@ -265,11 +290,11 @@ fn deletion(former: &Former, after: &Weave<'_>) -> Option<Violation> {
     Some(Rule::Immutable.at(None, message, "restore it; its author can withdraw it in a new file"))
 }
 
-/// A fault for each keystone of `old` whose row is not among the lines of `new`.
+/// A violation for each keystone of `old` whose row is not among the lines of `new`.
 pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Violation> {
     let parsed =
         |json: &str| serde_json::from_str::<Value>(json.trim_start_matches('\u{feff}')).ok();
-    let text = std::cell::LazyCell::new(|| text::decode_lossy(new_bytes));
+    let text = std::cell::LazyCell::new(|| ledger_text(new_bytes));
     let lost = |row: &Row| {
         let now = new.get(&row.id).map(|place| &new[place]);
         let now = now.or_else(|| new.unverified.iter().find(|it| it.id == row.id));
@@ -277,7 +302,7 @@ pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Violation>
             || now.is_some()
                 && text
                     .lines()
-                    .filter(|line| line.contains(&row.id))
+                    .filter(|line| line.contains(&*row.id))
                     .any(|line| parsed(line) == parsed(&row.json));
         let what = if now.is_some() { "changed" } else { "removed or changed" };
         let message =

@@ -1,5 +1,4 @@
-//! Checks that stand outside the weave, and wake only on a symptom.
+//! Checks that compare a root with something else: with itself before a commit, or with its receipts.
 
 pub mod commit;
-pub mod hygiene;
 pub mod verify;

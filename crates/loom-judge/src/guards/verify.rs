@@ -1,68 +1,56 @@
 //! Checking the receipts against each other, and the ledger and the surviving files against them.
 
 use foldhash::{HashMap, HashSet};
+use loom_format::artifact::path;
+use loom_format::keystone::{Ledger, ledger_text};
+use loom_format::receipt::{Facts, Part, Receipt, row_hash};
+use loom_format::rule::{Rule, Violation};
+use loom_format::text::clip;
+use loom_format::{Digest, KeystoneId, RootPath};
 use serde_json::Value;
 
-use crate::weave::{FileId, Files};
-use loom_format::artifact::path;
-use loom_format::keystone::Ledger;
-use loom_format::keystone::receipt::{Receipt, row_hash};
-use loom_format::rule::{Rule, Violation};
-use loom_format::text::{clip, decode_lossy};
+use crate::files::{FileId, Files};
 
 const RESTORE: &str = "restore it from version control";
 
 /// Takes receipts one at a time, so that a large vault is never in memory whole.
 #[derive(Default)]
 pub struct Audit {
-    hashes: HashSet<String>,
+    hashes: HashSet<Digest>,
     /// Each parent that is cited, and the first line that cites it.
-    cited: HashMap<String, usize>,
+    cited: HashMap<Digest, usize>,
     /// The id and sentence of each row hash that a receipt carries.
-    rows: HashMap<String, (String, String)>,
+    rows: HashMap<Digest, (KeystoneId, String)>,
     /// For each file on which a row rests: that row's id, and the hashes that the file has had.
-    grounds: HashMap<String, (String, Vec<String>)>,
+    grounds: HashMap<RootPath, (KeystoneId, Vec<Digest>)>,
     violations: Vec<Violation>,
 }
 
 impl Audit {
     pub fn take(&mut self, number: usize, line: &str) {
-        let Some(receipt) = Receipt::parse(number, line) else {
-            return self.violations.push(Rule::Vault.at(
-                number,
-                "this line is not a receipt",
-                RESTORE,
-            ));
+        let mut refuse = |message| self.violations.push(Rule::Vault.at(number, message, RESTORE));
+        let Some(receipt) = Receipt::parse(line) else {
+            return refuse("this line is not a receipt".into());
         };
-        self.hashes.insert(receipt.hash.clone());
-        for parent in &receipt.parents {
-            self.cited.entry(parent.clone()).or_insert(receipt.line);
+        self.hashes.insert(receipt.hash().clone());
+        for parent in &receipt.vault.parents {
+            self.cited.entry(parent.clone()).or_insert(number);
         }
-        let about = receipt.fact("keystone").unwrap_or("no keystone");
-        if !receipt.is_intact() {
-            let id = receipt.value["receipt_id"].as_str().unwrap_or_default();
-            let message = format!(
-                "the receipt {id} ({}, on {about}) has been edited",
-                clip(&receipt.hash, 64)
-            );
-            return self.violations.push(Rule::Vault.at(number, message, RESTORE));
+        let about = receipt.loom.keystone.clone().unwrap_or_else(|| "no keystone".into());
+        if !receipt.is_intact(line) {
+            let (id, hash) = (&receipt.receipt_id, clip(receipt.hash(), 64));
+            return refuse(format!("the receipt {id} ({hash}, on {about}) has been edited"));
         }
-        let (Some(id), Some(hash)) = (receipt.fact("row_id"), receipt.fact("row_sha256")) else {
+        let Facts { row_id: Some(id), row_sha256: Some(hash), agreement, files, .. } = receipt.loom
+        else {
             return;
         };
-        self.rows.insert(
-            hash.to_owned(),
-            (id.to_owned(), receipt.fact("agreement").unwrap_or_default().to_owned()),
-        );
-        for exhibit in receipt.exhibits().into_iter().filter(|it| {
-            matches!(&*it.role, "proposal" | "consent" | "joint" | "seal" | "overrule")
-        }) {
-            let hashes = exhibit.sha256.into_iter().chain(exhibit.marks_sha256);
-            self.grounds
-                .entry(exhibit.path)
-                .or_insert_with(|| (about.to_owned(), Vec::new()))
-                .1
-                .extend(hashes);
+        self.rows.insert(hash, (id, agreement.unwrap_or_default()));
+        let grounds = [Part::Proposal, Part::Consent, Part::Joint, Part::Seal, Part::Overrule];
+        for file in files.into_iter().filter(|it| grounds.contains(&it.role)) {
+            let known =
+                self.grounds.entry(file.path).or_insert_with(|| (about.clone(), Vec::new()));
+            known.1.extend(file.sha256.into_iter().chain(file.marks_sha256));
         }
     }
 
@@ -72,17 +60,11 @@ impl Audit {
 
     /// The receipts that no other cites, sorted.
     pub fn heads(&self) -> Vec<&str> {
-        let mut heads: Vec<&str> = self
-            .hashes
-            .iter()
-            .filter(|it| !self.cited.contains_key(*it))
-            .map(String::as_str)
-            .collect();
-        heads.sort_unstable();
-        heads
+        let heads = self.hashes.iter().filter(|it| !self.cited.contains_key(*it));
+        loom_format::sorted(heads.map(|hash| &**hash))
     }
 
-    /// The faults of the graph. Each of `heads` was once a head, and must still be there.
+    /// The violations of the graph. Each of `heads` was once a head, and must still be there.
     pub fn vault_violations(&self, heads: &[String]) -> Vec<Violation> {
         let deleted = self.cited.iter().filter(|(hash, _)| !self.hashes.contains(*hash)).map(
             |(hash, &line)| {
@@ -109,9 +91,9 @@ impl Audit {
 
     /// The rows that have a receipt, and are no longer in the ledger as they were.
     pub fn ledger_violations(&self, ledger: &[u8]) -> Vec<Violation> {
-        let text = decode_lossy(ledger);
+        let text = ledger_text(ledger);
         let lines = || text.lines().map(|line| line.trim().trim_start_matches('\u{feff}'));
-        let present: HashSet<String> = lines().map(row_hash).collect();
+        let present: HashSet<Digest> = lines().map(row_hash).collect();
         let id_of =
             |line: &str| Some(serde_json::from_str::<Value>(line).ok()?["id"].as_str()?.to_owned());
         let line_of = std::cell::LazyCell::new(|| {
@@ -120,8 +102,8 @@ impl Audit {
                 .filter_map(|(at, line)| Some((id_of(line)?, at + 1)))
                 .collect::<HashMap<String, usize>>()
         });
-        let violation = |(id, agreement): &(String, String)| {
-            let line = line_of.get(id).copied();
+        let violation = |(id, agreement): &(KeystoneId, String)| {
+            let line = line_of.get(&**id).copied();
             let how = if line.is_some() { "edited" } else { "deleted" };
             Rule::Vault.at(
                 line,
@@ -151,9 +133,9 @@ impl Audit {
     pub fn file_violations(
         &self,
         files: &Files,
-        hashes_of: impl Fn(&str) -> Option<[String; 2]>,
-    ) -> Vec<(String, Violation)> {
-        let violation = |(was, (id, known)): (&String, &(String, Vec<String>))| {
+        hashes_of: impl Fn(&str) -> Option<Vec<Digest>>,
+    ) -> Vec<(RootPath, Violation)> {
+        let violation = |(was, (id, known)): (&RootPath, &(KeystoneId, Vec<Digest>))| {
             let unclaimed = |&it: &FileId| !self.grounds.contains_key(&files[it].path);
             let moved = || files.named(path::name(was)).filter(unclaimed).collect::<Vec<_>>();
             let survivors = files.at(was).map_or_else(moved, |it| vec![it]);

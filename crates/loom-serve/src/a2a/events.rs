@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::caller::Caller;
 use super::{Gateway, rpc, slots};
 use crate::http::{blocking, refusal};
-use loom_app::receipts::{Feed, kind_named};
+use loom_app::feed::{Feed, kind_named};
 use loom_app::tasks;
 use loom_format::error::{Error, Kind, Result};
 
@@ -67,8 +67,8 @@ async fn advance(caller: &Caller, mut feed: Feed) -> Result<(Vec<Event>, Feed)> 
     let (root, agent) = (caller.root.clone(), caller.agent);
     let (mut events, feed) = blocking(move || Ok((feed.advance(&root)?, feed))).await?;
     if events.iter().any(tasks::is_task_event) {
-        let shown = caller.site.ask(move |_, weave| {
-            events.retain(|event| tasks::may_see_event(weave, agent, event));
+        let shown = caller.site.ask(move |_, judgement| {
+            events.retain(|event| tasks::may_see_event(judgement, agent, event));
             Ok(events)
         });
         events = shown.await?;

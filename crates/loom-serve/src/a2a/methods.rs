@@ -18,7 +18,7 @@ use super::{Gateway, status, wire};
 use loom_app::agent::{self, task};
 use loom_app::tasks::TaskView;
 use loom_format::text::clip;
-use loom_judge::weave::task::Stage;
+use loom_judge::tasks::Stage;
 
 /// How long a blocking send waits for the recipient's reply, before it returns the task as it is.
 const MOST_BLOCKING: Duration = Duration::from_secs(30);

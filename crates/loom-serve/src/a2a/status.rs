@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 use super::caller::Caller;
 use super::wire;
 use crate::http::random_token;
-use loom_app::agent::brief::Brief;
 use loom_app::store::Root;
 use loom_app::tasks::{self, TaskView};
 use loom_format::artifact::Code;
 use loom_format::error::{Error, Result};
 use loom_format::text::clip;
-use loom_judge::weave::Weave;
+use loom_format::text::label;
+use loom_judge::Judgement;
+use loom_views::brief::Brief;
 
 pub(super) const SKILL: &str = "status-query";
 
@@ -21,9 +22,9 @@ pub(super) async fn answer(
     context: Option<String>,
 ) -> Result<Value> {
     let agent = caller.agent;
-    let question = move |root: &Root, weave: &Weave<'_>| match item {
-        Some(item) => of_item(root, weave, agent, &item),
-        None => Ok(of_agent(root, weave, agent)),
+    let question = move |root: &Root, judgement: &Judgement<'_>| match item {
+        Some(item) => of_item(root, judgement, agent, &item),
+        None => Ok(of_agent(root, judgement, agent)),
     };
     let (text, data) = caller.site.ask(question).await?;
     let id = random_token()?;
@@ -38,24 +39,29 @@ fn line(task: &TaskView) -> String {
     format!("{} is {}.", task.id, wire::state(task))
 }
 
-fn of_agent(root: &Root, weave: &Weave<'_>, agent: Code) -> (String, Value) {
-    let (brief, open) = (Brief::of(weave, agent), tasks::open(root, weave, agent));
+fn of_agent(root: &Root, judgement: &Judgement<'_>, agent: Code) -> (String, Value) {
+    let (brief, open) = (Brief::of(judgement, agent), tasks::open(root, judgement, agent));
     let text = brief.text() + &open.iter().map(line).collect::<Vec<_>>().join("\n");
     let open: Vec<Value> = open.iter().map(|task| wire::task(task, Some(0))).collect();
     (text, json!({"brief": brief, "tasks": open}))
 }
 
-fn of_item(root: &Root, weave: &Weave<'_>, agent: Code, item: &str) -> Result<(String, Value)> {
-    if let Some(task) = tasks::view(root, weave, agent, item) {
+fn of_item(
+    root: &Root,
+    judgement: &Judgement<'_>,
+    agent: Code,
+    item: &str,
+) -> Result<(String, Value)> {
+    if let Some(task) = tasks::view(root, judgement, agent, item) {
         let text = format!("{}\n{}", line(&task), wire::account(&task));
         return Ok((text, json!({"task": wire::task(&task, Some(0))})));
     }
-    let view = tasks::thread(root, weave, agent, item).ok_or_else(|| {
+    let view = tasks::thread(root, judgement, agent, item).ok_or_else(|| {
         let help = "name a task, a file or a keystone of yours, or nothing for your brief";
         Error::refused(format!("you have no task or thread `{}`", clip(item, 200)), help)
     })?;
     let tips = view.open.iter().map(|tip| {
-        format!("{} is {} ({}).", tip.path, tip.state.as_str(), Code::join(&tip.awaiting, ", "))
+        format!("{} is {} ({}).", tip.path, label(tip.state), Code::join(&tip.awaiting, ", "))
     });
     let text = tips.collect::<Vec<_>>().join("\n");
     Ok((if text.is_empty() { "Nothing in this thread is open.".into() } else { text }, json!(view)))

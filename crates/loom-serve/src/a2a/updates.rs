@@ -11,8 +11,8 @@ use loom_app::tasks::{self, TaskView};
 /// One of the caller's tasks, as it stands.
 pub(super) async fn look(caller: &Caller, id: &str) -> Outcome<TaskView> {
     let (agent, id) = (caller.agent, id.to_owned());
-    let found = caller.site.ask(move |root, weave| {
-        tasks::view(root, weave, agent, &id).ok_or_else(|| tasks::unknown(&id))
+    let found = caller.site.ask(move |root, judgement| {
+        tasks::view(root, judgement, agent, &id).ok_or_else(|| tasks::unknown(&id))
     });
     found.await.map_err(|error| Cause::TaskNotFound.of(&error))
 }

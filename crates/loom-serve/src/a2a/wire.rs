@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use loom_app::tasks::{Said, TaskView};
 use loom_format::artifact::{Code, time};
 use loom_format::text::sha256;
-use loom_judge::weave::task::Stage;
+use loom_judge::tasks::Stage;
 
 pub(super) fn state(task: &TaskView) -> &'static str {
     match task.stage {

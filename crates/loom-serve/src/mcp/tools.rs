@@ -13,6 +13,7 @@ use loom_app::store::Root;
 use loom_app::{Loom, lookup};
 use loom_format::artifact::{Code, Mode, path};
 use loom_format::error::{Error, Result};
+use loom_views::thread;
 
 /// Under the minute after which clients commonly give up on a call.
 const WAIT_SECONDS: f64 = 50.0;
@@ -253,8 +254,9 @@ fn message(root: &Root, it: Arguments, mode: Option<Mode>) -> Result<Message> {
 fn query(root: Root, it: Arguments) -> Result<String> {
     let newest = |count: usize| count.saturating_sub(it.limit.unwrap_or(ROWS));
     if let Some(item) = &it.thread {
-        let nodes = Loom::read(root.clone())
-            .judge(|weave| lookup::node(&root, weave, item).map(|start| weave.thread(start)))??;
+        let mut loom = Loom::read(root.clone());
+        let judgement = &loom.judge()?;
+        let nodes = thread::nodes(judgement, lookup::node(&root, judgement, item)?);
         return shown(
             json!({"left_out": newest(nodes.len()), "thread": nodes[newest(nodes.len())..]}),
         );

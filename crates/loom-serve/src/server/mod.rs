@@ -10,8 +10,8 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use crate::http::{Site, random_token};
 use crate::{a2a, web};
 use loom_app::captain;
-use loom_app::pass::lock_if_there;
 use loom_app::store::Root;
+use loom_app::store::lock;
 use loom_format::error::{Error, Result};
 
 /// Questions take turns at one root, so more threads would only wait.
@@ -52,7 +52,7 @@ pub fn serve(
         }
     });
     // Streams never end by themselves, so only a write that is under way is waited for.
-    let _turn = lock_if_there(&root);
+    let _turn = lock::if_there(&root);
     runtime.shutdown_background();
     outcome.map_err(failure)
 }

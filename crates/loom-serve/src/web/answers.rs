@@ -12,6 +12,7 @@ use super::reply::{Refusal, Reply};
 use loom_app::agent;
 use loom_app::captain::{self, Seen, Signing};
 use loom_app::store::Root;
+use loom_format::Digest;
 use loom_format::error::Error;
 use loom_format::keystone::Answer;
 
@@ -20,7 +21,7 @@ type Posted<T> = Result<Json<T>, JsonRejection>;
 #[derive(Deserialize)]
 pub(super) struct Ruling {
     id: String,
-    digest: String,
+    digest: Digest,
     shown: Option<String>,
     conditions: Option<String>,
     reason: Option<String>,

@@ -14,11 +14,12 @@ use serde_json::{Value, json};
 
 use super::reply::{Refusal, Reply};
 use super::{Page, markdown};
+use loom_app::page::{self as shown, Listed, Window, WithText, documents};
 use loom_app::query::ledger_warning;
 use loom_app::store::Root;
-use loom_app::views::{self, Listed, Window, WithText, documents};
 use loom_format::error::{Error, Result};
-use loom_judge::weave::Weave;
+use loom_judge::Judgement;
+use loom_views::inbox;
 
 const MOST_ITEMS: usize = 100;
 
@@ -45,10 +46,10 @@ impl Asked {
 async fn look<T: Send + 'static>(
     page: Page,
     parameters: Parameters,
-    view: impl FnOnce(&Root, &Weave<'_>, Asked) -> Result<T> + Send + 'static,
+    view: impl FnOnce(&Root, &Judgement<'_>, Asked) -> Result<T> + Send + 'static,
 ) -> Reply<T> {
     let asked = parameters?.0;
-    let found = page.site.ask(|root, weave| view(root, weave, asked)).await;
+    let found = page.site.ask(|root, judgement| view(root, judgement, asked)).await;
     found.map_err(Refusal::with(StatusCode::NOT_FOUND))
 }
 
@@ -66,20 +67,20 @@ fn rendered<T: Serialize>(listed: Listed<WithText<T>>) -> Value {
 
 pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) -> Reply {
     let site = page.site.clone();
-    let mut summary = look(page.clone(), parameters, move |root, weave, _| {
+    let mut summary = look(page.clone(), parameters, move |root, judgement, _| {
         let read_only = page.read_only(root).map(|it| format!("{}; {}", it.message, it.help));
         let signing = match (&read_only, &page.key) {
             (Some(_), _) => "read-only",
             (None, Some(_)) if root.config.trust.needs_signatures() => "key",
             (None, _) => "trust",
         };
-        let (root, pending) = (root.folder.to_string_lossy(), weave.inbox().len());
+        let (root, pending) = (root.folder.to_string_lossy(), inbox::items(judgement).len());
         Ok(json!({
             "root": root,
             "pending": pending,
             "signing": signing,
             "read_only": read_only,
-            "warning": ledger_warning(weave.config(), weave.ledger()),
+            "warning": ledger_warning(judgement.config, &judgement.ledger),
         }))
     })
     .await?;
@@ -107,8 +108,8 @@ pub(super) async fn changes(State(page): State<Page>) -> Reply<Response> {
 }
 
 pub(super) async fn inbox(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, weave, asked| {
-        let (place, items) = views::inbox(root, weave, &asked.item, asked.window());
+    look(page, parameters, |root, judgement, asked| {
+        let (place, items) = shown::inbox(root, judgement, &asked.item, asked.window());
         let mut keys = rendered(items);
         keys["place"] = json!(place);
         Ok(Json(keys))
@@ -117,15 +118,15 @@ pub(super) async fn inbox(State(page): State<Page>, parameters: Parameters) -> R
 }
 
 pub(super) async fn threads(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |_, weave, asked| {
-        Ok(Json(json!(views::threads(weave, &asked.q, asked.window()))))
+    look(page, parameters, |_, judgement, asked| {
+        Ok(Json(json!(shown::threads(judgement, &asked.q, asked.window()))))
     })
     .await
 }
 
 pub(super) async fn thread(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, weave, asked| {
-        let (lanes, nodes) = views::thread(root, weave, &asked.item, asked.window())?;
+    look(page, parameters, |root, judgement, asked| {
+        let (lanes, nodes) = shown::thread(root, judgement, &asked.item, asked.window())?;
         let mut keys = rendered(nodes);
         keys["lanes"] = json!(lanes);
         Ok(Json(keys))
@@ -134,20 +135,22 @@ pub(super) async fn thread(State(page): State<Page>, parameters: Parameters) -> 
 }
 
 pub(super) async fn keystones(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |_, weave, asked| {
-        Ok(Json(json!(views::keystones(weave, &asked.q, asked.in_force, asked.window())?)))
+    look(page, parameters, |_, judgement, asked| {
+        Ok(Json(json!(shown::keystones(judgement, &asked.q, asked.in_force, asked.window())?)))
     })
     .await
 }
 
 pub(super) async fn keystone(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, weave, asked| views::keystone(root, weave, &asked.item).map(Json))
-        .await
+    look(page, parameters, |root, judgement, asked| {
+        shown::keystone(root, judgement, &asked.item).map(Json)
+    })
+    .await
 }
 
 pub(super) async fn signals(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, weave, asked| {
-        Ok(Json(json!(views::signals(root, weave, asked.window()))))
+    look(page, parameters, |root, judgement, asked| {
+        Ok(Json(json!(shown::signals(root, judgement, asked.window()))))
     })
     .await
 }

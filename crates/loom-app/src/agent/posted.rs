@@ -1,0 +1,116 @@
+//! What a command tells an agent about the file that it has written.
+
+use loom_format::artifact::{Code, Role};
+use loom_format::error::Result;
+use loom_format::receipt::Verdict;
+use loom_format::{KeystoneId, sorted};
+use loom_judge::{FileId, Judgement, Reason, State, findings};
+use loom_views::open::{self, TipState};
+use serde::Serialize;
+
+use crate::session::WriteSession;
+
+/// A keystone that a proposal or joint would replace.
+#[derive(Debug, Serialize)]
+pub struct Superseded {
+    pub id: KeystoneId,
+    pub agreement: String,
+    pub sealed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Progress {
+    #[default]
+    Closed,
+    Ratified,
+    Waiting,
+    AwaitingReport,
+    #[serde(untagged)]
+    Open(TipState),
+}
+
+/// What a command wrote, and how the exchange stands now.
+#[derive(Debug, Default, Serialize)]
+pub struct Posted {
+    pub path: String,
+    pub attachments: Vec<String>,
+    /// The joint that this completed, or is.
+    pub joint: Option<String>,
+    pub id: Option<KeystoneId>,
+    pub state: Progress,
+    pub awaiting: Vec<Code>,
+    pub agreement: Option<String>,
+    /// Why a joint is with the Captain, or waits.
+    pub reason: Option<String>,
+    pub supersedes: Vec<Superseded>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+}
+
+impl WriteSession {
+    /// How things stand after `path` was written, and perhaps a joint with it.
+    pub(super) fn posted(&mut self, path: String, joint: Option<String>) -> Result<Posted> {
+        self.ask(|judgement| {
+            let mut posted = Posted::default();
+            let Some(id) = judgement.files.at(joint.as_ref().unwrap_or(&path)) else {
+                return Ok(Posted { path, ..posted });
+            };
+            let file = &judgement[id];
+            posted.agreement = file.agreement().map(str::to_owned);
+            if let Some(tip) = open::tips(judgement, [id]).pop() {
+                (posted.state, posted.awaiting) = (Progress::Open(tip.state), tip.awaiting);
+            }
+            let mut superseded: Vec<KeystoneId> =
+                file.header.supersedes.iter().map(|it| it.text.as_str().into()).collect();
+            if file.role == Role::Joint {
+                superseded = describe_joint(judgement, id, &mut posted);
+            }
+            let rows = superseded
+                .iter()
+                .filter_map(|id| judgement.ledger.get(id))
+                .map(|at| &judgement.ledger[at]);
+            posted.supersedes = rows
+                .map(|row| Superseded {
+                    id: row.id.clone(),
+                    agreement: row.terms.agreement.clone(),
+                    sealed: row.is_sealed,
+                })
+                .collect();
+            Ok(Posted { path, joint, ..posted })
+        })
+    }
+}
+
+/// Fills in what became of a joint, and gives the ids that it supersedes.
+fn describe_joint(
+    judgement: &Judgement<'_>,
+    joint: FileId,
+    posted: &mut Posted,
+) -> Vec<KeystoneId> {
+    let ledger = &judgement.ledger;
+    let row = ledger.of_joint(&judgement[joint].name).next().map(|place| &ledger[place]);
+    match judgement.state(joint) {
+        _ if row.is_some() => posted.state = Progress::Ratified,
+        Some(State::Pending(reasons)) => posted.reason = Reason::in_words(reasons),
+        Some(State::Waiting(_)) => {
+            (posted.state, posted.reason) =
+                (Progress::Waiting, findings::of(judgement, joint).pop().map(|it| it.message));
+        }
+        _ => {}
+    }
+    let row = row.or(judgement.draft(joint));
+    posted.id = row.map(|row| row.id.clone());
+    row.map(|row| row.terms.superseded.clone()).unwrap_or_default()
+}
+
+/// The ids in force between these parties on a topic.
+pub(super) fn in_force_on(
+    judgement: &Judgement<'_>,
+    parties: &[Code],
+    topic: &str,
+) -> Vec<KeystoneId> {
+    let (ledger, line) = (&judgement.ledger, (parties.to_vec(), topic.to_owned()));
+    let places = ledger.on_line(&line).filter(|&place| ledger.is_in_force(place));
+    sorted(places.map(|place| ledger[place].id.clone()))
+}

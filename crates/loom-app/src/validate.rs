@@ -1,0 +1,34 @@
+//! `validate`: every finding in a root. Nothing is written.
+
+use loom_format::error::Result;
+use loom_format::rule::Finding;
+use loom_judge::findings;
+use loom_views::hygiene;
+
+use crate::{Loom, Scope, now, signals};
+
+/// Beyond this much of a file, a finding is shown without its line.
+pub const MOST_QUOTED_BYTES: u64 = 64 << 20;
+
+impl Loom {
+    pub fn validate(&mut self, scope: &Scope, with_hygiene: bool) -> Result<Vec<Finding>> {
+        let judgement = self.judge()?;
+        let mut findings = findings::all(&judgement);
+        if with_hygiene {
+            findings.extend(hygiene::findings(&judgement, now()));
+        }
+        Ok(self.with_signal_findings(findings, scope))
+    }
+
+    pub(crate) fn with_signal_findings(
+        &self,
+        mut findings: Vec<Finding>,
+        scope: &Scope,
+    ) -> Vec<Finding> {
+        let signals = signals::all(&self.tree.files, scope);
+        findings.extend(signals.iter().flat_map(|signal| signal.findings(&self.root)));
+        findings.retain(|finding| scope.contains(&finding.path));
+        findings.sort();
+        findings
+    }
+}

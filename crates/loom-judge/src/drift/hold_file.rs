@@ -1,0 +1,42 @@
+//! The files that the guard writes: its hold, and its note about a model that cannot be run.
+//!
+//! Clones that write the same one must not conflict, so they hold bands and no figures, whose last
+//! digits differ between processors, and nothing about the machine.
+
+use loom_format::artifact::FAILSAFE_ENDING;
+use loom_format::artifact::stamp::short_slug;
+use loom_format::keystone::{Row, Terms};
+use loom_format::measure::Measure;
+use loom_format::text::{label, markdown, quoted};
+
+pub fn hold_name(terms: &Terms) -> String {
+    let stamp = terms.stamp();
+    let (slug, hex) = (short_slug(&stamp.slug), &terms.digest()[..10]);
+    format!("AXM-HOLD-A000-{}-{slug}-{hex}.md", stamp.moment)
+}
+
+pub fn hold(row: &Row, measure: &Measure) -> String {
+    let tools = row.carried.tools.iter().map(|tool| quoted(tool)).collect::<Vec<_>>().join(", ");
+    let (id, account) = (&row.id, measure.account());
+    let lines: String = account.lines().map(|line| format!("- {}\n", markdown(line))).collect();
+    format!(
+        "---\nback_reference: {}\ntriad_branch_id: {}\nmrp_state: {}\nreason: {}\n\
+         tools: [{tools}]\n---\n\
+         # The drift guard holds {id}\n\n{lines}\n\
+         Only the Captain releases {id}, with `loom seal` or `loom void`.\n",
+        row.terms.name,
+        label(measure.branch),
+        label(measure.route),
+        quoted(&account),
+    )
+}
+
+/// Named for the first joint that waits.
+pub fn note_name(terms: &Terms) -> String {
+    format!("AXM-INBOX-A000-{}-drift{FAILSAFE_ENDING}", terms.stamp().moment)
+}
+
+pub const NOTE: &str = "---\ntriad_branch_id: T_FailSafe\nmrp_state: FAILSAFE\n---\n\
+    The drift guard cannot run a model that loom.yaml names, so joints that their parties would \
+    ratify alone are waiting. `loom drift report` says why, and `loom drift setup` fetches the \
+    models. The joints then take effect by themselves.\n";

@@ -1,0 +1,103 @@
+//! The findings of a judgement.
+
+mod answers;
+mod links;
+mod ratified;
+
+use loom_format::artifact::{Code, Role};
+use loom_format::keystone::Line;
+use loom_format::rule::{Finding, Rule, Severity};
+
+pub use answers::idle_answer;
+
+use crate::files::FileId;
+use crate::judgement::Judgement;
+use crate::loops;
+use crate::stages::frames;
+
+/// All that is wrong with one file.
+pub fn of(judgement: &Judgement<'_>, id: FileId) -> Vec<Finding> {
+    let (file, mut violations) = (&judgement[id], Vec::new());
+    if judgement.is_recorded(id) {
+        violations.extend(ratified::change(judgement, id));
+    } else {
+        violations.extend(judgement.form_violations(id).cloned());
+        let bad_links = judgement.bad_links(id).into_iter();
+        violations.extend(bad_links.map(|it| links::describe(judgement, id, it)));
+        violations
+            .extend(judgement.outcomes.get(&id).into_iter().flat_map(|it| it.violations.clone()));
+        violations.extend(idle_answer(judgement, id));
+        violations
+            .extend(frames::deescalation(judgement, id).filter(|_| !judgement.is_settled(id)));
+        violations.extend(loops::violation(judgement, id));
+        if !violations.is_empty() && judgement.is_withdrawn(id) {
+            violations.clear();
+        }
+    }
+    let finding = |violation| judgement.config.levels.finding(&file.path, violation);
+    let mut findings: Vec<Finding> = violations.into_iter().filter_map(finding).collect();
+    // A row stands whatever the encoding of the files that it rests on.
+    if file.is_garbled && judgement.is_settled(id) {
+        let cause = file.violations.iter().find(|it| it.rule == Rule::Unreadable).cloned();
+        findings.extend(
+            cause.and_then(finding).map(|it| Finding { severity: Severity::Warning, ..it }),
+        );
+    }
+    findings.sort();
+    findings
+}
+
+/// The lines of the ledger that are not rows, or not true ones.
+pub fn of_ledger(judgement: &Judgement<'_>) -> Vec<Finding> {
+    let config = judgement.config;
+    let failure =
+        config.trust.failure().map(|(cause, help)| Rule::SealSignature.at(None, cause, help));
+    let violations = judgement.ledger.violations.iter().cloned().chain(failure);
+    violations.filter_map(|it| config.levels.finding(&config.paths.keystones, it)).collect()
+}
+
+/// The findings on those of these lines that have several keystones in force.
+pub fn of_forks(judgement: &Judgement<'_>, lines: impl IntoIterator<Item = Line>) -> Vec<Finding> {
+    let (ledger, config) = (&judgement.ledger, judgement.config);
+    let of_line = |line: Line| {
+        let fork = ledger.fork(&line, config.zone)?;
+        let ids: Vec<&str> = fork.iter().map(|&place| &*ledger[place].id).collect();
+        let (parties, topic, count, first) = (Code::join(&line.0, "-"), &line.1, ids.len(), ids[0]);
+        let message =
+            format!("{parties} have {count} keystones in force on `{topic}`; {first} comes first");
+        let help = format!(
+            "agree on one sentence and stamp its joint with `supersedes: [{}]`, \
+             or have the Captain void all but one",
+            ids.join(", ")
+        );
+        let path =
+            judgement.joint_of(fork[0]).map_or(&*config.paths.keystones, |id| &judgement[id].path);
+        config.levels.finding(path, Rule::BaselineFork.at(None, message, help))
+    };
+    lines.into_iter().filter_map(of_line).collect()
+}
+
+/// Every finding in the root, in order.
+pub fn all(judgement: &Judgement<'_>) -> Vec<Finding> {
+    among(judgement, judgement.files.unordered())
+}
+
+/// The findings on these files and on the ledger, in order.
+pub(crate) fn among(
+    judgement: &Judgement<'_>,
+    files: impl Iterator<Item = FileId>,
+) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = files.flat_map(|id| of(judgement, id)).collect();
+    findings.extend(of_ledger(judgement));
+    findings.extend(of_forks(judgement, judgement.ledger.shared_lines()));
+    findings.sort();
+    findings
+}
+
+/// The files whose findings can change though no file that they name does.
+pub fn undecided(judgement: &Judgement<'_>) -> Vec<FileId> {
+    [Role::Joint, Role::Seal, Role::Void]
+        .into_iter()
+        .flat_map(|it| judgement.on_agenda(it))
+        .collect()
+}

@@ -1,0 +1,122 @@
+//! The result of judging a root.
+
+use loom_format::KeystoneId;
+use loom_format::artifact::{Role, notice_id};
+use loom_format::keystone::{Row, RowId};
+use loom_format::measure::Drift;
+use loom_format::receipt::Verdict;
+
+use crate::files::FileId;
+use crate::graph::Graph;
+use crate::outcome::State;
+use crate::stages::answers::{AnswerIndex, Answers, Subject, subjects};
+use crate::stages::stops::{self, Stops};
+
+/// The state of each undecided joint, and the rows that are due. It is also the graph of the root's
+/// files, whose `ledger` has those rows. What is settled is looked at only when it is asked about.
+pub struct Judgement<'a> {
+    pub(crate) graph: Graph<'a>,
+    pub(crate) answers: AnswerIndex,
+    pub(crate) stops: Stops,
+    /// Each after those that it builds on.
+    pub(crate) due_rows: Vec<RowId>,
+}
+
+impl<'a> std::ops::Deref for Judgement<'a> {
+    type Target = Graph<'a>;
+
+    fn deref(&self) -> &Graph<'a> {
+        &self.graph
+    }
+}
+
+impl Judgement<'_> {
+    /// The Captain's answers that bind a row or a draft.
+    pub fn answers_on(&self, row: &Row) -> Answers {
+        self.answers.on(self, row)
+    }
+
+    /// Whether an id has been voided, though its joint may no longer give a draft to check against.
+    pub fn has_void(&self, id: &KeystoneId, joint: &str) -> bool {
+        let may_count = |&void: &FileId| {
+            self[void].header.signature.is_some() || !self.config.trust.needs_signatures()
+        };
+        match self.row_or_draft(id) {
+            Some(row) => !self.answers_on(row).voids.is_empty(),
+            None => self.answers.claimed(self, id, joint).voids.iter().any(may_count),
+        }
+    }
+
+    /// The Captain's reason, if this joint is voided or its keystone revoked.
+    pub fn void_reason(&self, joint: FileId) -> Option<String> {
+        let reason = if self.state(joint) == Some(&State::Voided) {
+            self.files.words_of(&self.answers_on(self.draft(joint)?).voids)
+        } else {
+            self.rows_of(joint).find_map(|place| self.ledger.revocation(place))?.reason.clone()
+        };
+        Some(reason.unwrap_or_default())
+    }
+
+    /// The ids that a note or an answer is about.
+    pub fn ids_cited_by(&self, id: FileId) -> Vec<KeystoneId> {
+        let ids = subjects(self, id).into_iter().flat_map(|subject| match subject {
+            Subject::Id(id) => vec![id],
+            Subject::Joint(name) => self.ids_of_joint(&name),
+        });
+        ids.collect()
+    }
+
+    /// The holds that stand against a row, or against the draft of a joint or a task.
+    pub fn holds_on(&self, row: &Row) -> Vec<FileId> {
+        let mut holds = match (self.ledger.get(&row.id), self.outcome_of(&row.id)) {
+            (Some(place), _) => return self.stops.on_row(self, &self.answers, place),
+            (None, Some(outcome)) => outcome.stops.clone(),
+            (None, None) => self.task_with(&row.id).map(|it| self.children(it)).unwrap_or_default(),
+        };
+        holds.retain(|&id| self[id].is_hold() && !self.is_withdrawn(id));
+        holds
+    }
+
+    /// The strictest verdict among those holds.
+    pub fn held_as(&self, row: &Row) -> Option<Verdict> {
+        self.holds_on(row).into_iter().filter_map(|id| stops::verdict(&self[id])).max()
+    }
+
+    /// Whether a row is before the Captain.
+    pub fn is_under_review(&self, place: RowId) -> bool {
+        self.stops.is_under_review(self, &self.answers, place)
+    }
+
+    /// Every such row, in order of id.
+    pub fn under_review(&self) -> Vec<RowId> {
+        let noticed = self.on_agenda(Role::Notice).filter_map(|id| notice_id(&self[id].name));
+        let noticed = noticed.filter_map(|id| self.ledger.get(&id));
+        let rows = noticed.chain(self.ledger.contested()).chain(self.stops.by_row.keys().copied());
+        self.ledger.sorted_by_id(rows.filter(|&place| self.is_under_review(place)))
+    }
+
+    /// The objections to a file or to what it rests on, from which it does not itself descend.
+    pub fn objections_to(&self, id: FileId) -> Vec<FileId> {
+        let (walk, stops) = (self.walk_from(&[id]), self.stops.in_folder(self, self[id].folder()));
+        let found = walk.files.iter().flat_map(|&it| stops.citing(it));
+        self.files.sorted(
+            found.filter(|it| self[*it].role == Role::Objection && !walk.members.contains(it)),
+        )
+    }
+
+    /// What the drift guard made of the joints that had no row, each with the row that it measured.
+    pub(crate) fn drifts(&self) -> impl Iterator<Item = (FileId, &Row, &Drift)> {
+        let measured =
+            |id: FileId| self.outcomes[&id].drift.as_deref().map(|it| (id, &it.0, &it.1));
+        self.judged().into_iter().filter_map(measured)
+    }
+
+    /// What the guard's hold on a row or a draft says, or will say once it is written.
+    pub fn drift_account(&self, row: &Row) -> Option<String> {
+        let measure = self.outcome_of(&row.id).and_then(|it| it.drift.as_ref()?.1.measure());
+        measure.map(|it| it.account()).or_else(|| {
+            let mut holds = self.holds_on(row).into_iter().map(|id| &self[id]);
+            holds.find(|hold| stops::is_drift_hold(hold, row))?.header.words.clone()
+        })
+    }
+}

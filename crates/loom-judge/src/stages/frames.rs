@@ -1,0 +1,93 @@
+//! The frame rules. Each wakes only on a symptom, so routine work meets none of them.
+
+use loom_format::artifact::frame::{Frame, Intensity};
+use loom_format::artifact::{Artifact, Role};
+use loom_format::keystone::Row;
+use loom_format::reach::reach;
+use loom_format::rule::{Rule, Violation};
+use loom_format::text::clip;
+
+use crate::config::Config;
+use crate::files::FileId;
+use crate::graph::{Few, Graph};
+
+/// A joint's own frame, with those of its consents and of the proposal that they stand for.
+pub(crate) fn frame(graph: &Graph<'_>, joint: FileId, words: &[FileId]) -> Frame {
+    let sources = graph.with_proposals(words, graph[joint].agreement().unwrap_or_default());
+    let mut frame = Frame::default();
+    for own in [joint].iter().chain(&sources).filter_map(|&id| graph[id].header.frame.as_ref()) {
+        frame.merge(own);
+    }
+    frame
+}
+
+/// The frame of a row or a draft, if its joint survives.
+pub fn frame_of_row(graph: &Graph<'_>, row: &Row) -> Frame {
+    graph
+        .source_of(row)
+        .map(|id| frame(graph, id, &graph.words_of_row(row, graph[id].folder())))
+        .unwrap_or_default()
+}
+
+/// The violation of critical work that does not say what it must.
+pub fn critical_violation(config: &Config, frame: &Frame, topic: &str) -> Option<Violation> {
+    let why = match frame.intensity {
+        Some(Intensity::Critical) => "the work is `intensity: critical`".to_owned(),
+        _ if config.is_high_stakes(topic) => {
+            format!("the topic `{topic}` is high-stakes")
+        }
+        _ => return None,
+    };
+    let lacks = Some(frame.lacks()).filter(|lacks| !lacks.is_empty())?.join(", no ");
+    let help = "on the proposal or the joint, give `risk`, `rollback`, and `evidence` with an item such as \"OBS: what was seen\"";
+    Some(Rule::FrameCritical.at(None, format!("{why}, and has no {lacks}"), help))
+}
+
+pub(crate) fn violations(config: &Config, file: &Artifact, frame: &Frame) -> Vec<Violation> {
+    let mut violations = Vec::from_iter(critical_violation(config, frame, &file.topic()));
+    if let Some(item) = frame.open("Blocking").first() {
+        let message = format!("an open item is Blocking: {}", clip(item, 200));
+        let help =
+            "resolve it, then propose the agreement again without it, or with it as Deferred";
+        violations.push(Rule::FrameBlocking.at(None, message, help));
+    }
+    let principal = |code| config.roster.get(code)?.delegate_of;
+    if let Some([first, ..]) =
+        file.codes().iter().map(principal).collect::<Option<Vec<_>>>().as_deref()
+    {
+        let help = format!("add a party who is no delegate, such as {first}");
+        violations.push(Rule::FrameSelfAccept.at(
+            None,
+            "every party is a delegate, and delegates cannot accept their own work",
+            help,
+        ));
+    }
+    violations
+}
+
+/// A warning if a file states a lower intensity than was last stated before it, and no reason.
+pub(crate) fn deescalation(graph: &Graph<'_>, id: FileId) -> Option<Violation> {
+    let intensity = |id: FileId| graph[id].header.frame.as_ref()?.intensity;
+    let own = intensity(id)
+        .filter(|&own| own < Intensity::Critical && graph[id].header.words.is_none())?;
+    let ends = |at: FileId| intensity(at).is_some() || graph[at].role == Role::Joint;
+    let earlier =
+        reach(graph.parents(id), |at| if ends(at) { Few::new() } else { graph.parents(at) });
+    let stated = |at: FileId| {
+        let of_row = || {
+            graph
+                .ledger
+                .of_joint(&graph[at].name)
+                .find_map(|it| frame_of_row(graph, &graph.ledger[it]).intensity)
+        };
+        Some((intensity(at).or_else(of_row)?, &graph[at].name))
+    };
+    let (higher, name) =
+        earlier.into_iter().filter_map(stated).max().filter(|(it, _)| *it > own)?;
+    let message = format!(
+        "the intensity falls from {} in {name} to {}, with no `reason`",
+        higher.as_str(),
+        own.as_str()
+    );
+    Some(Rule::FrameDeescalation.at(None, message, "add `reason:`, saying which risk is gone"))
+}

@@ -1,0 +1,16 @@
+//! The rules, on roots that are written as text and held in memory.
+
+mod findings;
+mod guards;
+mod properties;
+mod root;
+mod routes;
+
+use loom_format::rule::Rule;
+
+#[test]
+fn every_rule_has_a_case_that_raises_it() {
+    let in_tables = findings::CASES.iter().map(|case| case.0);
+    let covered = Vec::from_iter(in_tables.chain(guards::RULES));
+    assert_eq!(Vec::from_iter(Rule::ALL.iter().filter(|it| !covered.contains(it))), [&Rule::Stamp; 0]);
+}

@@ -1,0 +1,175 @@
+//! What awaits the Captain.
+
+use foldhash::HashSet;
+use loom_format::artifact::frame::Frame;
+use loom_format::artifact::time::{self, Time};
+use loom_format::artifact::{Code, Role, notice_id};
+use loom_format::keystone::Row;
+use loom_format::receipt::Verdict;
+use loom_format::{KeystoneId, RootPath};
+use loom_judge::plan::{self, Action};
+use loom_judge::tasks::{self, Stage};
+use loom_judge::{FileId, Judgement, Reason, State, findings, frame_of_row, story};
+use serde::Serialize;
+
+use crate::notes;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// It needs a seal or a void.
+    Decision,
+    Note,
+    /// It will need one once it is rid of an error, or has done waiting.
+    Stuck,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Replaced {
+    pub id: KeystoneId,
+    pub agreement: Option<String>,
+    pub conditions: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Item {
+    pub id: Option<KeystoneId>,
+    /// The notice, the task, the note, or the stuck joint.
+    pub path: RootPath,
+    pub source_ref: Option<RootPath>,
+    pub agreement: Option<String>,
+    pub reason: String,
+    pub kind: Kind,
+    pub waiting: Vec<Code>,
+    #[serde(serialize_with = "time::serialize")]
+    pub since: Time,
+    pub replaces: Vec<Replaced>,
+    /// What a note or a task says.
+    pub text: Option<String>,
+    pub attachments: Vec<String>,
+    /// The open notes about it.
+    pub notes: Vec<RootPath>,
+    /// `VOID` or `888_HOLD`, if an agent has stopped it.
+    pub verdict: Option<Verdict>,
+    pub endorsed_by: Vec<Code>,
+    pub frame: Frame,
+    /// What the drift guard found, if it holds this.
+    pub drift: Option<String>,
+}
+
+/// What an auditor has voided, then other decisions, then notes, then stuck joints; each oldest first.
+pub fn items(judgement: &Judgement<'_>) -> Vec<Item> {
+    let mut items = Vec::new();
+    items.extend(
+        judgement.under_review().into_iter().map(|at| decision(judgement, &judgement.ledger[at])),
+    );
+    let noticed =
+        judgement.on_agenda(Role::Notice).filter(|&id| plan::is_stuck_notice(judgement, id));
+    let noticed: HashSet<FileId> = noticed.flat_map(|id| judgement.parents(id)).collect();
+    for joint in judgement.judged().into_iter().filter(|&joint| !judgement.is_ratified(joint)) {
+        match (judgement.state(joint), judgement.draft(joint)) {
+            (Some(State::Pending(_)), Some(draft))
+                if judgement.drafted(&draft.id) == Some(joint) =>
+            {
+                items.push(decision(judgement, draft));
+            }
+            (Some(State::Invalid | State::Waiting(_)), _)
+                if (judgement.changes_direction(joint) || noticed.contains(&joint))
+                    && !was_voided(judgement, joint) =>
+            {
+                let findings = findings::of(judgement, joint);
+                let cause = findings.iter().min_by_key(|finding| finding.severity);
+                let cause = cause.map(|it| format!("stuck on {}: {}", it.rule.name(), it.message));
+                items.push(plain_item(
+                    judgement,
+                    joint,
+                    Kind::Stuck,
+                    cause.unwrap_or("stuck: it waits".into()),
+                ));
+            }
+            _ => {}
+        }
+    }
+    for (id, draft) in tasks::drafted(judgement) {
+        if let (Some(task), Some(Stage::Held)) = (&judgement[id].task, tasks::stage(judgement, id))
+        {
+            let (path, text) = (draft.source_ref.clone(), Some(task.body.clone()));
+            items.push(Item { path, waiting: vec![task.from], text, ..decision(judgement, draft) });
+        }
+    }
+    for note in judgement.files.in_role(Role::Note).filter(|&id| notes::is_open(judgement, id)) {
+        let file = &judgement[note];
+        let reason = format!("a note from {} on {}", Code::join(file.codes(), ", "), file.topic());
+        items.push(plain_item(judgement, note, Kind::Note, reason));
+    }
+    items.sort_by_cached_key(|it| {
+        (it.verdict != Some(Verdict::Void), it.kind, it.since, it.path.clone())
+    });
+    items
+}
+
+/// Whether the Captain voided what this joint says, before it got stuck.
+fn was_voided(judgement: &Judgement<'_>, joint: FileId) -> bool {
+    let file = &judgement[joint];
+    judgement.files.mentioning(&file.name).iter().map(|&id| &judgement[id]).any(|notice| {
+        notice.agreement() == file.agreement()
+            && notice_id(&notice.name).is_some_and(|id| judgement.has_void(&id, &file.name))
+    })
+}
+
+fn decision(judgement: &Judgement<'_>, row: &Row) -> Item {
+    let replaced = |id: &KeystoneId| {
+        let old = judgement.ledger.row(id);
+        let agreement = old.map(|old| old.terms.agreement.clone());
+        Replaced {
+            id: id.clone(),
+            agreement,
+            conditions: old.and_then(|old| old.conditions.clone()),
+        }
+    };
+    let (grounds, is_task) =
+        (story::grounds(judgement, row), judgement.task_with(&row.id).is_some());
+    let endorsements = if is_task { Vec::new() } else { story::endorsements(judgement, &grounds) };
+    let notes =
+        notes::about(judgement, &grounds).into_iter().filter(|&id| notes::is_open(judgement, id));
+    Item {
+        id: Some(row.id.clone()),
+        path: plan::notice_path(judgement, row, Action::Routed),
+        source_ref: Some(row.source_ref.clone()),
+        agreement: Some(row.terms.agreement.clone()),
+        reason: Reason::in_words(&story::reasons(judgement, row)).unwrap_or_default(),
+        kind: Kind::Decision,
+        waiting: row.terms.codes(),
+        since: row.time(judgement.config.zone).unwrap_or_default(),
+        replaces: row.terms.superseded.iter().map(replaced).collect(),
+        text: None,
+        attachments: notes::attachments(judgement, &grounds),
+        notes: notes.map(|id| judgement[id].path.clone()).collect(),
+        verdict: judgement.held_as(row),
+        endorsed_by: endorsements.iter().filter_map(|&id| judgement[id].author()).collect(),
+        frame: frame_of_row(judgement, row),
+        drift: judgement.drift_account(row),
+    }
+}
+
+fn plain_item(judgement: &Judgement<'_>, id: FileId, kind: Kind, reason: String) -> Item {
+    let file = &judgement[id];
+    Item {
+        id: None,
+        path: file.path.clone(),
+        source_ref: Some(file.path.clone()),
+        agreement: file.agreement().map(str::to_owned),
+        reason,
+        kind,
+        waiting: file.codes().to_vec(),
+        since: judgement.time(file),
+        replaces: Vec::new(),
+        text: file.header.words.clone().filter(|_| kind == Kind::Note),
+        attachments: notes::attachments(judgement, &[id]),
+        notes: Vec::new(),
+        verdict: None,
+        endorsed_by: Vec::new(),
+        frame: file.header.frame.as_deref().cloned().unwrap_or_default(),
+        drift: None,
+    }
+}

@@ -1,0 +1,23 @@
+//! What people and agents are shown of a root. Each view is a function of a
+//! [`Judgement`](loom_judge::Judgement). None decides anything, and none reads a file.
+//!
+//! ```
+//! use loom_judge::config::{Config, Paths};
+//! use loom_judge::{JudgeInputs, judge};
+//!
+//! let (files, ledger) = Default::default();
+//! let config = Config::with_paths(Paths::standard());
+//! let judgement = judge(JudgeInputs::new(&files, &ledger, &config));
+//! assert!(loom_views::inbox::items(&judgement).is_empty());
+//! ```
+
+pub mod brief;
+pub mod drift_events;
+pub mod hygiene;
+pub mod inbox;
+pub mod news;
+pub mod notes;
+pub mod open;
+pub mod overview;
+pub mod replay;
+pub mod thread;

@@ -1,0 +1,210 @@
+//! What has come of a file: replies, verdicts and errors.
+
+use foldhash::HashSet;
+use loom_format::artifact::{Code, Role};
+use loom_format::keystone::RowId;
+use loom_format::reach::reach;
+use loom_format::{KeystoneId, RootPath};
+use loom_judge::tasks::{self, Stage};
+use loom_judge::{FileId, Judgement, State, findings, round};
+use serde::Serialize;
+
+use crate::open::{TipState, go_ahead};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Reply,
+    Objection,
+    Hold,
+    Ratified,
+    Seal,
+    Void,
+    Error,
+    Report,
+    /// Something that is owed.
+    #[serde(untagged)]
+    Owed(TipState),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct News {
+    pub kind: Kind,
+    pub path: RootPath,
+    pub from: Vec<Code>,
+    pub id: Option<KeystoneId>,
+    /// `None` means the text of the file at `path`.
+    pub text: Option<String>,
+}
+
+pub fn of_file(judgement: &Judgement<'_>, id: FileId) -> News {
+    let file = &judgement[id];
+    let kind = match file.role {
+        Role::Objection => Kind::Objection,
+        Role::Hold | Role::Void => Kind::Hold,
+        _ => Kind::Reply,
+    };
+    News {
+        kind,
+        path: file.path.clone(),
+        from: file.author().into_iter().collect(),
+        id: None,
+        text: task_orders(judgement, id),
+    }
+}
+
+/// How a row was decided. `None` while it awaits the Captain.
+pub fn of_row(judgement: &Judgement<'_>, place: RowId) -> Option<News> {
+    let row = &judgement.ledger[place];
+    let (kind, words) = match judgement.ledger.revocation(place) {
+        Some(revocation) => {
+            (Kind::Void, revocation.reason.as_ref().map(|it| format!("\nReason: {it}")))
+        }
+        None if judgement.ledger.is_contested(place) || row.revokes.is_some() => return None,
+        None if row.is_sealed => {
+            (Kind::Seal, row.conditions.as_ref().map(|it| format!("\nConditions: {it}")))
+        }
+        None => (Kind::Ratified, None),
+    };
+    Some(News {
+        kind,
+        path: judgement
+            .joint_of(place)
+            .map_or(&row.source_ref, |joint| &judgement[joint].path)
+            .clone(),
+        from: if kind == Kind::Ratified { row.terms.codes() } else { vec![Code::CAPTAIN] },
+        id: Some(row.id.clone()),
+        text: Some(row.terms.agreement.clone() + &words.unwrap_or_default()),
+    })
+}
+
+/// How a joint or a task was decided, if it has been.
+pub fn of_joint(judgement: &Judgement<'_>, joint: FileId) -> Option<News> {
+    let file = &judgement[joint];
+    if file.task.is_some() {
+        return of_task(judgement, joint);
+    }
+    if judgement.state(joint) != Some(&State::Voided) {
+        return judgement.ledger.of_joint(&file.name).find_map(|place| of_row(judgement, place));
+    }
+    let (draft, reason) = (judgement.draft(joint)?, judgement.void_reason(joint)?);
+    let text = Some(format!("{}\nReason: {reason}", draft.terms.agreement));
+    Some(News {
+        kind: Kind::Void,
+        path: file.path.clone(),
+        from: vec![Code::CAPTAIN],
+        id: Some(draft.id.clone()),
+        text,
+    })
+}
+
+/// A file's errors.
+pub fn of_errors(judgement: &Judgement<'_>, id: FileId) -> Option<News> {
+    let errors = findings::of(judgement, id).into_iter().filter(|finding| finding.is_error());
+    let lines: Vec<String> =
+        errors.map(|it| format!("{}: {}\nhelp: {}", it.rule.name(), it.message, it.help)).collect();
+    let path = judgement[id].path.clone();
+    (!lines.is_empty()).then(|| News {
+        kind: Kind::Error,
+        path,
+        from: vec![Code::AXM],
+        id: None,
+        text: Some(lines.join("\n")),
+    })
+}
+
+/// All that answers a file of this agent's: others' replies to it, or to the agent's own
+/// follow-ups and joints, and what became of the joints that rest on it.
+pub fn answers_to(judgement: &Judgement<'_>, asked: FileId, agent: Option<Code>) -> Vec<News> {
+    let is_own = |id: FileId| {
+        let file = &judgement[id];
+        id == asked || file.role == Role::Notice || (agent.is_some() && file.author() == agent)
+    };
+    let onward = |id: FileId| {
+        if id != asked && judgement.is_ratified(id) { Vec::new() } else { judgement.children(id) }
+    };
+    let passes = |id: FileId| is_own(id) || judgement[id].role == Role::Joint;
+    let mut news = Vec::from_iter(of_errors(judgement, asked));
+    news.extend(of_task(judgement, asked));
+    for id in reach([asked], |id| if passes(id) { onward(id) } else { Vec::new() }) {
+        let file = &judgement[id];
+        // The Captain's verdict is told from the joint, so that a forged one is not.
+        let is_verdict =
+            matches!(file.role, Role::Seal | Role::Void) && file.author() == Some(Code::CAPTAIN);
+        let is_idle_seal = file.role == Role::Seal && judgement.has_error(id);
+        if !passes(id) && !is_verdict && !is_idle_seal && !judgement.is_withdrawn(id) {
+            news.push(of_file(judgement, id));
+        }
+    }
+    let mut told: HashSet<_> = news.iter().map(|it| (it.kind, it.path.clone())).collect();
+    let setbacks = setbacks(judgement, asked).into_iter().filter(|&id| !is_own(id));
+    let setbacks = setbacks.map(|id| of_file(judgement, id));
+    news.extend(setbacks.filter(|it| told.insert((it.kind, it.path.clone()))));
+    let about =
+        judgement.parents(asked).into_iter().filter(|_| judgement[asked].role == Role::Note);
+    let ends = |id: FileId| judgement[id].role == Role::Joint;
+    let mut joints =
+        reach([asked], |id| if ends(id) { Vec::new() } else { judgement.children(id) });
+    // A note about a joint is answered by a verdict on that joint.
+    joints.extend(
+        about.filter(|&id| judgement.state(id) == Some(&State::Voided) || is_sealed(judgement, id)),
+    );
+    for joint in joints.into_iter().filter(|&id| ends(id)) {
+        let errors = || of_errors(judgement, joint).filter(|_| joint != asked);
+        news.extend(of_joint(judgement, joint).or_else(errors));
+    }
+    news
+}
+
+/// What tells the author of an answer that nothing may come of it, though it cites only the
+/// proposal: that proposal's withdrawal, or for a consent, an objection to it.
+fn setbacks(judgement: &Judgement<'_>, answer: FileId) -> Vec<FileId> {
+    let proposals =
+        judgement.parents(answer).into_iter().filter_map(|id| round::proposal(judgement, id));
+    let of_proposal = |proposal: FileId| {
+        if judgement.is_withdrawn(proposal) {
+            let mut withdrawals = judgement.children(proposal);
+            withdrawals.retain(|&id| judgement.is_bare_withdrawal(id));
+            withdrawals
+        } else if judgement[answer].role == Role::Ack {
+            round::of(judgement, proposal).objections
+        } else {
+            Vec::new()
+        }
+    };
+    proposals.flat_map(of_proposal).collect()
+}
+
+/// What the recipient of a released task is told.
+fn task_orders(judgement: &Judgement<'_>, id: FileId) -> Option<String> {
+    let Stage::Released(seal) = tasks::stage(judgement, id)? else { return None };
+    let (file, seal_name) = (&judgement[id], &judgement[seal].name);
+    Some(format!(
+        "{}\n\n{}\nReply with `loom send --reply-to {}`, or with a file that cites both that and {seal_name}.",
+        file.task.as_ref()?.body,
+        go_ahead(judgement, seal),
+        file.name,
+    ))
+}
+
+/// The Captain's verdict on a task, as news from the seal or the void itself.
+fn of_task(judgement: &Judgement<'_>, id: FileId) -> Option<News> {
+    let (kind, label, answer) = match tasks::stage(judgement, id)? {
+        Stage::Released(seal) => (Kind::Seal, "Conditions", seal),
+        Stage::Voided(void) => (Kind::Void, "Reason", void),
+        _ => return None,
+    };
+    let words = judgement.files.words_of(&[answer]).map(|it| format!("\n{label}: {it}"));
+    let row = judgement.task_draft(id)?;
+    Some(News {
+        kind,
+        path: judgement[answer].path.clone(),
+        from: vec![Code::CAPTAIN],
+        id: Some(row.id.clone()),
+        text: Some(row.terms.agreement.clone() + &words.unwrap_or_default()),
+    })
+}
+
+fn is_sealed(judgement: &Judgement<'_>, joint: FileId) -> bool {
+    judgement.rows_of(joint).any(|place| judgement.ledger[place].is_sealed)
+}
