@@ -1,31 +1,18 @@
 //! Class D alone (task T-08): reviews a saved report, and alters nothing.
 
-use serde::Serialize;
 use serde_json::Value;
 
+use super::drift_log::{Entry, RULES};
 use super::envelope::{Consequence, FIELDS};
-use super::guardian::{self, Entry};
-use super::handoff;
-use super::interpretation::NOTES;
-use super::selection::Operator;
+use super::interpretation::{Audit, NOTES};
+use super::operators::Operator;
 use super::wording::quote;
+use super::{guardian, handoff};
 use loom_format::text::{self, document, sha256};
-
-/// One report's part of the audit log.
-#[derive(Clone, Debug, Serialize)]
-pub struct Audit {
-    pub report: String,
-    /// The status that the report gives itself.
-    pub status: Option<String>,
-    pub clear: bool,
-    /// What the report's own drift log holds, then what the audit found.
-    pub entries: Vec<Entry>,
-    notes: &'static str,
-}
 
 impl Audit {
     pub fn of(report: &str, bytes: &[u8]) -> Self {
-        let saved = document::json(&text::decode_lossy(bytes)).ok().filter(is_report);
+        let saved = parse_report(&text::decode_lossy(bytes));
         let Some(saved) = saved else {
             return Self::unreadable(report, "it is not an `interpretation.json`");
         };
@@ -43,8 +30,10 @@ impl Audit {
     }
 }
 
-pub(super) fn is_report(tree: &Value) -> bool {
-    tree.get("inputs_sha256").is_some() && tree.get("status").is_some()
+/// The tree of a text that is an `interpretation.json`.
+pub(super) fn parse_report(text: &str) -> Option<Value> {
+    let tree = document::json(text).ok()?;
+    (tree.get("inputs_sha256").is_some() && tree.get("status").is_some()).then_some(tree)
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -53,7 +42,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 
 fn recorded(entry: &Value) -> Option<Entry> {
     let signal = ["WARN", "RESET", "HALT"].into_iter().find(|it| entry["signal"] == *it)?;
-    let rule = guardian::RULES.into_iter().find(|it| entry["rule"] == *it)?;
+    let rule = RULES.into_iter().find(|it| entry["rule"] == *it)?;
     Some(Entry { signal, rule, message: entry["message"].as_str()?.to_owned() })
 }
 

@@ -1,6 +1,7 @@
 //! Class C: holds the operators' output to the bounds of its schema before it is stored.
 
-use super::selection::{Findings, Operator};
+use super::operators::Operator;
+use super::selection::Findings;
 
 /// The first operator whose output claims more than the schema allows, or lies off the stream.
 pub(super) fn breach(findings: &Findings, length: usize) -> Option<Operator> {

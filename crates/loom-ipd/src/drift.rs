@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::guardian::Entry;
-use super::signal::{self, Anchor, Syntax};
+use super::document::Syntax;
+use super::drift_log::Entry;
+use super::signal::{self, Anchor};
 use super::wording::quote;
 use loom_format::text::{self, TextError};
 

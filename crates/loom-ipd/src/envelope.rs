@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::interpretation::Request;
+use super::request::Request;
 use super::substrate;
 use super::wording::quote;
 use loom_format::text::{TextError, sha256};

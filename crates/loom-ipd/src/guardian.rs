@@ -1,20 +1,11 @@
-//! Class D: the drift log's entries, and the screen on what the engine itself words.
+//! Class D: the screen on what the engine itself words.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde::Serialize;
 
+use super::drift_log::Entry;
 use super::interpretation::Interpretation;
-
-pub(super) const RULES: [&str; 6] = [
-    "session_anchor",
-    "handoff",
-    "envelope_integrity",
-    "invariant",
-    "output_contract",
-    "prohibited_content",
-];
 
 /// The kinds of prohibited content, each with the words that give it away.
 const PROHIBITED: [(&str, &str); 5] = [
@@ -29,22 +20,6 @@ static SCREENS: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
     let whole = |words| Regex::new(&format!(r"(?i)\b(?:{words})\b")).expect("a fixed pattern");
     PROHIBITED.map(|(kind, words)| (kind, whole(words)))
 });
-
-/// One line of the drift log.
-#[derive(Clone, Debug, Serialize)]
-pub struct Entry {
-    /// `WARN`, `RESET` or `HALT`.
-    pub signal: &'static str,
-    /// One of [`RULES`].
-    pub rule: &'static str,
-    pub message: String,
-}
-
-impl Entry {
-    pub(super) fn halt(rule: &'static str, message: String) -> Self {
-        Self { signal: "HALT", rule, message }
-    }
-}
 
 /// Screens the sentences of a result. Echoed envelope text and symbols are the user's.
 pub(super) fn screen(result: &Interpretation) -> Option<Entry> {

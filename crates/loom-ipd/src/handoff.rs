@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::drift::{self, ANCHOR};
-use super::guardian::Entry;
+use super::drift_log::Entry;
 use super::interpretation::Interpretation;
 use super::invariants::Outcome;
 use loom_format::text::sha256;

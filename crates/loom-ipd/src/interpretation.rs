@@ -4,12 +4,11 @@
 
 use serde::{Serialize, Serializer};
 
-use super::audit::Audit;
+use super::drift_log::Entry;
 use super::envelope::{Envelope, Resolution};
-use super::guardian::Entry;
 use super::invariants::Check;
-use super::lineage::Link;
 use super::operators::Stream;
+use super::request::Request;
 use super::selection::{Findings, Suppression};
 use super::signal::Config;
 use super::task::Task;
@@ -83,17 +82,6 @@ pub(super) struct Interpretation {
     notes: &'static str,
 }
 
-/// One thing that a halted pass asks for.
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct Request {
-    /// The probe field, where the request is about one.
-    pub(super) field: Option<&'static str>,
-    pub(super) file: String,
-    pub(super) line: Option<usize>,
-    pub(super) cause: String,
-    pub(super) remedy: String,
-}
-
 #[derive(Debug, Serialize)]
 pub(super) struct StreamFacts {
     pub(super) file: String,
@@ -105,15 +93,26 @@ pub(super) struct StreamFacts {
     pub(super) gaps: usize,
 }
 
-impl Request {
-    pub(super) fn new(file: &str, flaw: TextError) -> Self {
-        let TextError { line, message: cause, help: remedy, .. } = flaw;
-        Self { field: None, file: file.to_owned(), line, cause, remedy }
-    }
+/// The signal or one of its upstream sources.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Link {
+    pub(super) name: String,
+    /// `traced`: its lineage was read. `unresolved`: its envelope gives none. `declared`: it is
+    /// no file with an envelope. `unopened`: it lies past the limit.
+    pub(super) state: &'static str,
+    pub(super) upstream: Vec<String>,
+}
 
-    pub(super) fn each(file: &str, flaws: Vec<TextError>) -> Vec<Self> {
-        flaws.into_iter().map(|flaw| Self::new(file, flaw)).collect()
-    }
+/// One report's part of the audit log.
+#[derive(Clone, Debug, Serialize)]
+pub struct Audit {
+    pub report: String,
+    /// The status that the report gives itself.
+    pub(super) status: Option<String>,
+    pub clear: bool,
+    /// What the report's own drift log holds, then what the audit found.
+    pub entries: Vec<Entry>,
+    pub(super) notes: &'static str,
 }
 
 impl Interpretation {

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::operators::Stream;
-use super::selection::{Findings, Operator};
+use super::operators::{Operator, Stream};
+use super::selection::Findings;
 use super::wording::{choose, figure};
 use loom_format::text::{keyword, nearest};
 

@@ -3,24 +3,16 @@
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
-use serde::Serialize;
 
+use super::caller::Files;
+use super::document::{Syntax, may_hold_envelope};
 use super::envelope::{self, Answers};
-use super::signal::{self, EnvelopeSource, Syntax};
-use super::{Files, may_hold_envelope};
+use super::interpretation::Link;
+use super::signal::{self, EnvelopeSource};
 use loom_format::text;
 
 /// Entries past this many are listed and not opened.
 const MOST_OPENED: usize = 1000;
-
-#[derive(Clone, Debug, Serialize)]
-pub(super) struct Link {
-    pub(super) name: String,
-    /// `traced`: its lineage was read. `unresolved`: its envelope gives none. `declared`: it is
-    /// no file with an envelope. `unopened`: it lies past the limit.
-    pub(super) state: &'static str,
-    pub(super) upstream: Vec<String>,
-}
 
 /// The signal, then everything upstream once, nearest first. Nothing is added that no one declared.
 pub(super) fn trace(signal: &str, declared: Vec<String>, files: &dyn Files) -> Vec<Link> {

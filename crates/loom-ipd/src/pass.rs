@@ -3,16 +3,18 @@
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::guardian::{self, Entry};
+use super::drift::{self, Standing};
+use super::drift_log::Entry;
 use super::handoff::{self, Class};
 use super::inputs::{Inputs, Parts, Work};
-use super::interpretation::{Interpretation, Request, Status, StreamFacts};
+use super::interpretation::{Audit, Interpretation, Status, StreamFacts};
 use super::invariants::{self, Check, Outcome};
 use super::operators::Stream;
+use super::request::Request;
 use super::selection::{self, Findings};
 use super::task::Task;
 use super::wording::{list, quote};
-use super::{Audit, Standing, contract, drift, envelope, reference, stream, summary};
+use super::{contract, envelope, guardian, reference, stream, summary};
 use loom_format::text::TextError;
 
 pub(super) fn make(inputs: &Inputs) -> Interpretation {

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::drift::ANCHOR;
 use super::envelope::{FIELDS, Field, Shape};
 use super::interpretation::NOTES;
-use super::selection::Operator;
+use super::operators::Operator;
 use super::task::Task;
-use super::{guardian, handoff};
+use super::{drift_log, handoff};
 
 const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
 
@@ -116,7 +116,7 @@ pub fn report_schema() -> Value {
     let maybe_text = or_null(text.clone());
     let table = |values: &Value| json!({"type": "object", "additionalProperties": values});
     let entries = list(record(json!({
-        "signal": {"enum": ["WARN", "RESET", "HALT"]}, "rule": {"enum": guardian::RULES}, "message": text,
+        "signal": {"enum": ["WARN", "RESET", "HALT"]}, "rule": {"enum": drift_log::RULES}, "message": text,
     })));
     let mut schema = record(json!({
         "format": {"const": 1},

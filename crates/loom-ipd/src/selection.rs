@@ -2,49 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::envelope::Envelope;
-use super::operators::{self, LocalSymmetry, Pattern, Periodicity, Progress, Stream, Topology};
+use super::operators::{
+    self, LocalSymmetry, Operator, Pattern, Periodicity, Progress, Stream, Topology,
+};
 use super::signal::Config;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Operator {
-    Pattern,
-    Periodicity,
-    LocalSymmetry,
-    TransitionTopology,
-}
-
-impl Operator {
-    pub(super) const ALL: [Self; 4] =
-        [Self::Pattern, Self::Periodicity, Self::LocalSymmetry, Self::TransitionTopology];
-
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Pattern => "pattern",
-            Self::Periodicity => "periodicity",
-            Self::LocalSymmetry => "local_symmetry",
-            Self::TransitionTopology => "transition_topology",
-        }
-    }
-
-    /// The probe fields that must be resolved for it to run.
-    pub(super) fn needs(self) -> &'static [&'static str] {
-        match self {
-            Self::Pattern => &[],
-            Self::Periodicity => &["time_regime"],
-            Self::LocalSymmetry => &["symmetry"],
-            Self::TransitionTopology => &["transition", "boundary"],
-        }
-    }
-}
-
-impl Serialize for Operator {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(self.name())
-    }
-}
 
 /// An operator that was selected and may not run.
 #[derive(Debug)]

@@ -1,7 +1,8 @@
 //! A result in one line.
 
-use super::interpretation::{Interpretation, Request, Status};
+use super::interpretation::{Interpretation, Status};
 use super::invariants::Outcome;
+use super::request::Request;
 use super::task::Task;
 use super::wording::{figure, list, quote, quoted_list};
 use loom_format::text::{count, visible};

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::selection::Operator;
+use super::operators::Operator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {

@@ -1,25 +1,21 @@
 //! Collects a signal and the files it names, so that the pass itself needs no I/O.
 
+mod parts;
+mod reader;
 mod work;
-
-use std::sync::Arc;
 
 use serde_json::json;
 
-use super::envelope::Answers;
-use super::interpretation::Request;
-use super::lineage::Link;
-use super::operators::Progress;
-use super::signal::{self, EnvelopeSource, Named, Signal, Syntax};
-use super::wording::{base_name, extension, quote, quoted_list};
-use super::{
-    Anchoring, Audit, Files, MOST_BYTES, Settings, Standing, Task, audit, holds_envelope,
-    is_report_file, stream, timestamp,
-};
-use loom_format::text::{self, TextError, document, sha256};
-
-/// Of all the files of one signal together.
-const MOST_HELD_BYTES: u64 = 2 * MOST_BYTES;
+use super::caller::{Files, Settings};
+use super::drift::{Anchoring, Standing};
+use super::request::Request;
+use super::task::Task;
+use super::timestamp;
+use super::wording::base_name;
+use loom_format::text::sha256;
+pub(super) use parts::Parts;
+use reader::Reader;
+pub(super) use work::Work;
 
 /// Everything that a report depends on.
 pub struct Inputs {
@@ -35,37 +31,6 @@ pub struct Inputs {
     fingerprint: String,
 }
 
-/// What the task works on.
-pub(super) enum Work {
-    /// The signal's own envelope and stream.
-    Own,
-    Substrates(Vec<Parts>),
-    Lineage(Vec<Link>),
-    Audit(Vec<Audit>),
-    /// The signal lacks what its task needs.
-    Refused(Vec<Request>),
-}
-
-/// A file, and the answers to the twelve fields that it gives.
-type FileAnswers = (String, Answers);
-
-pub(super) struct Parts {
-    pub(super) signal: Signal,
-    pub(super) answers: Result<FileAnswers, Vec<Request>>,
-    /// `None` where the stream is inside the signal.
-    pub(super) stream_file: Result<Option<TextFile>, Request>,
-    /// The signal is a table with no envelope beside it.
-    pub(super) is_bare: bool,
-    /// The hash that was saved with an envelope from another file.
-    pub(super) saved_sha256: Option<String>,
-    pub(super) progress: Arc<Progress>,
-}
-
-pub(super) struct TextFile {
-    pub(super) name: String,
-    pub(super) text: String,
-}
-
 impl Inputs {
     /// SHA-256 over everything that the report depends on. Encodings and line ends do not count.
     pub fn fingerprint(&self) -> &str {
@@ -79,27 +44,6 @@ impl Inputs {
             _ => self.parts.as_ref().map_or(&[][..], std::slice::from_ref),
         };
         parts.iter().map(|it| it.progress.fraction() / parts.len() as f64).sum()
-    }
-}
-
-pub fn within_limit(size: u64) -> Result<(), TextError> {
-    if size <= MOST_BYTES {
-        return Ok(());
-    }
-    let message = format!("it has {size} bytes; the limit is {} MiB", MOST_BYTES >> 20);
-    Err(TextError::new(None, message, "split or downsample the stream").past_limit())
-}
-
-/// Of a report only the envelope counts. The rest depends on its own fingerprint, so two signals
-/// that name each other's reports would never come to rest.
-fn hash_of(name: &str, text: &str) -> String {
-    let tree = text.contains("\"inputs_sha256\"").then(|| document::json(text).ok()).flatten();
-    match tree.filter(audit::is_report) {
-        Some(tree) => {
-            sha256(json!([tree["envelope"], tree["envelope_sha256"]]).to_string().as_bytes())
-        }
-        None if is_report_file(base_name(name)) && !text.starts_with("---") => String::new(),
-        None => sha256(text.as_bytes()),
     }
 }
 
@@ -147,193 +91,5 @@ pub fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) 
         standing: settings.standing,
         timestamp: timestamp::of(&times, settings.stamp),
         fingerprint,
-    }
-}
-
-struct Reader<'a> {
-    files: &'a dyn Files,
-    given: (&'a str, &'a [u8]),
-    settings: &'a Settings,
-    /// What was read and what could not be, for the fingerprint.
-    trail: Vec<String>,
-    /// How many bytes have been read and kept.
-    held: u64,
-}
-
-impl<'a> Reader<'a> {
-    /// The file of this stem that holds the envelope, or else the given one.
-    fn lead(&self, stem_files: &'a [String]) -> Result<&'a str, TextError> {
-        if self.holds_envelope(self.given.0) {
-            return Ok(self.given.0);
-        }
-        let names = stem_files.iter().map(String::as_str);
-        match names.filter(|name| self.holds_envelope(name)).collect::<Vec<_>>()[..] {
-            [] => Ok(self.given.0),
-            [only] => Ok(only),
-            ref several => {
-                let names = quoted_list(several.iter().copied());
-                let message = format!("more than one envelope lies beside this stream: {names}");
-                Err(TextError::new(None, message, "keep one, and rename the others"))
-            }
-        }
-    }
-
-    fn holds_envelope(&self, name: &str) -> bool {
-        if name == self.given.0 {
-            return holds_envelope(name, self.given.1);
-        }
-        // Only a text file's content has a say, so no large table is read for this.
-        let bytes = (extension(name) == "txt").then(|| self.files.read(name).ok()).flatten();
-        holds_envelope(name, &bytes.unwrap_or_default())
-    }
-
-    fn parts(&mut self, name: &str, stem_files: &[String]) -> Result<Parts, Vec<Request>> {
-        let own = self.read(name).map_err(|flaw| vec![self.refuse(name, flaw)])?;
-        let syntax = Syntax::of(name, own.text.as_bytes());
-        let is_audited = self.settings.task == Some(Task::Audit) && work::is_report(&own.text);
-        let signal = match syntax {
-            Some(syntax) if !is_audited => signal::read(syntax, &own.text),
-            _ => Signal::blank(),
-        };
-        let mut signal = signal.map_err(|flaws| Request::each(name, flaws))?;
-        if is_audited {
-            signal.reports.push(Named { name: name.to_owned(), line: None });
-        }
-        let reads_stream = self.task(&signal).reads_stream();
-        let mut parts = self.with_envelope(name, signal);
-        parts.is_bare = syntax.is_none() && self.settings.envelope.is_none();
-        if reads_stream {
-            parts.stream_file = match syntax {
-                Some(_) => self.stream(name, &parts.signal, stem_files),
-                None => Ok(Some(own)),
-            };
-        }
-        if reads_stream && parts.signal.has_inline() {
-            let mut unread: Vec<&String> =
-                stem_files.iter().filter(|it| !self.trail.contains(it)).collect();
-            unread.retain(|it| stream::is_stream_file(it) || self.holds_envelope(it));
-            unread.dedup();
-            for other in unread {
-                let remark = format!(
-                    "{} was not read: {} has a stream of its own.",
-                    quote(other),
-                    quote(name)
-                );
-                self.trail.push(remark.clone());
-                parts.signal.remarks.push(remark);
-            }
-        }
-        Ok(parts)
-    }
-
-    fn task(&self, signal: &Signal) -> Task {
-        let is_multiple = !signal.members.is_empty() && !signal.has_envelope();
-        let implied = if is_multiple { Task::MultiSubstrate } else { Task::Full };
-        self.settings.task.or(signal.task).unwrap_or(implied)
-    }
-
-    /// A signal's parts, with no stream file yet.
-    fn with_envelope(&mut self, name: &str, signal: Signal) -> Parts {
-        let found = match (&self.settings.envelope, &signal.envelope) {
-            (Some((name, bytes)), _) => {
-                let text = text::decode_lossy(bytes).into_owned();
-                self.trail.extend([name.clone(), sha256(text.as_bytes())]);
-                Self::envelope(TextFile { name: name.clone(), text })
-            }
-            (None, EnvelopeSource::Inline(answers)) => {
-                Ok(((name.to_owned(), (**answers).clone()), None))
-            }
-            (None, EnvelopeSource::File(file)) => {
-                self.named(name, file).map_err(|request| vec![request]).and_then(Self::envelope)
-            }
-        };
-        Parts {
-            signal,
-            saved_sha256: found.as_ref().ok().and_then(|(_, hash)| hash.clone()),
-            answers: found.map(|(answers, _)| answers),
-            stream_file: Ok(None),
-            is_bare: false,
-            progress: Arc::default(),
-        }
-    }
-
-    fn envelope(
-        TextFile { name, text }: TextFile,
-    ) -> Result<(FileAnswers, Option<String>), Vec<Request>> {
-        let found = match Syntax::of(&name, text.as_bytes()) {
-            Some(syntax) => signal::read_envelope(syntax, &text),
-            None => {
-                let help = "name a JSON, YAML or Markdown file as `envelope`";
-                Err(vec![TextError::new(None, "a file of this kind cannot hold an envelope", help)])
-            }
-        };
-        let (answers, hash) = found.map_err(|flaws| Request::each(&name, flaws))?;
-        Ok(((name, answers), hash))
-    }
-
-    fn stream(
-        &mut self,
-        name: &str,
-        signal: &Signal,
-        stem_files: &[String],
-    ) -> Result<Option<TextFile>, Request> {
-        match &signal.stream_file {
-            _ if signal.has_inline() => Ok(None),
-            Some(file) => self.named(name, file).map(Some),
-            None => self.stream_beside(name, stem_files).map(Some),
-        }
-    }
-
-    fn stream_beside(&mut self, signal: &str, stem_files: &[String]) -> Result<TextFile, Request> {
-        let names = stem_files.iter().map(String::as_str);
-        let tables: Vec<_> = names
-            .filter(|name| stream::is_stream_file(name) && !self.holds_envelope(name))
-            .collect();
-        let flaw = match tables[..] {
-            [only] => return self.read(only).map_err(|flaw| self.refuse(only, flaw)),
-            [] => TextError::new(
-                None,
-                "the signal has no stream",
-                "add `stream: [1, 2, 3]`, name a file as `input_binding.signal_source`, \
-                 or put a CSV file with the same stem beside the signal",
-            ),
-            _ => TextError::new(
-                None,
-                format!("more than one stream lies beside the signal: {}", quoted_list(tables)),
-                "name one as `input_binding.signal_source`",
-            ),
-        };
-        Err(self.refuse(signal, flaw))
-    }
-
-    /// A file that cannot be read is a fault at the line that names it.
-    fn named(&mut self, signal: &str, file: &Named) -> Result<TextFile, Request> {
-        self.read(&file.name).map_err(|flaw| {
-            let message = format!("cannot read {}: {}", quote(&file.name), flaw.message);
-            self.refuse(signal, TextError { line: file.line, message, ..flaw })
-        })
-    }
-
-    fn read(&mut self, name: &str) -> Result<TextFile, TextError> {
-        let decode = |bytes: &[u8]| {
-            within_limit(bytes.len() as u64).map(|()| text::decode_lossy(bytes).into_owned())
-        };
-        if self.held > MOST_HELD_BYTES {
-            let message =
-                format!("the signal's files come to more than {} MiB", MOST_HELD_BYTES >> 20);
-            return Err(TextError::new(None, message, "split it into several signals").past_limit());
-        }
-        let text = match self.given {
-            (given, bytes) if given == name => decode(bytes)?,
-            _ => decode(&self.files.read(name)?)?,
-        };
-        self.trail.extend([name.to_owned(), hash_of(name, &text)]);
-        self.held += text.len() as u64;
-        Ok(TextFile { name: name.to_owned(), text })
-    }
-
-    fn refuse(&mut self, file: &str, flaw: TextError) -> Request {
-        self.trail.extend([file.to_owned(), flaw.message.clone(), flaw.help.clone()]);
-        Request::new(file, flaw)
     }
 }

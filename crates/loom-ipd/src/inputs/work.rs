@@ -2,15 +2,25 @@
 
 use serde_json::json;
 
-use super::{Parts, Reader, Work};
-use crate::interpretation::Request;
+use super::parts::Parts;
+use super::reader::Reader;
+use crate::interpretation::{Audit, Link};
+use crate::request::Request;
 use crate::signal::Named;
+use crate::task::Task;
 use crate::wording::quote;
-use crate::{Audit, Task, audit, envelope, lineage};
+use crate::{envelope, lineage};
 use loom_format::text::{TextError, document};
 
-pub(super) fn is_report(text: &str) -> bool {
-    document::json(text).is_ok_and(|tree| audit::is_report(&tree))
+/// What the task works on.
+pub(crate) enum Work {
+    /// The signal's own envelope and stream.
+    Own,
+    Substrates(Vec<Parts>),
+    Lineage(Vec<Link>),
+    Audit(Vec<Audit>),
+    /// The signal lacks what its task needs.
+    Refused(Vec<Request>),
 }
 
 impl Reader<'_> {

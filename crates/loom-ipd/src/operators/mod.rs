@@ -4,6 +4,7 @@
 //! an empty, constant or noisy stream has nothing to find, and the result says so.
 
 mod findings;
+mod operator;
 mod pattern;
 mod periodicity;
 mod stats;
@@ -18,11 +19,9 @@ mod topology;
 pub use findings::{
     LocalSymmetry, Motif, Pattern, Periodicity, SymmetryKind, Topology, TransitionKind,
 };
+pub(crate) use operator::Operator;
 pub use pattern::{Metric, PatternSettings, Progress, pattern};
 pub use periodicity::periodicity;
-pub use stream::{Normalization, Prepared, Stream, normalize};
+pub use stream::{Normalization, Stream, normalize};
 pub use symmetry::local_symmetry;
 pub use topology::transition_topology;
-
-/// The window sizes of `pattern` and `local_symmetry` where none are configured.
-const DEFAULT_WINDOW_SIZES: [usize; 3] = [8, 16, 32];

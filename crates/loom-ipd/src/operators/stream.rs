@@ -4,6 +4,9 @@ use serde::Serialize;
 
 use super::stats;
 
+/// The window sizes of `pattern` and `local_symmetry` where none are configured.
+pub(super) const DEFAULT_WINDOW_SIZES: [usize; 3] = [8, 16, 32];
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Stream {
     /// A value that is not finite is a gap.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::Stream;
+use super::stream::Stream;
 
 /// Gaussian white noise of variance 1.
 pub(super) fn noise(seed: u64, length: usize) -> Vec<f64> {

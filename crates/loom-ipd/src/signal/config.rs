@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::form::{Form, Node};
-use crate::operators::{Metric, Normalization, PatternSettings, Progress};
-use crate::selection::Operator;
+use crate::operators::{Metric, Normalization, Operator, PatternSettings, Progress};
 
 pub(super) const QUERY_KEYS: [&str; 2] = ["select", "where"];
 pub(super) const WHERE_KEYS: [&str; 3] = ["min_similarity", "min_repetition", "max_drift"];

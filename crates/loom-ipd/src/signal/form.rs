@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::document::Source;
+use crate::document::Source;
 use crate::wording::{choose, quote};
 use loom_format::text::{TextError, keyword, nearest};
 

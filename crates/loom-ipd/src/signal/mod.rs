@@ -2,20 +2,20 @@
 
 mod answers;
 mod config;
-mod document;
 mod form;
 
 use serde_json::Value;
 
 pub(super) use config::Config;
-pub(super) use document::{Source, Syntax, json, parse};
 use form::{Form, Node, squash};
 
+use super::document::{Source, Syntax, parse};
 use super::envelope::{Answer, Answers};
+use super::limits::within_limit;
 use super::stream::{self, Binding, Decimal, Reading};
 use super::task::Task;
 use super::wording::{extension, quote};
-use loom_format::text::{TextError, nearest};
+use loom_format::text::{self, TextError, nearest};
 
 const PARTS: [&str; 10] = [
     "substrates",
@@ -103,6 +103,19 @@ impl Signal {
 
     pub(super) fn inline_line(&self) -> Option<usize> {
         self.source.line_of(&self.inline.as_ref()?.path)
+    }
+}
+
+/// A signal's faults of form. An unresolved field is not one, and a bare table has none.
+pub fn check_form(name: &str, bytes: &[u8]) -> Vec<TextError> {
+    let Some(syntax) = Syntax::of(name, bytes) else { return Vec::new() };
+    let fits = within_limit(bytes.len() as u64).map_err(|flaw| vec![flaw]);
+    match fits.and_then(|()| read(syntax, &text::decode_lossy(bytes))) {
+        Ok(signal) => {
+            let signals = [&signal].into_iter().chain(&signal.members);
+            signals.filter_map(|it| it.read_inline()?.err()).collect()
+        }
+        Err(flaws) => flaws,
     }
 }
 

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::cell::{Cell, Kind, is_spoilt_number};
 use super::columns::{Column, is_axis_name, same_name};
+use super::reading::{Binding, Decimal};
 use super::rows::{self, NO_SEPARATOR, Row, Rows};
-use super::{Binding, Decimal};
 use crate::wording::quote;
 use loom_format::text::TextError;
 

@@ -3,6 +3,7 @@
 mod cell;
 mod columns;
 mod layout;
+mod reading;
 mod records;
 mod rows;
 mod samples;
@@ -10,49 +11,23 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub(super) use reading::{Binding, Decimal, Reading};
 pub(super) use records::from_tree;
 
+use super::document::{self, Syntax};
+use super::limits::{MOST_SAMPLES, too_many_samples};
 use super::operators::Stream;
-use super::signal::{self, Syntax};
 use super::wording::{extension, figure, quote};
 use loom_format::text::{TextError, count};
 
-pub(super) const MOST_SAMPLES: usize = 10_000_000;
 /// Room for titles, a header and blank lines around a stream of the greatest length.
 const SPARE_LINES: usize = 1_000;
 
 const TEXT_ENDINGS: [&str; 7] = ["csv", "tsv", "tab", "txt", "dat", "jsonl", "ndjson"];
 
-/// How the signal says that its stream is to be read.
-#[derive(Debug, Default)]
-pub(super) struct Binding {
-    /// A column's name, or its number counted from 1.
-    pub(super) key: Option<String>,
-    pub(super) decimal: Option<Decimal>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Decimal {
-    Point,
-    Comma,
-}
-
-#[derive(Debug)]
-pub(super) struct Reading {
-    pub(super) stream: Stream,
-    pub(super) column: Option<String>,
-    /// Each choice that was made in reading and that the author should be able to see.
-    pub(super) remarks: Vec<String>,
-}
-
 /// Whether a name is that of a file that holds a stream and nothing else.
 pub(super) fn is_stream_file(name: &str) -> bool {
     TEXT_ENDINGS.contains(&extension(name).as_str())
-}
-
-fn too_many_samples() -> TextError {
-    let message = format!("the stream has more than {} million samples", MOST_SAMPLES / 1_000_000);
-    TextError::new(None, message, "split it into shorter signals").past_limit()
 }
 
 pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Reading, TextError> {
@@ -61,7 +36,7 @@ pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Rea
         return Err(TextError::new(None, "the file is not text", help));
     }
     if let Some(syntax) = Syntax::of(name, text.as_bytes()) {
-        let (tree, source) = signal::parse(syntax, text)?;
+        let (tree, source) = document::parse(syntax, text)?;
         return from_tree(&tree, &[], &source, binding);
     }
     if text.trim().is_empty() {

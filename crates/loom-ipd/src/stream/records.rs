@@ -6,9 +6,9 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::columns::{self, Column, same_name};
+use super::reading::{Binding, Reading};
 use super::samples::{Marks, Samples, Spot};
-use super::{Binding, Reading};
-use crate::signal::{self, Source};
+use crate::document::{self, Source};
 use crate::wording::{quote, quoted_list};
 use loom_format::text::TextError;
 
@@ -55,7 +55,7 @@ pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, TextE
         let mut lines = text.lines().zip(1..).filter(|(record, _)| !record.trim().is_empty());
         lines.try_for_each(|(record, line)| {
             let line = Some(line);
-            visit(&signal::json(record).map_err(|flaw| TextError { line, ..flaw })?, line)
+            visit(&document::json(record).map_err(|flaw| TextError { line, ..flaw })?, line)
         })
     };
     read(each, binding, |_| None)

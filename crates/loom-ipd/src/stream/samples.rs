@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::cell::{Cell, Kind, is_spoilt_number};
-use super::{Decimal, MOST_SAMPLES, Reading, too_many_samples};
+use super::reading::{Decimal, Reading};
+use crate::limits::{MOST_SAMPLES, too_many_samples};
 use crate::operators::Stream;
 use crate::wording::quote;
 use loom_format::text::{TextError, count, nfc};

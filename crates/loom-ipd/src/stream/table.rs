@@ -3,9 +3,9 @@
 use super::cell::Kind;
 use super::columns::{self, Column};
 use super::layout::{self, Layout};
+use super::reading::{Binding, Reading};
 use super::rows::{Row, Rows};
 use super::samples::{Marks, Samples};
-use super::{Binding, Reading};
 use crate::wording::{list, quote};
 use loom_format::text::{TextError, count, keyword};
 

@@ -5,60 +5,22 @@ mod kernel;
 mod progress;
 mod screen;
 mod search;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod windows;
 
 use std::cell::LazyCell;
 use std::ops::Range;
-use std::sync::Arc;
 
-use serde::Serialize;
-
-use super::{DEFAULT_WINDOW_SIZES, Motif, Pattern, Prepared, stats};
+use super::findings::{Motif, Pattern};
+use super::stats;
+use super::stream::{DEFAULT_WINDOW_SIZES, Prepared};
 use chance::Chance;
 use kernel::Kernel;
 pub use progress::Progress;
+pub use settings::{Metric, PatternSettings};
 use windows::{Series, Windows};
-
-/// Similarities this close count as equal, so that rounding never decides a result.
-const TIE: f64 = 1e-9;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Metric {
-    #[default]
-    Cosine,
-    Euclidean,
-    Correlation,
-}
-
-#[derive(Debug, Clone)]
-pub struct PatternSettings {
-    pub window_sizes: Option<Vec<usize>>,
-    pub metric: Metric,
-    pub min_similarity: f64,
-    pub min_repetition: usize,
-    /// The most that the means of any two members may differ, on the normalized stream.
-    pub max_drift: Option<f64>,
-    /// For each window size.
-    pub max_sets: usize,
-    pub progress: Option<Arc<Progress>>,
-}
-
-impl Default for PatternSettings {
-    fn default() -> Self {
-        Self {
-            window_sizes: None,
-            metric: Metric::default(),
-            min_similarity: 0.8,
-            min_repetition: 2,
-            max_drift: None,
-            max_sets: 5,
-            progress: None,
-        }
-    }
-}
 
 /// Finds the sets of each window size, smallest size first and best set first.
 pub fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {

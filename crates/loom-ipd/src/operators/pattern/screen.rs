@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::Progress;
 use super::kernel::{self, Kernel, Step, greater};
+use super::progress::Progress;
 use super::windows::{Measure, Windows};
 use crate::operators::stats::square;
 

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::kernel::Kernel;
+use super::progress::Progress;
 use super::screen::{Detail, Screen};
+use super::settings::{PatternSettings, TIE};
 use super::windows::Windows;
-use super::{PatternSettings, Progress, TIE};
 
 pub(super) struct Set {
     pub(super) representative: usize,

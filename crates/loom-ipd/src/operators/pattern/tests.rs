@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::screen::{Detail, Screen};
+use super::settings::TIE;
 use super::*;
 use crate::operators::synthetic::{letters, noise, random_text, shaped, sine, walk};
 use crate::operators::{Normalization, Stream, normalize};

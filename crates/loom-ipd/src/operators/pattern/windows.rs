@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Metric;
-use crate::operators::Prepared;
+use super::settings::Metric;
 use crate::operators::stats::{self, square};
+use crate::operators::stream::Prepared;
 
 /// Under this norm the squares of a window's samples underflow, so it counts as flat.
 const LEAST_NORM: f64 = 1e-140;

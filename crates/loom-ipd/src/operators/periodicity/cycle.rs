@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex64;
 
-use super::trial::View;
+use super::view::{View, remove_trend};
 use crate::operators::stats::square;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,20 +57,6 @@ impl Shape {
 /// Two cycles must fit in the stream, which is one sample longer than its views.
 pub(super) fn longest_period(length: usize) -> f64 {
     (length + 1) as f64 / 2.0
-}
-
-/// Takes out the mean and, if `sloped`, the least-squares line.
-pub(super) fn remove_trend(values: &mut [f64], sloped: bool) {
-    let length = values.len() as f64;
-    let offset = |time: usize| time as f64 - (length - 1.0) / 2.0;
-    let (mut sum, mut moment) = (0.0, 0.0);
-    for (time, value) in values.iter().enumerate() {
-        sum += value;
-        moment += value * offset(time);
-    }
-    let mean = sum / length;
-    let slope = if sloped { 12.0 * moment / (length * (square(length) - 1.0)) } else { 0.0 };
-    values.iter_mut().enumerate().for_each(|(time, value)| *value -= mean + slope * offset(time));
 }
 
 pub(super) fn harmonic_powers(one_cycle: &[f64]) -> Vec<f64> {

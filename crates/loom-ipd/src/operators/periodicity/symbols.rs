@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Detection, FALSE_ALARMS, detect_at, exact_period};
+use super::numbers::{self, Detection, FALSE_ALARMS, exact_period};
 use crate::operators::stream::Symbols;
 
 const SYMBOLS_TRACED: usize = 4;
@@ -20,7 +20,7 @@ pub(super) fn detect(symbols: &Symbols) -> Option<Detection> {
     let period_of = |&(symbol, _): &(u32, usize)| {
         let mark = |code: &Option<u32>| code.map_or(f64::NAN, |code| f64::from(code == symbol));
         let marks: Vec<f64> = codes.iter().map(mark).collect();
-        detect_at(&marks, FALSE_ALARMS / (2 * SYMBOLS_TRACED) as f64).map(|found| found.period)
+        Some(numbers::detect(&marks, FALSE_ALARMS / (2 * SYMBOLS_TRACED) as f64)?.period)
     };
     let mut periods: Vec<f64> =
         commonest.iter().take(SYMBOLS_TRACED).filter_map(period_of).collect();

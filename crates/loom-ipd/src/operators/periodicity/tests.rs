@@ -1,4 +1,5 @@
 use super::*;
+use crate::operators::stats::square;
 use crate::operators::synthetic::{letters, noise, random_text, shaped, sine, walk};
 use crate::operators::{Normalization, Stream, normalize};
 

@@ -2,58 +2,19 @@
 
 use std::f64::consts::PI;
 
-use super::cycle::{self, Cycle, Shape};
-use super::{ROUNDING, noise};
-use crate::operators::stats::{self, ln_beta_cdf, square};
+use super::cycle::{Cycle, Shape};
+use super::noise;
+use super::view::View;
+use crate::operators::stats::{ln_beta_cdf, square};
 
+/// Variance under this, in a stream scaled to about 1, is rounding.
+pub(super) const ROUNDING: f64 = 64.0 * f64::EPSILON * f64::EPSILON;
 /// A cycle that leaves less than this share of the variance needs no model of the rest.
 const CLEAN: f64 = 0.01;
 /// Under this many cycles, a fit alone does not show that the stream repeats.
 const FEW_CYCLES: f64 = 5.0;
 /// The share of a smooth curve's variance that a cycle in it must explain.
 const LEAST_IN_A_CURVE: f64 = 0.1;
-
-/// The stream without its trend. Cycles in stationary noise are fitted best to the levels, and
-/// cycles on a wandering baseline to the steps between them.
-pub(super) struct View {
-    pub(super) values: Vec<f64>,
-    pub(super) differenced: bool,
-    pub(super) variance: f64,
-}
-
-impl View {
-    /// Without the first sample, so that both views predict the same ones.
-    pub(super) fn levels(values: &[f64]) -> Self {
-        Self::new(values[1..].to_vec(), false)
-    }
-
-    pub(super) fn steps(values: &[f64]) -> Self {
-        Self::new(values.windows(2).map(|pair| pair[1] - pair[0]).collect(), true)
-    }
-
-    fn new(mut values: Vec<f64>, differenced: bool) -> Self {
-        cycle::remove_trend(&mut values, !differenced);
-        let variance = stats::mean_and_variance(&values).1;
-        Self { values, differenced, variance }
-    }
-
-    /// The autocorrelation one period apart.
-    fn echo(&self, period: f64) -> f64 {
-        let later = &self.values[period.round() as usize..];
-        let products: f64 = self.values.iter().zip(later).map(|(a, b)| a * b).sum();
-        products / (later.len() as f64 * self.variance)
-    }
-
-    /// The variance of the steps of the stream that `values` stands for.
-    fn roughness(&self, values: &[f64]) -> f64 {
-        let energy: f64 = if self.differenced {
-            values.iter().copied().map(square).sum()
-        } else {
-            values.windows(2).map(|pair| square(pair[1] - pair[0])).sum()
-        };
-        energy / values.len() as f64
-    }
-}
 
 /// One cycle fitted to one view. Evidence is `-ln` of the chance that noise fits as well.
 pub(super) struct Trial {

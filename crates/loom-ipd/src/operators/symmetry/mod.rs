@@ -10,10 +10,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::findings::{Region, SymmetryKind};
+use super::findings::{LocalSymmetry, Region, SymmetryKind};
 use super::stats::{self, ln_beta_cdf, square};
-use super::stream::{Numbers, Symbols};
-use super::{DEFAULT_WINDOW_SIZES, LocalSymmetry, Prepared};
+use super::stream::{DEFAULT_WINDOW_SIZES, Numbers, Prepared, Symbols};
 use ranks::Ranks;
 
 /// The share of noise streams that may show a region.
@@ -247,8 +246,8 @@ fn palindrome_lengths(codes: &[Option<u32>]) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::operators::stream::{Normalization, Stream, normalize};
     use crate::operators::synthetic::{letters, noise, random_text, shaped, walk};
-    use crate::operators::{Normalization, Stream, normalize};
 
     fn regions(stream: Stream) -> Vec<String> {
         let found = local_symmetry(&normalize(&stream, Normalization::Zscore), None);

@@ -10,9 +10,9 @@ mod tests;
 
 use std::collections::HashMap;
 
-use super::findings::{Edge, Segment, SegmentFit, Transition, TransitionKind};
-use super::stream::{Numbers, Symbols};
-use super::{Prepared, Topology, periodicity, stats};
+use super::findings::{Edge, Segment, SegmentFit, Topology, Transition, TransitionKind};
+use super::stream::{Numbers, Prepared, Symbols};
+use super::{periodicity, stats};
 use cuts::Scale;
 use moments::{Line, Point};
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-use crate::stream::MOST_SAMPLES;
+use crate::limits::MOST_SAMPLES;
 use crate::wording::extension;
 use loom_format::text::{self, TextError, document, fence};
 
@@ -34,6 +34,16 @@ impl Syntax {
             _ => None,
         }
     }
+}
+
+/// Whether a file of this name is worth opening for an envelope.
+pub fn may_hold_envelope(name: &str) -> bool {
+    holds_envelope(name, b"---")
+}
+
+/// Whether this file can hold an envelope, rather than only a stream.
+pub(super) fn holds_envelope(name: &str, bytes: &[u8]) -> bool {
+    Syntax::of(name, bytes).is_some()
 }
 
 /// The text that a tree was parsed from.

@@ -1,21 +1,37 @@
-//! The names of a report's files.
+//! The result of a pass as the files that are stored.
 
-use super::interpretation::Interpretation;
+use super::file_names::{LONGER, MARKDOWN, PLOT};
+use super::inputs::Inputs;
+use super::interpretation::{Interpretation, Status};
 use super::task::Task;
-use super::{markdown, plot, timestamp};
+use super::{markdown, pass, plot, timestamp};
 
-pub const MARKDOWN: &str = "example_interpretation_output.md";
-pub const PLOT: &str = "plot.svg";
-const LONGER: &str = "interpretation_output_";
+pub struct Report {
+    pub status: Status,
+    /// The text of `interpretation.json`.
+    pub json: String,
+    /// The name and text of each other file: the report for people, then the plots.
+    pub files: Vec<(String, String)>,
+    /// One line: what was found, or what the halt asks for.
+    pub summary: String,
+}
 
-/// Whether a pass could have given a file this name.
-pub fn is_report_file(name: &str) -> bool {
-    let fits = |start, end| name.starts_with(start) && name.ends_with(end);
-    !name.contains('/') && (name == MARKDOWN || fits(LONGER, ".md") || fits("plot", ".svg"))
+impl Report {
+    pub fn markdown(&self) -> &str {
+        &self.files[0].1
+    }
+}
+
+/// Makes the pass that the inputs ask for.
+pub fn run(inputs: &Inputs) -> Report {
+    let mut result = pass::make(inputs);
+    let files = render(&result);
+    result.files = files.iter().map(|(name, _)| name.clone()).collect();
+    Report { status: result.status, json: result.to_json(), files, summary: result.summary }
 }
 
 /// The name and text of the report for people, then of a plot for each stream that was read.
-pub(super) fn render(result: &Interpretation) -> Vec<(String, String)> {
+fn render(result: &Interpretation) -> Vec<(String, String)> {
     let results = result.substrates.as_deref().unwrap_or(std::slice::from_ref(result));
     let plots = results.iter().zip(1..).filter_map(|(it, number)| {
         let name = if number == 1 { PLOT.to_owned() } else { format!("plot-{number}.svg") };

@@ -1,0 +1,28 @@
+//! The guardian's entries in a report.
+
+use serde::Serialize;
+
+pub(super) const RULES: [&str; 6] = [
+    "session_anchor",
+    "handoff",
+    "envelope_integrity",
+    "invariant",
+    "output_contract",
+    "prohibited_content",
+];
+
+/// One line of the drift log.
+#[derive(Clone, Debug, Serialize)]
+pub struct Entry {
+    /// `WARN`, `RESET` or `HALT`.
+    pub signal: &'static str,
+    /// One of [`RULES`].
+    pub rule: &'static str,
+    pub message: String,
+}
+
+impl Entry {
+    pub(super) fn halt(rule: &'static str, message: String) -> Self {
+        Self { signal: "HALT", rule, message }
+    }
+}

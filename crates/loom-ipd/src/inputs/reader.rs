@@ -1,0 +1,226 @@
+//! Finds and reads a signal's envelope and stream, and notes each file for the fingerprint.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::parts::{FileAnswers, Parts, TextFile};
+use crate::caller::{Files, Settings};
+use crate::document::{Syntax, holds_envelope};
+use crate::file_names::is_report_file;
+use crate::limits::{MOST_BYTES, within_limit};
+use crate::request::Request;
+use crate::signal::{self, EnvelopeSource, Named, Signal};
+use crate::task::Task;
+use crate::wording::{base_name, extension, quote, quoted_list};
+use crate::{audit, stream};
+use loom_format::text::{self, TextError, sha256};
+
+/// Of all the files of one signal together.
+const MOST_HELD_BYTES: u64 = 2 * MOST_BYTES;
+
+pub(super) struct Reader<'a> {
+    pub(super) files: &'a dyn Files,
+    pub(super) given: (&'a str, &'a [u8]),
+    pub(super) settings: &'a Settings,
+    /// What was read and what could not be, for the fingerprint.
+    pub(super) trail: Vec<String>,
+    /// How many bytes have been read and kept.
+    pub(super) held: u64,
+}
+
+impl<'a> Reader<'a> {
+    /// The file of this stem that holds the envelope, or else the given one.
+    pub(super) fn lead(&self, stem_files: &'a [String]) -> Result<&'a str, TextError> {
+        if self.holds_envelope(self.given.0) {
+            return Ok(self.given.0);
+        }
+        let names = stem_files.iter().map(String::as_str);
+        match names.filter(|name| self.holds_envelope(name)).collect::<Vec<_>>()[..] {
+            [] => Ok(self.given.0),
+            [only] => Ok(only),
+            ref several => {
+                let names = quoted_list(several.iter().copied());
+                let message = format!("more than one envelope lies beside this stream: {names}");
+                Err(TextError::new(None, message, "keep one, and rename the others"))
+            }
+        }
+    }
+
+    fn holds_envelope(&self, name: &str) -> bool {
+        if name == self.given.0 {
+            return holds_envelope(name, self.given.1);
+        }
+        // Only a text file's content has a say, so no large table is read for this.
+        let bytes = (extension(name) == "txt").then(|| self.files.read(name).ok()).flatten();
+        holds_envelope(name, &bytes.unwrap_or_default())
+    }
+
+    pub(super) fn parts(
+        &mut self,
+        name: &str,
+        stem_files: &[String],
+    ) -> Result<Parts, Vec<Request>> {
+        let own = self.read(name).map_err(|flaw| vec![self.refuse(name, flaw)])?;
+        let syntax = Syntax::of(name, own.text.as_bytes());
+        let is_audited =
+            self.settings.task == Some(Task::Audit) && audit::parse_report(&own.text).is_some();
+        let signal = match syntax {
+            Some(syntax) if !is_audited => signal::read(syntax, &own.text),
+            _ => Signal::blank(),
+        };
+        let mut signal = signal.map_err(|flaws| Request::each(name, flaws))?;
+        if is_audited {
+            signal.reports.push(Named { name: name.to_owned(), line: None });
+        }
+        let reads_stream = self.task(&signal).reads_stream();
+        let mut parts = self.with_envelope(name, signal);
+        parts.is_bare = syntax.is_none() && self.settings.envelope.is_none();
+        if reads_stream {
+            parts.stream_file = match syntax {
+                Some(_) => self.stream(name, &parts.signal, stem_files),
+                None => Ok(Some(own)),
+            };
+        }
+        if reads_stream && parts.signal.has_inline() {
+            let mut unread: Vec<&String> =
+                stem_files.iter().filter(|it| !self.trail.contains(it)).collect();
+            unread.retain(|it| stream::is_stream_file(it) || self.holds_envelope(it));
+            unread.dedup();
+            for other in unread {
+                let remark = format!(
+                    "{} was not read: {} has a stream of its own.",
+                    quote(other),
+                    quote(name)
+                );
+                self.trail.push(remark.clone());
+                parts.signal.remarks.push(remark);
+            }
+        }
+        Ok(parts)
+    }
+
+    pub(super) fn task(&self, signal: &Signal) -> Task {
+        let is_multiple = !signal.members.is_empty() && !signal.has_envelope();
+        let implied = if is_multiple { Task::MultiSubstrate } else { Task::Full };
+        self.settings.task.or(signal.task).unwrap_or(implied)
+    }
+
+    /// A signal's parts, with no stream file yet.
+    pub(super) fn with_envelope(&mut self, name: &str, signal: Signal) -> Parts {
+        let found = match (&self.settings.envelope, &signal.envelope) {
+            (Some((name, bytes)), _) => {
+                let text = text::decode_lossy(bytes).into_owned();
+                self.trail.extend([name.clone(), sha256(text.as_bytes())]);
+                Self::envelope(TextFile { name: name.clone(), text })
+            }
+            (None, EnvelopeSource::Inline(answers)) => {
+                Ok(((name.to_owned(), (**answers).clone()), None))
+            }
+            (None, EnvelopeSource::File(file)) => {
+                self.named(name, file).map_err(|request| vec![request]).and_then(Self::envelope)
+            }
+        };
+        Parts {
+            signal,
+            saved_sha256: found.as_ref().ok().and_then(|(_, hash)| hash.clone()),
+            answers: found.map(|(answers, _)| answers),
+            stream_file: Ok(None),
+            is_bare: false,
+            progress: Arc::default(),
+        }
+    }
+
+    fn envelope(
+        TextFile { name, text }: TextFile,
+    ) -> Result<(FileAnswers, Option<String>), Vec<Request>> {
+        let found = match Syntax::of(&name, text.as_bytes()) {
+            Some(syntax) => signal::read_envelope(syntax, &text),
+            None => {
+                let help = "name a JSON, YAML or Markdown file as `envelope`";
+                Err(vec![TextError::new(None, "a file of this kind cannot hold an envelope", help)])
+            }
+        };
+        let (answers, hash) = found.map_err(|flaws| Request::each(&name, flaws))?;
+        Ok(((name, answers), hash))
+    }
+
+    pub(super) fn stream(
+        &mut self,
+        name: &str,
+        signal: &Signal,
+        stem_files: &[String],
+    ) -> Result<Option<TextFile>, Request> {
+        match &signal.stream_file {
+            _ if signal.has_inline() => Ok(None),
+            Some(file) => self.named(name, file).map(Some),
+            None => self.stream_beside(name, stem_files).map(Some),
+        }
+    }
+
+    fn stream_beside(&mut self, signal: &str, stem_files: &[String]) -> Result<TextFile, Request> {
+        let names = stem_files.iter().map(String::as_str);
+        let tables: Vec<_> = names
+            .filter(|name| stream::is_stream_file(name) && !self.holds_envelope(name))
+            .collect();
+        let flaw = match tables[..] {
+            [only] => return self.read(only).map_err(|flaw| self.refuse(only, flaw)),
+            [] => TextError::new(
+                None,
+                "the signal has no stream",
+                "add `stream: [1, 2, 3]`, name a file as `input_binding.signal_source`, \
+                 or put a CSV file with the same stem beside the signal",
+            ),
+            _ => TextError::new(
+                None,
+                format!("more than one stream lies beside the signal: {}", quoted_list(tables)),
+                "name one as `input_binding.signal_source`",
+            ),
+        };
+        Err(self.refuse(signal, flaw))
+    }
+
+    /// A file that cannot be read is a fault at the line that names it.
+    pub(super) fn named(&mut self, signal: &str, file: &Named) -> Result<TextFile, Request> {
+        self.read(&file.name).map_err(|flaw| {
+            let message = format!("cannot read {}: {}", quote(&file.name), flaw.message);
+            self.refuse(signal, TextError { line: file.line, message, ..flaw })
+        })
+    }
+
+    fn read(&mut self, name: &str) -> Result<TextFile, TextError> {
+        let decode = |bytes: &[u8]| {
+            within_limit(bytes.len() as u64).map(|()| text::decode_lossy(bytes).into_owned())
+        };
+        if self.held > MOST_HELD_BYTES {
+            let message =
+                format!("the signal's files come to more than {} MiB", MOST_HELD_BYTES >> 20);
+            return Err(TextError::new(None, message, "split it into several signals").past_limit());
+        }
+        let text = match self.given {
+            (given, bytes) if given == name => decode(bytes)?,
+            _ => decode(&self.files.read(name)?)?,
+        };
+        self.trail.extend([name.to_owned(), hash_of(name, &text)]);
+        self.held += text.len() as u64;
+        Ok(TextFile { name: name.to_owned(), text })
+    }
+
+    pub(super) fn refuse(&mut self, file: &str, flaw: TextError) -> Request {
+        self.trail.extend([file.to_owned(), flaw.message.clone(), flaw.help.clone()]);
+        Request::new(file, flaw)
+    }
+}
+
+/// Of a report only the envelope counts. The rest depends on its own fingerprint, so two signals
+/// that name each other's reports would never come to rest.
+fn hash_of(name: &str, text: &str) -> String {
+    let tree = text.contains("\"inputs_sha256\"").then(|| audit::parse_report(text)).flatten();
+    match tree {
+        Some(tree) => {
+            sha256(json!([tree["envelope"], tree["envelope_sha256"]]).to_string().as_bytes())
+        }
+        None if is_report_file(base_name(name)) && !text.starts_with("---") => String::new(),
+        None => sha256(text.as_bytes()),
+    }
+}

@@ -1,0 +1,27 @@
+//! What a halted pass asks for.
+
+use serde::Serialize;
+
+use loom_format::text::TextError;
+
+/// One thing that a halted pass asks for.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Request {
+    /// The probe field, where the request is about one.
+    pub(super) field: Option<&'static str>,
+    pub(super) file: String,
+    pub(super) line: Option<usize>,
+    pub(super) cause: String,
+    pub(super) remedy: String,
+}
+
+impl Request {
+    pub(super) fn new(file: &str, flaw: TextError) -> Self {
+        let TextError { line, message: cause, help: remedy, .. } = flaw;
+        Self { field: None, file: file.to_owned(), line, cause, remedy }
+    }
+
+    pub(super) fn each(file: &str, flaws: Vec<TextError>) -> Vec<Self> {
+        flaws.into_iter().map(|flaw| Self::new(file, flaw)).collect()
+    }
+}
