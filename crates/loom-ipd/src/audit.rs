@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::drift_log::{Entry, RULES};
-use super::envelope::{Consequence, FIELDS};
+use super::drift_log::{Entry, RULES, SIGNALS};
+use super::envelope::{Consequence, FIELDS, UNRESOLVED};
 use super::interpretation::{Audit, NOTES};
 use super::operators::Operator;
 use super::wording::quote;
@@ -41,7 +41,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn recorded(entry: &Value) -> Option<Entry> {
-    let signal = ["WARN", "RESET", "HALT"].into_iter().find(|it| entry["signal"] == *it)?;
+    let signal = SIGNALS.into_iter().find(|it| entry["signal"] == *it)?;
     let rule = RULES.into_iter().find(|it| entry["rule"] == *it)?;
     Some(Entry { signal, rule, message: entry["message"].as_str()?.to_owned() })
 }
@@ -59,7 +59,8 @@ fn faults(result: &Value) -> Vec<Entry> {
 
 fn outputs(result: &Value) -> impl Iterator<Item = (Operator, &Value)> {
     let keys = ["patterns", "periodicity", "local_symmetry", "transition_topology"];
-    Operator::ALL.into_iter().zip(keys.map(|key| &result[key])).filter(|(_, it)| !it.is_null())
+    let operators = Operator::ALL.into_iter().map(|(_, operator)| operator);
+    operators.zip(keys.map(|key| &result[key])).filter(|(_, it)| !it.is_null())
 }
 
 fn envelope_faults(result: &Value) -> Vec<String> {
@@ -74,7 +75,7 @@ fn envelope_faults(result: &Value) -> Vec<String> {
     } else if result["envelope_sha256"] != sha256(envelope.to_string().as_bytes()) {
         faults.push("the envelope was changed after it was filled".to_owned());
     }
-    let is_open = |field: &str| envelope[field] == "UNRESOLVED";
+    let is_open = |field: &str| envelope[field] == UNRESOLVED;
     for field in FIELDS.iter().filter(|it| matches!(it.if_unresolved, Consequence::Halt(_))) {
         if result["status"] == "complete" && is_open(field.name) {
             faults.push(format!("the pass is complete with `{}` unresolved", field.name));
@@ -82,7 +83,7 @@ fn envelope_faults(result: &Value) -> Vec<String> {
     }
     for (operator, _) in outputs(result) {
         let open = operator.needs().iter().find(|field| is_open(field));
-        faults.extend(open.map(|it| format!("`{}` ran with `{it}` unresolved", operator.name())));
+        faults.extend(open.map(|it| format!("`{operator}` ran with `{it}` unresolved")));
     }
     faults
 }
@@ -99,8 +100,7 @@ fn contract_faults(result: &Value) -> Vec<String> {
         }
     }
     let is_selected = |name: &str| items(&result["settings"]["select"]).any(|it| it == name);
-    for operator in Operator::ALL {
-        let name = operator.name();
+    for (name, operator) in Operator::ALL {
         let is_due = is_selected(name) && result["suppressed"][name].is_null();
         let fault = match outputs(result).find(|(it, _)| *it == operator) {
             Some(_) if !is_complete => "has output in a pass that is not complete",

@@ -21,7 +21,7 @@ pub(super) fn breach(findings: &Findings, length: usize) -> Option<Operator> {
     let mut transitions = findings.transition_topology.iter().flat_map(|it| &it.transitions);
     let topology = transitions.all(|found| share(found.confidence) && found.location < length);
     let mut verdicts = Operator::ALL.into_iter().zip([patterns, periodicity, symmetry, topology]);
-    verdicts.find(|(_, sound)| !sound).map(|(operator, _)| operator)
+    verdicts.find(|(_, sound)| !sound).map(|((_, operator), _)| operator)
 }
 
 #[cfg(test)]

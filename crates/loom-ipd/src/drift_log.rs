@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+pub(super) const SIGNALS: [&str; 3] = ["WARN", "RESET", "HALT"];
 pub(super) const RULES: [&str; 6] = [
     "session_anchor",
     "handoff",

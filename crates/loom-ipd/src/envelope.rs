@@ -177,6 +177,10 @@ pub(super) fn resolve(
     (Envelope(resolutions), requests)
 }
 
+pub(super) fn is_blank(answers: &Answers) -> bool {
+    answers.iter().all(|(_, answer)| *answer == Answer::Absent)
+}
+
 /// Resolves `lineage` and no other field.
 pub(super) fn lineage(answers: &Answers) -> Option<Vec<String>> {
     let (field, (_, answer)) = FIELDS.iter().zip(answers).find(|(it, _)| it.name == "lineage")?;

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use super::drift_log::Entry;
 use super::envelope::{Envelope, Resolution};
 use super::invariants::Check;
+use super::named_enum::named_enum;
 use super::operators::Stream;
 use super::request::Request;
 use super::selection::{Findings, Suppression};
@@ -14,35 +15,23 @@ use super::signal::Config;
 use super::task::Task;
 use loom_format::text::TextError;
 
+const FORMAT: u32 = 1;
 /// The annotation that every result carries, whatever its status.
 pub(super) const NOTES: &str = "Structural interpretation only; no semantic inference.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Complete,
-    /// The pass stopped, and says what it needs.
-    Halted,
-    /// An invariant is violated, so the operators' output is kept back.
-    Withheld,
-}
-
-impl Status {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Complete => "complete",
-            Self::Halted => "halted",
-            Self::Withheld => "withheld",
-        }
+named_enum! {
+    #[derive(Default)]
+    pub enum Status {
+        Complete = "complete",
+        /// The pass stopped, and says what it needs.
+        #[default]
+        Halted = "halted",
+        /// An invariant is violated, so the operators' output is kept back.
+        Withheld = "withheld",
     }
 }
 
-impl Serialize for Status {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(self.as_str())
-    }
-}
-
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub(super) struct Interpretation {
     pub(super) format: u32,
     pub(super) task: Task,
@@ -119,33 +108,13 @@ impl Interpretation {
     /// A result with nothing in it yet. It is halted until a pass says otherwise.
     pub(super) fn new(task: Task, signal: &str, inputs_sha256: &str, timestamp: &str) -> Self {
         Self {
-            format: 1,
+            format: FORMAT,
             task,
-            status: Status::Halted,
-            summary: String::new(),
             signal: signal.to_owned(),
-            signal_id: None,
-            raw_query: None,
             inputs_sha256: inputs_sha256.to_owned(),
-            requests: Vec::new(),
-            envelope: None,
-            envelope_sha256: None,
-            unresolved: Vec::new(),
-            stream: None,
-            samples: None,
-            settings: None,
-            suppressed: Vec::new(),
-            invariants: Vec::new(),
-            findings: Findings::default(),
-            remarks: Vec::new(),
-            drift_log: Vec::new(),
             timestamp: timestamp.to_owned(),
-            handoffs: Vec::new(),
-            substrates: None,
-            lineage_map: None,
-            audit: None,
-            files: Vec::new(),
             notes: NOTES,
+            ..Self::default()
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+use super::named_enum::named_enum;
 use super::operators::{Operator, Stream};
 use super::selection::Findings;
 use super::wording::{choose, figure};
@@ -24,24 +25,11 @@ const SIGNS: [(&str, &[Ordering]); 10] = [
     ("=", &[Equal]),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outcome {
-    Held,
-    Violated,
-    Unchecked,
-}
-
-impl Outcome {
-    pub(super) fn as_str(self) -> &'static str {
-        match self {
-            Self::Held => "held",
-            Self::Violated => "violated",
-            Self::Unchecked => "unchecked",
-        }
-    }
-
-    fn of(holds: bool) -> Self {
-        if holds { Self::Held } else { Self::Violated }
+named_enum! {
+    pub(super) enum Outcome {
+        Held = "held",
+        Violated = "violated",
+        Unchecked = "unchecked",
     }
 }
 
@@ -62,10 +50,7 @@ impl Check {
 type Verdict = (Outcome, String);
 
 pub(super) fn check(invariant: &str, stream: &Stream, findings: &Findings) -> Check {
-    let values = match stream {
-        Stream::Numeric(values) => Some(&values[..]),
-        Stream::Symbolic { .. } => None,
-    };
+    let values = stream.numbers();
     let (outcome, detail) = match keyword(invariant).as_str() {
         "finite" => finite(values.unwrap_or_default()),
         "monotonic" => values.map_or_else(no_numbers, monotonic),
@@ -120,21 +105,19 @@ fn compare(
 ) -> Verdict {
     // A missing value, such as the period of noise, is unequal to everything and nothing more.
     let outcome = |value: f64| {
-        Outcome::of(
-            value
-                .partial_cmp(&bound)
-                .map_or(meets == [Less, Greater], |order| meets.contains(&order)),
-        )
+        let order = value.partial_cmp(&bound);
+        let holds = order.map_or(meets == [Less, Greater], |order| meets.contains(&order));
+        if holds { Outcome::Held } else { Outcome::Violated }
     };
     let of_stream = |value: f64| (outcome(value), format!("`{quantity}` is {}", figure(value)));
     // The value itself is operator output, which a violation must not pass on.
     let of_operator = |operator: Operator, value: Option<f64>| match value {
-        Some(value) => (outcome(value), format!("checked on the result of `{}`", operator.name())),
-        None => (Outcome::Unchecked, format!("`{}` did not run", operator.name())),
+        Some(value) => (outcome(value), format!("checked on the result of `{operator}`")),
+        None => (Outcome::Unchecked, format!("`{operator}` did not run")),
     };
+    let counted = |operator| of_operator(operator, findings.count(operator).map(|it| it as f64));
     match (quantity, stream) {
-        ("length", Stream::Numeric(values)) => of_stream(values.len() as f64),
-        ("length", Stream::Symbolic { codes, .. }) => of_stream(codes.len() as f64),
+        ("length", _) => of_stream(stream.length() as f64),
         ("min" | "max" | "mean", Stream::Symbolic { .. }) => no_numbers(),
         ("min", Stream::Numeric(values)) => of_stream(present(values).fold(f64::NAN, f64::min)),
         ("max", Stream::Numeric(values)) => of_stream(present(values).fold(f64::NAN, f64::max)),
@@ -143,13 +126,8 @@ fn compare(
             Operator::Periodicity,
             findings.periodicity.map(|found| found.period.unwrap_or(f64::NAN)),
         ),
-        ("patterns", _) => {
-            of_operator(Operator::Pattern, findings.patterns.as_ref().map(|all| all.len() as f64))
-        }
-        ("transitions", _) => of_operator(
-            Operator::TransitionTopology,
-            findings.transition_topology.as_ref().map(|found| found.transitions.len() as f64),
-        ),
+        ("patterns", _) => counted(Operator::Pattern),
+        ("transitions", _) => counted(Operator::TransitionTopology),
         ("symmetry_score", _) => of_operator(
             Operator::LocalSymmetry,
             findings.local_symmetry.as_ref().map(|found| found.symmetry_score),

@@ -20,6 +20,7 @@ mod invariants;
 mod limits;
 mod lineage;
 mod markdown;
+mod named_enum;
 mod operators;
 mod pass;
 mod plot;

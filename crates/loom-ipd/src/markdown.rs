@@ -1,7 +1,5 @@
 //! The report for people: the outcome first, then what was found, then what it rests on.
 
-use serde::Serialize;
-
 use super::envelope::{Consequence, Envelope, Resolution, UNRESOLVED};
 use super::interpretation::{Interpretation, NOTES, Status, StreamFacts};
 use super::operators::{Motif, Pattern, Topology};
@@ -54,12 +52,11 @@ fn body(page: &mut Page, result: &Interpretation) {
     });
     page.bullets("Audit", audits);
     let suppressed = result.suppressed.iter();
-    let suppressed =
-        suppressed.map(|it| format!("`{}`: to run it, {}.", it.operator.name(), it.remedy));
+    let suppressed = suppressed.map(|it| format!("`{}`: to run it, {}.", it.operator, it.remedy));
     page.bullets("Suppressed operators", suppressed);
     let checks = result.invariants.iter();
-    let checks = checks
-        .map(|it| format!("{}: {} ({})", quote(&it.invariant), it.outcome.as_str(), it.detail));
+    let checks =
+        checks.map(|it| format!("{}: {} ({})", quote(&it.invariant), it.outcome, it.detail));
     page.bullets("Invariants", checks);
     page.bullets("Remarks", result.remarks.iter().cloned());
     let log = result.drift_log.iter().map(|it| format!("{}: {}", it.signal, it.message));
@@ -68,7 +65,7 @@ fn body(page: &mut Page, result: &Interpretation) {
         envelope(page, filled);
     }
     let provenance = [
-        Some(format!("Task: {}", result.task.id())),
+        Some(format!("Task: {}", result.task)),
         result.signal_id.as_deref().map(|id| format!("Signal id: {}", quote(id))),
         result.raw_query.as_deref().map(|query| format!("Query: {}", quote(query))),
         result.settings.as_ref().map(settings_line),
@@ -137,10 +134,8 @@ fn stream_line(stream: &StreamFacts) -> String {
 }
 
 fn settings_line(config: &Config) -> String {
-    fn word(value: impl Serialize) -> String {
-        serde_json::json!(value).as_str().unwrap_or_default().to_owned()
-    }
-    let windows = match &config.window_sizes {
+    let pattern = &config.pattern;
+    let windows = match &pattern.window_sizes {
         _ if !config.windowing => "off".into(),
         Some(sizes) => list(sizes.iter().map(usize::to_string)),
         None => "default".into(),
@@ -148,11 +143,11 @@ fn settings_line(config: &Config) -> String {
     format!(
         "Settings: normalization {}; windows {windows}; {} similarity of {} or more, \
          {} times or more; drift {}",
-        word(config.normalization),
-        word(config.similarity_metric),
-        config.min_similarity,
-        config.min_repetition,
-        config.max_drift.map_or("unconstrained".into(), |drift| format!("up to {drift}")),
+        config.normalization,
+        pattern.metric,
+        pattern.min_similarity,
+        pattern.min_repetition,
+        pattern.max_drift.map_or("unconstrained".into(), |drift| format!("up to {drift}")),
     )
 }
 

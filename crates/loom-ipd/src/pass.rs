@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::drift::{self, Standing};
 use super::drift_log::Entry;
 use super::handoff::{self, Class};
-use super::inputs::{Inputs, Parts, Work};
+use super::inputs::{EnvelopeFile, Inputs, Parts, Work};
 use super::interpretation::{Audit, Interpretation, Status, StreamFacts};
 use super::invariants::{self, Check, Outcome};
 use super::operators::Stream;
@@ -69,8 +69,7 @@ fn interrogate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
     let mut config = parts.signal.config.clone();
     if let Some(only) = inputs.task.only_operator() {
         if !config.select.contains(&only) {
-            let (task, name) = (inputs.task.id(), only.name());
-            let message = format!("{task} runs `{name}`, which `query.select` leaves out");
+            let message = format!("{} runs `{only}`, which `query.select` leaves out", inputs.task);
             result.ask(TextError::new(None, message, "select it, or choose another task"));
         }
         config.select = vec![only];
@@ -93,7 +92,7 @@ fn interrogate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
 }
 
 fn fill_envelope(result: &mut Interpretation, parts: &Parts, substrates: &[String]) {
-    let (file, answers) = match &parts.answers {
+    let EnvelopeFile { name: file, answers, .. } = match &parts.envelope {
         Ok(found) => found,
         Err(requests) => return result.requests.extend_from_slice(requests),
     };
@@ -124,8 +123,7 @@ fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Stream> {
     };
     let usable = reading.and_then(|reading| {
         let (length, gaps) = stream::length_and_gaps(&reading.stream);
-        let kind =
-            if matches!(reading.stream, Stream::Numeric(_)) { "numeric" } else { "symbolic" };
+        let kind = if reading.stream.numbers().is_some() { "numeric" } else { "symbolic" };
         let column = reading.column;
         result.stream = Some(StreamFacts { file: file.clone(), column, kind, length, gaps });
         result.remarks.extend(reading.remarks);
@@ -159,7 +157,7 @@ fn run_and_check(
         return Err(Entry::halt("envelope_integrity", "the operators have no envelope".into()));
     };
     let declared = envelope.invariants().to_vec();
-    let (length, _) = stream::length_and_gaps(stream);
+    let length = stream.length();
     result.suppressed = selection::suppressions(envelope, &config, length, inputs.pattern_limit);
     // A saved envelope comes from class C's storage, not from a new interrogation.
     let source = if inputs.task == Task::Rerun { Class::C } else { Class::A };
@@ -172,11 +170,11 @@ fn run_and_check(
     handoff::hand(result, (Class::B, Class::C), json!({"ran": ran, "suppressed": held_back}))?;
 
     if let Some(operator) = contract::breach(&findings, length) {
-        let message = format!("the output of `{}` is outside its schema", operator.name());
+        let message = format!("the output of `{operator}` is outside its schema");
         return Err(Entry::halt("output_contract", message));
     }
-    let too_long = config.window_sizes.iter().flatten().filter(|&&size| size > length / 2);
-    let too_long = list(too_long.map(usize::to_string));
+    let sizes = config.pattern.window_sizes.iter().flatten();
+    let too_long = list(sizes.filter(|&&size| size > length / 2).map(usize::to_string));
     if findings.patterns.is_some() && !too_long.is_empty() {
         let remark = "Window sizes that do not fit twice in the stream were not searched";
         result.remarks.push(format!("{remark}: {too_long}."));
@@ -211,11 +209,8 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
         let same = |it: &Interpretation| hash.is_some() && it.envelope_sha256 == *hash;
         if let Some(first) = results[..later].iter().position(same) {
             let message = format!("it has the same envelope as substrate {}", first + 1);
-            results[later].ask(TextError::new(
-                None,
-                message,
-                "fill one envelope for each substrate",
-            ));
+            let help = "fill one envelope for each substrate";
+            results[later].ask(TextError::new(None, message, help));
         }
     }
     if results.iter().all(|result| result.requests.is_empty()) {
@@ -223,10 +218,8 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
         pairs.for_each(|(result, parts)| operate(result, parts, inputs));
     }
     let has = |status| results.iter().any(|result| result.status == status);
-    whole.status = [Status::Halted, Status::Withheld]
-        .into_iter()
-        .find(|&it| has(it))
-        .unwrap_or(Status::Complete);
+    let worst = [Status::Halted, Status::Withheld].into_iter().find(|&it| has(it));
+    whole.status = worst.unwrap_or(Status::Complete);
     for (result, number) in results.iter_mut().zip(1..) {
         let numbered = |text: &str| format!("substrate {number}: {text}");
         let requests = result.requests.iter().cloned();

@@ -61,7 +61,7 @@ fn fields() -> Value {
 pub fn signal_schema() -> Value {
     let text = of_type("string");
     let query = closed(json!({
-        "select": {"type": "array", "minItems": 1, "items": {"enum": Operator::ALL}},
+        "select": {"type": "array", "minItems": 1, "items": {"enum": Operator::ALL.map(|it| it.0)}},
         "where": closed(json!({
             "min_similarity": share(),
             "min_repetition": whole(2),

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::envelope::Envelope;
 use super::operators::{
-    self, LocalSymmetry, Operator, Pattern, Periodicity, Progress, Stream, Topology,
+    self, LocalSymmetry, Operator, Pattern, PatternSettings, Periodicity, Progress, Stream,
+    Topology,
 };
 use super::signal::Config;
 
@@ -26,6 +27,18 @@ pub(super) struct Findings {
     pub(super) periodicity: Option<Periodicity>,
     pub(super) local_symmetry: Option<LocalSymmetry>,
     pub(super) transition_topology: Option<Topology>,
+}
+
+impl Findings {
+    /// How many patterns, periods, regions or transitions the operator found.
+    pub(super) fn count(&self, operator: Operator) -> Option<usize> {
+        Some(match operator {
+            Operator::Pattern => self.patterns.as_ref()?.len(),
+            Operator::Periodicity => self.periodicity?.period.iter().len(),
+            Operator::LocalSymmetry => self.local_symmetry.as_ref()?.regions.len(),
+            Operator::TransitionTopology => self.transition_topology.as_ref()?.transitions.len(),
+        })
+    }
 }
 
 pub(super) fn suppressions(
@@ -55,7 +68,7 @@ fn pattern_obstacle(
 ) -> Option<(&'static str, String)> {
     if !config.windowing {
         Some(("windowing.enabled", "set `windowing.enabled` to `true`".into()))
-    } else if config.window_sizes.as_ref().is_some_and(Vec::is_empty) {
+    } else if config.pattern.window_sizes.as_ref().is_some_and(Vec::is_empty) {
         Some(("windowing.window_sizes", "list a size in `windowing.window_sizes`".into()))
     } else if length > limit {
         let remedy = format!("raise `ipd.pattern_limit` in `loom.yaml` from {limit} to {length}");
@@ -75,12 +88,14 @@ pub(super) fn run(
     let runs = |operator| {
         config.select.contains(&operator) && suppressed.iter().all(|it| it.operator != operator)
     };
-    let sizes = config.window_sizes.as_deref().filter(|it| config.windowing && !it.is_empty());
+    let sizes = config.pattern.window_sizes.as_deref();
+    let sizes = sizes.filter(|it| config.windowing && !it.is_empty());
     let mut findings = Findings::default();
     let Findings { patterns, periodicity, local_symmetry, transition_topology } = &mut findings;
     rayon::scope(|scope| {
         if runs(Operator::Pattern) {
-            let settings = config.pattern_settings(progress);
+            let settings =
+                PatternSettings { progress: Some(progress.clone()), ..config.pattern.clone() };
             scope.spawn(move |_| *patterns = Some(operators::pattern(prepared, &settings)));
         }
         if runs(Operator::Periodicity) {

@@ -2,6 +2,7 @@
 
 use super::interpretation::{Interpretation, Status};
 use super::invariants::Outcome;
+use super::operators::Operator;
 use super::request::Request;
 use super::task::Task;
 use super::wording::{figure, list, quote, quoted_list};
@@ -37,18 +38,17 @@ pub(super) fn of(result: &Interpretation) -> String {
 }
 
 fn found(result: &Interpretation) -> String {
-    let findings = &result.findings;
-    let some = |number, noun| match number {
-        0 => format!("no {noun}"),
-        _ => count(number, noun),
+    let counted = |operator, noun| {
+        let number = result.findings.count(operator)?;
+        Some(if number == 0 { format!("no {noun}") } else { count(number, noun) })
     };
+    let period = result.findings.periodicity.and_then(|it| it.period);
+    let period = period.map(|it| format!("period {}", figure(it)));
     let parts = [
-        findings.patterns.as_ref().map(|patterns| some(patterns.len(), "pattern")),
-        findings.periodicity.map(|found| {
-            found.period.map_or("no period".into(), |period| format!("period {}", figure(period)))
-        }),
-        findings.local_symmetry.as_ref().map(|it| some(it.regions.len(), "symmetric region")),
-        findings.transition_topology.as_ref().map(|it| some(it.transitions.len(), "transition")),
+        counted(Operator::Pattern, "pattern"),
+        period.or_else(|| counted(Operator::Periodicity, "period")),
+        counted(Operator::LocalSymmetry, "symmetric region"),
+        counted(Operator::TransitionTopology, "transition"),
     ];
     let mut line = list(parts.into_iter().flatten());
     if line.is_empty() {
@@ -59,7 +59,7 @@ fn found(result: &Interpretation) -> String {
         line = format!("{}{}: {line}", count(stream.length, "sample"), gaps.unwrap_or_default());
     }
     if !result.suppressed.is_empty() {
-        let names = list(result.suppressed.iter().map(|it| it.operator.name().to_owned()));
+        let names = list(result.suppressed.iter().map(|it| it.operator.to_string()));
         line = format!("{line}; suppressed: {names}");
     }
     line

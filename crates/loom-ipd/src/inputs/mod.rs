@@ -8,12 +8,13 @@ use serde_json::json;
 
 use super::caller::{Files, Settings};
 use super::drift::{Anchoring, Standing};
+use super::operators::ordered;
 use super::request::Request;
 use super::task::Task;
 use super::timestamp;
 use super::wording::base_name;
 use loom_format::text::sha256;
-pub(super) use parts::Parts;
+pub(super) use parts::{EnvelopeFile, Parts};
 use reader::Reader;
 pub(super) use work::Work;
 
@@ -73,11 +74,9 @@ pub fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) 
         }
     }
     if task != Task::Full {
-        reader.trail.push(task.id().into());
+        reader.trail.push(task.as_str().into());
     }
-    let mut substrates = settings.substrates.clone();
-    substrates.sort();
-    substrates.dedup();
+    let substrates = ordered(settings.substrates.clone());
     let pattern_limit = settings.pattern_limit;
     let all = json!([name, reader.trail, pattern_limit, substrates]);
     let fingerprint = sha256(all.to_string().as_bytes());

@@ -7,19 +7,22 @@ use crate::operators::Progress;
 use crate::request::Request;
 use crate::signal::Signal;
 
-/// A file, and the answers to the twelve fields that it gives.
-pub(super) type FileAnswers = (String, Answers);
-
 pub(crate) struct Parts {
     pub(crate) signal: Signal,
-    pub(crate) answers: Result<FileAnswers, Vec<Request>>,
+    pub(crate) envelope: Result<EnvelopeFile, Vec<Request>>,
     /// `None` where the stream is inside the signal.
     pub(crate) stream_file: Result<Option<TextFile>, Request>,
     /// The signal is a table with no envelope beside it.
     pub(crate) is_bare: bool,
+    pub(crate) progress: Arc<Progress>,
+}
+
+/// The file that holds the envelope, and its answers to the twelve fields.
+pub(crate) struct EnvelopeFile {
+    pub(crate) name: String,
+    pub(crate) answers: Answers,
     /// The hash that was saved with an envelope from another file.
     pub(crate) saved_sha256: Option<String>,
-    pub(crate) progress: Arc<Progress>,
 }
 
 pub(crate) struct TextFile {

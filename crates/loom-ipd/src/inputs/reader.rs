@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::parts::{FileAnswers, Parts, TextFile};
+use super::parts::{EnvelopeFile, Parts, TextFile};
 use crate::caller::{Files, Settings};
 use crate::document::{Syntax, holds_envelope};
 use crate::file_names::is_report_file;
@@ -88,11 +88,8 @@ impl<'a> Reader<'a> {
             unread.retain(|it| stream::is_stream_file(it) || self.holds_envelope(it));
             unread.dedup();
             for other in unread {
-                let remark = format!(
-                    "{} was not read: {} has a stream of its own.",
-                    quote(other),
-                    quote(name)
-                );
+                let (other, name) = (quote(other), quote(name));
+                let remark = format!("{other} was not read: {name} has a stream of its own.");
                 self.trail.push(remark.clone());
                 parts.signal.remarks.push(remark);
             }
@@ -108,41 +105,21 @@ impl<'a> Reader<'a> {
 
     /// A signal's parts, with no stream file yet.
     pub(super) fn with_envelope(&mut self, name: &str, signal: Signal) -> Parts {
-        let found = match (&self.settings.envelope, &signal.envelope) {
+        let envelope = match (&self.settings.envelope, &signal.envelope) {
             (Some((name, bytes)), _) => {
                 let text = text::decode_lossy(bytes).into_owned();
                 self.trail.extend([name.clone(), sha256(text.as_bytes())]);
-                Self::envelope(TextFile { name: name.clone(), text })
+                read_envelope(TextFile { name: name.clone(), text })
             }
             (None, EnvelopeSource::Inline(answers)) => {
-                Ok(((name.to_owned(), (**answers).clone()), None))
+                let answers = (**answers).clone();
+                Ok(EnvelopeFile { name: name.to_owned(), answers, saved_sha256: None })
             }
             (None, EnvelopeSource::File(file)) => {
-                self.named(name, file).map_err(|request| vec![request]).and_then(Self::envelope)
+                self.named(name, file).map_err(|request| vec![request]).and_then(read_envelope)
             }
         };
-        Parts {
-            signal,
-            saved_sha256: found.as_ref().ok().and_then(|(_, hash)| hash.clone()),
-            answers: found.map(|(answers, _)| answers),
-            stream_file: Ok(None),
-            is_bare: false,
-            progress: Arc::default(),
-        }
-    }
-
-    fn envelope(
-        TextFile { name, text }: TextFile,
-    ) -> Result<(FileAnswers, Option<String>), Vec<Request>> {
-        let found = match Syntax::of(&name, text.as_bytes()) {
-            Some(syntax) => signal::read_envelope(syntax, &text),
-            None => {
-                let help = "name a JSON, YAML or Markdown file as `envelope`";
-                Err(vec![TextError::new(None, "a file of this kind cannot hold an envelope", help)])
-            }
-        };
-        let (answers, hash) = found.map_err(|flaws| Request::each(&name, flaws))?;
-        Ok(((name, answers), hash))
+        Parts { signal, envelope, stream_file: Ok(None), is_bare: false, progress: Arc::default() }
     }
 
     pub(super) fn stream(
@@ -209,6 +186,25 @@ impl<'a> Reader<'a> {
     pub(super) fn refuse(&mut self, file: &str, flaw: TextError) -> Request {
         self.trail.extend([file.to_owned(), flaw.message.clone(), flaw.help.clone()]);
         Request::new(file, flaw)
+    }
+}
+
+/// Reads a file that a signal names as its envelope. An earlier `interpretation.json` is one.
+fn read_envelope(TextFile { name, text }: TextFile) -> Result<EnvelopeFile, Vec<Request>> {
+    let Some(syntax) = Syntax::of(&name, text.as_bytes()) else {
+        let help = "name a JSON, YAML or Markdown file as `envelope`";
+        let flaw = TextError::new(None, "a file of this kind cannot hold an envelope", help);
+        return Err(vec![Request::new(&name, flaw)]);
+    };
+    match signal::envelope_in(syntax, &text).map_err(|flaws| Request::each(&name, flaws))? {
+        (EnvelopeSource::Inline(answers), saved_sha256) => {
+            Ok(EnvelopeFile { name, answers: *answers, saved_sha256 })
+        }
+        (EnvelopeSource::File(file), _) => {
+            let help = format!("name {} in the signal itself", quote(&file.name));
+            let flaw = TextError::new(file.line, "this envelope only names another file", help);
+            Err(vec![Request::new(&name, flaw)])
+        }
     }
 }
 

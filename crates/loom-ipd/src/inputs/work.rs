@@ -26,10 +26,8 @@ pub(crate) enum Work {
 impl Reader<'_> {
     pub(super) fn work(&mut self, name: &str, task: Task, parts: &mut Parts) -> Work {
         if task != Task::MultiSubstrate && !parts.signal.members.is_empty() {
-            parts
-                .signal
-                .remarks
-                .push("The key `substrates` was ignored; only T-09 reads it.".into());
+            let remark = "The key `substrates` was ignored; only T-09 reads it.";
+            parts.signal.remarks.push(remark.into());
         }
         let work = match task {
             Task::Audit => self.audits(name, parts),
@@ -47,9 +45,8 @@ impl Reader<'_> {
         let reports = if named.is_empty() { own.as_slice() } else { named };
         if reports.is_empty() {
             let help = "list `interpretation.json` files under `reports`, or run `loom ipd audit`";
-            return Err(vec![
-                self.refuse(name, TextError::new(None, "T-08 has no saved report to read", help)),
-            ]);
+            let flaw = TextError::new(None, "T-08 has no saved report to read", help);
+            return Err(vec![self.refuse(name, flaw)]);
         }
         let mut audits = Vec::new();
         for report in reports {
@@ -58,7 +55,7 @@ impl Reader<'_> {
             // Only the outcome counts, or two audits of each other would never come to rest.
             self.trail.truncate(before);
             self.held -= text.len() as u64;
-            if document::json(&text).is_ok_and(|tree| tree["task"] == Task::Audit.id()) {
+            if document::json(&text).is_ok_and(|tree| tree["task"] == Task::Audit.as_str()) {
                 let message = format!("{} is itself an audit", quote(&report.name));
                 let flaw = TextError::new(report.line, message, "name the reports that it read");
                 return Err(vec![self.refuse(name, flaw)]);
@@ -92,11 +89,11 @@ impl Reader<'_> {
     }
 
     fn lineage(&mut self, name: &str, parts: &Parts) -> Result<Work, Vec<Request>> {
-        let (file, answers) = parts.answers.as_ref().map_err(Vec::clone)?;
-        let Some(declared) = envelope::lineage(answers) else {
+        let file = parts.envelope.as_ref().map_err(Vec::clone)?;
+        let Some(declared) = envelope::lineage(&file.answers) else {
             let help = "list the upstream sources, or write `lineage: []` for none";
-            let request = self.refuse(file, TextError::new(None, "`lineage` is unresolved", help));
-            return Err(vec![Request { field: Some("lineage"), ..request }]);
+            let flaw = TextError::new(None, "`lineage` is unresolved", help);
+            return Err(vec![Request { field: Some("lineage"), ..self.refuse(&file.name, flaw) }]);
         };
         let map = lineage::trace(name, declared, self.files);
         self.trail.push(json!(map).to_string());

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::named_enum::named_enum;
+
 /// A set of non-overlapping windows that resemble one of them, the representative.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Pattern {
@@ -72,20 +74,12 @@ pub struct Region {
     pub strength: f64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SymmetryKind {
-    /// The same when read backwards.
-    Mirror,
-    /// The same when turned by half a circle about its centre.
-    Point,
-}
-
-impl fmt::Display for SymmetryKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Mirror => "mirror",
-            Self::Point => "point",
-        })
+named_enum! {
+    pub enum SymmetryKind {
+        /// The same when read backwards.
+        Mirror = "mirror",
+        /// The same when turned by half a circle about its centre.
+        Point = "point",
     }
 }
 
@@ -117,32 +111,15 @@ pub struct Transition {
     pub confidence: f64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum TransitionKind {
-    Level,
-    Slope,
-    Variance,
-    /// The variance is gone.
-    Collapse,
-    /// One symbol gives way to another.
-    Symbol,
-}
-
-impl fmt::Display for TransitionKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Level => "level",
-            Self::Slope => "slope",
-            Self::Variance => "variance",
-            Self::Collapse => "collapse",
-            Self::Symbol => "symbol",
-        })
-    }
-}
-
-impl Serialize for TransitionKind {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_str(self)
+named_enum! {
+    pub enum TransitionKind {
+        Level = "level",
+        Slope = "slope",
+        Variance = "variance",
+        /// The variance is gone.
+        Collapse = "collapse",
+        /// One symbol gives way to another.
+        Symbol = "symbol",
     }
 }
 

@@ -22,6 +22,7 @@ pub use findings::{
 pub(crate) use operator::Operator;
 pub use pattern::{Metric, PatternSettings, Progress, pattern};
 pub use periodicity::periodicity;
-pub use stream::{Normalization, Stream, normalize};
+pub(crate) use stats::ordered;
+pub use stream::{Normalization, Stream, Symbols, normalize};
 pub use symmetry::local_symmetry;
 pub use topology::transition_topology;

@@ -11,6 +11,11 @@ pub(super) fn present(values: &[f64]) -> impl Iterator<Item = f64> {
     values.iter().copied().filter(|value| value.is_finite())
 }
 
+/// Ascending, and each once.
+pub(crate) fn ordered<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    Vec::from_iter(std::collections::BTreeSet::from_iter(items))
+}
+
 /// The upper median, or 0 of nothing.
 pub(super) fn median(mut values: Vec<f64>) -> f64 {
     let middle = values.len() / 2;

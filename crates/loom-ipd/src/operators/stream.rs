@@ -1,8 +1,7 @@
 //! A stream as it was read, and the form of it that the operators share.
 
-use serde::Serialize;
-
 use super::stats;
+use crate::named_enum::named_enum;
 
 /// The window sizes of `pattern` and `local_symmetry` where none are configured.
 pub(super) const DEFAULT_WINDOW_SIZES: [usize; 3] = [8, 16, 32];
@@ -15,13 +14,36 @@ pub enum Stream {
     Symbolic { codes: Vec<Option<u32>>, symbols: Vec<String> },
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Normalization {
-    None,
-    #[default]
-    Zscore,
-    Minmax,
+impl Stream {
+    /// Gaps included.
+    pub(crate) fn length(&self) -> usize {
+        match self {
+            Self::Numeric(values) => values.len(),
+            Self::Symbolic { codes, .. } => codes.len(),
+        }
+    }
+
+    /// The positions that the operators pass over.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.length()).filter(move |&at| match self {
+            Self::Numeric(values) => !values[at].is_finite(),
+            Self::Symbolic { codes, .. } => codes[at].is_none(),
+        })
+    }
+
+    pub(crate) fn numbers(&self) -> Option<&[f64]> {
+        if let Self::Numeric(values) = self { Some(values) } else { None }
+    }
+}
+
+named_enum! {
+    #[derive(Default)]
+    pub enum Normalization {
+        None = "none",
+        #[default]
+        Zscore = "zscore",
+        Minmax = "minmax",
+    }
 }
 
 /// A stream that is ready for the operators.
@@ -47,13 +69,13 @@ pub struct Numbers<'a> {
 
 #[derive(Debug)]
 pub struct Symbols<'a> {
-    pub(super) codes: &'a [Option<u32>],
-    pub(super) names: &'a [String],
+    pub(crate) codes: &'a [Option<u32>],
+    pub(crate) names: &'a [String],
 }
 
 impl Symbols<'_> {
     /// How often each symbol occurs.
-    pub(super) fn counts(&self) -> Vec<usize> {
+    pub(crate) fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.names.len()];
         for &code in self.codes.iter().flatten() {
             counts[code as usize] += 1;

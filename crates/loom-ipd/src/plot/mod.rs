@@ -12,7 +12,7 @@ mod symbols;
 mod tests;
 mod transitions;
 
-use super::operators::Stream;
+use super::operators::{Operator, Stream, Symbols};
 use super::selection::Findings;
 use canvas::{Canvas, GREY, MARGIN, Row, block, upright};
 use lanes::Lanes;
@@ -26,10 +26,8 @@ const TITLE_HEIGHT: f64 = 46.0;
 
 /// A self-contained picture, the same bytes for the same arguments.
 pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
-    let (length, scale) = match stream {
-        Stream::Numeric(values) => (values.len(), Values::of(values)),
-        Stream::Symbolic { codes, .. } => (codes.len(), None),
-    };
+    let length = stream.length();
+    let scale = stream.numbers().and_then(Values::of);
     let ticks = scale.map(Values::ticks).unwrap_or_default();
     let needed = ticks.iter().map(|(_, label)| (canvas::width(label) + MARGIN).ceil());
     let x = Positions { left: needed.fold(LEFT, f64::max), length };
@@ -43,7 +41,7 @@ pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
         }
         (Stream::Numeric(_), None) => top + 48.0,
         (Stream::Symbolic { codes, symbols }, _) => {
-            symbols::draw(&mut canvas, x, top, codes, symbols)
+            symbols::draw(&mut canvas, x, top, &Symbols { codes, names: symbols })
         }
     };
     frame(&mut canvas, x, top, bottom);
@@ -52,10 +50,7 @@ pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
     }
 
     let mut lanes = Lanes { canvas: &mut canvas, x, y: bottom + 30.0 };
-    lanes.gaps((0..length).filter(|&at| match stream {
-        Stream::Numeric(values) => !values[at].is_finite(),
-        Stream::Symbolic { codes, .. } => codes[at].is_none(),
-    }));
+    lanes.gaps(stream.gaps());
     lanes.period(findings.periodicity.unwrap_or_default());
     if let Some(symmetry) = &findings.local_symmetry {
         lanes.symmetry(symmetry);
@@ -81,16 +76,10 @@ fn frame(canvas: &mut Canvas, x: Positions, top: f64, bottom: f64) {
 
 /// The stream's length, and the operators that leave no mark on the picture.
 fn caption(length: usize, findings: &Findings) -> String {
-    let Findings { patterns, periodicity, local_symmetry, transition_topology } = findings;
-    let empty = [
-        ("pattern", patterns.as_ref().map(Vec::is_empty)),
-        ("periodicity", periodicity.map(|it| it.period.is_none())),
-        ("local_symmetry", local_symmetry.as_ref().map(|it| it.regions.is_empty())),
-        ("transition_topology", transition_topology.as_ref().map(|it| it.transitions.is_empty())),
-    ];
     let mut caption = format!("{}.", count(length, "sample"));
-    for (heading, state) in [("Nothing found", Some(true)), ("Not run or withheld", None)] {
-        let names: Vec<_> = empty.iter().filter(|it| it.1 == state).map(|it| it.0).collect();
+    for (heading, found) in [("Nothing found", Some(0)), ("Not run or withheld", None)] {
+        let operators = Operator::ALL.iter().filter(|it| findings.count(it.1) == found);
+        let names: Vec<_> = operators.map(|it| it.0).collect();
         if !names.is_empty() {
             caption += &format!(" {heading}: {}.", names.join(", "));
         }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::canvas::{Canvas, FAINT, INK, MARGIN, block, fitted};
 use super::scale::{COLUMNS, Positions};
+use crate::operators::Symbols;
 use loom_format::text::count;
 
 const MOST_ROWS: usize = 12;
@@ -12,17 +13,11 @@ const ROW: f64 = 24.0;
 const SHADES: usize = 5;
 
 /// Draws the panel from `top` down, and returns its lower edge.
-pub(super) fn draw(
-    canvas: &mut Canvas,
-    x: Positions,
-    top: f64,
-    codes: &[Option<u32>],
-    symbols: &[String],
-) -> f64 {
-    let (labels, row_of) = rows(codes, symbols, x.left - MARGIN - 8.0);
+pub(super) fn draw(canvas: &mut Canvas, x: Positions, top: f64, symbols: &Symbols) -> f64 {
+    let (labels, row_of) = rows(symbols, x.left - MARGIN - 8.0);
     let cell = |range: std::ops::Range<usize>| {
         let mut counts = [0usize; MOST_ROWS];
-        for &code in codes[range.clone()].iter().flatten() {
+        for &code in symbols.codes[range.clone()].iter().flatten() {
             counts[row_of[code as usize]] += 1;
         }
         let shades = counts.map(|count| (count * SHADES).div_ceil(range.len()));
@@ -45,17 +40,14 @@ pub(super) fn draw(
 }
 
 /// The rows' labels, commonest symbol first, and each code's row. The rarest share the last row.
-fn rows(codes: &[Option<u32>], symbols: &[String], room: f64) -> (Vec<String>, Vec<usize>) {
-    let mut counts = vec![0usize; symbols.len()];
-    for &code in codes.iter().flatten() {
-        counts[code as usize] += 1;
-    }
-    let mut used: Vec<_> = (0..symbols.len()).filter(|&code| counts[code] > 0).collect();
+fn rows(symbols: &Symbols, room: f64) -> (Vec<String>, Vec<usize>) {
+    let counts = symbols.counts();
+    let mut used: Vec<_> = (0..counts.len()).filter(|&code| counts[code] > 0).collect();
     used.sort_by_key(|&code| Reverse(counts[code]));
     let named = if used.len() > MOST_ROWS { MOST_ROWS - 1 } else { used.len() };
-    let (mut labels, mut row_of) = (Vec::new(), vec![named; symbols.len()]);
+    let (mut labels, mut row_of) = (Vec::new(), vec![named; counts.len()]);
     for (row, &code) in used[..named].iter().enumerate() {
-        labels.push(fitted(&symbols[code], room));
+        labels.push(fitted(&symbols.names[code], room));
         row_of[code] = row;
     }
     if named < used.len() {

@@ -1,11 +1,9 @@
 //! The query and the interpreter's settings.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
 use super::form::{Form, Node};
-use crate::operators::{Metric, Normalization, Operator, PatternSettings, Progress};
+use crate::operators::{Metric, Normalization, Operator, PatternSettings, ordered};
 
 pub(super) const QUERY_KEYS: [&str; 2] = ["select", "where"];
 pub(super) const WHERE_KEYS: [&str; 3] = ["min_similarity", "min_repetition", "max_drift"];
@@ -13,30 +11,14 @@ pub(super) const CONFIG_KEYS: [&str; 4] =
     ["normalization", "windowing", "similarity_metric", "max_pattern_sets"];
 pub(super) const WINDOWING_KEYS: [&str; 2] = ["enabled", "window_sizes"];
 
-const NORMALIZATIONS: [(&str, Normalization); 3] = [
-    ("none", Normalization::None),
-    ("zscore", Normalization::Zscore),
-    ("minmax", Normalization::Minmax),
-];
-const METRICS: [(&str, Metric); 3] = [
-    ("cosine", Metric::Cosine),
-    ("euclidean", Metric::Euclidean),
-    ("correlation", Metric::Correlation),
-];
-
 /// Every setting with its default filled in: `settings` in `interpretation.json`.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Config {
     pub(crate) select: Vec<Operator>,
     pub(crate) normalization: Normalization,
     pub(crate) windowing: bool,
-    /// `None` leaves the sizes to the operators, which adapt them to a short stream.
-    pub(crate) window_sizes: Option<Vec<usize>>,
-    pub(crate) similarity_metric: Metric,
-    pub(crate) min_similarity: f64,
-    pub(crate) min_repetition: usize,
-    pub(crate) max_drift: Option<f64>,
-    pub(crate) max_pattern_sets: usize,
+    #[serde(flatten)]
+    pub(crate) pattern: PatternSettings,
 }
 
 impl Config {
@@ -46,47 +28,37 @@ impl Config {
         let mut windowing = form.group(config.given("windowing"));
         let usual = PatternSettings::default();
         let share = |number| (0.0..=1.0).contains(&number);
+        let all = || Operator::ALL.map(|(_, operator)| operator).into();
         let read = Self {
-            select: query.given("select").map_or(Operator::ALL.into(), |node| select(form, node)),
+            select: query.given("select").map_or_else(all, |node| select(form, node)),
             normalization: (config.given("normalization"))
-                .and_then(|node| form.choice(&node, &NORMALIZATIONS))
+                .and_then(|node| form.choice(&node, &Normalization::ALL))
                 .unwrap_or_default(),
-            windowing: (windowing.given("enabled"))
-                .and_then(|node| form.switch(&node))
-                .unwrap_or(true),
-            window_sizes: windowing.given("window_sizes").map(|node| window_sizes(form, node)),
-            similarity_metric: (config.given("similarity_metric"))
-                .and_then(|node| form.choice(&node, &METRICS))
-                .unwrap_or(usual.metric),
-            min_similarity: (filter.given("min_similarity"))
-                .and_then(|node| form.number(&node, "a number from 0 to 1, such as 0.85", share))
-                .unwrap_or(usual.min_similarity),
-            min_repetition: (filter.given("min_repetition"))
-                .and_then(|node| form.whole(&node, 2))
-                .unwrap_or(usual.min_repetition),
-            max_drift: (filter.given("max_drift"))
-                .and_then(|node| form.number(&node, "a number of 0 or more", |drift| drift >= 0.0)),
-            max_pattern_sets: (config.given("max_pattern_sets"))
-                .and_then(|node| form.whole(&node, 1))
-                .unwrap_or(usual.max_sets),
+            windowing: windowing.given("enabled").and_then(|it| form.switch(&it)).unwrap_or(true),
+            pattern: PatternSettings {
+                window_sizes: windowing.given("window_sizes").map(|node| window_sizes(form, node)),
+                metric: (config.given("similarity_metric"))
+                    .and_then(|node| form.choice(&node, &Metric::ALL))
+                    .unwrap_or(usual.metric),
+                min_similarity: (filter.given("min_similarity"))
+                    .and_then(|it| form.number(&it, "a number from 0 to 1, such as 0.85", share))
+                    .unwrap_or(usual.min_similarity),
+                min_repetition: (filter.given("min_repetition"))
+                    .and_then(|node| form.whole(&node, 2))
+                    .unwrap_or(usual.min_repetition),
+                max_drift: (filter.given("max_drift"))
+                    .and_then(|node| form.number(&node, "a number of 0 or more", |it| it >= 0.0)),
+                max_sets: (config.given("max_pattern_sets"))
+                    .and_then(|node| form.whole(&node, 1))
+                    .unwrap_or(usual.max_sets),
+                progress: None,
+            },
         };
         form.close(&query, &QUERY_KEYS);
         form.close(&filter, &WHERE_KEYS);
         form.close(&config, &CONFIG_KEYS);
         form.close(&windowing, &WINDOWING_KEYS);
         read
-    }
-
-    pub(crate) fn pattern_settings(&self, progress: &Arc<Progress>) -> PatternSettings {
-        PatternSettings {
-            window_sizes: self.window_sizes.clone(),
-            metric: self.similarity_metric,
-            min_similarity: self.min_similarity,
-            min_repetition: self.min_repetition,
-            max_drift: self.max_drift,
-            max_sets: self.max_pattern_sets,
-            progress: Some(Arc::clone(progress)),
-        }
     }
 }
 
@@ -95,16 +67,10 @@ fn select(form: &mut Form<'_>, node: Node) -> Vec<Operator> {
         let help = "name an operator, or leave `select` out for all four";
         form.fault(&node.path, format!("{} is empty", node.name()), help);
     }
-    let choices = Operator::ALL.map(|operator| (operator.name(), operator));
-    ordered(node.into_items().iter().filter_map(|item| form.choice(item, &choices)).collect())
+    let chosen = |item| form.choice(&item, &Operator::ALL);
+    ordered(node.into_items().into_iter().filter_map(chosen))
 }
 
 fn window_sizes(form: &mut Form<'_>, node: Node) -> Vec<usize> {
-    ordered(node.into_items().iter().filter_map(|item| form.whole(item, 2)).collect())
-}
-
-fn ordered<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort();
-    items.dedup();
-    items
+    ordered(node.into_items().iter().filter_map(|item| form.whole(item, 2)))
 }

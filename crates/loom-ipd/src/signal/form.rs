@@ -78,6 +78,12 @@ impl<'a> Form<'a> {
         Self { source, flaws: Vec::new(), remarks: Vec::new() }
     }
 
+    /// The remarks, or else the faults in the order of their lines.
+    pub(super) fn finish(mut self) -> Result<Vec<String>, Vec<TextError>> {
+        self.flaws.sort_by_key(|flaw| flaw.line);
+        if self.flaws.is_empty() { Ok(self.remarks) } else { Err(self.flaws) }
+    }
+
     pub(super) fn fault(&mut self, path: &[String], message: String, help: impl Into<String>) {
         // Finding a key's line is a search of the whole text.
         let line = (self.flaws.len() < MOST_PLACED).then(|| self.source.line_of(path)).flatten();

@@ -10,7 +10,7 @@ pub(super) use config::Config;
 use form::{Form, Node, squash};
 
 use super::document::{Source, Syntax, parse};
-use super::envelope::{Answer, Answers};
+use super::envelope::{self, Answers};
 use super::limits::within_limit;
 use super::stream::{self, Binding, Decimal, Reading};
 use super::task::Task;
@@ -30,7 +30,6 @@ const PARTS: [&str; 10] = [
     "session_anchor",
 ];
 const BINDING_KEYS: [&str; 3] = ["signal_source", "stream_key", "decimal"];
-const DECIMALS: [(&str, Decimal); 2] = [("point", Decimal::Point), ("comma", Decimal::Comma)];
 
 pub(super) struct Signal {
     pub(super) id: Option<String>,
@@ -87,7 +86,7 @@ impl Signal {
 
     pub(super) fn has_envelope(&self) -> bool {
         match &self.envelope {
-            EnvelopeSource::Inline(answers) => answers.iter().any(|it| it.1 != Answer::Absent),
+            EnvelopeSource::Inline(answers) => !envelope::is_blank(answers),
             EnvelopeSource::File(_) => true,
         }
     }
@@ -162,13 +161,10 @@ fn from_tree(
     let reports = reports(&mut form, &mut scopes);
     scopes.close(&mut form);
     if let Some(nested) = substrates.as_ref().filter(|_| around.is_some()) {
-        form.fault(
-            &nested.path,
-            "a substrate has `substrates` of its own".into(),
-            "list them all at the top",
-        );
+        let message = "a substrate has `substrates` of its own";
+        form.fault(&nested.path, message.into(), "list them all at the top");
     }
-    let remarks = finish(form)?;
+    let remarks = form.finish()?;
     let members = members(substrates, &source, &groups)?;
     Ok(Signal {
         id,
@@ -218,26 +214,7 @@ pub(super) fn envelope_in(
     let mut scopes = Scopes::open(&mut form, tree);
     let hash = scopes.given(&mut form, "envelope_sha256").and_then(|node| node.spelling());
     let found = envelope(&mut form, &mut scopes);
-    finish(form).map(|_| (found, hash))
-}
-
-/// Reads a file that a signal names as its envelope. An earlier `interpretation.json` is one.
-pub(super) fn read_envelope(
-    syntax: Syntax,
-    text: &str,
-) -> Result<(Answers, Option<String>), Vec<TextError>> {
-    match envelope_in(syntax, text)? {
-        (EnvelopeSource::Inline(answers), hash) => Ok((*answers, hash)),
-        (EnvelopeSource::File(file), _) => {
-            let help = format!("name {} in the signal itself", quote(&file.name));
-            Err(vec![TextError::new(file.line, "this envelope only names another file", help)])
-        }
-    }
-}
-
-fn finish(mut form: Form<'_>) -> Result<Vec<String>, Vec<TextError>> {
-    form.flaws.sort_by_key(|flaw| flaw.line);
-    if form.flaws.is_empty() { Ok(form.remarks) } else { Err(form.flaws) }
+    form.finish().map(|_| (found, hash))
 }
 
 /// The top level, then each wrapper. A part may stand in any one of them.
@@ -362,7 +339,7 @@ fn binding(form: &mut Form<'_>, scopes: &mut Scopes) -> (Binding, Option<Named>)
     let key = group.given("stream_key").and_then(|node| {
         node.spelling().or_else(|| form.wrong(&node, "write a column's name or number"))
     });
-    let decimal = group.given("decimal").and_then(|node| form.choice(&node, &DECIMALS));
+    let decimal = group.given("decimal").and_then(|node| form.choice(&node, &Decimal::ALL));
     form.close(&group, &BINDING_KEYS);
     (Binding { key: key.filter(|key| !key.is_empty()), decimal }, file)
 }

@@ -118,11 +118,8 @@ pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, Tex
             (several, _) => {
                 let numbers = list(several.iter().map(|index| (index + 1).to_string()));
                 let help = format!("set `input_binding.stream_key` to its number: {numbers}");
-                return Err(TextError::new(
-                    None,
-                    format!("{} names several columns", quote(key)),
-                    help,
-                ));
+                let message = format!("{} names several columns", quote(key));
+                return Err(TextError::new(None, message, help));
             }
         }
     }

@@ -53,14 +53,7 @@ pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Rea
 
 /// The number of positions, and of those that the operators pass over.
 pub(super) fn length_and_gaps(stream: &Stream) -> (usize, usize) {
-    match stream {
-        Stream::Numeric(values) => {
-            (values.len(), values.iter().filter(|value| !value.is_finite()).count())
-        }
-        Stream::Symbolic { codes, .. } => {
-            (codes.len(), codes.iter().filter(|code| code.is_none()).count())
-        }
-    }
+    (stream.length(), stream.gaps().count())
 }
 
 /// Why a stream that was read gives the operators nothing to work on.

@@ -1,5 +1,6 @@
 //! How a stream is to be read, and what was read.
 
+use crate::named_enum::named_enum;
 use crate::operators::Stream;
 
 /// How the signal says that its stream is to be read.
@@ -10,10 +11,11 @@ pub(crate) struct Binding {
     pub(crate) decimal: Option<Decimal>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Decimal {
-    Point,
-    Comma,
+named_enum! {
+    pub(crate) enum Decimal {
+        Point = "point",
+        Comma = "comma",
+    }
 }
 
 #[derive(Debug)]

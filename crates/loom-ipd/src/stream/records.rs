@@ -73,11 +73,8 @@ fn read(
         (Some(Shape::Record | Shape::Row), key) => Some(columns::choose(&fields.columns, key)?),
         (_, Some(key)) if !same_name(key, "stream") => {
             let message = format!("nothing in the stream is named {}", quote(key));
-            return Err(TextError::new(
-                None,
-                message,
-                "correct or remove `input_binding.stream_key`",
-            ));
+            let help = "correct or remove `input_binding.stream_key`";
+            return Err(TextError::new(None, message, help));
         }
         _ => None,
     };
@@ -90,11 +87,8 @@ fn read(
             _ => Some(item),
         };
         let text = spelling(value.unwrap_or(&Value::Null)).ok_or_else(|| {
-            TextError::new(
-                line,
-                "a sample is a list or a group of keys",
-                "write one value a sample",
-            )
+            let help = "write one value a sample";
+            TextError::new(line, "a sample is a list or a group of keys", help)
         })?;
         samples.push(&text, line)
     })?;

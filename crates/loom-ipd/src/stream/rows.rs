@@ -56,11 +56,8 @@ impl<'a> Rows<'a> {
         loop {
             let start = self.reader.position().clone();
             let unreadable = |error: csv::Error| {
-                TextError::new(
-                    Some(start.line() as usize),
-                    error.to_string(),
-                    "save the table again",
-                )
+                let line = Some(start.line() as usize);
+                TextError::new(line, error.to_string(), "save the table again")
             };
             if !self.reader.read_record(&mut self.row.record).map_err(unreadable)? {
                 return Ok(None);

@@ -145,11 +145,8 @@ impl Samples {
             (None, Some(point), Some(comma)) => {
                 let (early, late) =
                     if point.position < comma.position { (point, comma) } else { (comma, point) };
-                Err((
-                    late,
-                    format!("has another decimal mark than {}", quote(&early.text)),
-                    one_mark,
-                ))
+                let fault = format!("has another decimal mark than {}", quote(&early.text));
+                Err((late, fault, one_mark))
             }
             (None, Some(_), None) => Ok(Decimal::Point),
             (None, None, Some(_)) => Ok(Decimal::Comma),

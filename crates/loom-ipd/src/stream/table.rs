@@ -167,9 +167,6 @@ fn check_row(row: &Row, chosen: usize, axis: Option<usize>) -> Result<(), TextEr
         _ if chosen >= row.len() => format!("this row ends before column {}", chosen + 1),
         _ => return Ok(()),
     };
-    Err(TextError::new(
-        Some(row.line),
-        message,
-        "complete the row, or remove it if it is not a sample",
-    ))
+    let help = "complete the row, or remove it if it is not a sample";
+    Err(TextError::new(Some(row.line), message, help))
 }

@@ -57,10 +57,7 @@ fn window_sizes(configured: Option<&[usize]>, length: usize) -> Vec<usize> {
     if configured.is_none() && !sizes.iter().any(fits) {
         sizes.push(length / 3);
     }
-    sizes.retain(fits);
-    sizes.sort_unstable();
-    sizes.dedup();
-    sizes
+    stats::ordered(sizes.into_iter().filter(fits))
 }
 
 fn motif(stream: &Prepared, span: Range<usize>) -> Motif {

@@ -5,29 +5,35 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::progress::Progress;
+use crate::named_enum::named_enum;
 
 /// Similarities this close count as equal, so that rounding never decides a result.
 pub(super) const TIE: f64 = 1e-9;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Metric {
-    #[default]
-    Cosine,
-    Euclidean,
-    Correlation,
+named_enum! {
+    #[derive(Default)]
+    pub enum Metric {
+        #[default]
+        Cosine = "cosine",
+        Euclidean = "euclidean",
+        Correlation = "correlation",
+    }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize)]
 pub struct PatternSettings {
+    /// Left out, the sizes are adapted to a short stream.
     pub window_sizes: Option<Vec<usize>>,
+    #[serde(rename = "similarity_metric")]
     pub metric: Metric,
     pub min_similarity: f64,
     pub min_repetition: usize,
     /// The most that the means of any two members may differ, on the normalized stream.
     pub max_drift: Option<f64>,
-    /// For each window size.
+    /// The most sets that are reported for each window size.
+    #[serde(rename = "max_pattern_sets")]
     pub max_sets: usize,
+    #[serde(skip)]
     pub progress: Option<Arc<Progress>>,
 }
 

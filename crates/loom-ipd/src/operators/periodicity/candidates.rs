@@ -46,12 +46,8 @@ impl Proposer {
         if self.length < LONG {
             // With few cycles the lines crowd out the background, and contrast means little.
             for period in strongest {
-                let counts = [1, self.most_harmonics(period)];
-                waves.extend(counts.map(|harmonics| Shape::Waves {
-                    period,
-                    harmonics,
-                    whole: false,
-                }));
+                let shape = |harmonics| Shape::Waves { period, harmonics, whole: false };
+                waves.extend([1, self.most_harmonics(period)].map(shape));
             }
         }
         for shape in waves {

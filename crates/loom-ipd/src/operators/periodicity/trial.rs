@@ -66,12 +66,8 @@ impl Baseline {
         let floor = ROUNDING.max(1e-8 * views[1].variance);
         let variances = views.iter().map(|view| noise::innovation_variance(&view.values, floor));
         let variance = variances.fold(f64::INFINITY, f64::min);
-        Self {
-            samples: samples as f64,
-            floor,
-            variance,
-            smooth: variance < CLEAN * views[1].variance,
-        }
+        let smooth = variance < CLEAN * views[1].variance;
+        Self { samples: samples as f64, floor, variance, smooth }
     }
 
     pub(super) fn try_out(&self, view: &View, shape: Shape) -> Option<Trial> {

@@ -58,11 +58,8 @@ pub fn local_symmetry(stream: &Prepared, window_sizes: Option<&[usize]>) -> Loca
 fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<Found> {
     let values = &numbers.centred;
     let sizes = window_sizes.unwrap_or(&DEFAULT_WINDOW_SIZES);
-    let mut lengths: Vec<usize> =
-        sizes.iter().flat_map(|&size| [size, size.saturating_add(1)]).collect();
-    lengths.retain(|length| (SHORTEST..=values.len()).contains(length));
-    lengths.sort_unstable();
-    lengths.dedup();
+    let lengths = sizes.iter().flat_map(|&size| [size, size.saturating_add(1)]);
+    let lengths = stats::ordered(lengths.filter(|it| (SHORTEST..=values.len()).contains(it)));
     let trials: usize = lengths.iter().map(|length| 2 * (values.len() - length + 1)).sum();
     let ln_allowed = (FALSE_ALARMS / trials.max(1) as f64).ln();
 
@@ -81,18 +78,11 @@ fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<F
             let flaws = flaws(window);
             let side = (0..2).find(|&side| flaws[side] <= limits[side])?;
             let (kind, flaw) = (kinds[side], flaws[side].max(LEAST_FLAW));
-            if side == 0
-                && length % 2 == 1
-                && !mirrors_without_centre(window, graininess, ln_allowed)
-            {
-                return None;
-            }
-            if wanders && ln_chance_in_a_walk(window, kind) > ln_allowed {
-                return None;
-            }
-            if ranks
-                .as_ref()
-                .is_some_and(|ranks| ranks.ln_chance(window, kind) > CONFIRMATION * ln_allowed)
+            let has_centre = kind == SymmetryKind::Mirror && length % 2 == 1;
+            let is_chance = |it: &Ranks| it.ln_chance(window, kind) > CONFIRMATION * ln_allowed;
+            if has_centre && !mirrors_without_centre(window, graininess, ln_allowed)
+                || wanders && ln_chance_in_a_walk(window, kind) > ln_allowed
+                || ranks.as_ref().is_some_and(is_chance)
             {
                 return None;
             }

@@ -77,11 +77,8 @@ fn split_symbols(symbols: &Symbols) -> (Vec<Transition>, Vec<Segment>) {
         let mut start = 0;
         if let Some(last) = segments.last_mut() {
             (last.end, start) = (location - 1, location);
-            transitions.push(Transition {
-                kind: TransitionKind::Symbol,
-                location,
-                confidence: 1.0,
-            });
+            let kind = TransitionKind::Symbol;
+            transitions.push(Transition { kind, location, confidence: 1.0 });
         }
         let state = symbols.names[code as usize].clone();
         segments.push(Segment { start, end: symbols.codes.len() - 1, state, fit: None });

@@ -1,5 +1,7 @@
 //! The cheapest partition of a stream into pieces, by dynamic programming.
 
+use std::ops::Range;
+
 use super::moments::{Moments, Point};
 
 /// Up to this length every start is kept, and the partition is the exact optimum.
@@ -74,10 +76,7 @@ fn thin(starts: &mut Vec<Start>, end: usize, shortest: usize, hopeless: f64) {
 }
 
 /// The pieces that `cuts` make of `length` points.
-pub(super) fn pieces(
-    cuts: &[usize],
-    length: usize,
-) -> impl Iterator<Item = std::ops::Range<usize>> {
+pub(super) fn pieces(cuts: &[usize], length: usize) -> impl Iterator<Item = Range<usize>> {
     let starts = std::iter::once(0).chain(cuts.iter().copied());
     starts.zip(cuts.iter().copied().chain([length])).map(|(start, end)| start..end)
 }
