@@ -8,11 +8,9 @@ use regex::Regex;
 
 use super::document::Syntax;
 use super::drift_log::Entry;
-use super::signal::{self, Anchor};
+use super::signal::{self, ANCHOR, Anchor};
 use super::wording::quote;
 use loom_format::text::{self, TextError};
-
-pub(super) const ANCHOR: &str = "rtt=1 | ipd=12 | drift=off";
 
 /// What one signal does about the anchor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,5 +1,6 @@
 //! The guardian's entries in a report.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(super) const SIGNALS: [&str; 3] = ["WARN", "RESET", "HALT"];
@@ -13,11 +14,11 @@ pub(super) const RULES: [&str; 6] = [
 ];
 
 /// One line of the drift log.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Entry {
-    /// `WARN`, `RESET` or `HALT`.
+    #[schemars(extend("enum" = SIGNALS))]
     pub signal: &'static str,
-    /// One of [`RULES`].
+    #[schemars(extend("enum" = RULES))]
     pub rule: &'static str,
     pub message: String,
 }

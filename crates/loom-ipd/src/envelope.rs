@@ -1,6 +1,10 @@
 //! Class A: resolves the twelve probe fields in order, and never guesses.
 
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 
 use super::request::Request;
 use super::substrate;
@@ -120,6 +124,10 @@ pub(super) static FIELDS: [Field; 12] = {
     ]
 };
 
+pub(super) fn field_names() -> [&'static str; 12] {
+    FIELDS.each_ref().map(|field| field.name)
+}
+
 /// What the author wrote for a field.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Answer {
@@ -232,13 +240,33 @@ impl Envelope {
 
     /// The hash of the envelope as compact JSON, the same in whatever syntax it was written.
     pub(super) fn sha256(&self) -> String {
-        sha256(serde_json::json!(self).to_string().as_bytes())
+        sha256(json!(self).to_string().as_bytes())
     }
 }
 
 impl Serialize for Envelope {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         out.collect_map(self.fields().map(|(field, resolution)| (field.name, resolution)))
+    }
+}
+
+impl JsonSchema for Envelope {
+    fn schema_name() -> Cow<'static, str> {
+        "Envelope".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let property = |field: &Field| {
+            let mut schema = match field.shape {
+                Shape::Text => json!({"type": "string"}),
+                Shape::TextOrNull => json!({"type": ["string", "null"]}),
+                Shape::List => json!({"type": ["array", "string"], "items": {"type": "string"}}),
+            };
+            schema["description"] = field.question.into();
+            (field.name, schema)
+        };
+        let properties: Value = FIELDS.iter().map(property).collect();
+        json_schema!({"type": "object", "required": field_names(), "properties": properties})
     }
 }
 

@@ -3,10 +3,11 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::drift::{self, ANCHOR};
+use super::drift;
 use super::drift_log::Entry;
 use super::interpretation::Interpretation;
 use super::invariants::Outcome;
+use super::signal::ANCHOR;
 use loom_format::text::sha256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -2,11 +2,15 @@
 //!
 //! This is a stored format: add keys, but never rename, remove or retype one.
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
 use super::drift_log::Entry;
 use super::envelope::{Envelope, Resolution};
-use super::invariants::Check;
+use super::invariants::{Check, Outcome};
 use super::named_enum::named_enum;
 use super::operators::Stream;
 use super::request::Request;
@@ -31,8 +35,9 @@ named_enum! {
     }
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub(super) struct Interpretation {
+    #[schemars(extend("const" = FORMAT))]
     pub(super) format: u32,
     pub(super) task: Task,
     pub(super) status: Status,
@@ -49,33 +54,37 @@ pub(super) struct Interpretation {
     /// The stream itself, for the plot.
     #[serde(skip)]
     pub(super) samples: Option<Stream>,
+    #[schemars(with = "Option<Map<String, Value>>")]
     pub(super) settings: Option<Config>,
     #[serde(serialize_with = "first_causes")]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub(super) suppressed: Vec<Suppression>,
     #[serde(flatten, serialize_with = "outcomes_and_details")]
+    #[schemars(with = "InvariantTables")]
     pub(super) invariants: Vec<Check>,
     #[serde(flatten)]
     pub(super) findings: Findings,
     pub(super) remarks: Vec<String>,
     pub(super) drift_log: Vec<Entry>,
     pub(super) timestamp: String,
-    pub(super) handoffs: Vec<serde_json::Value>,
+    pub(super) handoffs: Vec<Value>,
     /// T-09: each substrate's own result.
     pub(super) substrates: Option<Vec<Interpretation>>,
-    /// T-10.
+    /// T-10: the signal and what lies upstream.
     pub(super) lineage_map: Option<Vec<Link>>,
-    /// T-08.
+    /// T-08: what the audit found in each report.
     pub(super) audit: Option<Vec<Audit>>,
     /// The report's other files: the one for people, then the plots.
     pub(super) files: Vec<String>,
+    #[schemars(extend("const" = NOTES))]
     notes: &'static str,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct StreamFacts {
     pub(super) file: String,
     pub(super) column: Option<String>,
-    /// `numeric` or `symbolic`.
+    #[schemars(extend("enum" = ["numeric", "symbolic"]))]
     pub(super) kind: &'static str,
     /// Gaps included.
     pub(super) length: usize,
@@ -83,7 +92,7 @@ pub(super) struct StreamFacts {
 }
 
 /// The signal or one of its upstream sources.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(super) struct Link {
     pub(super) name: String,
     /// `traced`: its lineage was read. `unresolved`: its envelope gives none. `declared`: it is
@@ -93,14 +102,16 @@ pub(super) struct Link {
 }
 
 /// One report's part of the audit log.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Audit {
     pub report: String,
     /// The status that the report gives itself.
+    #[schemars(skip)]
     pub(super) status: Option<String>,
     pub clear: bool,
     /// What the report's own drift log holds, then what the audit found.
     pub entries: Vec<Entry>,
+    #[schemars(skip)]
     pub(super) notes: &'static str,
 }
 
@@ -139,12 +150,18 @@ fn first_causes<S: Serializer>(suppressed: &[Suppression], out: S) -> Result<S::
     out.collect_map(suppressed.iter().map(|it| (it.operator, it.released_by)))
 }
 
+#[derive(Serialize, JsonSchema)]
+struct InvariantTables {
+    #[schemars(with = "BTreeMap<String, Outcome>")]
+    invariants: Value,
+    #[schemars(with = "BTreeMap<String, String>")]
+    invariant_details: Value,
+}
+
 fn outcomes_and_details<S: Serializer>(checks: &[Check], out: S) -> Result<S::Ok, S::Error> {
-    let table = |value: fn(&Check) -> &str| -> serde_json::Value {
+    let table = |value: fn(&Check) -> &str| -> Value {
         checks.iter().map(|check| (check.invariant.as_str(), value(check))).collect()
     };
-    out.collect_map([
-        ("invariants", table(|check| check.outcome.as_str())),
-        ("invariant_details", table(|check| &check.detail)),
-    ])
+    let invariants = table(|check| check.outcome.as_str());
+    InvariantTables { invariants, invariant_details: table(|check| &check.detail) }.serialize(out)
 }

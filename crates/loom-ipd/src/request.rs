@@ -1,15 +1,17 @@
 //! What a halted pass asks for.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use loom_format::text::TextError;
 
 /// One thing that a halted pass asks for.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(super) struct Request {
     /// The probe field, where the request is about one.
     pub(super) field: Option<&'static str>,
     pub(super) file: String,
+    #[schemars(range(min = 1))]
     pub(super) line: Option<usize>,
     pub(super) cause: String,
     pub(super) remedy: String,

@@ -1,173 +1,61 @@
-//! JSON Schemas of a signal and of `interpretation.json`, for editors and other programs.
+//! JSON Schemas of a signal and of `interpretation.json`, derived from the types that hold them.
 
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use schemars::transform::{RecursiveTransform, RestrictFormats};
 use serde_json::{Value, json};
 
-use super::drift::ANCHOR;
-use super::envelope::{FIELDS, Field, Shape};
-use super::interpretation::NOTES;
-use super::operators::Operator;
-use super::task::Task;
-use super::{drift_log, handoff};
+use super::envelope::Envelope;
+use super::handoff;
+use super::interpretation::Interpretation;
+use super::signal::Signal;
+use super::signal::keys::{GROUPS, WRAPPERS};
 
-const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
+/// A stored report may lack these keys.
+const OPTIONAL_IN_A_REPORT: [&str; 6] =
+    ["timestamp", "handoffs", "substrates", "lineage_map", "audit", "files"];
 
-fn of_type(name: &str) -> Value {
-    json!({"type": name})
-}
-
-fn list(items: Value) -> Value {
-    json!({"type": "array", "items": items})
-}
-
-fn or_null(schema: Value) -> Value {
-    json!({"anyOf": [schema, {"type": "null"}]})
-}
-
-fn share() -> Value {
-    json!({"type": "number", "minimum": 0, "maximum": 1})
-}
-
-fn whole(least: u8) -> Value {
-    json!({"type": "integer", "minimum": least})
-}
-
-/// An object that has all of these keys, and may have more.
-fn record(properties: Value) -> Value {
-    let keys: Vec<_> = properties.as_object().into_iter().flat_map(|it| it.keys()).collect();
-    json!({"type": "object", "required": keys, "properties": properties})
-}
-
-/// An object that may have these keys, and no other.
-fn closed(properties: Value) -> Value {
-    json!({"type": "object", "properties": properties, "additionalProperties": false})
-}
-
-fn fields() -> Value {
-    let field = |field: &Field| {
-        let types = match field.shape {
-            Shape::Text => json!("string"),
-            Shape::TextOrNull => json!(["string", "null"]),
-            Shape::List => json!(["array", "string"]),
-        };
-        (
-            field.name,
-            json!({"description": field.question, "type": types, "items": of_type("string")}),
-        )
-    };
-    FIELDS.iter().map(field).collect()
-}
-
-/// A signal, with or without its wrappers.
+/// A signal, with or without its wrappers. No key is required, since a pass asks for what it lacks.
 pub fn signal_schema() -> Value {
-    let text = of_type("string");
-    let query = closed(json!({
-        "select": {"type": "array", "minItems": 1, "items": {"enum": Operator::ALL.map(|it| it.0)}},
-        "where": closed(json!({
-            "min_similarity": share(),
-            "min_repetition": whole(2),
-            "max_drift": {"type": ["number", "null"], "minimum": 0},
-        })),
-    }));
-    let binding = closed(json!({
-        "signal_source": text,
-        "stream_key": {"type": ["string", "integer"]},
-        "decimal": {"enum": ["point", "comma"]},
-    }));
-    let input = json!({
-        "signal_id": text,
-        "stream": or_null(list(json!({"type": ["number", "string", "object", "null"]}))),
-        "metadata": of_type("object"),
-    });
-    let request = json!({"query": query, "input_binding": binding});
-    let mut schema = json!({
-        "$schema": DIALECT,
-        "title": "IPD_12 signal",
-        "type": "object",
-        "properties": {
-            "task": {"enum": Task::ALL.map(|it| it.0)},
-            "session_anchor": {"const": ANCHOR},
-            "timestamp": text,
-            "raw_query": text,
-            "envelope": {"type": ["object", "string"], "properties": fields()},
-            "envelope_sha256": text,
-            "signal_input": {"type": "object", "properties": input},
-            "query_envelope": {"type": "object", "properties": request},
-            "interpreter_config": closed(json!({
-                "normalization": {"enum": ["none", "zscore", "minmax"]},
-                "similarity_metric": {"enum": ["cosine", "euclidean", "correlation"]},
-                "windowing": closed(json!({"enabled": of_type("boolean"), "window_sizes": list(whole(2))})),
-                "max_pattern_sets": whole(1),
-            })),
-            "substrates": list(json!({"$ref": "#"})),
-            "reports": list(text.clone()),
-        },
-    });
-    for wrapped in [fields(), input, request] {
-        for (key, value) in wrapped.as_object().into_iter().flatten() {
-            schema["properties"][key] = value.clone();
-        }
+    let optional = RecursiveTransform(|it: &mut schemars::Schema| drop(it.remove("required")));
+    let mut schema = derive::<Signal>("IPD_12 signal", settings().with_transform(optional));
+    let properties = schema["properties"].as_object_mut().expect("a signal has keys");
+    // The types hold the settings side by side, and a signal has them in groups.
+    for (path, keys) in GROUPS.into_iter().rev() {
+        let inner: Value = keys.iter().map(|&key| (key, properties.shift_remove(key))).collect();
+        let group = json!({"type": "object", "properties": inner, "additionalProperties": false});
+        properties.insert(path.rsplit('.').next().unwrap_or(path).into(), group);
     }
+    properties.insert("metadata".into(), json!({"type": "object"}));
+    for (wrapper, keys) in WRAPPERS {
+        let inner: Value = keys.iter().map(|&key| (key, properties[key].clone())).collect();
+        properties.insert(wrapper.into(), json!({"type": "object", "properties": inner}));
+    }
+    let envelope = derive::<Envelope>("envelope", settings());
+    properties.extend(envelope["properties"].as_object().cloned().unwrap_or_default());
     schema
 }
 
-/// The keys that came after the first reports were stored are not required.
+/// The schema of `interpretation.json`.
 pub fn report_schema() -> Value {
-    let (text, texts) = (of_type("string"), list(of_type("string")));
-    let maybe_text = or_null(text.clone());
-    let table = |values: &Value| json!({"type": "object", "additionalProperties": values});
-    let entries = list(record(json!({
-        "signal": {"enum": ["WARN", "RESET", "HALT"]}, "rule": {"enum": drift_log::RULES}, "message": text,
-    })));
-    let mut schema = record(json!({
-        "format": {"const": 1},
-        "task": {"enum": Task::ALL.map(|it| it.0)},
-        "status": {"enum": ["complete", "halted", "withheld"]},
-        "summary": text,
-        "signal": text,
-        "signal_id": maybe_text,
-        "raw_query": maybe_text,
-        "inputs_sha256": text,
-        "requests": list(record(json!({
-            "field": maybe_text, "file": text, "line": or_null(whole(1)), "cause": text, "remedy": text,
-        }))),
-        "envelope": or_null(record(fields())),
-        "envelope_sha256": maybe_text,
-        "unresolved": texts,
-        "stream": or_null(record(json!({
-            "file": text, "column": maybe_text, "kind": {"enum": ["numeric", "symbolic"]},
-            "length": whole(0), "gaps": whole(0),
-        }))),
-        "settings": or_null(of_type("object")),
-        "suppressed": table(&text),
-        "invariants": table(&json!({"enum": ["held", "violated", "unchecked"]})),
-        "invariant_details": table(&text),
-        "patterns": or_null(list(record(json!({
-            "pattern": of_type("array"), "position": whole(0), "positions": list(whole(0)),
-            "similarity_range": list(share()), "expected_by_chance": of_type("number"),
-        })))),
-        "periodicity": or_null(record(json!({"period": or_null(of_type("number")), "confidence": share()}))),
-        "local_symmetry": or_null(record(json!({"symmetry_score": share(), "regions": texts}))),
-        "transition_topology": or_null(record(json!({
-            "transitions": list(record(json!({"type": text, "location": whole(0), "confidence": share()}))),
-            "segments": of_type("array"), "edges": of_type("array"),
-        }))),
-        "remarks": texts,
-        "drift_log": entries,
-        "notes": {"const": NOTES},
-    }));
-    let link = record(json!({"name": text, "state": text, "upstream": texts}));
-    let audit = record(json!({"report": text, "clear": of_type("boolean"), "entries": entries}));
-    for (key, value) in [
-        ("timestamp", text),
-        ("handoffs", list(json!({"type": "object", "required": handoff::KEYS}))),
-        ("substrates", or_null(list(json!({"$ref": "#"})))),
-        ("lineage_map", or_null(list(link))),
-        ("audit", or_null(list(audit))),
-        ("files", texts),
-    ] {
-        schema["properties"][key] = value;
-    }
-    schema["$schema"] = DIALECT.into();
-    schema["title"] = "IPD_12 interpretation".into();
+    let mut schema = derive::<Interpretation>("IPD_12 interpretation", settings().for_serialize());
+    let required = schema["required"].as_array_mut().expect("a report has required keys");
+    required.retain(|key| OPTIONAL_IN_A_REPORT.iter().all(|optional| key != optional));
+    let package = json!({"type": "object", "required": handoff::KEYS});
+    schema["properties"]["handoffs"]["items"] = package;
     schema
+}
+
+/// Everything stands in place, and without formats such as `uint`, which strict validators refuse.
+fn settings() -> SchemaSettings {
+    let inline = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+    inline.with_transform(RestrictFormats::default())
+}
+
+fn derive<T: JsonSchema>(title: &str, settings: SchemaSettings) -> Value {
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.insert("title".into(), title.into());
+    // It would be that of a flattened part, not of the whole.
+    schema.remove("description");
+    schema.into()
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::envelope::Envelope;
@@ -21,7 +22,7 @@ pub(super) struct Suppression {
 }
 
 /// `None` for an operator that did not run, or whose output is withheld.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub(super) struct Findings {
     pub(super) patterns: Option<Vec<Pattern>>,
     pub(super) periodicity: Option<Periodicity>,

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::document::Syntax;
-use super::drift::ANCHOR;
 use super::envelope::{Consequence, FIELDS, Shape, UNRESOLVED};
+use super::signal::ANCHOR;
 
 /// The text for a file of this name. `None` if such a file cannot hold an envelope.
 pub fn template(name: &str) -> Option<String> {

@@ -2,20 +2,24 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use crate::named_enum::named_enum;
 
 /// A set of non-overlapping windows that resemble one of them, the representative.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 pub struct Pattern {
     /// The representative as it stands in the raw stream.
+    #[schemars(with = "Vec<Value>")]
     pub pattern: Motif,
     /// Where the representative starts.
     pub position: usize,
     /// Where each member starts, ascending, the representative included.
     pub positions: Vec<usize>,
     /// The least and the greatest similarity of another member to the representative.
+    #[schemars(with = "Vec<f64>", inner(range(min = 0, max = 1)))]
     pub similarity_range: [f64; 2],
     /// How many pairs of windows would match as well as the best one if the order were random.
     pub expected_by_chance: f64,
@@ -40,10 +44,11 @@ impl Motif {
 }
 
 /// The fundamental period, in samples. Without one, the confidence is 0.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Periodicity {
     #[serde(serialize_with = "whole_if_possible")]
     pub period: Option<f64>,
+    #[schemars(range(min = 0, max = 1))]
     pub confidence: f64,
 }
 
@@ -55,11 +60,13 @@ fn whole_if_possible<S: Serializer>(period: &Option<f64>, out: S) -> Result<S::O
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct LocalSymmetry {
     /// The share of the stream that is symmetric, weighted by strength.
+    #[schemars(range(min = 0, max = 1))]
     pub symmetry_score: f64,
     /// In stream order, and not overlapping.
+    #[schemars(with = "Vec<String>")]
     pub regions: Vec<Region>,
 }
 
@@ -95,19 +102,23 @@ impl Serialize for Region {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Topology {
     pub transitions: Vec<Transition>,
+    #[schemars(with = "Vec<Value>")]
     pub segments: Vec<Segment>,
+    #[schemars(with = "Vec<Value>")]
     pub edges: Vec<Edge>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
 pub struct Transition {
     #[serde(rename = "type")]
+    #[schemars(with = "String")]
     pub kind: TransitionKind,
     /// The first index of the new segment.
     pub location: usize,
+    #[schemars(range(min = 0, max = 1))]
     pub confidence: f64,
 }
 

@@ -3,11 +3,7 @@
 use serde_json::Value;
 
 use super::form::{Form, Node};
-use crate::envelope::{Answer, Answers, FIELDS, Field, Shape};
-
-pub(super) fn field_names() -> [&'static str; 12] {
-    FIELDS.each_ref().map(|field| field.name)
-}
+use crate::envelope::{Answer, Answers, FIELDS, Field, Shape, field_names};
 
 /// The answers in a group that holds nothing but an envelope.
 pub(super) fn from_group(form: &mut Form<'_>, mut group: Node) -> Answers {

@@ -1,21 +1,19 @@
 //! The query and the interpreter's settings.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::form::{Form, Node};
+use super::keys::{CONFIG_KEYS, QUERY_KEYS, WHERE_KEYS, WINDOWING_KEYS};
 use crate::operators::{Metric, Normalization, Operator, PatternSettings, ordered};
 
-pub(super) const QUERY_KEYS: [&str; 2] = ["select", "where"];
-pub(super) const WHERE_KEYS: [&str; 3] = ["min_similarity", "min_repetition", "max_drift"];
-pub(super) const CONFIG_KEYS: [&str; 4] =
-    ["normalization", "windowing", "similarity_metric", "max_pattern_sets"];
-pub(super) const WINDOWING_KEYS: [&str; 2] = ["enabled", "window_sizes"];
-
 /// Every setting with its default filled in: `settings` in `interpretation.json`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct Config {
+    #[schemars(length(min = 1))]
     pub(crate) select: Vec<Operator>,
     pub(crate) normalization: Normalization,
+    #[schemars(rename = "enabled")]
     pub(crate) windowing: bool,
     #[serde(flatten)]
     pub(crate) pattern: PatternSettings,

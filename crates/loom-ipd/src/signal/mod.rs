@@ -3,56 +3,64 @@
 mod answers;
 mod config;
 mod form;
+pub(super) mod keys;
 
+use schemars::JsonSchema;
 use serde_json::Value;
 
 pub(super) use config::Config;
 use form::{Form, Node, squash};
+use keys::{BINDING_KEYS, GROUPS, PARTS, WRAPPERS};
 
 use super::document::{Source, Syntax, parse};
-use super::envelope::{self, Answers};
+use super::envelope::{self, Answers, Envelope};
 use super::limits::within_limit;
 use super::stream::{self, Binding, Decimal, Reading};
 use super::task::Task;
 use super::wording::{extension, quote};
 use loom_format::text::{self, TextError, nearest};
 
-const PARTS: [&str; 10] = [
-    "substrates",
-    "envelope",
-    "signal_input",
-    "query_envelope",
-    "interpreter_config",
-    "query",
-    "input_binding",
-    "stream",
-    "signal_id",
-    "session_anchor",
-];
-const BINDING_KEYS: [&str; 3] = ["signal_source", "stream_key", "decimal"];
+pub(super) const ANCHOR: &str = "rtt=1 | ipd=12 | drift=off";
 
+#[derive(JsonSchema)]
 pub(super) struct Signal {
+    #[schemars(rename = "signal_id", with = "String")]
     pub(super) id: Option<String>,
+    #[schemars(with = "String")]
     pub(super) raw_query: Option<String>,
+    #[schemars(rename = "session_anchor", with = "String", extend("const" = ANCHOR))]
     pub(super) anchor: Anchor,
     pub(super) envelope: EnvelopeSource,
+    #[schemars(flatten)]
     pub(super) config: Config,
+    #[schemars(flatten)]
     pub(super) binding: Binding,
     /// The file that holds the stream, where the signal names one.
+    #[schemars(rename = "signal_source", with = "String")]
     pub(super) stream_file: Option<Named>,
+    #[schemars(skip)]
     pub(super) remarks: Vec<String>,
+    #[schemars(with = "Task")]
     pub(super) task: Option<Task>,
     /// The hash that the envelope must have.
+    #[schemars(rename = "envelope_sha256", with = "String")]
     pub(super) pinned_sha256: Option<String>,
-    /// What the signal says of its own time, the most telling first.
+    /// What the signal says of its own time. `timestamp` goes before `captured` and `date`.
+    #[schemars(rename = "timestamp", with = "String")]
     pub(super) times: Vec<String>,
     /// It is a handoff package that reports a violated invariant.
+    #[schemars(skip)]
     pub(super) is_flagged: bool,
     /// For T-09: a signal for each substrate.
+    #[schemars(rename = "substrates")]
     pub(super) members: Vec<Signal>,
     /// For T-08: the saved reports to audit.
+    #[schemars(with = "Vec<String>")]
     pub(super) reports: Vec<Named>,
+    #[schemars(rename = "stream", with = "Option<Vec<Value>>")]
+    #[schemars(extend("items" = {"type": ["number", "string", "object", "null"]}))]
     inline: Option<Node>,
+    #[schemars(skip)]
     source: Source,
 }
 
@@ -67,9 +75,11 @@ pub(super) enum Anchor {
     },
 }
 
+#[derive(JsonSchema)]
+#[schemars(untagged)]
 pub(super) enum EnvelopeSource {
-    Inline(Box<Answers>),
-    File(Named),
+    Inline(#[schemars(with = "Envelope")] Box<Answers>),
+    File(#[schemars(with = "String")] Named),
 }
 
 /// A file's name, and the line of the signal that gives it.
@@ -229,7 +239,7 @@ impl Scopes {
         let mut scopes = Self(vec![Node { path: Vec::new(), value: tree }]);
         let payload = scopes.0[0].given("payload");
         scopes.0.extend(payload.filter(|node| node.value.is_object()));
-        for wrapper in ["signal_input", "query_envelope"] {
+        for (wrapper, _) in WRAPPERS {
             let node = scopes.given(form, wrapper);
             scopes.0.push(form.group(node));
         }
@@ -252,18 +262,11 @@ impl Scopes {
 
     /// Other keys are allowed, but one that looks meant for the engine gets a remark.
     fn close(self, form: &mut Form<'_>) {
-        let homes: [(&str, &[&str]); 5] = [
-            ("query", &config::QUERY_KEYS),
-            ("query.where", &config::WHERE_KEYS),
-            ("interpreter_config", &config::CONFIG_KEYS),
-            ("interpreter_config.windowing", &config::WINDOWING_KEYS),
-            ("input_binding", &BINDING_KEYS),
-        ];
         for key in self.0.iter().flat_map(Node::keys) {
             let is_home = |keys: &[&str]| keys.iter().any(|known| squash(known) == squash(key));
-            let advice = match homes.iter().find(|(_, keys)| is_home(keys)) {
+            let advice = match GROUPS.iter().find(|(_, keys)| is_home(keys)) {
                 Some((home, _)) => Some(format!("it belongs under `{home}`")),
-                None => nearest(key, PARTS.into_iter().chain(answers::field_names()))
+                None => nearest(key, PARTS.into_iter().chain(envelope::field_names()))
                     .map(|known| format!("the nearest known key is `{known}`")),
             };
             let remark = |advice| format!("The key {} was ignored; {advice}.", quote(key));
@@ -313,7 +316,7 @@ fn reports(form: &mut Form<'_>, scopes: &mut Scopes) -> Vec<Named> {
 }
 
 fn envelope(form: &mut Form<'_>, scopes: &mut Scopes) -> EnvelopeSource {
-    let loose = answers::field_names().map(|name| scopes.take(form, name));
+    let loose = envelope::field_names().map(|name| scopes.take(form, name));
     let Some(node) = scopes.given(form, "envelope") else {
         return EnvelopeSource::Inline(answers::from_nodes(form, loose).into());
     };

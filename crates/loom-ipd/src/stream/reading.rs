@@ -1,13 +1,17 @@
 //! How a stream is to be read, and what was read.
 
+use schemars::JsonSchema;
+
 use crate::named_enum::named_enum;
 use crate::operators::Stream;
 
 /// How the signal says that its stream is to be read.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, JsonSchema)]
 pub(crate) struct Binding {
     /// A column's name, or its number counted from 1.
+    #[schemars(rename = "stream_key", extend("type" = ["string", "integer"]))]
     pub(crate) key: Option<String>,
+    #[schemars(with = "Decimal")]
     pub(crate) decimal: Option<Decimal>,
 }
 

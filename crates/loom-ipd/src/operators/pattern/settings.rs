@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::progress::Progress;
@@ -20,18 +21,23 @@ named_enum! {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct PatternSettings {
     /// Left out, the sizes are adapted to a short stream.
+    #[schemars(with = "Vec<usize>", inner(range(min = 2)))]
     pub window_sizes: Option<Vec<usize>>,
     #[serde(rename = "similarity_metric")]
     pub metric: Metric,
+    #[schemars(range(min = 0, max = 1))]
     pub min_similarity: f64,
+    #[schemars(range(min = 2))]
     pub min_repetition: usize,
     /// The most that the means of any two members may differ, on the normalized stream.
+    #[schemars(range(min = 0))]
     pub max_drift: Option<f64>,
     /// The most sets that are reported for each window size.
     #[serde(rename = "max_pattern_sets")]
+    #[schemars(range(min = 1))]
     pub max_sets: usize,
     #[serde(skip)]
     pub progress: Option<Arc<Progress>>,
