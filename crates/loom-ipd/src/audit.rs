@@ -12,9 +12,10 @@ use loom_format::text::{self, document, sha256};
 
 impl Audit {
     pub fn of(report: &str, bytes: &[u8]) -> Self {
-        let saved = parse_report(&text::decode_lossy(bytes));
-        let Some(saved) = saved else {
-            return Self::unreadable(report, "it is not an `interpretation.json`");
+        let saved = match text::decode(bytes).map(|text| parse_report(&text)) {
+            Ok(Some(saved)) => saved,
+            Ok(None) => return Self::unreadable(report, "it is not an `interpretation.json`"),
+            Err(flaw) => return Self::unreadable(report, &flaw.message),
         };
         let mut entries: Vec<_> = items(&saved["drift_log"]).filter_map(recorded).collect();
         for result in [&saved].into_iter().chain(items(&saved["substrates"])) {

@@ -41,7 +41,7 @@ impl Anchoring {
     pub fn of_file(name: &str, bytes: &[u8]) -> Self {
         static KEYS: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("(?i-u)anchor|handoff").expect("a fixed pattern"));
-        let text = text::decode_lossy(bytes);
+        let Ok(text) = text::decode(bytes) else { return Self::Silent };
         let syntax = Syntax::of(name, bytes).filter(|_| KEYS.is_match(&text));
         let signal = syntax.and_then(|syntax| signal::read(syntax, &text).ok());
         signal.map_or(Self::Silent, |signal| Self::of(&signal.anchor))

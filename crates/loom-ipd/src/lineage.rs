@@ -54,7 +54,7 @@ fn open(from: &str, entry: &str, files: &dyn Files) -> Option<(String, Answers)>
         paths.into_iter().filter(|path| may_hold_envelope(path)).find_map(|path| {
             let bytes = files.read(&path).ok()?;
             let source =
-                signal::envelope_in(Syntax::of(&path, &bytes)?, &text::decode_lossy(&bytes));
+                signal::envelope_in(Syntax::of(&path, &bytes)?, &text::decode(&bytes).ok()?);
             Some((path, source.ok()?.0))
         })
     };

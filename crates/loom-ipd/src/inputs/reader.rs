@@ -106,11 +106,13 @@ impl<'a> Reader<'a> {
     /// A signal's parts, with no stream file yet.
     pub(super) fn with_envelope(&mut self, name: &str, signal: Signal) -> Parts {
         let envelope = match (&self.settings.envelope, &signal.envelope) {
-            (Some((name, bytes)), _) => {
-                let text = text::decode_lossy(bytes).into_owned();
-                self.trail.extend([name.clone(), sha256(text.as_bytes())]);
-                read_envelope(TextFile { name: name.clone(), text })
-            }
+            (Some((name, bytes)), _) => match text::decode(bytes) {
+                Ok(text) => {
+                    self.trail.extend([name.clone(), sha256(text.as_bytes())]);
+                    read_envelope(TextFile { name: name.clone(), text: text.into() })
+                }
+                Err(flaw) => Err(vec![self.refuse(name, flaw)]),
+            },
             (None, EnvelopeSource::Inline(answers)) => {
                 let answers = (**answers).clone();
                 Ok(EnvelopeFile { name: name.to_owned(), answers, saved_sha256: None })
@@ -167,7 +169,7 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, name: &str) -> Result<TextFile, TextError> {
         let decode = |bytes: &[u8]| {
-            within_limit(bytes.len() as u64).map(|()| text::decode_lossy(bytes).into_owned())
+            within_limit(bytes.len() as u64).and_then(|()| text::decode(bytes).map(String::from))
         };
         if self.held > MOST_HELD_BYTES {
             let message =

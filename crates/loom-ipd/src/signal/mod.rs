@@ -118,8 +118,8 @@ impl Signal {
 /// A signal's faults of form. An unresolved field is not one, and a bare table has none.
 pub fn check_form(name: &str, bytes: &[u8]) -> Vec<TextError> {
     let Some(syntax) = Syntax::of(name, bytes) else { return Vec::new() };
-    let fits = within_limit(bytes.len() as u64).map_err(|flaw| vec![flaw]);
-    match fits.and_then(|()| read(syntax, &text::decode_lossy(bytes))) {
+    let text = within_limit(bytes.len() as u64).and_then(|()| text::decode(bytes));
+    match text.map_err(|flaw| vec![flaw]).and_then(|text| read(syntax, &text)) {
         Ok(signal) => {
             let signals = [&signal].into_iter().chain(&signal.members);
             signals.filter_map(|it| it.read_inline()?.err()).collect()
