@@ -15,7 +15,7 @@ impl Audit {
         let saved = match text::decode(bytes).map(|text| parse_report(&text)) {
             Ok(Some(saved)) => saved,
             Ok(None) => return Self::unreadable(report, "it is not an `interpretation.json`"),
-            Err(flaw) => return Self::unreadable(report, &flaw.message),
+            Err(error) => return Self::unreadable(report, &error.message),
         };
         let mut entries: Vec<_> = items(&saved["drift_log"]).filter_map(recorded).collect();
         for result in [&saved].into_iter().chain(items(&saved["substrates"])) {

@@ -2,8 +2,8 @@
 
 use chrono::NaiveDateTime;
 
-use super::drift::Standing;
 use super::limits::DEFAULT_PATTERN_LIMIT;
+use super::standing::Standing;
 use super::task::Task;
 use loom_format::text::TextError;
 

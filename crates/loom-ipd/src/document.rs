@@ -77,8 +77,10 @@ pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source), TextE
         _ if text.trim().is_empty() => Ok(Value::Null),
         _ => document::yaml_as_text(text),
     };
-    let in_file =
-        |flaw: TextError| TextError { line: flaw.line.map(|line| line + first_line - 1), ..flaw };
+    let in_file = |error: TextError| TextError {
+        line: error.line.map(|line| line + first_line - 1),
+        ..error
+    };
     Ok((tree.map_err(in_file)?, Source { text: text.into(), start: 0, first_line }))
 }
 

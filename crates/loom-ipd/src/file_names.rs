@@ -3,10 +3,11 @@
 pub const MARKDOWN: &str = "example_interpretation_output.md";
 pub const PLOT: &str = "plot.svg";
 /// How the name of T-09's report for people begins.
-pub(super) const LONGER: &str = "interpretation_output_";
+pub(super) const SUBSTRATES_PREFIX: &str = "interpretation_output_";
 
 /// Whether a pass could have given a file this name.
 pub fn is_report_file(name: &str) -> bool {
     let fits = |start, end| name.starts_with(start) && name.ends_with(end);
-    !name.contains('/') && (name == MARKDOWN || fits(LONGER, ".md") || fits("plot", ".svg"))
+    !name.contains('/')
+        && (name == MARKDOWN || fits(SUBSTRATES_PREFIX, ".md") || fits("plot", ".svg"))
 }

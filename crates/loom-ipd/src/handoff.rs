@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::drift;
 use super::drift_log::Entry;
 use super::interpretation::Interpretation;
 use super::invariants::Outcome;
 use super::signal::ANCHOR;
+use super::standing;
 use loom_format::text::sha256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -30,7 +30,7 @@ pub(super) const KEYS: [&str; 8] = [
 ];
 
 /// Adds a package to the result, if the class that receives it accepts it.
-pub(super) fn hand(
+pub(super) fn send(
     result: &mut Interpretation,
     (source, target): (Class, Class),
     payload: Value,
@@ -56,7 +56,7 @@ pub(super) fn hand(
 
 /// What a receiver checks: the anchor, every key, and that the envelope is the one that was filled.
 pub(super) fn check(package: &Value, envelope_sha256: Option<&str>) -> Result<(), Entry> {
-    if !package["session_anchor"].as_str().is_some_and(drift::is_anchor) {
+    if !package["session_anchor"].as_str().is_some_and(standing::is_anchor) {
         let message = "a handoff package has no valid `session_anchor`".to_owned();
         return Err(Entry { signal: "WARN", rule: "session_anchor", message });
     }

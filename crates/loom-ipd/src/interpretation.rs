@@ -130,8 +130,8 @@ impl Interpretation {
     }
 
     /// Asks for something of the signal itself.
-    pub(super) fn ask(&mut self, flaw: TextError) {
-        self.requests.push(Request::new(&self.signal, flaw));
+    pub(super) fn ask(&mut self, error: TextError) {
+        self.requests.push(Request::new(&self.signal, error));
     }
 
     pub(super) fn substrate(&self) -> Option<&str> {
@@ -147,7 +147,7 @@ impl Interpretation {
 }
 
 fn first_causes<S: Serializer>(suppressed: &[Suppression], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(suppressed.iter().map(|it| (it.operator, it.released_by)))
+    out.collect_map(suppressed.iter().map(|it| (it.operator, it.obstacle)))
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -26,7 +26,7 @@ const SIGNS: [(&str, &[Ordering]); 10] = [
 ];
 
 named_enum! {
-    pub(super) enum Outcome {
+    pub enum Outcome {
         Held = "held",
         Violated = "violated",
         Unchecked = "unchecked",
@@ -34,9 +34,9 @@ named_enum! {
 }
 
 #[derive(Debug)]
-pub(super) struct Check {
+pub struct Check {
     pub(super) invariant: String,
-    pub(super) outcome: Outcome,
+    pub outcome: Outcome,
     pub(super) detail: String,
 }
 
@@ -49,7 +49,7 @@ impl Check {
 
 type Verdict = (Outcome, String);
 
-pub(super) fn check(invariant: &str, stream: &Stream, findings: &Findings) -> Check {
+pub fn check(invariant: &str, stream: &Stream, findings: &Findings) -> Check {
     let values = stream.numbers();
     let (outcome, detail) = match keyword(invariant).as_str() {
         "finite" => finite(values.unwrap_or_default()),

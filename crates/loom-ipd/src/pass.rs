@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::drift::{self, Standing};
 use super::drift_log::Entry;
 use super::handoff::{self, Class};
 use super::inputs::{EnvelopeFile, Inputs, Parts, Work};
@@ -12,9 +11,10 @@ use super::invariants::{self, Check, Outcome};
 use super::operators::Stream;
 use super::request::Request;
 use super::selection::{self, Findings};
+use super::standing::{self, Standing};
 use super::task::Task;
 use super::wording::{list, quote};
-use super::{contract, envelope, guardian, reference, stream, summary};
+use super::{contract, envelope, given_envelope, guardian, stream, summary};
 use loom_format::text::TextError;
 
 pub(super) fn make(inputs: &Inputs) -> Interpretation {
@@ -22,7 +22,7 @@ pub(super) fn make(inputs: &Inputs) -> Interpretation {
     match &inputs.parts {
         Ok(parts) if admit(&mut result, parts, inputs.standing) => match &inputs.work {
             Work::Own => {
-                interrogate(&mut result, parts, inputs);
+                prepare(&mut result, parts, inputs);
                 operate(&mut result, parts, inputs);
             }
             Work::Substrates(members) => integrate(&mut result, members, inputs),
@@ -50,13 +50,13 @@ fn admit(result: &mut Interpretation, parts: &Parts, standing: Standing) -> bool
     result.raw_query.clone_from(&signal.raw_query);
     let flagged = || {
         let message = "the handoff package is marked `violation_flagged`";
-        let flaw =
+        let error =
             TextError::new(None, message, "resolve the violation, and fill the envelope again");
-        signal.is_flagged.then(|| (vec![Entry::halt("invariant", message.into())], flaw))
+        signal.is_flagged.then(|| (vec![Entry::halt("invariant", message.into())], error))
     };
-    if let Some((entries, flaw)) = drift::rejection(&signal.anchor, standing).or_else(flagged) {
+    if let Some((entries, error)) = standing::rejection(&signal.anchor, standing).or_else(flagged) {
         result.drift_log.extend(entries);
-        result.ask(flaw);
+        result.ask(error);
         return false;
     }
     result.remarks.clone_from(&signal.remarks);
@@ -65,7 +65,7 @@ fn admit(result: &mut Interpretation, parts: &Parts, standing: Standing) -> bool
 
 /// Class A. Envelope and stream are both read even if one halts, so that the author learns all
 /// that is needed.
-fn interrogate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
+fn prepare(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
     let mut config = parts.signal.config.clone();
     if let Some(only) = inputs.task.only_operator() {
         if !config.select.contains(&only) {
@@ -75,13 +75,15 @@ fn interrogate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
         config.select = vec![only];
     }
     result.settings = Some(config);
-    match reference::missing(inputs.task, parts) {
-        Some(flaw) => result.ask(flaw),
+    match given_envelope::missing(inputs.task, parts) {
+        Some(error) => result.ask(error),
         None => fill_envelope(result, parts, &inputs.substrates),
     }
-    if let Some(flaw) = reference::changed(inputs.task, parts, result.envelope_sha256.as_deref()) {
-        result.drift_log.push(Entry::halt("envelope_integrity", flaw.message.clone()));
-        result.ask(flaw);
+    if let Some(error) =
+        given_envelope::changed(inputs.task, parts, result.envelope_sha256.as_deref())
+    {
+        result.drift_log.push(Entry::halt("envelope_integrity", error.message.clone()));
+        result.ask(error);
     }
     if inputs.task != Task::EnvelopeOnly {
         result.samples = read_stream(result, parts);
@@ -128,11 +130,11 @@ fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Stream> {
         result.stream = Some(StreamFacts { file: file.clone(), column, kind, length, gaps });
         result.remarks.extend(reading.remarks);
         match stream::lacks_structure(&reading.stream) {
-            Some(flaw) => Err(TextError { line: signal.inline_line(), ..flaw }),
+            Some(error) => Err(TextError { line: signal.inline_line(), ..error }),
             None => Ok(reading.stream),
         }
     });
-    usable.map_err(|flaw| result.requests.push(Request::new(file, flaw))).ok()
+    usable.map_err(|error| result.requests.push(Request::new(file, error))).ok()
 }
 
 /// Classes B and C, if class A has left nothing to ask for.
@@ -162,12 +164,12 @@ fn run_and_check(
     // A saved envelope comes from class C's storage, not from a new interrogation.
     let source = if inputs.task == Task::Rerun { Class::C } else { Class::A };
     let order = json!({"stream": result.stream, "select": config.select});
-    handoff::hand(result, (source, Class::B), order)?;
+    handoff::send(result, (source, Class::B), order)?;
 
     let findings = selection::run(stream, &config, &result.suppressed, &parts.progress);
     let held_back: Vec<_> = result.suppressed.iter().map(|it| it.operator).collect();
     let ran: Vec<_> = config.select.iter().filter(|it| !held_back.contains(it)).collect();
-    handoff::hand(result, (Class::B, Class::C), json!({"ran": ran, "suppressed": held_back}))?;
+    handoff::send(result, (Class::B, Class::C), json!({"ran": ran, "suppressed": held_back}))?;
 
     if let Some(operator) = contract::breach(&findings, length) {
         let message = format!("the output of `{operator}` is outside its schema");
@@ -196,14 +198,14 @@ fn run_and_check(
 /// Task T-09. No operator starts until every envelope is filled, and no output goes out unless
 /// every substrate's may.
 fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
-    let interrogated = |parts| {
+    let prepared = |parts| {
         let mut result = blank(inputs);
         if admit(&mut result, parts, Standing::Clear) {
-            interrogate(&mut result, parts, inputs);
+            prepare(&mut result, parts, inputs);
         }
         result
     };
-    let mut results: Vec<_> = members.iter().map(interrogated).collect();
+    let mut results: Vec<_> = members.iter().map(prepared).collect();
     for later in 1..results.len() {
         let hash = &results[later].envelope_sha256;
         let same = |it: &Interpretation| hash.is_some() && it.envelope_sha256 == *hash;
@@ -238,9 +240,9 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
 fn review(result: &mut Interpretation, audits: &[Audit]) {
     for audit in audits {
         for entry in &audit.entries {
-            let flaw =
+            let error =
                 TextError::new(None, &entry.message, "mend its signal, and make the pass again");
-            result.requests.push(Request::new(&audit.report, flaw));
+            result.requests.push(Request::new(&audit.report, error));
         }
     }
     if result.requests.is_empty() {
@@ -249,7 +251,7 @@ fn review(result: &mut Interpretation, audits: &[Audit]) {
     result.audit = Some(audits.to_vec());
 }
 
-/// Words the summary, and gives the guardian the last say on a result that would go out.
+/// Writes the summary, and has the guardian screen a result that is not halted.
 fn conclude(mut result: Interpretation) -> Interpretation {
     result.summary = summary::of(&result);
     let screened = (result.status != Status::Halted).then(|| guardian::screen(&result)).flatten();
@@ -272,9 +274,9 @@ fn escalate(result: &mut Interpretation) -> Result<(), Entry> {
     let has_operated = !result.handoffs.is_empty() || result.substrates.is_some();
     let last = if has_operated { Class::C } else { Class::A };
     let status = json!({"status": result.status});
-    handoff::hand(result, (last, Class::D), status)?;
+    handoff::send(result, (last, Class::D), status)?;
     let signals: Value = result.drift_log.iter().map(|entry| entry.signal).collect();
-    handoff::hand(result, (Class::D, last), json!({"signals": signals}))
+    handoff::send(result, (Class::D, last), json!({"signals": signals}))
 }
 
 fn halt_for_own_fault(result: &mut Interpretation, entry: Entry) {

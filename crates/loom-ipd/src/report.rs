@@ -1,6 +1,6 @@
 //! The result of a pass as the files that are stored.
 
-use super::file_names::{LONGER, MARKDOWN, PLOT};
+use super::file_names::{MARKDOWN, PLOT, SUBSTRATES_PREFIX};
 use super::inputs::Inputs;
 use super::interpretation::{Interpretation, Status};
 use super::task::Task;
@@ -52,5 +52,5 @@ fn markdown_name(result: &Interpretation) -> String {
     }
     let names = names.join("-").replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
     let names = &names[..names.floor_char_boundary(160)];
-    format!("{LONGER}{names}_{}.md", timestamp::compact(&result.timestamp))
+    format!("{SUBSTRATES_PREFIX}{names}_{}.md", timestamp::compact(&result.timestamp))
 }

@@ -18,12 +18,12 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub(super) fn new(file: &str, flaw: TextError) -> Self {
-        let TextError { line, message: cause, help: remedy, .. } = flaw;
+    pub(super) fn new(file: &str, error: TextError) -> Self {
+        let TextError { line, message: cause, help: remedy, .. } = error;
         Self { field: None, file: file.to_owned(), line, cause, remedy }
     }
 
-    pub(super) fn each(file: &str, flaws: Vec<TextError>) -> Vec<Self> {
-        flaws.into_iter().map(|flaw| Self::new(file, flaw)).collect()
+    pub(super) fn each(file: &str, errors: Vec<TextError>) -> Vec<Self> {
+        errors.into_iter().map(|error| Self::new(file, error)).collect()
     }
 }

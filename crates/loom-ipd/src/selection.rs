@@ -17,17 +17,17 @@ use super::signal::Config;
 pub(super) struct Suppression {
     pub(super) operator: Operator,
     /// The first field or setting that stands in its way.
-    pub(super) released_by: &'static str,
+    pub(super) obstacle: &'static str,
     pub(super) remedy: String,
 }
 
 /// `None` for an operator that did not run, or whose output is withheld.
 #[derive(Debug, Default, Serialize, JsonSchema)]
-pub(super) struct Findings {
-    pub(super) patterns: Option<Vec<Pattern>>,
-    pub(super) periodicity: Option<Periodicity>,
-    pub(super) local_symmetry: Option<LocalSymmetry>,
-    pub(super) transition_topology: Option<Topology>,
+pub struct Findings {
+    pub patterns: Option<Vec<Pattern>>,
+    pub periodicity: Option<Periodicity>,
+    pub local_symmetry: Option<LocalSymmetry>,
+    pub transition_topology: Option<Topology>,
 }
 
 impl Findings {
@@ -49,7 +49,7 @@ pub(super) fn suppressions(
     pattern_limit: usize,
 ) -> Vec<Suppression> {
     let suppression = |&operator: &Operator| {
-        let (released_by, remedy) = match operator {
+        let (obstacle, remedy) = match operator {
             Operator::Pattern => pattern_obstacle(config, length, pattern_limit)?,
             _ => {
                 let needed = |field: &&str| operator.needs().contains(field);
@@ -57,7 +57,7 @@ pub(super) fn suppressions(
                 (*open.first()?, format!("resolve `{}`", open.join("` and `")))
             }
         };
-        Some(Suppression { operator, released_by, remedy })
+        Some(Suppression { operator, obstacle, remedy })
     };
     config.select.iter().filter_map(suppression).collect()
 }

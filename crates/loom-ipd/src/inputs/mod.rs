@@ -7,9 +7,9 @@ mod work;
 use serde_json::json;
 
 use super::caller::{Files, Settings};
-use super::drift::{Anchoring, Standing};
 use super::operators::ordered;
 use super::request::Request;
+use super::standing::{Anchoring, Standing};
 use super::task::Task;
 use super::timestamp;
 use super::wording::base_name;
@@ -53,13 +53,13 @@ impl Inputs {
 /// A table and the envelope beside it give the same inputs whichever of the two is passed.
 pub fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) -> Inputs {
     let given = (base_name(name), bytes);
-    let mut reader = Reader { files, given, settings, trail: Vec::new(), held: 0 };
+    let mut reader = Reader { files, given, settings, hashed: Vec::new(), held: 0 };
     let mut stem_files = files.beside();
     stem_files.push(given.0.to_owned());
     stem_files.sort();
-    let (name, mut parts) = match reader.lead(&stem_files) {
+    let (name, mut parts) = match reader.signal_file(&stem_files) {
         Ok(name) => (name, reader.parts(name, &stem_files)),
-        Err(flaw) => (given.0, Err(vec![reader.refuse(given.0, flaw)])),
+        Err(error) => (given.0, Err(vec![reader.refuse(given.0, error)])),
     };
     let mut times = Vec::new();
     let mut task = settings.task.unwrap_or(Task::Full);
@@ -70,15 +70,15 @@ pub fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) 
         times.clone_from(&parts.signal.times);
         // The standing counts only where it changes the report.
         if settings.standing.after(Anchoring::of(&parts.signal.anchor)) == Standing::Reset {
-            reader.trail.push("RESET".into());
+            reader.hashed.push("RESET".into());
         }
     }
     if task != Task::Full {
-        reader.trail.push(task.as_str().into());
+        reader.hashed.push(task.as_str().into());
     }
     let substrates = ordered(settings.substrates.clone());
     let pattern_limit = settings.pattern_limit;
-    let all = json!([name, reader.trail, pattern_limit, substrates]);
+    let all = json!([name, reader.hashed, pattern_limit, substrates]);
     let fingerprint = sha256(all.to_string().as_bytes());
     Inputs {
         name: name.to_owned(),

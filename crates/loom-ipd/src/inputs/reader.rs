@@ -10,7 +10,7 @@ use crate::document::{Syntax, holds_envelope};
 use crate::file_names::is_report_file;
 use crate::limits::{MOST_BYTES, within_limit};
 use crate::request::Request;
-use crate::signal::{self, EnvelopeSource, Named, Signal};
+use crate::signal::{self, EnvelopeSource, NamedFile, Signal};
 use crate::task::Task;
 use crate::wording::{base_name, extension, quote, quoted_list};
 use crate::{audit, stream};
@@ -24,14 +24,14 @@ pub(super) struct Reader<'a> {
     pub(super) given: (&'a str, &'a [u8]),
     pub(super) settings: &'a Settings,
     /// What was read and what could not be, for the fingerprint.
-    pub(super) trail: Vec<String>,
+    pub(super) hashed: Vec<String>,
     /// How many bytes have been read and kept.
     pub(super) held: u64,
 }
 
 impl<'a> Reader<'a> {
     /// The file of this stem that holds the envelope, or else the given one.
-    pub(super) fn lead(&self, stem_files: &'a [String]) -> Result<&'a str, TextError> {
+    pub(super) fn signal_file(&self, stem_files: &'a [String]) -> Result<&'a str, TextError> {
         if self.holds_envelope(self.given.0) {
             return Ok(self.given.0);
         }
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         if name == self.given.0 {
             return holds_envelope(name, self.given.1);
         }
-        // Only a text file's content has a say, so no large table is read for this.
+        // Only a `.txt` file is judged by its content, so no large table is read for this.
         let bytes = (extension(name) == "txt").then(|| self.files.read(name).ok()).flatten();
         holds_envelope(name, &bytes.unwrap_or_default())
     }
@@ -61,7 +61,7 @@ impl<'a> Reader<'a> {
         name: &str,
         stem_files: &[String],
     ) -> Result<Parts, Vec<Request>> {
-        let own = self.read(name).map_err(|flaw| vec![self.refuse(name, flaw)])?;
+        let own = self.read(name).map_err(|error| vec![self.refuse(name, error)])?;
         let syntax = Syntax::of(name, own.text.as_bytes());
         let is_audited =
             self.settings.task == Some(Task::Audit) && audit::parse_report(&own.text).is_some();
@@ -69,9 +69,9 @@ impl<'a> Reader<'a> {
             Some(syntax) if !is_audited => signal::read(syntax, &own.text),
             _ => Signal::blank(),
         };
-        let mut signal = signal.map_err(|flaws| Request::each(name, flaws))?;
+        let mut signal = signal.map_err(|errors| Request::each(name, errors))?;
         if is_audited {
-            signal.reports.push(Named { name: name.to_owned(), line: None });
+            signal.reports.push(NamedFile { name: name.to_owned(), line: None });
         }
         let reads_stream = self.task(&signal).reads_stream();
         let mut parts = self.with_envelope(name, signal);
@@ -84,13 +84,13 @@ impl<'a> Reader<'a> {
         }
         if reads_stream && parts.signal.has_inline() {
             let mut unread: Vec<&String> =
-                stem_files.iter().filter(|it| !self.trail.contains(it)).collect();
+                stem_files.iter().filter(|it| !self.hashed.contains(it)).collect();
             unread.retain(|it| stream::is_stream_file(it) || self.holds_envelope(it));
             unread.dedup();
             for other in unread {
                 let (other, name) = (quote(other), quote(name));
                 let remark = format!("{other} was not read: {name} has a stream of its own.");
-                self.trail.push(remark.clone());
+                self.hashed.push(remark.clone());
                 parts.signal.remarks.push(remark);
             }
         }
@@ -108,10 +108,10 @@ impl<'a> Reader<'a> {
         let envelope = match (&self.settings.envelope, &signal.envelope) {
             (Some((name, bytes)), _) => match text::decode(bytes) {
                 Ok(text) => {
-                    self.trail.extend([name.clone(), sha256(text.as_bytes())]);
+                    self.hashed.extend([name.clone(), sha256(text.as_bytes())]);
                     read_envelope(TextFile { name: name.clone(), text: text.into() })
                 }
-                Err(flaw) => Err(vec![self.refuse(name, flaw)]),
+                Err(error) => Err(vec![self.refuse(name, error)]),
             },
             (None, EnvelopeSource::Inline(answers)) => {
                 let answers = (**answers).clone();
@@ -142,8 +142,8 @@ impl<'a> Reader<'a> {
         let tables: Vec<_> = names
             .filter(|name| stream::is_stream_file(name) && !self.holds_envelope(name))
             .collect();
-        let flaw = match tables[..] {
-            [only] => return self.read(only).map_err(|flaw| self.refuse(only, flaw)),
+        let error = match tables[..] {
+            [only] => return self.read(only).map_err(|error| self.refuse(only, error)),
             [] => TextError::new(
                 None,
                 "the signal has no stream",
@@ -156,14 +156,14 @@ impl<'a> Reader<'a> {
                 "name one as `input_binding.signal_source`",
             ),
         };
-        Err(self.refuse(signal, flaw))
+        Err(self.refuse(signal, error))
     }
 
     /// A file that cannot be read is a fault at the line that names it.
-    pub(super) fn named(&mut self, signal: &str, file: &Named) -> Result<TextFile, Request> {
-        self.read(&file.name).map_err(|flaw| {
-            let message = format!("cannot read {}: {}", quote(&file.name), flaw.message);
-            self.refuse(signal, TextError { line: file.line, message, ..flaw })
+    pub(super) fn named(&mut self, signal: &str, file: &NamedFile) -> Result<TextFile, Request> {
+        self.read(&file.name).map_err(|error| {
+            let message = format!("cannot read {}: {}", quote(&file.name), error.message);
+            self.refuse(signal, TextError { line: file.line, message, ..error })
         })
     }
 
@@ -180,14 +180,14 @@ impl<'a> Reader<'a> {
             (given, bytes) if given == name => decode(bytes)?,
             _ => decode(&self.files.read(name)?)?,
         };
-        self.trail.extend([name.to_owned(), hash_of(name, &text)]);
+        self.hashed.extend([name.to_owned(), hash_of(name, &text)]);
         self.held += text.len() as u64;
         Ok(TextFile { name: name.to_owned(), text })
     }
 
-    pub(super) fn refuse(&mut self, file: &str, flaw: TextError) -> Request {
-        self.trail.extend([file.to_owned(), flaw.message.clone(), flaw.help.clone()]);
-        Request::new(file, flaw)
+    pub(super) fn refuse(&mut self, file: &str, error: TextError) -> Request {
+        self.hashed.extend([file.to_owned(), error.message.clone(), error.help.clone()]);
+        Request::new(file, error)
     }
 }
 
@@ -195,23 +195,23 @@ impl<'a> Reader<'a> {
 fn read_envelope(TextFile { name, text }: TextFile) -> Result<EnvelopeFile, Vec<Request>> {
     let Some(syntax) = Syntax::of(&name, text.as_bytes()) else {
         let help = "name a JSON, YAML or Markdown file as `envelope`";
-        let flaw = TextError::new(None, "a file of this kind cannot hold an envelope", help);
-        return Err(vec![Request::new(&name, flaw)]);
+        let error = TextError::new(None, "a file of this kind cannot hold an envelope", help);
+        return Err(vec![Request::new(&name, error)]);
     };
-    match signal::envelope_in(syntax, &text).map_err(|flaws| Request::each(&name, flaws))? {
+    match signal::envelope_in(syntax, &text).map_err(|errors| Request::each(&name, errors))? {
         (EnvelopeSource::Inline(answers), saved_sha256) => {
             Ok(EnvelopeFile { name, answers: *answers, saved_sha256 })
         }
         (EnvelopeSource::File(file), _) => {
             let help = format!("name {} in the signal itself", quote(&file.name));
-            let flaw = TextError::new(file.line, "this envelope only names another file", help);
-            Err(vec![Request::new(&name, flaw)])
+            let error = TextError::new(file.line, "this envelope only names another file", help);
+            Err(vec![Request::new(&name, error)])
         }
     }
 }
 
-/// Of a report only the envelope counts. The rest depends on its own fingerprint, so two signals
-/// that name each other's reports would never come to rest.
+/// Only the envelope of a report is hashed. The rest depends on the report's own fingerprint, so
+/// two signals that name each other's reports would make each other run again without end.
 fn hash_of(name: &str, text: &str) -> String {
     let tree = text.contains("\"inputs_sha256\"").then(|| audit::parse_report(text)).flatten();
     match tree {

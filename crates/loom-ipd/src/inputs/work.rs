@@ -6,7 +6,7 @@ use super::parts::Parts;
 use super::reader::Reader;
 use crate::interpretation::{Audit, Link};
 use crate::request::Request;
-use crate::signal::Named;
+use crate::signal::NamedFile;
 use crate::task::Task;
 use crate::wording::quote;
 use crate::{envelope, lineage};
@@ -40,29 +40,29 @@ impl Reader<'_> {
 
     fn audits(&mut self, name: &str, parts: &Parts) -> Result<Work, Vec<Request>> {
         let own = self.settings.own_report.clone().filter(|it| self.files.read(it).is_ok());
-        let own = own.map(|name| Named { name, line: None });
+        let own = own.map(|name| NamedFile { name, line: None });
         let named = &parts.signal.reports;
         let reports = if named.is_empty() { own.as_slice() } else { named };
         if reports.is_empty() {
             let help = "list `interpretation.json` files under `reports`, or run `loom ipd audit`";
-            let flaw = TextError::new(None, "T-08 has no saved report to read", help);
-            return Err(vec![self.refuse(name, flaw)]);
+            let error = TextError::new(None, "T-08 has no saved report to read", help);
+            return Err(vec![self.refuse(name, error)]);
         }
         let mut audits = Vec::new();
         for report in reports {
-            let before = self.trail.len();
+            let before = self.hashed.len();
             let text = self.named(name, report).map_err(|request| vec![request])?.text;
-            // Only the outcome counts, or two audits of each other would never come to rest.
-            self.trail.truncate(before);
+            // Only the outcome is hashed, or two audits of each other would run again without end.
+            self.hashed.truncate(before);
             self.held -= text.len() as u64;
             if document::json(&text).is_ok_and(|tree| tree["task"] == Task::Audit.as_str()) {
                 let message = format!("{} is itself an audit", quote(&report.name));
-                let flaw = TextError::new(report.line, message, "name the reports that it read");
-                return Err(vec![self.refuse(name, flaw)]);
+                let error = TextError::new(report.line, message, "name the reports that it read");
+                return Err(vec![self.refuse(name, error)]);
             }
             audits.push(Audit::of(&report.name, text.as_bytes()));
         }
-        self.trail.push(json!(audits).to_string());
+        self.hashed.push(json!(audits).to_string());
         Ok(Work::Audit(audits))
     }
 
@@ -92,11 +92,11 @@ impl Reader<'_> {
         let file = parts.envelope.as_ref().map_err(Vec::clone)?;
         let Some(declared) = envelope::lineage(&file.answers) else {
             let help = "list the upstream sources, or write `lineage: []` for none";
-            let flaw = TextError::new(None, "`lineage` is unresolved", help);
-            return Err(vec![Request { field: Some("lineage"), ..self.refuse(&file.name, flaw) }]);
+            let error = TextError::new(None, "`lineage` is unresolved", help);
+            return Err(vec![Request { field: Some("lineage"), ..self.refuse(&file.name, error) }]);
         };
         let map = lineage::trace(name, declared, self.files);
-        self.trail.push(json!(map).to_string());
+        self.hashed.push(json!(map).to_string());
         Ok(Work::Lineage(map))
     }
 }

@@ -13,29 +13,29 @@ use crate::named_enum::named_enum;
 pub struct Pattern {
     /// The representative as it stands in the raw stream.
     #[schemars(with = "Vec<Value>")]
-    pub pattern: Motif,
+    pub(crate) pattern: Motif,
     /// Where the representative starts.
-    pub position: usize,
+    pub(crate) position: usize,
     /// Where each member starts, ascending, the representative included.
-    pub positions: Vec<usize>,
+    pub(crate) positions: Vec<usize>,
     /// The least and the greatest similarity of another member to the representative.
     #[schemars(with = "Vec<f64>", inner(range(min = 0, max = 1)))]
-    pub similarity_range: [f64; 2],
+    pub(crate) similarity_range: [f64; 2],
     /// How many pairs of windows would match as well as the best one if the order were random.
-    pub expected_by_chance: f64,
+    pub(crate) expected_by_chance: f64,
 }
 
 /// The content of one window.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Motif {
+pub(crate) enum Motif {
     Numeric(Vec<f64>),
     Symbolic(Vec<String>),
 }
 
 impl Motif {
     /// The window size.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::Numeric(values) => values.len(),
             Self::Symbolic(symbols) => symbols.len(),
@@ -64,25 +64,25 @@ fn whole_if_possible<S: Serializer>(period: &Option<f64>, out: S) -> Result<S::O
 pub struct LocalSymmetry {
     /// The share of the stream that is symmetric, weighted by strength.
     #[schemars(range(min = 0, max = 1))]
-    pub symmetry_score: f64,
+    pub(crate) symmetry_score: f64,
     /// In stream order, and not overlapping.
     #[schemars(with = "Vec<String>")]
-    pub regions: Vec<Region>,
+    pub(crate) regions: Vec<Region>,
 }
 
 /// A symmetric stretch. It prints and serializes as `mirror:10-25`, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Region {
-    pub kind: SymmetryKind,
-    pub start: usize,
+pub(crate) struct Region {
+    pub(crate) kind: SymmetryKind,
+    pub(crate) start: usize,
     /// The last index inside the region.
-    pub end: usize,
+    pub(crate) end: usize,
     /// From 0 to 1.
-    pub strength: f64,
+    pub(crate) strength: f64,
 }
 
 named_enum! {
-    pub enum SymmetryKind {
+    pub(crate) enum SymmetryKind {
         /// The same when read backwards.
         Mirror = "mirror",
         /// The same when turned by half a circle about its centre.
@@ -104,26 +104,26 @@ impl Serialize for Region {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Topology {
-    pub transitions: Vec<Transition>,
+    pub(crate) transitions: Vec<Transition>,
     #[schemars(with = "Vec<Value>")]
-    pub segments: Vec<Segment>,
+    pub(crate) segments: Vec<Segment>,
     #[schemars(with = "Vec<Value>")]
-    pub edges: Vec<Edge>,
+    pub(crate) edges: Vec<Edge>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
-pub struct Transition {
+pub(crate) struct Transition {
     #[serde(rename = "type")]
     #[schemars(with = "String")]
-    pub kind: TransitionKind,
+    pub(crate) kind: TransitionKind,
     /// The first index of the new segment.
-    pub location: usize,
+    pub(crate) location: usize,
     #[schemars(range(min = 0, max = 1))]
-    pub confidence: f64,
+    pub(crate) confidence: f64,
 }
 
 named_enum! {
-    pub enum TransitionKind {
+    pub(crate) enum TransitionKind {
         Level = "level",
         Slope = "slope",
         Variance = "variance",
@@ -136,32 +136,32 @@ named_enum! {
 
 /// The stretch between two transitions.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Segment {
-    pub start: usize,
+pub(crate) struct Segment {
+    pub(crate) start: usize,
     /// The last index inside the segment.
-    pub end: usize,
+    pub(crate) end: usize,
     /// `S0`, `S1`, … in order of first appearance; in a symbolic stream, the symbol.
-    pub state: String,
+    pub(crate) state: String,
     /// Absent in a symbolic stream.
     #[serde(flatten)]
-    pub fit: Option<SegmentFit>,
+    pub(crate) fit: Option<SegmentFit>,
 }
 
 /// The line through a segment, in the raw stream's units.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct SegmentFit {
+pub(crate) struct SegmentFit {
     /// The line's height at the middle of the segment.
-    pub mean: f64,
+    pub(crate) mean: f64,
     /// Per sample.
-    pub slope: f64,
+    pub(crate) slope: f64,
     /// The standard deviation about the line.
-    pub deviation: f64,
+    pub(crate) deviation: f64,
 }
 
 /// How often one state is followed by another.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Edge {
-    pub from: String,
-    pub to: String,
-    pub count: usize,
+pub(crate) struct Edge {
+    pub(crate) from: String,
+    pub(crate) to: String,
+    pub(crate) count: usize,
 }

@@ -1,6 +1,6 @@
 //! The four structural operators: pure functions from a stream to what is found in it.
 //!
-//! [`normalize`] prepares a stream once and every operator reads the result. None of them fails:
+//! `normalize` prepares a stream once and every operator reads the result. None of them fails:
 //! an empty, constant or noisy stream has nothing to find, and the result says so.
 
 mod findings;
@@ -16,13 +16,13 @@ mod synthetic;
 mod tests;
 mod topology;
 
-pub use findings::{
-    LocalSymmetry, Motif, Pattern, Periodicity, SymmetryKind, Topology, TransitionKind,
-};
+pub use findings::{LocalSymmetry, Pattern, Periodicity, Topology};
+pub(crate) use findings::{Motif, SymmetryKind, TransitionKind};
 pub(crate) use operator::Operator;
-pub use pattern::{Metric, PatternSettings, Progress, pattern};
-pub use periodicity::periodicity;
+pub(crate) use pattern::{Metric, PatternSettings, Progress, pattern};
+pub(crate) use periodicity::periodicity;
 pub(crate) use stats::ordered;
-pub use stream::{Normalization, Stream, Symbols, normalize};
-pub use symmetry::local_symmetry;
-pub use topology::transition_topology;
+pub use stream::Stream;
+pub(crate) use stream::{Normalization, Symbols, normalize};
+pub(crate) use symmetry::local_symmetry;
+pub(crate) use topology::transition_topology;

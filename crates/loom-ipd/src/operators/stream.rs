@@ -38,7 +38,7 @@ impl Stream {
 
 named_enum! {
     #[derive(Default)]
-    pub enum Normalization {
+    pub(crate) enum Normalization {
         None = "none",
         #[default]
         Zscore = "zscore",
@@ -48,13 +48,13 @@ named_enum! {
 
 /// A stream that is ready for the operators.
 #[derive(Debug)]
-pub enum Prepared<'a> {
+pub(crate) enum Prepared<'a> {
     Numeric(Numbers<'a>),
     Symbolic(Symbols<'a>),
 }
 
 #[derive(Debug)]
-pub struct Numbers<'a> {
+pub(crate) struct Numbers<'a> {
     pub(super) raw: &'a [f64],
     /// Normalized as configured; NaN at a gap.
     pub(super) normalized: Vec<f64>,
@@ -68,7 +68,7 @@ pub struct Numbers<'a> {
 }
 
 #[derive(Debug)]
-pub struct Symbols<'a> {
+pub(crate) struct Symbols<'a> {
     pub(crate) codes: &'a [Option<u32>],
     pub(crate) names: &'a [String],
 }
@@ -92,7 +92,7 @@ impl Symbols<'_> {
 }
 
 /// Prepares a stream. Symbols have no scale, so `normalization` leaves them as they are.
-pub fn normalize(stream: &Stream, normalization: Normalization) -> Prepared<'_> {
+pub(crate) fn normalize(stream: &Stream, normalization: Normalization) -> Prepared<'_> {
     match stream {
         Stream::Numeric(raw) => Prepared::Numeric(prepare_numbers(raw, normalization)),
         Stream::Symbolic { codes, symbols } => {

@@ -14,11 +14,11 @@ pub(super) struct Node {
 }
 
 impl Node {
-    /// Removes an entry, so that what is left at the end is what nobody asked for.
+    /// Removes an entry, so that the keys left at the end are the unknown ones.
     pub(super) fn take(&mut self, key: &str) -> Option<Node> {
         let entries = self.value.as_object_mut()?;
-        let wanted = squash(key);
-        let spelled = entries.keys().find(|spelled| squash(spelled) == wanted)?.clone();
+        let wanted = fold_key(key);
+        let spelled = entries.keys().find(|spelled| fold_key(spelled) == wanted)?.clone();
         let value = entries.shift_remove(&spelled)?;
         Some(Node { path: self.path_to(&spelled), value })
     }
@@ -60,34 +60,36 @@ impl Node {
 }
 
 /// `timeRegime`, `Time Regime` and `time_regime` are one key.
-pub(super) fn squash(key: &str) -> String {
+pub(super) fn fold_key(key: &str) -> String {
     keyword(key).replace('_', "")
 }
 
-const MOST_PLACED: usize = 100;
+const MOST_ERRORS_WITH_LINES: usize = 100;
 
 pub(super) struct Form<'a> {
     pub(super) source: &'a Source,
-    pub(super) flaws: Vec<TextError>,
+    pub(super) errors: Vec<TextError>,
     /// What was passed over although the author may have meant something by it.
     pub(super) remarks: Vec<String>,
 }
 
 impl<'a> Form<'a> {
     pub(super) fn new(source: &'a Source) -> Self {
-        Self { source, flaws: Vec::new(), remarks: Vec::new() }
+        Self { source, errors: Vec::new(), remarks: Vec::new() }
     }
 
     /// The remarks, or else the faults in the order of their lines.
     pub(super) fn finish(mut self) -> Result<Vec<String>, Vec<TextError>> {
-        self.flaws.sort_by_key(|flaw| flaw.line);
-        if self.flaws.is_empty() { Ok(self.remarks) } else { Err(self.flaws) }
+        self.errors.sort_by_key(|error| error.line);
+        if self.errors.is_empty() { Ok(self.remarks) } else { Err(self.errors) }
     }
 
     pub(super) fn fault(&mut self, path: &[String], message: String, help: impl Into<String>) {
         // Finding a key's line is a search of the whole text.
-        let line = (self.flaws.len() < MOST_PLACED).then(|| self.source.line_of(path)).flatten();
-        self.flaws.push(TextError::new(line, message, help));
+        let line = (self.errors.len() < MOST_ERRORS_WITH_LINES)
+            .then(|| self.source.line_of(path))
+            .flatten();
+        self.errors.push(TextError::new(line, message, help));
     }
 
     pub(super) fn wrong<T>(&mut self, node: &Node, help: impl Into<String>) -> Option<T> {
@@ -137,7 +139,7 @@ impl<'a> Form<'a> {
 
     pub(super) fn choice<T: Copy>(&mut self, node: &Node, choices: &[(&str, T)]) -> Option<T> {
         let word = node.spelling().unwrap_or_default();
-        let chosen = choices.iter().find(|(name, _)| squash(name) == squash(&word));
+        let chosen = choices.iter().find(|(name, _)| fold_key(name) == fold_key(&word));
         chosen.map(|(_, value)| *value).or_else(|| {
             let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
             self.wrong(node, choose(&word, &names))
@@ -159,7 +161,7 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// Refuses the keys left in a group that look like a slip for a known one.
+    /// Refuses the keys left in a group that look like a misspelling of a known one.
     pub(super) fn close_loosely(&mut self, group: &Node, known: &[&str]) {
         for key in group.keys().filter(|key| nearest(key, known.iter().copied()).is_some()) {
             self.unknown(group, key, known);
@@ -168,7 +170,7 @@ impl<'a> Form<'a> {
 
     fn unknown(&mut self, group: &Node, key: &str, known: &[&str]) {
         let path = group.path_to(key);
-        if known.iter().any(|name| squash(name) == squash(key)) {
+        if known.iter().any(|name| fold_key(name) == fold_key(key)) {
             self.fault(&path, format!("{} is given twice", quote(key)), "keep one of the two");
         } else {
             let message = format!("{} has no key {}", group.name(), quote(key));

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde_json::Value;
 
 pub(super) use config::Config;
-use form::{Form, Node, squash};
+use form::{Form, Node, fold_key};
 use keys::{BINDING_KEYS, GROUPS, PARTS, WRAPPERS};
 
 use super::document::{Source, Syntax, parse};
@@ -37,7 +37,7 @@ pub(super) struct Signal {
     pub(super) binding: Binding,
     /// The file that holds the stream, where the signal names one.
     #[schemars(rename = "signal_source", with = "String")]
-    pub(super) stream_file: Option<Named>,
+    pub(super) stream_file: Option<NamedFile>,
     #[schemars(skip)]
     pub(super) remarks: Vec<String>,
     #[schemars(with = "Task")]
@@ -56,7 +56,7 @@ pub(super) struct Signal {
     pub(super) members: Vec<Signal>,
     /// For T-08: the saved reports to audit.
     #[schemars(with = "Vec<String>")]
-    pub(super) reports: Vec<Named>,
+    pub(super) reports: Vec<NamedFile>,
     #[schemars(rename = "stream", with = "Option<Vec<Value>>")]
     #[schemars(extend("items" = {"type": ["number", "string", "object", "null"]}))]
     inline: Option<Node>,
@@ -79,11 +79,11 @@ pub(super) enum Anchor {
 #[schemars(untagged)]
 pub(super) enum EnvelopeSource {
     Inline(#[schemars(with = "Envelope")] Box<Answers>),
-    File(#[schemars(with = "String")] Named),
+    File(#[schemars(with = "String")] NamedFile),
 }
 
 /// A file's name, and the line of the signal that gives it.
-pub(super) struct Named {
+pub(super) struct NamedFile {
     pub(super) name: String,
     pub(super) line: Option<usize>,
 }
@@ -119,17 +119,17 @@ impl Signal {
 pub fn check_form(name: &str, bytes: &[u8]) -> Vec<TextError> {
     let Some(syntax) = Syntax::of(name, bytes) else { return Vec::new() };
     let text = within_limit(bytes.len() as u64).and_then(|()| text::decode(bytes));
-    match text.map_err(|flaw| vec![flaw]).and_then(|text| read(syntax, &text)) {
+    match text.map_err(|error| vec![error]).and_then(|text| read(syntax, &text)) {
         Ok(signal) => {
             let signals = [&signal].into_iter().chain(&signal.members);
             signals.filter_map(|it| it.read_inline()?.err()).collect()
         }
-        Err(flaws) => flaws,
+        Err(errors) => errors,
     }
 }
 
 pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<TextError>> {
-    let (tree, source) = parse(syntax, text).map_err(|flaw| vec![flaw])?;
+    let (tree, source) = parse(syntax, text).map_err(|error| vec![error])?;
     from_tree(tree, source, None)
 }
 
@@ -166,7 +166,7 @@ fn from_tree(
     });
     if let (Some(file), Some(_)) = (&stream_file, &inline) {
         let message = format!("the signal has a stream and also names {}", quote(&file.name));
-        form.flaws.push(TextError::new(file.line, message, "remove `stream` or `signal_source`"));
+        form.errors.push(TextError::new(file.line, message, "remove `stream` or `signal_source`"));
     }
     let reports = reports(&mut form, &mut scopes);
     scopes.close(&mut form);
@@ -219,7 +219,7 @@ pub(super) fn envelope_in(
     syntax: Syntax,
     text: &str,
 ) -> Result<(EnvelopeSource, Option<String>), Vec<TextError>> {
-    let (tree, source) = parse(syntax, text).map_err(|flaw| vec![flaw])?;
+    let (tree, source) = parse(syntax, text).map_err(|error| vec![error])?;
     let mut form = Form::new(&source);
     let mut scopes = Scopes::open(&mut form, tree);
     let hash = scopes.given(&mut form, "envelope_sha256").and_then(|node| node.spelling());
@@ -263,7 +263,7 @@ impl Scopes {
     /// Other keys are allowed, but one that looks meant for the engine gets a remark.
     fn close(self, form: &mut Form<'_>) {
         for key in self.0.iter().flat_map(Node::keys) {
-            let is_home = |keys: &[&str]| keys.iter().any(|known| squash(known) == squash(key));
+            let is_home = |keys: &[&str]| keys.iter().any(|known| fold_key(known) == fold_key(key));
             let advice = match GROUPS.iter().find(|(_, keys)| is_home(keys)) {
                 Some((home, _)) => Some(format!("it belongs under `{home}`")),
                 None => nearest(key, PARTS.into_iter().chain(envelope::field_names()))
@@ -306,11 +306,11 @@ fn times(scopes: &Scopes) -> Vec<String> {
     ["timestamp", "captured", "date"].into_iter().flat_map(stated).collect()
 }
 
-fn reports(form: &mut Form<'_>, scopes: &mut Scopes) -> Vec<Named> {
+fn reports(form: &mut Form<'_>, scopes: &mut Scopes) -> Vec<NamedFile> {
     let items = scopes.given(form, "reports").map(Node::into_items).unwrap_or_default();
     let named = |item: &Node| {
         let name = item.spelling()?;
-        Some(Named { line: form.source.line_of_value(&item.path, &name), name })
+        Some(NamedFile { line: form.source.line_of_value(&item.path, &name), name })
     };
     items.iter().filter_map(named).collect()
 }
@@ -327,17 +327,17 @@ fn envelope(form: &mut Form<'_>, scopes: &mut Scopes) -> EnvelopeSource {
     }
     if let Some(name) = node.value.as_str() {
         let line = form.source.line_of(&node.path);
-        return EnvelopeSource::File(Named { name: name.trim().to_owned(), line });
+        return EnvelopeSource::File(NamedFile { name: name.trim().to_owned(), line });
     }
     let group = form.group(Some(node));
     EnvelopeSource::Inline(answers::from_group(form, group).into())
 }
 
-fn binding(form: &mut Form<'_>, scopes: &mut Scopes) -> (Binding, Option<Named>) {
+fn binding(form: &mut Form<'_>, scopes: &mut Scopes) -> (Binding, Option<NamedFile>) {
     let node = scopes.given(form, "input_binding");
     let mut group = form.group(node);
     let file = group.given("signal_source").and_then(|node| {
-        Some(Named { name: form.text(&node)?, line: form.source.line_of(&node.path) })
+        Some(NamedFile { name: form.text(&node)?, line: form.source.line_of(&node.path) })
     });
     let key = group.given("stream_key").and_then(|node| {
         node.spelling().or_else(|| form.wrong(&node, "write a column's name or number"))
@@ -349,7 +349,7 @@ fn binding(form: &mut Form<'_>, scopes: &mut Scopes) -> (Binding, Option<Named>)
 
 /// The list that `stream_key` names, or else `stream`.
 fn inline(form: &mut Form<'_>, scopes: &mut Scopes, binding: &mut Binding) -> Option<Node> {
-    let keyed = binding.key.as_deref().filter(|key| squash(key) != "stream");
+    let keyed = binding.key.as_deref().filter(|key| fold_key(key) != "stream");
     if let Some(node) = keyed.and_then(|key| scopes.given(form, key))
         && node.value.is_array()
     {

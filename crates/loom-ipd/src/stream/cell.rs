@@ -70,7 +70,7 @@ impl Kind {
 
 /// Whether a word is more like a number with something on it (`12%`, `$3`, `ca. 4.5`) or a
 /// spreadsheet's error than like a name.
-pub(super) fn is_spoilt_number(word: &str) -> bool {
+pub(super) fn is_malformed_number(word: &str) -> bool {
     let core = word.trim_start_matches(|c: char| !c.is_alphanumeric());
     let last = word.rsplit(' ').next().unwrap_or_default();
     core.starts_with(char::is_numeric)

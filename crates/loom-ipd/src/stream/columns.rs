@@ -71,7 +71,7 @@ impl Column {
     }
 
     /// Whether it has nothing, or one word such as a unit, in every row.
-    fn is_idle(&self) -> bool {
+    fn is_filler(&self) -> bool {
         self.numbers + self.dates == 0 && !self.words_vary
     }
 
@@ -123,7 +123,7 @@ pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, Tex
             }
         }
     }
-    let mut values = those(&|index, column| !column.is_axis(index) && !column.is_idle());
+    let mut values = those(&|index, column| !column.is_axis(index) && !column.is_filler());
     if values.is_empty() {
         values =
             those(&|index, column| all.binary_search(&index).is_ok() && !column.is_axis(index));

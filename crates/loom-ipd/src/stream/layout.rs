@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::cell::{Cell, Kind, is_spoilt_number};
+use super::cell::{Cell, Kind, is_malformed_number};
 use super::columns::{Column, is_axis_name, same_name};
 use super::reading::{Binding, Decimal};
 use super::rows::{self, NO_SEPARATOR, Row, Rows};
@@ -181,7 +181,7 @@ fn start_of_values(
         let is_under_names = at > 0 && row.blanks_before == 0 && rows[at - 1].filled() >= width;
         let ends_in_number =
             |word: &str| Kind::of(word.rsplit(' ').next().unwrap_or(word)) == Kind::Number;
-        let is_faulty = (width == 1 || is_under_names) && words().any(is_spoilt_number)
+        let is_faulty = (width == 1 || is_under_names) && words().any(is_malformed_number)
             || is_under_names && words().any(ends_in_number);
         let is_missing = row.len() >= width && typed.iter().all(|it| is_gap(row, it.0));
         let is_title = is_missing && at == 0 && Kind::of(row.cell(0)) == Kind::Word;

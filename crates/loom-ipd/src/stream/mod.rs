@@ -11,7 +11,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub(super) use reading::{Binding, Decimal, Reading};
+pub use reading::{Binding, Decimal, Reading};
 pub(super) use records::from_tree;
 
 use super::document::{self, Syntax};
@@ -30,7 +30,7 @@ pub(super) fn is_stream_file(name: &str) -> bool {
     TEXT_ENDINGS.contains(&extension(name).as_str())
 }
 
-pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Reading, TextError> {
+pub fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Reading, TextError> {
     if text.contains('\0') {
         let help = "save the sheet as CSV, and name that file";
         return Err(TextError::new(None, "the file is not text", help));
@@ -52,12 +52,12 @@ pub(super) fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Rea
 }
 
 /// The number of positions, and of those that the operators pass over.
-pub(super) fn length_and_gaps(stream: &Stream) -> (usize, usize) {
+pub fn length_and_gaps(stream: &Stream) -> (usize, usize) {
     (stream.length(), stream.gaps().count())
 }
 
 /// Why a stream that was read gives the operators nothing to work on.
-pub(super) fn lacks_structure(stream: &Stream) -> Option<TextError> {
+pub fn lacks_structure(stream: &Stream) -> Option<TextError> {
     let (length, gaps) = length_and_gaps(stream);
     let message = match (length, length - gaps) {
         (0, _) => "the stream is empty".into(),

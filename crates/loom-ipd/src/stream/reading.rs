@@ -7,24 +7,24 @@ use crate::operators::Stream;
 
 /// How the signal says that its stream is to be read.
 #[derive(Debug, Default, JsonSchema)]
-pub(crate) struct Binding {
+pub struct Binding {
     /// A column's name, or its number counted from 1.
     #[schemars(rename = "stream_key", extend("type" = ["string", "integer"]))]
-    pub(crate) key: Option<String>,
+    pub key: Option<String>,
     #[schemars(with = "Decimal")]
-    pub(crate) decimal: Option<Decimal>,
+    pub decimal: Option<Decimal>,
 }
 
 named_enum! {
-    pub(crate) enum Decimal {
+    pub enum Decimal {
         Point = "point",
         Comma = "comma",
     }
 }
 
 #[derive(Debug)]
-pub(crate) struct Reading {
-    pub(crate) stream: Stream,
+pub struct Reading {
+    pub stream: Stream,
     pub(crate) column: Option<String>,
     /// Each choice that was made in reading and that the author should be able to see.
     pub(crate) remarks: Vec<String>,

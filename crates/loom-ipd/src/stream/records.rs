@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::columns::{self, Column, same_name};
 use super::reading::{Binding, Reading};
-use super::samples::{Marks, Samples, Spot};
+use super::samples::{MarkHints, PlacedCell, Samples};
 use crate::document::{self, Source};
 use crate::wording::{quote, quoted_list};
 use loom_format::text::TextError;
@@ -25,10 +25,10 @@ pub(crate) fn from_tree(
     binding: &Binding,
 ) -> Result<Reading, TextError> {
     let here =
-        |flaw: TextError| TextError { line: flaw.line.or_else(|| source.line_of(path)), ..flaw };
+        |error: TextError| TextError { line: error.line.or_else(|| source.line_of(path)), ..error };
     if let Some(items) = tree.as_array() {
         let each = |visit: Visit<'_>| items.iter().try_for_each(|item| visit(item, None));
-        return read(each, binding, |spot| source.line_of_value(path, &spot.text)).map_err(here);
+        return read(each, binding, |cell| source.line_of_value(path, &cell.text)).map_err(here);
     }
     let entries = || tree.as_object().into_iter().flatten();
     let called = |key: &str| entries().find(|(name, _)| same_name(name, key));
@@ -55,7 +55,7 @@ pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, TextE
         let mut lines = text.lines().zip(1..).filter(|(record, _)| !record.trim().is_empty());
         lines.try_for_each(|(record, line)| {
             let line = Some(line);
-            visit(&document::json(record).map_err(|flaw| TextError { line, ..flaw })?, line)
+            visit(&document::json(record).map_err(|error| TextError { line, ..error })?, line)
         })
     };
     read(each, binding, |_| None)
@@ -65,7 +65,7 @@ pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, TextE
 fn read(
     each: impl Fn(Visit<'_>) -> Result<(), TextError>,
     binding: &Binding,
-    locate: impl Fn(&Spot) -> Option<usize>,
+    locate: impl Fn(&PlacedCell) -> Option<usize>,
 ) -> Result<Reading, TextError> {
     let mut fields = Fields::default();
     each(&mut |item, line| fields.see(item, line))?;
@@ -92,7 +92,7 @@ fn read(
         })?;
         samples.push(&text, line)
     })?;
-    let marks = Marks { declared: binding.decimal, semicolons: false };
+    let marks = MarkHints { declared: binding.decimal, semicolons: false };
     Ok(Reading { column, ..samples.finish(marks, locate)? })
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::cell::{Cell, Kind, is_spoilt_number};
+use super::cell::{Cell, Kind, is_malformed_number};
 use super::reading::{Decimal, Reading};
 use crate::limits::{MOST_SAMPLES, too_many_samples};
 use crate::operators::Stream;
@@ -10,7 +10,7 @@ use crate::wording::quote;
 use loom_format::text::{TextError, count, nfc};
 
 /// A cell that a message may have to point at.
-pub(super) struct Spot {
+pub(super) struct PlacedCell {
     pub(super) text: String,
     pub(super) line: Option<usize>,
     position: usize,
@@ -21,22 +21,22 @@ pub(super) struct Samples {
     /// A number, a symbol's code, or NaN for a gap. A mixture is refused at the end.
     values: Vec<f64>,
     /// The position and decimal-comma value of each cell that reads two ways, such as `1.234`.
-    twofold: Vec<(usize, f64)>,
+    ambiguous: Vec<(usize, f64)>,
     codes: HashMap<String, u32>,
     numbers: usize,
     words: usize,
-    spoilt: usize,
-    first_number: Option<Spot>,
-    first_word: Option<Spot>,
-    first_spoilt: Option<Spot>,
-    first_twofold: Option<Spot>,
-    only_point: Option<Spot>,
-    only_comma: Option<Spot>,
+    malformed: usize,
+    first_number: Option<PlacedCell>,
+    first_word: Option<PlacedCell>,
+    first_malformed: Option<PlacedCell>,
+    first_ambiguous: Option<PlacedCell>,
+    only_point: Option<PlacedCell>,
+    only_comma: Option<PlacedCell>,
 }
 
 /// What is known of the decimal mark apart from the cells themselves.
 #[derive(Clone, Copy)]
-pub(super) struct Marks {
+pub(super) struct MarkHints {
     pub(super) declared: Option<Decimal>,
     /// Spreadsheets separate by semicolons where the comma is the decimal mark.
     pub(super) semicolons: bool,
@@ -48,8 +48,8 @@ impl Samples {
         if position == MOST_SAMPLES {
             return Err(too_many_samples());
         }
-        let note = |first: &mut Option<Spot>| {
-            first.get_or_insert_with(|| Spot { text: text.to_owned(), line, position });
+        let note = |first: &mut Option<PlacedCell>| {
+            first.get_or_insert_with(|| PlacedCell { text: text.to_owned(), line, position });
         };
         let value = match Cell::of(text) {
             Cell::Gap => f64::NAN,
@@ -58,8 +58,8 @@ impl Samples {
                 note(&mut self.first_number);
                 match (point, comma) {
                     (Some(point), Some(comma)) if point != comma => {
-                        note(&mut self.first_twofold);
-                        self.twofold.push((position, comma));
+                        note(&mut self.first_ambiguous);
+                        self.ambiguous.push((position, comma));
                     }
                     (Some(_), None) => note(&mut self.only_point),
                     (None, Some(_)) => note(&mut self.only_comma),
@@ -70,9 +70,9 @@ impl Samples {
             Cell::Word => {
                 self.words += 1;
                 note(&mut self.first_word);
-                if is_spoilt_number(text) {
-                    self.spoilt += 1;
-                    note(&mut self.first_spoilt);
+                if is_malformed_number(text) {
+                    self.malformed += 1;
+                    note(&mut self.first_malformed);
                 }
                 let (symbol, next) = (nfc(text), self.codes.len() as u32);
                 let known = self.codes.get(symbol.as_ref()).copied();
@@ -86,12 +86,12 @@ impl Samples {
     /// `locate` gives the line of a cell that was pushed without one.
     pub(super) fn finish(
         mut self,
-        marks: Marks,
-        locate: impl Fn(&Spot) -> Option<usize>,
+        marks: MarkHints,
+        locate: impl Fn(&PlacedCell) -> Option<usize>,
     ) -> Result<Reading, TextError> {
-        let refuse = |(spot, fault, help): (&Spot, String, &str)| {
-            let message = format!("{} at position {} {fault}", quote(&spot.text), spot.position);
-            TextError::new(spot.line.or_else(|| locate(spot)), message, help)
+        let refuse = |(cell, fault, help): (&PlacedCell, String, &str)| {
+            let message = format!("{} at position {} {fault}", quote(&cell.text), cell.position);
+            TextError::new(cell.line.or_else(|| locate(cell)), message, help)
         };
         if let Some(stray) = self.stray() {
             return Err(refuse(stray));
@@ -101,7 +101,7 @@ impl Samples {
             return Ok(Reading { stream: self.into_symbols(), column: None, remarks });
         }
         if self.decimal(marks).map_err(refuse)? == Decimal::Comma {
-            for &(position, value) in &self.twofold {
+            for &(position, value) in &self.ambiguous {
                 self.values[position] = value;
             }
         }
@@ -111,23 +111,25 @@ impl Samples {
         Ok(Reading { stream: Stream::Numeric(self.values), column: None, remarks })
     }
 
-    fn stray(&self) -> Option<(&Spot, String, &'static str)> {
+    fn stray(&self) -> Option<(&PlacedCell, String, &'static str)> {
         let mend = "write a plain number with no unit, or `NA` for a gap";
         let word = self.first_word.as_ref()?;
-        match (&self.first_number, &self.first_spoilt) {
-            (Some(number), _) if self.numbers + self.spoilt < self.words - self.spoilt => Some((
-                number,
-                "is a number among symbols".into(),
-                "begin every symbol with a letter, or write numbers only",
-            )),
+        match (&self.first_number, &self.first_malformed) {
+            (Some(number), _) if self.numbers + self.malformed < self.words - self.malformed => {
+                Some((
+                    number,
+                    "is a number among symbols".into(),
+                    "begin every symbol with a letter, or write numbers only",
+                ))
+            }
             (Some(_), _) => Some((word, "is not a number".into(), mend)),
-            (None, Some(spoilt)) if Kind::of(&spoilt.text) == Kind::Date => Some((
-                spoilt,
+            (None, Some(malformed)) if Kind::of(&malformed.text) == Kind::Date => Some((
+                malformed,
                 "is a date or a time".into(),
                 "pick a column of values with `input_binding.stream_key`",
             )),
-            (None, Some(spoilt)) if self.spoilt * 2 > self.words => Some((
-                spoilt,
+            (None, Some(malformed)) if self.malformed * 2 > self.words => Some((
+                malformed,
                 "is neither a plain number nor a symbol".into(),
                 "remove units and currency signs; begin symbols with a letter",
             )),
@@ -135,7 +137,7 @@ impl Samples {
         }
     }
 
-    fn decimal(&self, marks: Marks) -> Result<Decimal, (&Spot, String, &'static str)> {
+    fn decimal(&self, marks: MarkHints) -> Result<Decimal, (&PlacedCell, String, &'static str)> {
         let one_mark = "use one decimal mark throughout";
         match (marks.declared, &self.only_point, &self.only_comma) {
             (Some(Decimal::Point), _, Some(odd)) | (Some(Decimal::Comma), Some(odd), _) => {
@@ -150,9 +152,9 @@ impl Samples {
             }
             (None, Some(_), None) => Ok(Decimal::Point),
             (None, None, Some(_)) => Ok(Decimal::Comma),
-            (None, None, None) => match &self.first_twofold {
-                Some(spot) if spot.text.contains(',') != marks.semicolons => Err((
-                    spot,
+            (None, None, None) => match &self.first_ambiguous {
+                Some(cell) if cell.text.contains(',') != marks.semicolons => Err((
+                    cell,
                     "may have a decimal mark or a thousands mark".into(),
                     "set `input_binding.decimal` to `point` or `comma`",
                 )),

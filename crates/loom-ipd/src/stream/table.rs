@@ -5,7 +5,7 @@ use super::columns::{self, Column};
 use super::layout::{self, Layout};
 use super::reading::{Binding, Reading};
 use super::rows::{Row, Rows};
-use super::samples::{Marks, Samples};
+use super::samples::{MarkHints, Samples};
 use crate::wording::{list, quote};
 use loom_format::text::{TextError, count, keyword};
 
@@ -13,7 +13,7 @@ const TOTALS: [&str; 7] = ["total", "totals", "grand_total", "sum", "average", "
 
 pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Reading, TextError> {
     let (separator, text) = layout::separate(text, binding)?;
-    let marks = Marks { declared: binding.decimal, semicolons: separator == b';' };
+    let marks = MarkHints { declared: binding.decimal, semicolons: separator == b';' };
     let sample = layout::sample(&text, separator);
     if let [row] = &sample[..]
         && runs_across(row)
@@ -25,7 +25,7 @@ pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Read
     let survey = table.survey()?;
     let header_line = table.layout.header.first().map(|row| row.line);
     let chosen = columns::choose(&survey.columns, binding.key.as_deref())
-        .map_err(|flaw| TextError { line: header_line.or(table.layout.first_line), ..flaw })?;
+        .map_err(|error| TextError { line: header_line.or(table.layout.first_line), ..error })?;
     table.read_column(&survey, chosen, marks)
 }
 
@@ -37,7 +37,7 @@ fn runs_across(row: &Row) -> bool {
     row.filled() > 1 && !has(Kind::Date) && (repeats || has(Kind::Number))
 }
 
-fn read_across(text: &str, separator: u8, marks: Marks) -> Result<Reading, TextError> {
+fn read_across(text: &str, separator: u8, marks: MarkHints) -> Result<Reading, TextError> {
     let (mut rows, mut samples) = (Rows::new(text, separator), Samples::default());
     if let Some(row) = rows.advance()? {
         row.cells().take(row.filled()).try_for_each(|cell| samples.push(cell, Some(row.line)))?;
@@ -108,7 +108,7 @@ impl Table<'_> {
         &self,
         survey: &Survey,
         chosen: usize,
-        marks: Marks,
+        marks: MarkHints,
     ) -> Result<Reading, TextError> {
         let columns = &survey.columns;
         let is_typed = |at: &usize| columns[*at].kind() != Kind::Word && columns[*at].is_axis(*at);

@@ -20,7 +20,7 @@ fn shown(reading: Result<Reading, TextError>) -> String {
         Ok(Stream::Symbolic { codes, symbols }) => {
             codes.iter().map(|code| code.map_or("_", |it| &symbols[it as usize]).into()).collect()
         }
-        Err(flaw) => return format!("{flaw:?}"),
+        Err(error) => return format!("{error:?}"),
     };
     samples.join(" ")
 }
@@ -122,8 +122,8 @@ fn refusals_name_the_line_and_the_cause() {
         ("s.json", "[1,\n2,\n\"x\",\n4]", None, Some(3), "`x` at position 2"),
         ("s.json", "{\"a\": [1], \"b\": [2]}", None, None, "several lists"),
     ] {
-        let flaw = read(name, text, key, None).expect_err(text);
-        assert!(flaw.message.contains(cause) && flaw.line == line, "{text:?}: {flaw:?}");
+        let error = read(name, text, key, None).expect_err(text);
+        assert!(error.message.contains(cause) && error.line == line, "{text:?}: {error:?}");
     }
 }
 
@@ -141,8 +141,8 @@ fn what_was_left_out_is_said() {
 #[test]
 fn too_many_samples_are_refused_before_parsing() {
     for (name, sample) in [("s.csv", "1\n"), ("s.json", "1,")] {
-        let flaw = read(name, &sample.repeat(MOST_SAMPLES + 20_000), None, None).unwrap_err();
-        assert!(flaw.too_large && flaw.message.contains("10 million"), "{flaw:?}");
+        let error = read(name, &sample.repeat(MOST_SAMPLES + 20_000), None, None).unwrap_err();
+        assert!(error.too_large && error.message.contains("10 million"), "{error:?}");
     }
 }
 
@@ -152,7 +152,7 @@ proptest::proptest! {
     fn a_refusal_points_into_the_text(text in r#"([12]|[,;\t \n"]|\n|\.5|é|t|NA|Total){0,30}"#) {
         match read("s.csv", &text, None, None) {
             Ok(reading) => assert!(length_and_gaps(&reading.stream).0 <= text.len()),
-            Err(flaw) => assert!(flaw.line.is_none_or(|line| line <= text.lines().count())),
+            Err(error) => assert!(error.line.is_none_or(|line| line <= text.lines().count())),
         }
     }
 }

@@ -294,10 +294,10 @@ fn faults_of_form() {
         ("stream: [1]\nsignal_input:\n  stream: [2]", 4, "also given"),
         ("stream: [1]\ninput_binding:\n  signal_source: t.csv", 4, "also names `t.csv`"),
     ] {
-        let flaws = check_form("s.md", format!("---\n{text}\n---\n").as_bytes());
-        let [flaw] = &flaws[..] else { panic!("{text:?}: {flaws:?}") };
-        let said = format!("{}; {}", flaw.message, flaw.help);
-        assert!(said.contains(words) && flaw.line == Some(line), "{text:?}: {flaw:?}");
+        let errors = check_form("s.md", format!("---\n{text}\n---\n").as_bytes());
+        let [error] = &errors[..] else { panic!("{text:?}: {errors:?}") };
+        let said = format!("{}; {}", error.message, error.help);
+        assert!(said.contains(words) && error.line == Some(line), "{text:?}: {error:?}");
     }
     for (name, text) in [("s.json", "{}"), ("s.yaml", "stream: [4]"), ("s.csv", "1\nx\n\"")] {
         assert_eq!(check_form(name, text.as_bytes()), [], "{text}");

@@ -18,12 +18,12 @@ use super::stats;
 use super::stream::{DEFAULT_WINDOW_SIZES, Prepared};
 use chance::Chance;
 use kernel::Kernel;
-pub use progress::Progress;
-pub use settings::{Metric, PatternSettings};
+pub(crate) use progress::Progress;
+pub(crate) use settings::{Metric, PatternSettings};
 use windows::{Series, Windows};
 
 /// Finds the sets of each window size, smallest size first and best set first.
-pub fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {
+pub(crate) fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {
     pattern_with(Kernel::fastest(), stream, settings)
 }
 

@@ -8,14 +8,14 @@ const SIZE_UNITS: u64 = 1 << 40;
 /// Follows one call of `pattern`. Every window size counts alike, and nearly all of a size's time
 /// goes to its first pass over all pairs, so that pass is what is counted.
 #[derive(Debug, Default)]
-pub struct Progress {
+pub(crate) struct Progress {
     done: AtomicU64,
     total: AtomicU64,
 }
 
 impl Progress {
     /// From 0 to 1, over all window sizes.
-    pub fn fraction(&self) -> f64 {
+    pub(crate) fn fraction(&self) -> f64 {
         (self.done.load(Relaxed) as f64 / self.total.load(Relaxed).max(1) as f64).min(1.0)
     }
 

@@ -13,7 +13,7 @@ pub(super) const TIE: f64 = 1e-9;
 
 named_enum! {
     #[derive(Default)]
-    pub enum Metric {
+    pub(crate) enum Metric {
         #[default]
         Cosine = "cosine",
         Euclidean = "euclidean",
@@ -22,25 +22,25 @@ named_enum! {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct PatternSettings {
+pub(crate) struct PatternSettings {
     /// Left out, the sizes are adapted to a short stream.
     #[schemars(with = "Vec<usize>", inner(range(min = 2)))]
-    pub window_sizes: Option<Vec<usize>>,
+    pub(crate) window_sizes: Option<Vec<usize>>,
     #[serde(rename = "similarity_metric")]
-    pub metric: Metric,
+    pub(crate) metric: Metric,
     #[schemars(range(min = 0, max = 1))]
-    pub min_similarity: f64,
+    pub(crate) min_similarity: f64,
     #[schemars(range(min = 2))]
-    pub min_repetition: usize,
+    pub(crate) min_repetition: usize,
     /// The most that the means of any two members may differ, on the normalized stream.
     #[schemars(range(min = 0))]
-    pub max_drift: Option<f64>,
+    pub(crate) max_drift: Option<f64>,
     /// The most sets that are reported for each window size.
     #[serde(rename = "max_pattern_sets")]
     #[schemars(range(min = 1))]
-    pub max_sets: usize,
+    pub(crate) max_sets: usize,
     #[serde(skip)]
-    pub progress: Option<Arc<Progress>>,
+    pub(crate) progress: Option<Arc<Progress>>,
 }
 
 impl Default for PatternSettings {

@@ -174,7 +174,7 @@ impl Proposer {
 }
 
 /// The first lag at which the autocorrelation, having gone negative, peaks above one half.
-pub(super) fn first_echo(values: &[f64]) -> Option<f64> {
+pub(super) fn first_recurrence(values: &[f64]) -> Option<f64> {
     let longest = values.len() / 4;
     let plan = RealFftPlanner::new().plan_fft_forward(fast_length(values.len() + longest + 1));
     let mut transform = Transform::new(&*plan);

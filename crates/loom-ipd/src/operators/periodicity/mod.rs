@@ -18,7 +18,7 @@ use super::stats;
 use super::stream::Prepared;
 pub(super) use numbers::swing_length;
 
-pub fn periodicity(stream: &Prepared) -> Periodicity {
+pub(crate) fn periodicity(stream: &Prepared) -> Periodicity {
     let detection = match stream {
         Prepared::Numeric(stream) => numbers::detect(&stream.centred, numbers::FALSE_ALARMS),
         Prepared::Symbolic(symbols) => symbols::detect(symbols),

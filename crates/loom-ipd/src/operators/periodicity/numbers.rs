@@ -30,7 +30,7 @@ pub(crate) fn swing_length(values: &[f64]) -> Option<f64> {
         return None;
     }
     let (echo, period) = rayon::join(
-        || candidates::first_echo(&View::levels(&bridged).values),
+        || candidates::first_recurrence(&View::levels(&bridged).values),
         || detect(values, FALSE_ALARMS).map(|found| found.period),
     );
     let recurs = |length: &f64| FEWEST_SWINGS * length <= bridged.len() as f64;

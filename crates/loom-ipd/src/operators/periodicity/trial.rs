@@ -84,7 +84,10 @@ impl Baseline {
         let clean = rough < CLEAN && left < CLEAN * view.variance;
         let explained = (1.0 - left / view.variance).max(0.0);
         // A few long waves can fit one bump or bend, but then one lap does not resemble the next.
-        if self.samples < FEW_CYCLES * period && view.echo(period) < explained / 3.0 && !clean {
+        if self.samples < FEW_CYCLES * period
+            && view.autocorrelation(period) < explained / 3.0
+            && !clean
+        {
             return None;
         }
         // In a smooth curve there is no noise to test against, and any ripple gains a little.

@@ -27,7 +27,7 @@ impl View {
     }
 
     /// The autocorrelation one period apart.
-    pub(super) fn echo(&self, period: f64) -> f64 {
+    pub(super) fn autocorrelation(&self, period: f64) -> f64 {
         let later = &self.values[period.round() as usize..];
         let products: f64 = self.values.iter().zip(later).map(|(a, b)| a * b).sum();
         products / (later.len() as f64 * self.variance)

@@ -20,9 +20,9 @@ const FALSE_ALARMS: f64 = 0.01;
 /// A shorter window has too few pairs to be told from chance.
 const SHORTEST: usize = 4;
 /// A correlation of 0.5: a long window can beat chance with less, but does not look symmetric.
-const GREATEST_FLAW: f64 = 0.25;
-/// Flaws under this are rounding, and rank as equal.
-const LEAST_FLAW: f64 = 1e-12;
+const GREATEST_MISFIT: f64 = 0.25;
+/// Misfits under this are rounding, and rank as equal.
+const LEAST_MISFIT: f64 = 1e-12;
 /// A window with less than this share of its energy off its own trend is a ramp.
 const LEAST_BEND: f64 = 0.02;
 /// A window that has beaten chance needs only this share of the evidence in a second test.
@@ -34,7 +34,7 @@ struct Found {
 }
 
 /// Window sizes do not apply to symbols, whose palindromes are found at their full length.
-pub fn local_symmetry(stream: &Prepared, window_sizes: Option<&[usize]>) -> LocalSymmetry {
+pub(crate) fn local_symmetry(stream: &Prepared, window_sizes: Option<&[usize]>) -> LocalSymmetry {
     let (length, mut found) = match stream {
         Prepared::Numeric(numbers) => (numbers.raw.len(), symmetric_windows(numbers, window_sizes)),
         Prepared::Symbolic(symbols) => (symbols.codes.len(), palindromes(symbols)),
@@ -73,11 +73,11 @@ fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<F
     let mut found = Vec::new();
     for length in lengths {
         let kinds = [SymmetryKind::Mirror, SymmetryKind::Point];
-        let limits = kinds.map(|kind| greatest_flaw_beating(ln_allowed, kind, length) - graininess);
+        let limits = kinds.map(|kind| greatest_misfit(ln_allowed, kind, length) - graininess);
         let judge = |(start, window): (usize, &[f64])| {
-            let flaws = flaws(window);
-            let side = (0..2).find(|&side| flaws[side] <= limits[side])?;
-            let (kind, flaw) = (kinds[side], flaws[side].max(LEAST_FLAW));
+            let misfits = misfits(window);
+            let side = (0..2).find(|&side| misfits[side] <= limits[side])?;
+            let (kind, misfit) = (kinds[side], misfits[side].max(LEAST_MISFIT));
             let has_centre = kind == SymmetryKind::Mirror && length % 2 == 1;
             let is_chance = |it: &Ranks| it.ln_chance(window, kind) > CONFIRMATION * ln_allowed;
             if has_centre && !mirrors_without_centre(window, graininess, ln_allowed)
@@ -87,14 +87,14 @@ fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<F
                 return None;
             }
             let region =
-                Region { kind, start, end: start + length - 1, strength: 1.0 - 2.0 * flaw };
-            Some(Found { region, ln_chance: ln_chance(flaw + graininess, kind, length) })
+                Region { kind, start, end: start + length - 1, strength: 1.0 - 2.0 * misfit };
+            Some(Found { region, ln_chance: ln_chance(misfit + graininess, kind, length) })
         };
         found.par_extend(values.par_windows(length).enumerate().filter_map(judge));
     }
     // A whole stream that is exactly symmetric was not picked from many, so it needs no test.
     if window_sizes.is_none() && values.len() >= SHORTEST {
-        let [mirror, point] = flaws(values).map(|flaw| flaw <= LEAST_FLAW);
+        let [mirror, point] = misfits(values).map(|misfit| misfit <= LEAST_MISFIT);
         if mirror || point {
             let kind = if mirror { SymmetryKind::Mirror } else { SymmetryKind::Point };
             let region = Region { kind, start: 0, end: values.len() - 1, strength: 1.0 };
@@ -106,7 +106,7 @@ fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<F
 
 /// The share of a window's energy that breaks mirror symmetry, and the share that breaks point
 /// symmetry once the trend is out. NaN where the window is flat, has a gap or is a ramp.
-fn flaws(window: &[f64]) -> [f64; 2] {
+fn misfits(window: &[f64]) -> [f64; 2] {
     let length = window.len() as f64;
     let middle = window[window.len() / 2];
     let (mut sum, mut even, mut odd, mut moment) = (0.0, 0.0, 0.0, 0.0);
@@ -128,26 +128,27 @@ fn mirrors_without_centre(window: &[f64], graininess: f64, ln_allowed: f64) -> b
     let half = window.len() / 2;
     let sides = [&window[..half], &window[half + 1..]].concat();
 
-    ln_chance(flaws(&sides)[0] + graininess, SymmetryKind::Mirror, sides.len())
+    ln_chance(misfits(&sides)[0] + graininess, SymmetryKind::Mirror, sides.len())
         <= CONFIRMATION * ln_allowed
 }
 
-fn ln_chance(flaw: f64, kind: SymmetryKind, length: usize) -> f64 {
+fn ln_chance(misfit: f64, kind: SymmetryKind, length: usize) -> f64 {
     let (even, odd) = ((length.div_ceil(2) - 1) as f64, (length / 2) as f64);
     match kind {
-        SymmetryKind::Mirror => ln_beta_cdf(flaw, odd / 2.0, even / 2.0),
-        SymmetryKind::Point => ln_beta_cdf(flaw, even / 2.0, (odd - 1.0) / 2.0),
+        SymmetryKind::Mirror => ln_beta_cdf(misfit, odd / 2.0, even / 2.0),
+        SymmetryKind::Point => ln_beta_cdf(misfit, even / 2.0, (odd - 1.0) / 2.0),
     }
 }
 
-fn greatest_flaw_beating(ln_allowed: f64, kind: SymmetryKind, length: usize) -> f64 {
-    let (mut passes, mut fails) = (0.0, GREATEST_FLAW);
+/// The greatest misfit whose chance is within `ln_allowed`.
+fn greatest_misfit(ln_allowed: f64, kind: SymmetryKind, length: usize) -> f64 {
+    let (mut passes, mut fails) = (0.0, GREATEST_MISFIT);
     for _ in 0..100 {
-        let flaw = (passes + fails) / 2.0;
-        if ln_chance(flaw, kind, length) <= ln_allowed {
-            passes = flaw;
+        let misfit = (passes + fails) / 2.0;
+        if ln_chance(misfit, kind, length) <= ln_allowed {
+            passes = misfit;
         } else {
-            fails = flaw;
+            fails = misfit;
         }
     }
     passes
@@ -172,11 +173,11 @@ fn ln_chance_in_a_walk(window: &[f64], kind: SymmetryKind) -> f64 {
     match kind {
         SymmetryKind::Mirror => {
             let pairs = steps.iter().zip(steps.iter().rev());
-            let flaw = pairs.map(|(left, right)| square(left + right) / 4.0).sum::<f64>();
+            let misfit = pairs.map(|(left, right)| square(left + right) / 4.0).sum::<f64>();
             let energy = steps.iter().copied().map(square).sum::<f64>();
-            ln_beta_cdf(flaw / energy, even / 2.0, odd / 2.0)
+            ln_beta_cdf(misfit / energy, even / 2.0, odd / 2.0)
         }
-        SymmetryKind::Point => ln_beta_cdf(flaws(&steps)[0], odd / 2.0, (even - 1.0) / 2.0),
+        SymmetryKind::Point => ln_beta_cdf(misfits(&steps)[0], odd / 2.0, (even - 1.0) / 2.0),
     }
 }
 

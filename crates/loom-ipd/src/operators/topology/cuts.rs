@@ -27,10 +27,10 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    /// The grain is read from `points`, where no blip is missing, and the rest from `calmed`.
-    pub(super) fn of(points: &[Point], calmed: &[Point]) -> Self {
+    /// The grain is read from `points`, which still has its spikes, and the rest from `despiked`.
+    pub(super) fn of(points: &[Point], despiked: &[Point]) -> Self {
         let length = points.len() as f64;
-        let variance = Moments::of(calmed).errors()[0] / length;
+        let variance = Moments::of(despiked).errors()[0] / length;
         // Counts and rounded readings stay put for a while by chance. Their steps are soon taken
         // back, which those of a clean staircase are not.
         let sizes = steps(points).map(f64::abs).filter(|&size| size > 0.0);
@@ -40,7 +40,7 @@ impl Scale {
             -clipped().zip(clipped().skip(1)).map(|(a, b)| a * b).sum::<f64>() / length;
         let rounding = square(8.0 * f64::EPSILON).max(1e-14 * variance);
         let floor = (square(grain) / 4.0).min(2.0 * taken_back).max(rounding);
-        Self { ln_length: length.ln(), floor, variance, noise: noise_variance(calmed) }
+        Self { ln_length: length.ln(), floor, variance, noise: noise_variance(despiked) }
     }
 
     pub(super) fn fit(&self, points: &[Point]) -> Line {
@@ -65,7 +65,7 @@ fn noise_variance(points: &[Point]) -> f64 {
 pub(super) fn find(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<usize> {
     let cuts = sharp_and_broad_cuts(points, scale, period);
     let weighted = |piece: std::ops::Range<usize>| {
-        piece.len() as f64 * Residue::of(&points[piece], scale).kurtosis
+        piece.len() as f64 * Residuals::of(&points[piece], scale).kurtosis
     };
     let kurtosis = pieces(&cuts, points.len()).map(weighted).sum::<f64>() / points.len() as f64;
     // Heavy tails make clusters that Gaussian prices take for changes. Ranks have no tails, so
@@ -73,7 +73,7 @@ pub(super) fn find(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<
     if !cuts.is_empty() && kurtosis > stats::HEAVY_TAILS {
         let scores = normal_scores(points);
         let scale = Scale::of(&scores, &scores);
-        let is_white = Residue::of(&scores, &scale).autocorrelation < WHITE;
+        let is_white = Residuals::of(&scores, &scale).autocorrelation < WHITE;
         if is_white
             && scale.fit(&scores).is_flat()
             && sharp_and_broad_cuts(&scores, &scale, period).is_empty()
@@ -189,7 +189,7 @@ fn sharp_cuts(points: &[Point], scale: &Scale, cycle: f64) -> Vec<usize> {
 }
 
 /// What is left of a stretch when its line is taken out.
-struct Residue {
+struct Residuals {
     line: Line,
     variance: f64,
     autocorrelation: f64,
@@ -198,7 +198,7 @@ struct Residue {
     cost: f64,
 }
 
-impl Residue {
+impl Residuals {
     fn of(points: &[Point], scale: &Scale) -> Self {
         let line = scale.fit(points);
         let variance = line.variance.max(scale.floor);
@@ -222,12 +222,12 @@ impl Residue {
 
 /// The case for cutting `points` before `cut`, against the one that they merely wander.
 fn evidence(points: &[Point], cut: usize, scale: &Scale) -> f64 {
-    let sides = [&points[..cut], &points[cut..]].map(|side| Residue::of(side, scale));
-    let total = |of: &dyn Fn(&Residue) -> f64| -> f64 {
+    let sides = [&points[..cut], &points[cut..]].map(|side| Residuals::of(side, scale));
+    let total = |of: &dyn Fn(&Residuals) -> f64| -> f64 {
         sides.iter().map(|side| side.line.count * of(side)).sum()
     };
     let (count, energy) = (points.len() as f64, total(&|side| side.variance));
-    let mut gain = Residue::of(points, scale).cost - sides[0].cost - sides[1].cost;
+    let mut gain = Residuals::of(points, scale).cost - sides[0].cost - sides[1].cost;
 
     // Under heavy tails a variance is less certain than the Gaussian likelihood takes it to be.
     let from_spread = total(&|side| (energy / count / side.variance).ln());
@@ -251,11 +251,11 @@ fn evidence(points: &[Point], cut: usize, scale: &Scale) -> f64 {
 pub(super) fn without_spikes(points: &[Point]) -> Vec<Point> {
     const REACH: usize = 10;
     const OUTLYING: f64 = 5.0;
-    let mut calmed = points.to_vec();
+    let mut despiked = points.to_vec();
     if points.len() < REACH {
-        return calmed;
+        return despiked;
     }
-    for (index, point) in calmed.iter_mut().enumerate() {
+    for (index, point) in despiked.iter_mut().enumerate() {
         let first = index.saturating_sub(2).min(points.len() - 5);
         let mut nearest: [f64; 5] = std::array::from_fn(|place| points[first + place].value);
         nearest.sort_unstable_by(f64::total_cmp);
@@ -266,5 +266,5 @@ pub(super) fn without_spikes(points: &[Point]) -> Vec<Point> {
             point.value = nearest[2];
         }
     }
-    calmed
+    despiked
 }

@@ -17,7 +17,7 @@ use cuts::Scale;
 use moments::{Line, Point};
 
 /// Gaps are passed over: a transition lies on the first sample that is present after it.
-pub fn transition_topology(stream: &Prepared) -> Topology {
+pub(crate) fn transition_topology(stream: &Prepared) -> Topology {
     let (transitions, segments) = match stream {
         Prepared::Numeric(numbers) => split_numbers(numbers),
         Prepared::Symbolic(symbols) => split_symbols(symbols),
@@ -32,11 +32,11 @@ fn split_numbers(numbers: &Numbers) -> (Vec<Transition>, Vec<Segment>) {
     if points.is_empty() {
         return Default::default();
     }
-    let calmed = cuts::without_spikes(&points);
-    let scale = Scale::of(&points, &calmed);
-    let cuts = cuts::find(&calmed, &scale, periodicity::swing_length(&numbers.centred));
+    let despiked = cuts::without_spikes(&points);
+    let scale = Scale::of(&points, &despiked);
+    let cuts = cuts::find(&despiked, &scale, periodicity::swing_length(&numbers.centred));
     let pieces = || partition::pieces(&cuts, points.len());
-    let lines: Vec<Line> = pieces().map(|piece| scale.fit(&calmed[piece])).collect();
+    let lines: Vec<Line> = pieces().map(|piece| scale.fit(&despiked[piece])).collect();
 
     let transition = |(&cut, sides): (&usize, &[Line])| {
         let times = [points[cut - 1].time, points[cut].time];

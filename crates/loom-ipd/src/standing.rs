@@ -82,7 +82,7 @@ pub(super) fn rejection(anchor: &Anchor, before: Standing) -> Option<(Vec<Entry>
         .into_iter()
         .filter_map(|(signal, message)| Some(entry(signal, message?)))
         .collect();
-    let flaw =
+    let error =
         TextError::new(line, &entries[0].message, format!("set `session_anchor` to `{ANCHOR}`"));
-    Some((entries, flaw))
+    Some((entries, error))
 }
