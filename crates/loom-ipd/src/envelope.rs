@@ -37,121 +37,108 @@ pub(super) enum Consequence {
     Flag(&'static str),
 }
 
-pub(super) static FIELDS: [Field; 12] = {
-    use Consequence::{Flag, Halt};
-    use Shape::{List, Text, TextOrNull};
-    const fn field(
-        name: &'static str,
-        question: &'static str,
-        shape: Shape,
-        if_unresolved: Consequence,
-    ) -> Field {
-        Field { name, question, shape, if_unresolved }
-    }
-    [
-        field(
-            "intent",
-            "What is the intended outcome of this interpretation?",
-            Text,
-            Halt("say what the pass is for, as in `intent: find repeats`"),
-        ),
-        field(
-            "regime",
-            "What governing regime applies to this substrate?",
-            Text,
-            Flag("null regime"),
-        ),
-        field(
-            "scale",
-            "What scale of observation is relevant and valid?",
-            Text,
-            Flag("no cross-scale inference"),
-        ),
-        field(
-            "transition",
-            "What transition type is present or expected?",
-            TextOrNull,
-            Flag("transition_topology is suppressed"),
-        ),
-        field(
-            "boundary",
-            "What boundary condition applies?",
-            TextOrNull,
-            Flag("transition_topology is suppressed"),
-        ),
-        field(
-            "invariants",
-            "What invariants must hold throughout interpretation?",
-            List,
-            Halt("list what must hold, as in `invariants: [finite]`"),
-        ),
-        field(
-            "modifiers",
-            "What modifiers influence the system's behavior?",
-            List,
-            Flag("unmodified"),
-        ),
-        field(
-            "substrate",
-            "What substrate (medium, domain, system) is being probed?",
-            Text,
-            Halt("name what is probed, as in `substrate: Conditions`"),
-        ),
-        field(
-            "lineage",
-            "What upstream dependencies or prior interpretations exist?",
-            List,
-            Flag("lineage-free"),
-        ),
-        field(
-            "failure_mode",
-            "What does collapse, drift, or failure look like for this substrate?",
-            Text,
-            Flag("class D monitors the pass"),
-        ),
-        field(
-            "time_regime",
-            "What is the time-regime (steady-state, transient, cyclic, etc.)?",
-            Text,
-            Flag("periodicity is suppressed"),
-        ),
-        field(
-            "symmetry",
-            "What symmetry or asymmetry structure exists or is expected?",
-            Text,
-            Flag("local_symmetry is suppressed"),
-        ),
-    ]
-};
+pub(super) static FIELDS: [Field; 12] = [
+    Field {
+        name: "intent",
+        question: "What is the intended outcome of this interpretation?",
+        shape: Shape::Text,
+        if_unresolved: Consequence::Halt("say what the pass is for, as in `intent: find repeats`"),
+    },
+    Field {
+        name: "regime",
+        question: "What governing regime applies to this substrate?",
+        shape: Shape::Text,
+        if_unresolved: Consequence::Flag("null regime"),
+    },
+    Field {
+        name: "scale",
+        question: "What scale of observation is relevant and valid?",
+        shape: Shape::Text,
+        if_unresolved: Consequence::Flag("no cross-scale inference"),
+    },
+    Field {
+        name: "transition",
+        question: "What transition type is present or expected?",
+        shape: Shape::TextOrNull,
+        if_unresolved: Consequence::Flag("transition_topology is suppressed"),
+    },
+    Field {
+        name: "boundary",
+        question: "What boundary condition applies?",
+        shape: Shape::TextOrNull,
+        if_unresolved: Consequence::Flag("transition_topology is suppressed"),
+    },
+    Field {
+        name: "invariants",
+        question: "What invariants must hold throughout interpretation?",
+        shape: Shape::List,
+        if_unresolved: Consequence::Halt("list what must hold, as in `invariants: [finite]`"),
+    },
+    Field {
+        name: "modifiers",
+        question: "What modifiers influence the system's behavior?",
+        shape: Shape::List,
+        if_unresolved: Consequence::Flag("unmodified"),
+    },
+    Field {
+        name: "substrate",
+        question: "What substrate (medium, domain, system) is being probed?",
+        shape: Shape::Text,
+        if_unresolved: Consequence::Halt("name what is probed, as in `substrate: Conditions`"),
+    },
+    Field {
+        name: "lineage",
+        question: "What upstream dependencies or prior interpretations exist?",
+        shape: Shape::List,
+        if_unresolved: Consequence::Flag("lineage-free"),
+    },
+    Field {
+        name: "failure_mode",
+        question: "What does collapse, drift, or failure look like for this substrate?",
+        shape: Shape::Text,
+        if_unresolved: Consequence::Flag("class D monitors the pass"),
+    },
+    Field {
+        name: "time_regime",
+        question: "What is the time-regime (steady-state, transient, cyclic, etc.)?",
+        shape: Shape::Text,
+        if_unresolved: Consequence::Flag("periodicity is suppressed"),
+    },
+    Field {
+        name: "symmetry",
+        question: "What symmetry or asymmetry structure exists or is expected?",
+        shape: Shape::Text,
+        if_unresolved: Consequence::Flag("local_symmetry is suppressed"),
+    },
+];
 
 pub(super) fn field_names() -> [&'static str; 12] {
     FIELDS.each_ref().map(|field| field.name)
 }
 
-/// What the author wrote for a field.
-#[derive(Clone, Debug, PartialEq, Eq)]
+fn place_of(name: &str) -> usize {
+    FIELDS.iter().position(|field| field.name == name).expect("one of the twelve fields")
+}
+
+/// What the author wrote for a field, or what that resolves to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
 pub(super) enum Answer {
-    Absent,
+    /// With the reason, as in "is absent".
+    Unresolved(#[serde(serialize_with = "without_reason")] &'static str),
     Null,
     Text(String),
     List(Vec<String>),
 }
+
+pub(super) const ABSENT: Answer = Answer::Unresolved("is absent");
 
 /// Each field's line and answer, in the order of [`FIELDS`].
 pub(super) type Answers = [(Option<usize>, Answer); 12];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Resolution {
-    /// With the reason, as in "is absent".
-    Unresolved(&'static str),
-    Null,
-    Text(String),
-    List(Vec<String>),
-}
-
 /// A filled envelope. It has no method that changes it, so no later class can.
 #[derive(Debug)]
-pub(super) struct Envelope([Resolution; 12]);
+pub(super) struct Envelope([Answer; 12]);
 
 /// Fills the envelope from the answers in `file`, with a request for each hard stop.
 pub(super) fn resolve(
@@ -160,82 +147,81 @@ pub(super) fn resolve(
     substrates: &[String],
 ) -> (Envelope, Vec<Request>) {
     let mut requests = Vec::new();
-    let resolutions = std::array::from_fn(|index| {
+    let resolved = std::array::from_fn(|index| {
         let (field, (line, answer)) = (&FIELDS[index], &answers[index]);
         let mut ask = |cause: String, remedy: String| {
             let request = Request::new(file, TextError::new(*line, cause, remedy));
             requests.push(Request { field: Some(field.name), ..request });
         };
-        let resolution = resolve_field(field, answer);
-        match (&resolution, field.if_unresolved) {
-            (Resolution::Unresolved(reason), Consequence::Halt(remedy)) => {
+        let resolved = resolve_field(field, answer);
+        match (&resolved, field.if_unresolved) {
+            (Answer::Unresolved(reason), Consequence::Halt(remedy)) => {
                 ask(format!("`{}` {reason}", field.name), remedy.into());
             }
-            (Resolution::Text(name), _) if field.name == "substrate" => {
+            (Answer::Text(name), _) if field.name == "substrate" => {
                 if let Some(canonical) = substrate::near_miss(name, substrates) {
                     let cause = format!("{} is close to a canonical substrate name", quote(name));
                     ask(cause, format!("write {}, or a clearly different name", quote(canonical)));
-                    return Resolution::Unresolved("is a near miss of a canonical name");
+                    return Answer::Unresolved("is a near miss of a canonical name");
                 }
             }
             _ => {}
         }
-        resolution
+        resolved
     });
-    (Envelope(resolutions), requests)
+    (Envelope(resolved), requests)
 }
 
 pub(super) fn is_blank(answers: &Answers) -> bool {
-    answers.iter().all(|(_, answer)| *answer == Answer::Absent)
+    answers.iter().all(|(_, answer)| *answer == ABSENT)
 }
 
 /// Resolves `lineage` and no other field.
 pub(super) fn lineage(answers: &Answers) -> Option<Vec<String>> {
-    let (field, (_, answer)) = FIELDS.iter().zip(answers).find(|(it, _)| it.name == "lineage")?;
-    match resolve_field(field, answer) {
-        Resolution::List(items) => Some(items),
+    let place = place_of("lineage");
+    match resolve_field(&FIELDS[place], &answers[place].1) {
+        Answer::List(items) => Some(items),
         _ => None,
     }
 }
 
-fn resolve_field(field: &Field, answer: &Answer) -> Resolution {
+fn resolve_field(field: &Field, answer: &Answer) -> Answer {
     let is_marked = |text: &String| text.eq_ignore_ascii_case(UNRESOLVED);
     match answer {
-        Answer::Absent => Resolution::Unresolved("is absent"),
-        Answer::Null if field.shape == Shape::TextOrNull => Resolution::Null,
-        Answer::Null => Resolution::Unresolved("is null"),
-        Answer::Text(text) if text.is_empty() => Resolution::Unresolved("is empty"),
-        Answer::Text(text) if is_marked(text) => Resolution::Unresolved("is marked UNRESOLVED"),
-        Answer::Text(text) if field.shape == Shape::List => Resolution::List(vec![text.clone()]),
-        Answer::Text(text) => Resolution::Text(text.clone()),
+        Answer::Null if field.shape != Shape::TextOrNull => Answer::Unresolved("is null"),
+        Answer::Text(text) if text.is_empty() => Answer::Unresolved("is empty"),
+        Answer::Text(text) if is_marked(text) => Answer::Unresolved("is marked UNRESOLVED"),
+        Answer::Text(text) if field.shape == Shape::List => Answer::List(vec![text.clone()]),
         Answer::List(items) if items.iter().any(is_marked) => {
-            Resolution::Unresolved("is marked UNRESOLVED")
+            Answer::Unresolved("is marked UNRESOLVED")
         }
         Answer::List(items) => {
             let items: Vec<_> = items.iter().filter(|item| !item.is_empty()).cloned().collect();
             match field.if_unresolved {
-                Consequence::Halt(_) if items.is_empty() => Resolution::Unresolved("is empty"),
-                _ => Resolution::List(items),
+                Consequence::Halt(_) if items.is_empty() => Answer::Unresolved("is empty"),
+                _ => Answer::List(items),
             }
         }
+        _ => answer.clone(),
     }
 }
 
 impl Envelope {
-    pub(super) fn fields(&self) -> impl Iterator<Item = (&'static Field, &Resolution)> {
+    pub(super) fn fields(&self) -> impl Iterator<Item = (&'static Field, &Answer)> {
         FIELDS.iter().zip(&self.0)
     }
 
     pub(super) fn unresolved(&self) -> impl Iterator<Item = &'static str> {
-        let open = self.fields().filter(|(_, value)| matches!(value, Resolution::Unresolved(_)));
+        let open = self.fields().filter(|(_, value)| matches!(value, Answer::Unresolved(_)));
         open.map(|(field, _)| field.name)
     }
 
     pub(super) fn invariants(&self) -> &[String] {
-        match self.fields().find(|(field, _)| field.name == "invariants") {
-            Some((_, Resolution::List(invariants))) => invariants,
-            _ => &[],
-        }
+        if let Answer::List(items) = &self.0[place_of("invariants")] { items } else { &[] }
+    }
+
+    pub(super) fn substrate(&self) -> Option<&str> {
+        if let Answer::Text(name) = &self.0[place_of("substrate")] { Some(name) } else { None }
     }
 
     /// The hash of the envelope as compact JSON, the same in whatever syntax it was written.
@@ -246,7 +232,7 @@ impl Envelope {
 
 impl Serialize for Envelope {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_map(self.fields().map(|(field, resolution)| (field.name, resolution)))
+        out.collect_map(self.fields().map(|(field, resolved)| (field.name, resolved)))
     }
 }
 
@@ -270,13 +256,6 @@ impl JsonSchema for Envelope {
     }
 }
 
-impl Serialize for Resolution {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Unresolved(_) => out.serialize_str(UNRESOLVED),
-            Self::Null => out.serialize_none(),
-            Self::Text(text) => out.serialize_str(text),
-            Self::List(items) => items.serialize(out),
-        }
-    }
+fn without_reason<S: Serializer>(_reason: &str, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(UNRESOLVED)
 }

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::drift_log::Entry;
-use super::envelope::{Envelope, Resolution};
+use super::envelope::Envelope;
 use super::invariants::{Check, Outcome};
 use super::named_enum::named_enum;
 use super::operators::Stream;
@@ -135,10 +135,7 @@ impl Interpretation {
     }
 
     pub(super) fn substrate(&self) -> Option<&str> {
-        match self.envelope.as_ref()?.fields().find(|(field, _)| field.name == "substrate")? {
-            (_, Resolution::Text(name)) => Some(name),
-            _ => None,
-        }
+        self.envelope.as_ref()?.substrate()
     }
 
     pub(super) fn to_json(&self) -> String {

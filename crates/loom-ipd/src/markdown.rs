@@ -1,6 +1,6 @@
 //! The report for people: the outcome first, then what was found, then what it rests on.
 
-use super::envelope::{Consequence, Envelope, Resolution, UNRESOLVED};
+use super::envelope::{Answer, Consequence, Envelope, UNRESOLVED};
 use super::interpretation::{Interpretation, NOTES, Status, StreamFacts};
 use super::operators::{Motif, Pattern, Topology};
 use super::selection::Findings;
@@ -225,17 +225,17 @@ fn topology(page: &mut Page, topology: &Topology) {
 
 fn envelope(page: &mut Page, envelope: &Envelope) {
     page.block("## Envelope");
-    let rows = envelope.fields().map(|(field, resolution)| {
+    let rows = envelope.fields().map(|(field, resolved)| {
         let consequence = match field.if_unresolved {
             Consequence::Halt(_) => "the pass halts",
             Consequence::Flag(consequence) => consequence,
         };
-        let answer = match resolution {
-            Resolution::Unresolved(reason) => format!("UNRESOLVED (it {reason}): {consequence}"),
-            Resolution::Null => "null".into(),
-            Resolution::Text(text) => text.clone(),
-            Resolution::List(items) if items.is_empty() => format!("none: {consequence}"),
-            Resolution::List(items) => items.join("; "),
+        let answer = match resolved {
+            Answer::Unresolved(reason) => format!("UNRESOLVED (it {reason}): {consequence}"),
+            Answer::Null => "null".into(),
+            Answer::Text(text) => text.clone(),
+            Answer::List(items) if items.is_empty() => format!("none: {consequence}"),
+            Answer::List(items) => items.join("; "),
         };
         [field.name.to_owned(), answer]
     });

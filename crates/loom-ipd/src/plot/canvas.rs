@@ -1,12 +1,13 @@
 //! Writes SVG, and keeps labels apart.
 
+use super::scale::COLUMNS;
 use loom_format::text::{clip, visible};
 
 // The hues are Okabe and Ito's, and no meaning rests on hue alone.
 pub(super) const INK: &str = "#222";
 pub(super) const GREY: &str = "#666";
 pub(super) const SILVER: &str = "#a0a6ad";
-pub(super) const FAINT: &str = "#e8e8e8";
+const FAINT: &str = "#e8e8e8";
 pub(super) const BLUE: &str = "#0072b2";
 pub(super) const RED: &str = "#d55e00";
 pub(super) const GREEN: &str = "#009e73";
@@ -47,9 +48,10 @@ impl Canvas {
         self.element(&format!(r#"<text x="{x:.1}" y="{y:.1}" fill="{colour}">{text}</text>"#));
     }
 
-    /// Text that ends just short of `x`.
-    pub(super) fn label(&mut self, x: f64, y: f64, text: &str) {
-        self.text(x - 8.0 - width(text), y, INK, text);
+    /// A faint line across the stream from `x` on, with a label that ends just short of it.
+    pub(super) fn rule(&mut self, x: f64, y: f64, label: &str) {
+        self.stroke(&format!("M{x:.1} {y:.1}h{COLUMNS}"), FAINT, 1.0);
+        self.text(x - 8.0 - width(label), y, INK, label);
     }
 
     pub(super) fn finish(self, title: &str, width: f64, height: f64) -> String {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::canvas::{BLUE, Canvas, FAINT, GREEN, GREY, INK, PURPLE, block, upright};
-use super::scale::{COLUMNS, Positions, whole_step};
+use super::canvas::{BLUE, Canvas, GREEN, GREY, INK, PURPLE, block, upright};
+use super::scale::{Positions, whole_step};
 use crate::operators::{LocalSymmetry, Pattern, Periodicity, SymmetryKind};
 use crate::wording::figure;
 use loom_format::text::count;
@@ -77,8 +77,7 @@ impl Lanes<'_> {
     /// Starts a lane, and returns the top of its bars.
     fn open(&mut self, label: &str, note: &str) -> f64 {
         let middle = self.y + LANE / 2.0;
-        self.canvas.stroke(&format!("M{:.1} {middle:.1}h{COLUMNS}", self.x.left), FAINT, 1.0);
-        self.canvas.label(self.x.left, middle, label);
+        self.canvas.rule(self.x.left, middle, label);
         self.canvas.text(self.x.right() + 12.0, middle, GREY, note);
         self.y += LANE;
         middle - BAR / 2.0

@@ -37,7 +37,7 @@ pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
     let mut canvas = Canvas::default();
     let bottom = match (stream, scale) {
         (Stream::Numeric(values), Some(scale)) => {
-            numbers::draw(&mut canvas, x, top, values, scale, topology)
+            numbers::Panel { x, top, scale }.draw(&mut canvas, values, topology)
         }
         (Stream::Numeric(_), None) => top + 48.0,
         (Stream::Symbolic { codes, symbols }, _) => {

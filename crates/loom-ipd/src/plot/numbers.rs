@@ -1,41 +1,31 @@
 //! The panel of a numeric stream: its axis, its trace and the lines fitted to it.
 
-use super::canvas::{Canvas, FAINT, INK, RED, SILVER, block};
+use super::canvas::{Canvas, INK, RED, SILVER, block};
 use super::scale::{COLUMNS, Positions, Values};
 use crate::operators::Topology;
 
 const HEIGHT: f64 = 280.0;
 const PADDING: f64 = 12.0;
 
-/// Draws the panel from `top` down, and returns its lower edge.
-pub(super) fn draw(
-    canvas: &mut Canvas,
-    x: Positions,
-    top: f64,
-    values: &[f64],
-    scale: Values,
-    topology: Option<&Topology>,
-) -> f64 {
-    let panel = Panel { x, top, scale };
-    for (value, label) in scale.ticks() {
-        let y = panel.y(scale.height(value));
-        canvas.stroke(&format!("M{:.1} {y:.1}h{COLUMNS}", x.left), FAINT, 1.0);
-        canvas.label(x.left, y, &label);
-    }
-    panel.trace(canvas, values);
-    if let Some(topology) = topology {
-        panel.fits(canvas, topology);
-    }
-    top + HEIGHT
-}
-
-struct Panel {
-    x: Positions,
-    top: f64,
-    scale: Values,
+pub(super) struct Panel {
+    pub(super) x: Positions,
+    pub(super) top: f64,
+    pub(super) scale: Values,
 }
 
 impl Panel {
+    /// Draws the panel, and returns its lower edge.
+    pub(super) fn draw(&self, canvas: &mut Canvas, values: &[f64], fits: Option<&Topology>) -> f64 {
+        for (value, label) in self.scale.ticks() {
+            canvas.rule(self.x.left, self.y(self.scale.height(value)), &label);
+        }
+        self.trace(canvas, values);
+        if let Some(topology) = fits {
+            self.fits(canvas, topology);
+        }
+        self.top + HEIGHT
+    }
+
     fn y(&self, height: f64) -> f64 {
         self.top + HEIGHT - PADDING - height * (HEIGHT - 2.0 * PADDING)
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::canvas::{Canvas, FAINT, INK, MARGIN, block, fitted};
+use super::canvas::{Canvas, INK, MARGIN, block, fitted};
 use super::scale::{COLUMNS, Positions};
 use crate::operators::Symbols;
 use loom_format::text::count;
@@ -27,8 +27,7 @@ pub(super) fn draw(canvas: &mut Canvas, x: Positions, top: f64, symbols: &Symbol
     let mut paths = [const { String::new() }; SHADES + 1];
     for (row, label) in labels.iter().enumerate() {
         let y = top + (row as f64 + 0.5) * ROW;
-        canvas.stroke(&format!("M{:.1} {y:.1}h{COLUMNS}", x.left), FAINT, 1.0);
-        canvas.label(x.left, y, label);
+        canvas.rule(x.left, y, label);
         for run in cells.chunk_by(|a, b| a.2[row] == b.2[row]) {
             paths[run[0].2[row]] += &block(run[0].0, run[run.len() - 1].1, y - 8.0, 16.0);
         }

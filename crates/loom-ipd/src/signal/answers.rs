@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::form::{Form, Node};
-use crate::envelope::{Answer, Answers, FIELDS, Field, Shape, field_names};
+use crate::envelope::{ABSENT, Answer, Answers, FIELDS, Field, Shape, field_names};
 
 /// The answers in a group that holds nothing but an envelope.
 pub(super) fn from_group(form: &mut Form<'_>, mut group: Node) -> Answers {
@@ -15,7 +15,7 @@ pub(super) fn from_group(form: &mut Form<'_>, mut group: Node) -> Answers {
 pub(super) fn from_nodes(form: &mut Form<'_>, mut nodes: [Option<Node>; 12]) -> Answers {
     std::array::from_fn(|index| match nodes[index].take() {
         Some(node) => (form.source.line_of(&node.path), answer(form, &FIELDS[index], node)),
-        None => (None, Answer::Absent),
+        None => (None, ABSENT),
     })
 }
 
@@ -28,6 +28,6 @@ fn answer(form: &mut Form<'_>, field: &Field, node: Node) -> Answer {
             let given = items.iter().filter(|item| !item.value.is_null());
             Answer::List(given.filter_map(|item| form.text(item)).collect())
         }
-        _ => form.text(&node).map_or(Answer::Absent, Answer::Text),
+        _ => form.text(&node).map_or(ABSENT, Answer::Text),
     }
 }

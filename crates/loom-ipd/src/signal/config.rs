@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::form::{Form, Node};
 use super::keys::{CONFIG_KEYS, QUERY_KEYS, WHERE_KEYS, WINDOWING_KEYS};
+use crate::operators::settings::{FEWEST_REPEATS, FEWEST_SETS, SMALLEST_WINDOW};
 use crate::operators::{Metric, Normalization, Operator, PatternSettings, ordered};
 
 /// Every setting with its default filled in: `settings` in `interpretation.json`.
@@ -42,12 +43,12 @@ impl Config {
                     .and_then(|it| form.number(&it, "a number from 0 to 1, such as 0.85", share))
                     .unwrap_or(usual.min_similarity),
                 min_repetition: (filter.given("min_repetition"))
-                    .and_then(|node| form.whole(&node, 2))
+                    .and_then(|node| form.whole(&node, FEWEST_REPEATS))
                     .unwrap_or(usual.min_repetition),
                 max_drift: (filter.given("max_drift"))
                     .and_then(|node| form.number(&node, "a number of 0 or more", |it| it >= 0.0)),
                 max_sets: (config.given("max_pattern_sets"))
-                    .and_then(|node| form.whole(&node, 1))
+                    .and_then(|node| form.whole(&node, FEWEST_SETS))
                     .unwrap_or(usual.max_sets),
                 progress: None,
             },
@@ -70,5 +71,5 @@ fn select(form: &mut Form<'_>, node: Node) -> Vec<Operator> {
 }
 
 fn window_sizes(form: &mut Form<'_>, node: Node) -> Vec<usize> {
-    ordered(node.into_items().iter().filter_map(|item| form.whole(item, 2)))
+    ordered(node.into_items().iter().filter_map(|item| form.whole(item, SMALLEST_WINDOW)))
 }

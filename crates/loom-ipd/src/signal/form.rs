@@ -131,8 +131,8 @@ impl<'a> Form<'a> {
         number.or_else(|| self.wrong(node, format!("write {range}")))
     }
 
-    pub(super) fn whole(&mut self, node: &Node, least: u8) -> Option<usize> {
-        let allowed = |number: f64| number.fract() == 0.0 && number >= least.into();
+    pub(super) fn whole(&mut self, node: &Node, least: usize) -> Option<usize> {
+        let allowed = |number: f64| number.fract() == 0.0 && number >= least as f64;
         let range = format!("a whole number of {least} or more");
         self.number(node, &range, allowed).map(|number| number as usize)
     }

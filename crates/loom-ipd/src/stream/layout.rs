@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cell::{Cell, Kind, is_malformed_number};
 use super::columns::{Column, is_axis_name, same_name};
-use super::reading::{Binding, Decimal};
+use super::reading::{Binding, Decimal, Result};
 use super::rows::{self, NO_SEPARATOR, Row, Rows};
 use crate::wording::quote;
 use loom_format::text::TextError;
@@ -28,10 +28,7 @@ pub(super) fn sample(text: &str, separator: u8) -> Vec<Row> {
 }
 
 /// The separator, and the text to split by it: columns set apart by spaces get tabs.
-pub(super) fn separate<'a>(
-    text: &'a str,
-    binding: &Binding,
-) -> Result<(u8, Cow<'a, str>), TextError> {
+pub(super) fn separate<'a>(text: &'a str, binding: &Binding) -> Result<(u8, Cow<'a, str>)> {
     if let Some(separator) = rows::declared(text) {
         return Ok((separator, text.into()));
     }
@@ -73,7 +70,7 @@ fn share_of_values(rows: &[Row]) -> f64 {
 }
 
 /// Whether lines such as `12,5` are one number each rather than two.
-fn commas_are_decimal(text: &str, split: &[Row], binding: &Binding) -> Result<bool, TextError> {
+fn commas_are_decimal(text: &str, split: &[Row], binding: &Binding) -> Result<bool> {
     let lines = sample(text, NO_SEPARATOR);
     let is_number = |row: &Row| matches!(Cell::of(row.cell(0)), Cell::Number { .. });
     let Some(first) = lines.iter().position(is_number) else { return Ok(false) };

@@ -4,6 +4,9 @@ use schemars::JsonSchema;
 
 use crate::named_enum::named_enum;
 use crate::operators::Stream;
+use loom_format::text::TextError;
+
+pub(super) type Result<T, E = TextError> = std::result::Result<T, E>;
 
 /// How the signal says that its stream is to be read.
 #[derive(Debug, Default, JsonSchema)]

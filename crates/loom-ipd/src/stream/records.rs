@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::columns::{self, Column, same_name};
-use super::reading::{Binding, Reading};
+use super::reading::{Binding, Reading, Result};
 use super::samples::{MarkHints, PlacedCell, Samples};
 use crate::document::{self, Source};
 use crate::wording::{quote, quoted_list};
@@ -15,7 +15,7 @@ use loom_format::text::TextError;
 /// Records with more fields than this are not a table.
 const MOST_FIELDS: usize = 1_000;
 
-type Visit<'a> = &'a mut dyn FnMut(&Value, Option<usize>) -> Result<(), TextError>;
+type Visit<'a> = &'a mut dyn FnMut(&Value, Option<usize>) -> Result<()>;
 
 /// Reads the list at or under `tree`, which stands at `path` in `source`.
 pub(crate) fn from_tree(
@@ -23,7 +23,7 @@ pub(crate) fn from_tree(
     path: &[String],
     source: &Source,
     binding: &Binding,
-) -> Result<Reading, TextError> {
+) -> Result<Reading> {
     let here =
         |error: TextError| TextError { line: error.line.or_else(|| source.line_of(path)), ..error };
     if let Some(items) = tree.as_array() {
@@ -50,7 +50,7 @@ pub(crate) fn from_tree(
     Ok(Reading { column: reading.column.or_else(|| Some(name.clone())), ..reading })
 }
 
-pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, TextError> {
+pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading> {
     let each = |visit: Visit<'_>| {
         let mut lines = text.lines().zip(1..).filter(|(record, _)| !record.trim().is_empty());
         lines.try_for_each(|(record, line)| {
@@ -63,10 +63,10 @@ pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading, TextE
 
 /// `each` goes through the items, once to find the fields and once to read the chosen one.
 fn read(
-    each: impl Fn(Visit<'_>) -> Result<(), TextError>,
+    each: impl Fn(Visit<'_>) -> Result<()>,
     binding: &Binding,
     locate: impl Fn(&PlacedCell) -> Option<usize>,
-) -> Result<Reading, TextError> {
+) -> Result<Reading> {
     let mut fields = Fields::default();
     each(&mut |item, line| fields.see(item, line))?;
     let chosen = match (fields.shape, binding.key.as_deref()) {
@@ -122,7 +122,7 @@ struct Fields {
 }
 
 impl Fields {
-    fn see(&mut self, item: &Value, line: Option<usize>) -> Result<(), TextError> {
+    fn see(&mut self, item: &Value, line: Option<usize>) -> Result<()> {
         self.seen += 1;
         let (shape, width) = match item {
             Value::Null => return Ok(()),

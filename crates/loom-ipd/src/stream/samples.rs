@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::cell::{Cell, Kind, is_malformed_number};
-use super::reading::{Decimal, Reading};
+use super::reading::{Decimal, Reading, Result};
 use crate::limits::{MOST_SAMPLES, too_many_samples};
 use crate::operators::Stream;
 use crate::wording::quote;
@@ -43,7 +43,7 @@ pub(super) struct MarkHints {
 }
 
 impl Samples {
-    pub(super) fn push(&mut self, text: &str, line: Option<usize>) -> Result<(), TextError> {
+    pub(super) fn push(&mut self, text: &str, line: Option<usize>) -> Result<()> {
         let position = self.values.len();
         if position == MOST_SAMPLES {
             return Err(too_many_samples());
@@ -88,7 +88,7 @@ impl Samples {
         mut self,
         marks: MarkHints,
         locate: impl Fn(&PlacedCell) -> Option<usize>,
-    ) -> Result<Reading, TextError> {
+    ) -> Result<Reading> {
         let refuse = |(cell, fault, help): (&PlacedCell, String, &str)| {
             let message = format!("{} at position {} {fault}", quote(&cell.text), cell.position);
             TextError::new(cell.line.or_else(|| locate(cell)), message, help)

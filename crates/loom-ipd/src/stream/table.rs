@@ -3,7 +3,7 @@
 use super::cell::Kind;
 use super::columns::{self, Column};
 use super::layout::{self, Layout};
-use super::reading::{Binding, Reading};
+use super::reading::{Binding, Reading, Result};
 use super::rows::{Row, Rows};
 use super::samples::{MarkHints, Samples};
 use crate::wording::{list, quote};
@@ -11,7 +11,7 @@ use loom_format::text::{TextError, count, keyword};
 
 const TOTALS: [&str; 7] = ["total", "totals", "grand_total", "sum", "average", "mean", "subtotal"];
 
-pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Reading, TextError> {
+pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Reading> {
     let (separator, text) = layout::separate(text, binding)?;
     let marks = MarkHints { declared: binding.decimal, semicolons: separator == b';' };
     let sample = layout::sample(&text, separator);
@@ -37,7 +37,7 @@ fn runs_across(row: &Row) -> bool {
     row.filled() > 1 && !has(Kind::Date) && (repeats || has(Kind::Number))
 }
 
-fn read_across(text: &str, separator: u8, marks: MarkHints) -> Result<Reading, TextError> {
+fn read_across(text: &str, separator: u8, marks: MarkHints) -> Result<Reading> {
     let (mut rows, mut samples) = (Rows::new(text, separator), Samples::default());
     if let Some(row) = rows.advance()? {
         row.cells().take(row.filled()).try_for_each(|cell| samples.push(cell, Some(row.line)))?;
@@ -65,10 +65,7 @@ struct Survey {
 }
 
 impl Table<'_> {
-    fn each_row(
-        &self,
-        mut visit: impl FnMut(&Row) -> Result<(), TextError>,
-    ) -> Result<(), TextError> {
+    fn each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut rows = Rows::new(self.text, self.separator);
         while let Some(row) = rows.advance()? {
             if self.layout.first_line.is_some_and(|first| row.line >= first) {
@@ -78,7 +75,7 @@ impl Table<'_> {
         Ok(())
     }
 
-    fn survey(&self) -> Result<Survey, TextError> {
+    fn survey(&self) -> Result<Survey> {
         let (width, mut columns) = (self.layout.width, self.layout.columns());
         let (mut rows, mut spaced, mut totals) = (0, 0, Vec::new());
         let mut last_line = 0;
@@ -104,12 +101,7 @@ impl Table<'_> {
         Ok(Survey { columns, total, double_spaced: rows > 2 && spaced == rows - 1 })
     }
 
-    fn read_column(
-        &self,
-        survey: &Survey,
-        chosen: usize,
-        marks: MarkHints,
-    ) -> Result<Reading, TextError> {
+    fn read_column(&self, survey: &Survey, chosen: usize, marks: MarkHints) -> Result<Reading> {
         let columns = &survey.columns;
         let is_typed = |at: &usize| columns[*at].kind() != Kind::Word && columns[*at].is_axis(*at);
         let axis = (0..columns.len()).filter(|&at| at != chosen).find(is_typed);
@@ -158,7 +150,7 @@ fn is_total(row: &Row) -> bool {
 }
 
 /// Refuses a row that is not a sample, such as a subtotal or a footnote.
-fn check_row(row: &Row, chosen: usize, axis: Option<usize>) -> Result<(), TextError> {
+fn check_row(row: &Row, chosen: usize, axis: Option<usize>) -> Result<()> {
     let message = match axis.map(|axis| row.cell(axis)) {
         Some(cell) if Kind::of(cell) == Kind::Word => {
             format!("{} stands among dates or an index", quote(cell))

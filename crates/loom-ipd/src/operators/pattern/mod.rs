@@ -5,7 +5,7 @@ mod kernel;
 mod progress;
 mod screen;
 mod search;
-mod settings;
+pub(crate) mod settings;
 #[cfg(test)]
 mod tests;
 mod windows;
@@ -19,7 +19,7 @@ use super::stream::{DEFAULT_WINDOW_SIZES, Prepared};
 use chance::Chance;
 use kernel::Kernel;
 pub(crate) use progress::Progress;
-pub(crate) use settings::{Metric, PatternSettings};
+use settings::{PatternSettings, SMALLEST_WINDOW};
 use windows::{Series, Windows};
 
 /// Finds the sets of each window size, smallest size first and best set first.
@@ -52,7 +52,7 @@ fn pattern_with(kernel: Kernel, stream: &Prepared, settings: &PatternSettings) -
 }
 
 fn window_sizes(configured: Option<&[usize]>, length: usize) -> Vec<usize> {
-    let fits = |size: &usize| (2..=length / 2).contains(size);
+    let fits = |size: &usize| (SMALLEST_WINDOW..=length / 2).contains(size);
     let mut sizes = configured.unwrap_or(&DEFAULT_WINDOW_SIZES).to_vec();
     if configured.is_none() && !sizes.iter().any(fits) {
         sizes.push(length / 3);

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use super::kernel::Kernel;
 use super::progress::Progress;
 use super::screen::{Detail, Screen};
-use super::settings::{PatternSettings, TIE};
+use super::settings::{FEWEST_REPEATS, PatternSettings, TIE};
 use super::windows::Windows;
 
 pub(super) struct Set {
@@ -49,7 +49,7 @@ pub(super) fn find_sets(
     settings: &PatternSettings,
     progress: &Progress,
 ) -> Vec<Set> {
-    let wanted = settings.min_repetition.max(2);
+    let wanted = settings.min_repetition.max(FEWEST_REPEATS);
     let mut sets = Vec::new();
     if settings.max_sets == 0 || wanted > windows.series.values.len() / windows.size {
         return sets;

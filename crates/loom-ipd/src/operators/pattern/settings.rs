@@ -11,6 +11,10 @@ use crate::named_enum::named_enum;
 /// Similarities this close count as equal, so that rounding never decides a result.
 pub(super) const TIE: f64 = 1e-9;
 
+pub(crate) const SMALLEST_WINDOW: usize = 2;
+pub(crate) const FEWEST_REPEATS: usize = 2;
+pub(crate) const FEWEST_SETS: usize = 1;
+
 named_enum! {
     #[derive(Default)]
     pub(crate) enum Metric {
@@ -24,20 +28,20 @@ named_enum! {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub(crate) struct PatternSettings {
     /// Left out, the sizes are adapted to a short stream.
-    #[schemars(with = "Vec<usize>", inner(range(min = 2)))]
+    #[schemars(with = "Vec<usize>", inner(range(min = SMALLEST_WINDOW)))]
     pub(crate) window_sizes: Option<Vec<usize>>,
     #[serde(rename = "similarity_metric")]
     pub(crate) metric: Metric,
     #[schemars(range(min = 0, max = 1))]
     pub(crate) min_similarity: f64,
-    #[schemars(range(min = 2))]
+    #[schemars(range(min = FEWEST_REPEATS))]
     pub(crate) min_repetition: usize,
     /// The most that the means of any two members may differ, on the normalized stream.
     #[schemars(range(min = 0))]
     pub(crate) max_drift: Option<f64>,
     /// The most sets that are reported for each window size.
     #[serde(rename = "max_pattern_sets")]
-    #[schemars(range(min = 1))]
+    #[schemars(range(min = FEWEST_SETS))]
     pub(crate) max_sets: usize,
     #[serde(skip)]
     pub(crate) progress: Option<Arc<Progress>>,

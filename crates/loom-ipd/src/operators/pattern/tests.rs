@@ -4,14 +4,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::screen::{Detail, Screen};
-use super::settings::TIE;
+use super::settings::{Metric, TIE};
 use super::*;
 use crate::operators::synthetic::{letters, noise, random_text, shaped, sine, walk};
 use crate::operators::{Normalization, Stream, normalize};
-
-const METRICS: [Metric; 3] = [Metric::Cosine, Metric::Euclidean, Metric::Correlation];
-const NORMALIZATIONS: [Normalization; 3] =
-    [Normalization::None, Normalization::Zscore, Normalization::Minmax];
 
 fn sized(size: usize) -> PatternSettings {
     PatternSettings { window_sizes: Some(vec![size]), ..PatternSettings::default() }
@@ -133,7 +129,7 @@ fn assert_bounds_hold(values: Vec<f64>, metric: Metric, size: usize) {
 prop_compose! {
     fn any_settings()(
         size in 2..12usize,
-        metric in prop::sample::select(&METRICS),
+        (_, metric) in prop::sample::select(&Metric::ALL),
         min_similarity in prop::sample::select(&[0.0, 0.5, 0.8, 0.95, 1.0]),
         min_repetition in 2..6usize,
         max_drift in prop::option::weighted(0.3, 0.0..0.5),
@@ -180,7 +176,7 @@ proptest! {
     #[test]
     fn numbers_agree_with_the_oracle(
         values in awkward_values(),
-        normalization in prop::sample::select(&NORMALIZATIONS),
+        (_, normalization) in prop::sample::select(&Normalization::ALL),
         settings in any_settings(),
     ) {
         let stream = Stream::Numeric(values);
@@ -211,7 +207,7 @@ fn a_stream_of_several_blocks_agrees_with_the_oracle() {
     let mut values = walk(3, 1200);
     values[600] = 1e7;
     let stream = Stream::Numeric(values);
-    for metric in METRICS {
+    for (_, metric) in Metric::ALL {
         let settings = PatternSettings { metric, ..sized(10) };
         assert_agrees_with_the_oracle(&normalize(&stream, Normalization::None), &settings);
     }
@@ -222,7 +218,7 @@ fn bounds_hold_where_most_rows_are_not_followed_to_their_columns() {
     let offset = walk(2, 1100).iter().map(|value| value + 1e9).collect();
     let periodic = shaped(3, 1100, |time, noise| sine(time, 37.3) + 0.01 * noise);
     for values in [noise(1, 1100), offset, periodic] {
-        for metric in METRICS {
+        for (_, metric) in Metric::ALL {
             assert_bounds_hold(values.clone(), metric, 6);
         }
     }
@@ -255,7 +251,7 @@ fn a_planted_motif_is_found_and_beats_chance() {
 /// For the best pair in noise a true estimate is exponentially distributed, with median ln 2.
 #[test]
 fn the_best_match_in_noise_is_about_what_chance_gives() {
-    for metric in METRICS {
+    for (_, metric) in Metric::ALL {
         for normalization in [Normalization::Zscore, Normalization::Minmax] {
             let settings = PatternSettings { metric, min_similarity: 0.5, max_sets: 1, ..sized(8) };
             let expected = |seed| {
@@ -273,7 +269,7 @@ fn the_thread_count_does_not_change_the_result() {
     let pools =
         [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for values in [noise(5, 2000), walk(5, 2000), shaped(0, 2000, |time, _| sine(time, 50.0))] {
-        for metric in METRICS {
+        for (_, metric) in Metric::ALL {
             let settings = PatternSettings { metric, min_similarity: 0.7, ..sized(16) };
             let [one, two] =
                 pools.each_ref().map(|pool| pool.install(|| find(values.clone(), &settings)));
