@@ -130,3 +130,40 @@ fn a_cycle_sorts_alike_in_any_line_order() {
         assert_eq!(ledger[places[0]].id, "K2");
     }
 }
+
+/// Rows that supersede, follow, seal and revoke earlier ones. They have few instants between them.
+fn random_ledger(random: &mut fastrand::Rng) -> String {
+    let mut rows: Vec<Row> = Vec::new();
+    for number in 0..40 {
+        let earlier = random.choice(&rows).filter(|it| it.revokes.is_none()).cloned();
+        let mut ids = || Vec::from_iter(earlier.iter().filter(|_| random.bool()).map(|it| it.id.clone()));
+        let (superseded, follows) = (ids(), ids());
+        let agreement = format!("{} {number}.", ["Retry", "Wait", "Stop", "Café"][random.usize(..4)]);
+        let stamped_at = chrono::DateTime::from_timestamp(random.i64(0..4), 0).unwrap().into();
+        let provenance = Provenance { stamped_at, source_ref: terms().name.into(), follows, ..Default::default() };
+        rows.push(match (random.u8(..8), earlier) {
+            (0, Some(old)) => old.sealed(&Ruling::default()),
+            (1, Some(old)) => old.revocation(&Ruling::default()),
+            _ => Row::new(Terms { agreement, superseded, ..terms() }, provenance, Carried::default()),
+        });
+    }
+    random.shuffle(&mut rows);
+    rows.iter().flat_map(|row| [&*row.json, "\n"]).collect()
+}
+
+#[test]
+fn an_excerpt_answers_as_the_whole_ledger_does() {
+    let (wants, zone) = (|row: &Row| row.terms.agreement.contains("Retry"), Default::default());
+    let answer = |ledger: &Ledger| {
+        let mut places = Vec::from_iter(ledger.all().filter(|&at| wants(&ledger[at])));
+        ledger.sort_by_age(&mut places, zone);
+        Vec::from_iter(places.into_iter().map(|at| (ledger.keys(at), ledger.standing(at).as_str())))
+    };
+    for seed in 0..100 {
+        let text = random_ledger(&mut fastrand::Rng::with_seed(seed));
+        let sieve = Sieve { needle: regex::bytes::Regex::new("Retry").ok(), wants: &wants, zone };
+        let line = |spot: Spot| text[spot.start as usize..].split_inclusive('\n').next().map(Vec::from).ok_or(());
+        let (excerpt, _) = sieve.excerpt(vec![sieve.sift(0, text.as_bytes())], &Trust::Anyone, line).unwrap();
+        assert_eq!(answer(&excerpt), answer(&Ledger::parse(text.as_bytes(), &Trust::Anyone)), "seed {seed}");
+    }
+}

@@ -75,7 +75,7 @@ pub const CASES: &[(Rule, &str, &str)] = &[
     (Authority, "AGREED\nAZL-MSG-4 < BOW-ACK-2; withdraws: BOW-ACK-2", "AZL-MSG-4 < BOW-ACK-2"),
     (SealSignature, "signers\nTURNED\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3", "rm CAPTAIN-SEAL-4"),
     (FrameCritical, "AGREED; intensity: critical", "AGREED; intensity: critical; risk: a; rollback: b; evidence: [OBS c]"),
-    (FrameGoal, "AZL-MSG-1 < null; goal: [outcome a]", "AZL-MSG-1 < null; goal: [outcome a, scope b, verification c, next d]"),
+    (FrameGoal, "AGREED; goal: [outcome a]", "AGREED; goal: [outcome a, scope b, verification c, next d]"),
     (FrameBlocking, "AGREED; open_items: [Blocking a]", "AGREED; open_items: [Deferred a]"),
     (
         FrameSelfAccept,

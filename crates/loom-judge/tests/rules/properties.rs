@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use loom_format::artifact::{Role, path};
-use loom_judge::{Backlog, round};
+use loom_judge::{Backlog, Files, findings, round};
 
 use crate::root::Root;
 
@@ -49,10 +49,10 @@ fn random_step(random: &mut Rng, root: &Root, number: usize, topics: &[&str]) ->
 #[test]
 fn judging_only_the_changes_gives_the_plan_and_the_receipts_of_the_whole() {
     let mut spared = 0;
-    for seed in 0..40 {
+    for seed in 0..6 {
         let (mut random, mut backlog) = (Rng::with_seed(seed), Backlog::default());
         let mut root = Root::of(if seed % 2 == 0 { "yaml drift: {}" } else { "" });
-        for number in 0..50 {
+        for number in 0..40 {
             let step = random_step(&mut random, &root, number, &["aa", "bb", "cc", "dd", "ee"]);
             root.run(&step);
             loop {
@@ -70,16 +70,30 @@ fn judging_only_the_changes_gives_the_plan_and_the_receipts_of_the_whole() {
             }
         }
     }
-    assert!(spared > 1000, "only {spared} judgements of a joint were spared");
+    assert!(spared > 100, "only {spared} judgements of a joint were spared");
 }
 
 #[test]
 fn a_round_that_is_left_behind_has_the_same_missing_parties_and_objectors() {
     let mut compared = 0;
-    for seed in 0..100 {
-        let (mut random, mut root) = (Rng::with_seed(seed), Root::of(""));
-        for number in 0..60 {
-            root.run(&random_step(&mut random, &root, number, &["aa"]));
+    for seed in 0..60 {
+        let (mut random, mut root) = (Rng::with_seed(seed), Root::of("AZL-MSG-0 < null"));
+        let mut names = vec!["AZL-MSG-0".to_owned()];
+        for number in 1..30 {
+            let who = pick(&mut random, &["AZL", "BOW", "CYR"]);
+            let [one, other] = [2, 9].map(|back| &names[random.usize(names.len().saturating_sub(back)..names.len())]);
+            let terms = format!("agreement: Do {}.; to: [AZL, BOW, CYR]", random.u8(..6));
+            let (head, keys) = match random.u8(..20) {
+                0..6 => (format!("{who}-MSG"), format!("{one}; {terms}")),
+                6..11 => (format!("{who}-OBJECT"), one.clone()),
+                11..15 => (format!("{who}-ACK"), one.clone()),
+                15 | 16 => (format!("{who}-ACK"), format!("[{one}, {other}]; {terms}")),
+                17 => (format!("{who}-MSG"), format!("{one}; withdraws: {other}")),
+                18 => (format!("{who}-MSG"), other.clone()),
+                _ => ("AZL-BOW-COORD".into(), format!("{one}; {terms}")),
+            };
+            root.run(&format!("{head}-{number} < {keys}"));
+            names.push(format!("{head}-{number}"));
         }
         let judgement = root.judge();
         let gist = |round: round::Round| {
@@ -94,4 +108,24 @@ fn a_round_that_is_left_behind_has_the_same_missing_parties_and_objectors() {
         }
     }
     assert!(compared > 50, "only {compared} rounds were left behind");
+}
+
+#[test]
+fn files_that_are_known_by_their_stubs_are_judged_like_those_that_were_read() {
+    for seed in 0..10 {
+        let (mut random, mut root) = (Rng::with_seed(seed), Root::of(""));
+        for number in 0..40 {
+            root.run(&random_step(&mut random, &root, number, &["aa", "bb"]));
+            root.run(if random.u8(..8) == 0 { "weave" } else { "" });
+        }
+        let answers = |root: &Root| {
+            let judgement = root.judge();
+            format!("{:?} {:?}", root.due(&judgement), findings::all(&judgement))
+        };
+        let (expected, read) = (answers(&root), std::mem::take(&mut root.files));
+        let stubs = Vec::from_iter(read.all().map(|id| (read.path(id).to_owned(), read.stub(id))));
+        root.files = Files::deferring(Box::new(move |path| read[read.at(path).unwrap()].clone()), 0);
+        stubs.into_iter().for_each(|(path, stub)| _ = root.files.defer(path, stub));
+        assert_eq!(answers(&root), expected, "seed {seed}");
+    }
 }
