@@ -17,7 +17,7 @@ fn peak(folder: &Path, args: &[&str]) -> f64 {
 }
 
 /// Each command's median time. They take turns, so that all meet the same noise.
-fn race<const N: usize>(runs: usize, mut commands: impl FnMut(usize) -> [Command; N]) -> [f64; N] {
+pub fn race<const N: usize>(runs: usize, mut commands: impl FnMut(usize) -> [Command; N]) -> [f64; N] {
     let round = |run: usize| commands(run).map(|mut it| time(|| succeed(&mut it)));
     let rounds: Vec<[f64; N]> = (0..runs).map(round).collect();
     std::array::from_fn(|place| quantile(rounds.iter().map(|it| it[place]).collect(), 0.5))
@@ -106,4 +106,32 @@ pub fn staged(bench: &Bench, files: usize) -> Vec<Line> {
         [command(&root, &loom(), &["validate", "--staged"]), command(&root, "git", &["status"])]
     });
     vec![Line::new("`validate --staged`, one new file", own).beside("`git status`", peer)]
+}
+
+/// Each hand-written fast path beside the plain one. It has to halve a time or a memory figure.
+pub fn shortcuts(bench: &Bench, files: usize) -> Vec<Line> {
+    if bench.is_tenfold {
+        return Vec::new();
+    }
+    let (root, own) = (bench.scratch(files), loom());
+    // loom keeps nothing in a cache folder that is a link.
+    let plain = bench.copy(&root);
+    std::os::unix::fs::symlink("nowhere", plain.join(".loom")).unwrap();
+    roots::let_times_settle();
+    let [with_catalog, without] = race(15, |run| {
+        let topic = format!("note-{run}");
+        [&root, &plain].map(|it| command(it, &own, &["send", "--as", "AZL0", "--to", "BOW0", "--topic", &topic, "Hi."]))
+    });
+    let rows = files * 100;
+    let root = bench.made(&format!("ledger-{rows}"), |folder| roots::ledger(folder, rows));
+    // A query with `--id` reads the whole ledger.
+    let queries = [&["query", "retries"][..], &["query", "retries", "--id", "none"]];
+    let [with_excerpt, whole] = race(3, |_| queries.map(|args| command(&root, &own, args)));
+    let [small, large] = queries.map(|args| peak(&root, args));
+    vec![
+        Line::new("`send` with the catalog", with_catalog).beside("without", without),
+        Line::new("`query` with the excerpt, in 100 times as many rows", with_excerpt)
+            .beside("without", whole)
+            .remark(format!("{small:.0} MB, against {large:.0} MB")),
+    ]
 }

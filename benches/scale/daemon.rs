@@ -56,6 +56,24 @@ pub fn drop(bench: &Bench, files: usize) -> Vec<Line> {
     ]
 }
 
+pub fn pending(bench: &Bench, items: usize) -> Vec<Line> {
+    let median = |items: usize| {
+        let root = bench.scratch(0);
+        for number in 0..items {
+            let (path, text) = Thread { number, is_routine: true }.write_up_to_joint(&root, 3);
+            fs::write(path, text.replace("course-maintenance", "direction-change")).unwrap();
+        }
+        let mut daemon = Daemon::start(&root, &[]);
+        assert_eq!(fs::read_dir(root.join("captain_inbox")).unwrap().flatten().filter(is_notice).count(), items);
+        quantile(drops(&root, &mut daemon, items..items + bench.runs(201)), 0.5)
+    };
+    vec![Line::new("drop to synced row, median", median(items)).beside("with none", median(0))]
+}
+
+fn is_notice(entry: &fs::DirEntry) -> bool {
+    entry.file_name().to_string_lossy().starts_with("AXM-INBOX-")
+}
+
 pub fn burst(bench: &Bench, joints: usize) -> Vec<Line> {
     let root = bench.scratch(0);
     let write = |number| Thread { number, is_routine: true }.write_up_to_joint(&root, 3);

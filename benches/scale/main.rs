@@ -7,6 +7,7 @@
 mod commands;
 mod daemon;
 mod roots;
+mod rounds;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -16,13 +17,16 @@ use std::path::{Path, PathBuf};
 type Work = fn(&Bench, usize) -> Vec<Line>;
 
 /// Each work's name, size and unit.
-const WORKS: [(&str, usize, &str, Work); 6] = [
+const WORKS: [(&str, usize, &str, Work); 9] = [
     ("validate", 100_000, "files", commands::validate),
     ("query", 1_000_000, "rows", commands::query),
     ("drop", 100_000, "files", daemon::drop),
     ("burst", 10_000, "joints", daemon::burst),
     ("send", 10_000, "files", commands::send),
     ("staged", 10_000, "files", commands::staged),
+    ("rounds", 250, "rounds", rounds::rounds),
+    ("pending", 1_000, "pending", daemon::pending),
+    ("shortcuts", 10_000, "files", commands::shortcuts),
 ];
 
 pub struct Bench {
@@ -53,16 +57,19 @@ impl Bench {
     }
 
     /// A root that a work may change. Its stamped files are hard links, which are quick to make.
-    fn scratch(&self, files: usize) -> PathBuf {
-        let (root, copy) = (self.root(files), self.folder.join(format!("scratch-{files}")));
+    fn copy(&self, root: &Path) -> PathBuf {
+        let copy = root.with_added_extension("copy");
         _ = fs::remove_dir_all(&copy);
         fs::create_dir(&copy).unwrap();
         let to = &*copy.to_string_lossy();
-        support::run(&root, "cp", &["-al", "coord", "captain_inbox", to]);
-        support::run(&root, "cp", &["-a", "keystones", "loom.yaml", ".gitattributes", to]);
-        rustix::fs::sync();
-        // Neither git nor loom trusts the times of a file that has only just changed.
-        std::thread::sleep(std::time::Duration::from_millis(2100));
+        support::run(root, "cp", &["-al", "coord", "captain_inbox", to]);
+        support::run(root, "cp", &["-a", "keystones", "loom.yaml", ".gitattributes", to]);
+        copy
+    }
+
+    fn scratch(&self, files: usize) -> PathBuf {
+        let copy = self.copy(&self.root(files));
+        roots::let_times_settle();
         copy
     }
 }

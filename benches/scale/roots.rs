@@ -127,6 +127,12 @@ pub fn root(folder: &Path, files: usize) {
     run(folder, &loom(), &["weave"]);
 }
 
+/// Neither git nor loom trusts the times of a file that has only just changed.
+pub fn let_times_settle() {
+    rustix::fs::sync();
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+}
+
 pub fn git(folder: &Path, args: &[&str]) {
     let mut git =
         command(folder, "git", &["-c", "user.name=loom", "-c", "user.email=loom@example.com"]);
