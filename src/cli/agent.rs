@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use super::Status;
 use super::args::agent::{self as args, Agent};
 use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
+use super::status::Status;
 use loom_app::agent::framing::{self, Framing};
 use loom_app::agent::{self, Message, Posted, Progress, brief, wait};
 use loom_app::store::Root;

@@ -2,8 +2,8 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::Status;
 use super::output::Output;
+use super::status::Status;
 use loom_format::error::Result;
 use loom_format::rule::Finding;
 use loom_format::text::{clip, count, decode_lossy, visible};

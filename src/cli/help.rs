@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anstream::adapter::strip_str;
 use clap::{Command, CommandFactory, FromArgMatches, Parser};
 
-use super::EXIT_STATUSES;
 use super::args::Cli;
 use super::args::groups::GROUPS;
+use super::status::EXIT_STATUSES;
 
 /// The arguments; or the help or a usage error, and the end of the process.
 pub(super) fn parse() -> Cli {

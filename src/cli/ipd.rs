@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Status;
 use super::args::ipd::{Document, Ipd, Run};
 use super::output::{BAD, GOOD, Output, PLAIN, Styled};
+use super::status::Status;
 use loom_app as app;
 use loom_app::ipd::run::{self, Order};
 use loom_format::error::Result;

@@ -20,6 +20,7 @@ mod schema;
 mod seals;
 mod serve;
 mod setup;
+mod status;
 mod threads;
 mod tokens;
 mod weaving;
@@ -30,27 +31,12 @@ use std::sync::atomic::AtomicBool;
 
 use args::{Captain, Cli, Command};
 use output::{Output, Verdict};
+use status::Status;
 
 use loom_app as app;
 use loom_app::store::Root;
 use loom_format::error::{Kind, Result};
 use loom_serve::mcp;
-
-/// How a command that ran to its end came out.
-#[derive(Clone, Copy, PartialEq)]
-enum Status {
-    Fine = 0,
-    ErrorsFound = 1,
-    TimedOut = 3,
-}
-
-/// Each exit status and its meaning, for the help and the manual.
-const EXIT_STATUSES: [(&str, &str); 4] = [
-    ("0", "fine"),
-    ("1", "errors found, or the action refused"),
-    ("2", "could not run"),
-    ("3", "`wait` timed out"),
-];
 
 pub(crate) fn main() -> ExitCode {
     let cli = help::parse();

@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use super::Status;
+use super::status::Status;
 use loom_format::artifact::time::Time;
 use loom_format::error::{Error, Result};
 use loom_format::text::{count, safe_json, visible};

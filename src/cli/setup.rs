@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::Status;
 use super::args::Setup;
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
+use super::status::Status;
 use loom_app::hook::Hooks;
 use loom_app::service::Unit;
 use loom_app::status;

@@ -21,7 +21,7 @@ use hints::Hints;
 use interpreter::Interpreter;
 use journal::Journal;
 use supervisor::Supervisor;
-use watches::Watches;
+use watches::{Wake, Watches};
 
 use loom_app::pass::Observer;
 use loom_app::store::lock::{self, Attempt, Lock};
@@ -56,12 +56,6 @@ pub(crate) struct Options {
     pub(crate) settle: Duration,
     pub(crate) prints_json: bool,
     pub(crate) on_inbox: Option<String>,
-}
-
-enum Wake {
-    Event(notify::Result<notify::Event>),
-    Rescan,
-    Stop,
 }
 
 struct Daemon {

@@ -8,10 +8,15 @@ use std::sync::mpsc::Sender;
 use foldhash::HashSet;
 use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::Wake;
 use loom_app::store::Root;
 use loom_app::store::changes::write_events;
 use loom_format::artifact::path;
+
+pub(super) enum Wake {
+    Event(notify::Result<notify::Event>),
+    Rescan,
+    Stop,
+}
 
 pub(super) struct Watches {
     /// `None` when polling.

@@ -10,7 +10,7 @@ use loom_format::receipt::{Intent, Part, Receipt, ReceiptFile, Verdict, text_has
 use loom_ipd::MOST_BYTES;
 use rayon::prelude::*;
 
-use crate::now;
+use crate::environment::now;
 use crate::store::lock::{self, Lock};
 use crate::store::{Cursor, Met, Root, VaultFile};
 

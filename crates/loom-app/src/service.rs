@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use loom_format::error::{Error, Result};
 use loom_format::text::sha256;
 
-const TEMPLATE: &str = include_str!("../../../systemd/loom.service");
+const TEMPLATE: &str = include_str!("../loom.service");
 /// What stands for the root and for the binary in the template.
 const ROOT: &str = "%h/loom";
 const BINARY: &str = "/usr/bin/env loom";

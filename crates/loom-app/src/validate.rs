@@ -5,7 +5,10 @@ use loom_format::rule::Finding;
 use loom_judge::findings;
 use loom_views::hygiene;
 
-use crate::{Loom, Scope, now, signals};
+use crate::environment::now;
+use crate::loom::Loom;
+use crate::scope::Scope;
+use crate::signals;
 
 /// Beyond this much of a file, a finding is shown without its line.
 pub const MOST_QUOTED_BYTES: u64 = 64 << 20;

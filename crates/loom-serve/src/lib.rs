@@ -1,7 +1,19 @@
 //! The page, A2A and MCP: requests in, results out.
+//!
+//! Each door turns a request into one call of `loom_app`, and shows the result. None knows a rule, or
+//! another door.
+//!
+//! ```no_run
+//! use loom_app::store::Root;
+//! use loom_format::artifact::Code;
+//!
+//! // Serves MCP on standard input and output, for one agent.
+//! loom_serve::mcp::serve(Root::find(None, None)?, Code::parse("AZL").unwrap())?;
+//! # Ok::<(), loom_format::error::Error>(())
+//! ```
 
-pub mod a2a;
+mod a2a;
 pub mod http;
 pub mod mcp;
 pub mod server;
-pub mod web;
+mod web;

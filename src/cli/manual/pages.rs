@@ -7,8 +7,8 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
 use super::tables::{ENVIRONMENT, FILES, OVERVIEW};
-use crate::cli::EXIT_STATUSES;
 use crate::cli::args::groups::GROUPS;
+use crate::cli::status::EXIT_STATUSES;
 
 /// A command, and all those below it.
 pub(super) fn family(command: &Command) -> Vec<&Command> {

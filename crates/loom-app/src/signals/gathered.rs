@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Signal, Stored, json_report, report_folder, stamped_time, stored};
+use super::signal::{Signal, Stored, json_report, report_folder, stamped_time, stored};
 use crate::ipd::report;
 use crate::receipts;
 use crate::store::Root;

@@ -1,20 +1,15 @@
 //! The signals of a root: which files make one, and where its report goes.
 
-mod gathered;
-mod sources;
-
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::{Datelike, NaiveDateTime, Offset, Utc};
 use walkdir::WalkDir;
 
-pub use gathered::{Gathered, Interpreted};
-
-use super::Scope;
-use super::ipd::history::History;
-use super::ipd::report::JSON as JSON_REPORT;
-pub use super::ipd::report::Stored;
+use crate::ipd::history::History;
+use crate::ipd::report::JSON as JSON_REPORT;
+pub use crate::ipd::report::Stored;
+use crate::scope::Scope;
 use crate::store::Root;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::artifact::time::Zone;
@@ -28,8 +23,8 @@ pub struct Signal {
     /// Sorted, and never empty.
     pub paths: Vec<String>,
     /// All of its author's signals, and its place among them.
-    history: Arc<History>,
-    place: usize,
+    pub(super) history: Arc<History>,
+    pub(super) place: usize,
 }
 
 /// The signals in scope that are ready for a pass.
@@ -74,7 +69,7 @@ fn time_in_its_year(file: &Artifact) -> Option<NaiveDateTime> {
 }
 
 /// The time in a stamped name. A stamp has no year, so it is put in one that has every day.
-pub(super) fn stamped_time(name: &str) -> Option<NaiveDateTime> {
+pub(crate) fn stamped_time(name: &str) -> Option<NaiveDateTime> {
     const LEAP_YEAR: i32 = 2000;
     Stamp::parse(name).ok()?.moment.in_year(LEAP_YEAR)
 }
@@ -126,7 +121,7 @@ pub fn settings(root: &Root) -> ipd::Settings {
 
 impl Signal {
     /// Files that are taken as a signal on request, the first being the one that was named.
-    pub(super) fn alone(paths: Vec<String>) -> Self {
+    pub(crate) fn alone(paths: Vec<String>) -> Self {
         Self { paths, history: Arc::default(), place: 0 }
     }
 

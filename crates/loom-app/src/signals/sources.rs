@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::Signal;
+use super::signal::Signal;
 use crate::store::Root;
 use crate::store::read::{self, Version};
 use loom_format::artifact::path;

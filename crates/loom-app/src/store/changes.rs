@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::Root;
+use super::root::Root;
 
 pub struct Changes {
     events: Receiver<()>,

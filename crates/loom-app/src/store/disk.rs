@@ -7,9 +7,12 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::Root;
+use super::root::Root;
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
+
+/// The folder of a root that holds what can be made again.
+pub(super) const CACHE: &str = ".loom";
 
 pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
     match File::open(folder)?.sync_all() {
@@ -72,8 +75,8 @@ impl Root {
 
     /// Writes a file of the cache, which git ignores. Whether it is written matters only to speed.
     pub fn keep(&self, path: &str, bytes: &[u8]) -> bool {
-        !self.at(super::CACHE).is_symlink()
-            && self.create(&format!("{}/.gitignore", super::CACHE), b"*\n").is_ok()
+        !self.at(CACHE).is_symlink()
+            && self.create(&format!("{}/.gitignore", CACHE), b"*\n").is_ok()
             && self.replace(path, bytes).is_ok()
     }
 

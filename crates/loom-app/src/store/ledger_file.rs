@@ -7,10 +7,10 @@ use std::os::unix::fs::FileExt;
 
 use foldhash::quality::FixedState;
 
-use super::Root;
 use super::disk::sync_folder;
 use super::lock::Lock;
 use super::read::Version;
+use super::root::Root;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Ledger, Row, RowId, Tail};
 

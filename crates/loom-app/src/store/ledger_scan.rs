@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 
 use rayon::prelude::*;
 
-use super::Root;
+use super::root::Root;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Ledger, Sieve, Spot, is_wide};
 

@@ -5,7 +5,7 @@ use std::io;
 use foldhash::HashMap;
 use walkdir::WalkDir;
 
-use super::Root;
+use super::root::Root;
 use loom_format::artifact::path;
 
 pub(super) enum Found {

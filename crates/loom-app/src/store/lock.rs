@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 
-use super::Root;
+use super::root::Root;
 use loom_format::error::{Error, Result};
 
 /// Released when dropped, or when the process ends in any way.

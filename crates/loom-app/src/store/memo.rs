@@ -11,7 +11,8 @@ use std::os::unix::fs::OpenOptionsExt;
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
-use super::Root;
+use super::disk::CACHE;
+use super::root::Root;
 
 pub(super) type Key = [u8; 16];
 
@@ -46,7 +47,7 @@ fn take_record(bytes: &[u8]) -> Option<(Key, Vec<f32>, &[u8])> {
 
 impl Memo {
     pub(super) fn read(root: &Root, name: &str) -> Self {
-        let path = format!("{}/{name}", super::CACHE);
+        let path = format!("{}/{name}", CACHE);
         let bytes = root.read(&path, u64::MAX).unwrap_or_default();
         let (mut known, mut rest) = (HashMap::default(), &bytes[..]);
         while let Some((key, floats, after)) = take_record(rest) {

@@ -22,6 +22,3 @@ pub use ledger_file::LedgerFile;
 pub use root::Root;
 pub use tree::{Scan, Tree};
 pub use vault_file::{Cursor, Met, VaultFile};
-
-/// The folder of a root that holds what can be made again.
-pub const CACHE: &str = ".loom";

@@ -3,8 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::path::Path;
 
-use super::Root;
 use super::memo::{self, Key, Memo};
+use super::root::Root;
 use super::root::named_path;
 use loom_format::inference::{Failure, Inference, Models};
 use loom_format::text::sha256;

@@ -10,7 +10,8 @@ use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, fstat, openat, stata
 
 use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
 use super::read::Version;
-use super::{Root, Tree, tree};
+use super::root::Root;
+use super::tree::{self, Tree};
 
 const PATH: &str = ".loom/catalog.bin";
 /// Deeper folders are left to the plain scan, which does not recurse.

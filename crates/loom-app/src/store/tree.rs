@@ -7,9 +7,9 @@ use chrono::DateTime;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::Root;
 use super::listing::{Found, Listing, is_absence, is_scanned};
 use super::read::{self, TIMESTAMP_GRAIN, Version};
+use super::root::Root;
 use loom_format::artifact::{Artifact, Content, Role};
 use loom_format::rule::Violation;
 use loom_judge::{FileId, Files, Reader, Stub};

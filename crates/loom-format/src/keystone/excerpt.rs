@@ -10,8 +10,10 @@ use memchr::memmem::Finder;
 use rayon::prelude::*;
 use regex::bytes::Regex;
 
+use super::ledger::Ledger;
 use super::reading::{Lines, pieces};
-use super::{Ledger, Row, Trust};
+use super::row::Row;
+use super::trust::Trust;
 use crate::artifact::time::Zone;
 
 /// What is looked for.

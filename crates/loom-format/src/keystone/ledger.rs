@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Line, Row};
+use super::row::Row;
+use super::terms::Line;
 use crate::KeystoneId;
 use crate::artifact::stamp::split_extension;
 use crate::index::Index;

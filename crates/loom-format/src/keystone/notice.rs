@@ -4,7 +4,7 @@
 //! write the same notice never conflict. Nearly every line has the id in it, because git takes a
 //! new file for a renamed one if half their lines are the same, and a rebase then conflicts.
 
-use super::Terms;
+use super::terms::Terms;
 use crate::artifact::frame::Item;
 use crate::artifact::stamp::{Stamp, short_slug};
 use crate::text::{clip, markdown, quoted};

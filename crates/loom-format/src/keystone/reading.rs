@@ -6,7 +6,9 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
-use super::{Ledger, Row, Tail, Trust};
+use super::ledger::{Ledger, Tail};
+use super::row::Row;
+use super::trust::Trust;
 use crate::rule::{Rule, Violation};
 use crate::text;
 

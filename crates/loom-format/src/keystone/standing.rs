@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Ledger, Line, RowId};
+use super::ledger::{Ledger, RowId};
+use super::terms::Line;
 use crate::artifact::Code;
 use crate::artifact::time::Zone;
 use crate::reach::reach;

@@ -136,15 +136,24 @@ fn random_ledger(random: &mut fastrand::Rng) -> String {
     let mut rows: Vec<Row> = Vec::new();
     for number in 0..40 {
         let earlier = random.choice(&rows).filter(|it| it.revokes.is_none()).cloned();
-        let mut ids = || Vec::from_iter(earlier.iter().filter(|_| random.bool()).map(|it| it.id.clone()));
+        let mut ids =
+            || Vec::from_iter(earlier.iter().filter(|_| random.bool()).map(|it| it.id.clone()));
         let (superseded, follows) = (ids(), ids());
-        let agreement = format!("{} {number}.", ["Retry", "Wait", "Stop", "Café"][random.usize(..4)]);
+        let agreement =
+            format!("{} {number}.", ["Retry", "Wait", "Stop", "Café"][random.usize(..4)]);
         let stamped_at = chrono::DateTime::from_timestamp(random.i64(0..4), 0).unwrap().into();
-        let provenance = Provenance { stamped_at, source_ref: terms().name.into(), follows, ..Default::default() };
+        let provenance = Provenance {
+            stamped_at,
+            source_ref: terms().name.into(),
+            follows,
+            ..Default::default()
+        };
         rows.push(match (random.u8(..8), earlier) {
             (0, Some(old)) => old.sealed(&Ruling::default()),
             (1, Some(old)) => old.revocation(&Ruling::default()),
-            _ => Row::new(Terms { agreement, superseded, ..terms() }, provenance, Carried::default()),
+            _ => {
+                Row::new(Terms { agreement, superseded, ..terms() }, provenance, Carried::default())
+            }
         });
     }
     random.shuffle(&mut rows);
@@ -162,8 +171,15 @@ fn an_excerpt_answers_as_the_whole_ledger_does() {
     for seed in 0..100 {
         let text = random_ledger(&mut fastrand::Rng::with_seed(seed));
         let sieve = Sieve { needle: regex::bytes::Regex::new("Retry").ok(), wants: &wants, zone };
-        let line = |spot: Spot| text[spot.start as usize..].split_inclusive('\n').next().map(Vec::from).ok_or(());
-        let (excerpt, _) = sieve.excerpt(vec![sieve.sift(0, text.as_bytes())], &Trust::Anyone, line).unwrap();
-        assert_eq!(answer(&excerpt), answer(&Ledger::parse(text.as_bytes(), &Trust::Anyone)), "seed {seed}");
+        let line = |spot: Spot| {
+            text[spot.start as usize..].split_inclusive('\n').next().map(Vec::from).ok_or(())
+        };
+        let (excerpt, _) =
+            sieve.excerpt(vec![sieve.sift(0, text.as_bytes())], &Trust::Anyone, line).unwrap();
+        assert_eq!(
+            answer(&excerpt),
+            answer(&Ledger::parse(text.as_bytes(), &Trust::Anyone)),
+            "seed {seed}"
+        );
     }
 }

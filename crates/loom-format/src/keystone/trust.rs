@@ -6,8 +6,9 @@ use chrono::{DateTime, Utc};
 use foldhash::HashSet;
 use ssh_key::{Algorithm, PublicKey, SshSig};
 
+use super::row::Row;
 use super::signers::{self, NAMESPACE, armored};
-use super::{Row, Terms};
+use super::terms::Terms;
 use crate::text::{self, TextError, sha256};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,34 @@
 //! Each rule's name, severity, reason and examples, in one place.
 
-use super::{Explanation, Severity};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// All that the manual says of one rule.
+#[derive(Serialize)]
+pub struct Explanation {
+    #[serde(rename = "rule")]
+    pub name: &'static str,
+    pub severity: Severity,
+    pub summary: &'static str,
+    pub reason: &'static str,
+    pub bad: &'static str,
+    pub good: &'static str,
+}
 
 macro_rules! rules {
     ($($rule:ident $name:literal $severity:ident

@@ -6,38 +6,10 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
-pub use definitions::Rule;
+pub use definitions::{Explanation, Rule, Severity};
 
 use crate::RootPath;
 use crate::text::TextError;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-impl Severity {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
-}
-
-/// All that the manual says of one rule.
-#[derive(Serialize)]
-pub struct Explanation {
-    #[serde(rename = "rule")]
-    pub name: &'static str,
-    pub severity: Severity,
-    pub summary: &'static str,
-    pub reason: &'static str,
-    pub bad: &'static str,
-    pub good: &'static str,
-}
 
 impl Rule {
     pub fn name(self) -> &'static str {
@@ -128,10 +100,10 @@ mod tests {
 
     /// Run with `LOOM_BLESS=1` to write the page anew.
     #[test]
-    fn the_rules_page_is_made_from_the_catalog() {
+    fn the_rules_page_is_made_from_the_definitions() {
         let mut page = "# Rules\n\nEvery finding names one of these, and `loom explain RULE` \
             prints its entry. `rules:` in `loom.yaml` can\nraise a warning to `error` or turn it \
-            `off`. This page is made from `src/rule/catalog.rs` by\n`LOOM_BLESS=1 cargo test \
+            `off`. This page is made from `crates/loom-format/src/rule/definitions.rs` by\n`LOOM_BLESS=1 cargo test \
             rules_page`.\n"
             .to_owned();
         for rule in Rule::ALL {

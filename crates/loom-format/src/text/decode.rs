@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-use super::TextError;
+use super::error::TextError;
 
 /// The text of a file whose meaning counts, without its byte order mark and with LF line ends.
 /// Bytes with no mark are UTF-8, or else Windows-1252. The error says why they can be neither.
@@ -30,7 +30,9 @@ fn read(bytes: &[u8]) -> (Cow<'_, str>, Option<&'static str>) {
             (text, Some("it is UTF-16 with no byte order mark, or is not text"))
         }
         _ if !is_malformed => (text, None),
-        _ if kept() >= lost() => (text, Some("it is partly UTF-8 and partly some other encoding")),
+        _ if Encoding::for_bom(bytes).is_some() || kept() >= lost() => {
+            (text, Some("it is partly UTF-8 and partly some other encoding"))
+        }
         _ => (WINDOWS_1252.decode(bytes).0, None),
     };
     (if text.contains('\r') { with_lf(&text).into() } else { text }, cause)

@@ -2,6 +2,7 @@
 
 mod decode;
 pub mod document;
+mod error;
 pub mod fence;
 mod yaml_limits;
 
@@ -11,28 +12,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub(crate) use decode::with_lf;
 pub use decode::{decode, decode_lossy, whole_characters};
-
-/// What is wrong with a text, before anyone knows which file or rule it belongs to.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextError {
-    /// Counted from 1.
-    pub line: Option<usize>,
-    pub message: String,
-    pub help: String,
-    /// The text is past a stated limit, whether or not it is well formed.
-    pub too_large: bool,
-}
-
-impl TextError {
-    pub fn new(line: Option<usize>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { line, message: message.into(), help: help.into(), too_large: false }
-    }
-
-    pub fn past_limit(mut self) -> Self {
-        self.too_large = true;
-        self
-    }
-}
+pub use error::TextError;
 
 /// Unicode normal form C, so that composed and decomposed accents compare equal.
 pub fn nfc(text: &str) -> Cow<'_, str> {

@@ -8,7 +8,11 @@ use crate::root::Root;
 /// A rule, a root that raises it, and the steps after which that root has no finding at all.
 pub const CASES: &[(Rule, &str, &str)] = &[
     (Stamp, "notes.md < null", "rm notes.md"),
-    (StampTime, "AZL-MSG-1 < null; stamped_at: 2026-06-23", "AZL-MSG-1 < null; stamped_at: 2026-05-23T20:00:00Z"),
+    (
+        StampTime,
+        "AZL-MSG-1 < null; stamped_at: 2026-06-23",
+        "AZL-MSG-1 < null; stamped_at: 2026-05-23T20:00:00Z",
+    ),
     (Frontmatter, "AZL-MSG-1 < null; topic: a; topic: b", "AZL-MSG-1 < null; topic: a"),
     (FrontmatterQuoting, "AZL-MSG-1 < null; topic: a: b", "AZL-MSG-1 < null; topic: \"a: b\""),
     (TooLarge, "AZL-MSG-1 < null; agreement: LONG", "AZL-MSG-1 < null; agreement: Short."),
@@ -34,8 +38,16 @@ pub const CASES: &[(Rule, &str, &str)] = &[
         "AZL-BOW-COORD-3 < AZL-MSG-1; agreement: Go.; mode: course-maintenance; by: BOW",
     ),
     (ConsentMissing, "AGREED\nBOW-MSG-4 < BOW-ACK-2; withdraws: BOW-ACK-2", "rm BOW-MSG-4"),
-    (ConsentMismatch, "AGREED\nBOW-ACK-2 < AZL-MSG-1; agreement: Stop.", "BOW-ACK-2 < AZL-MSG-1; agreement: go"),
-    (ConsentObjected, "AGREED\nBOW-OBJECT-4 < AZL-MSG-1", "BOW-ACK-5 < BOW-OBJECT-4; agreement: Go."),
+    (
+        ConsentMismatch,
+        "AGREED\nBOW-ACK-2 < AZL-MSG-1; agreement: Stop.",
+        "BOW-ACK-2 < AZL-MSG-1; agreement: go",
+    ),
+    (
+        ConsentObjected,
+        "AGREED\nBOW-OBJECT-4 < AZL-MSG-1",
+        "BOW-ACK-5 < BOW-OBJECT-4; agreement: Go.",
+    ),
     (
         ConsentObjected,
         "AGREED\nBOW-OBJECT-4 < AZL-MSG-1\nBOW-ACK-5 < BOW-OBJECT-4; agreement: Go.\nBOW-OBJECT-6 < BOW-ACK-5",
@@ -70,12 +82,24 @@ pub const CASES: &[(Rule, &str, &str)] = &[
         r#"row {"id":"K1","stamped_at":"2026-05-23","parties":[],"agreement":"Go.","mode":"direction-change","ratified_by":"agents-self","source_ref":"a.md"}"#,
         r#"row {"id":"K1","stamped_at":"2026-05-23","parties":[],"agreement":"Go.","mode":"direction-change","ratified_by":"captain-seal","source_ref":"a.md"}"#,
     ),
-    (Authority, "TURNED\nBOW-SEAL-4 < AZL-BOW-COORD-3", "yaml agents: {AZL: {}, BOW: {role: validator}}\nBOW-SEAL-4 < AZL-BOW-COORD-3"),
+    (
+        Authority,
+        "TURNED\nBOW-SEAL-4 < AZL-BOW-COORD-3",
+        "yaml agents: {AZL: {}, BOW: {role: validator}}\nBOW-SEAL-4 < AZL-BOW-COORD-3",
+    ),
     (Authority, "AGREED\nweave\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3", "CYR-HOLD-5 < AZL-BOW-COORD-3"),
     (Authority, "AGREED\nAZL-MSG-4 < BOW-ACK-2; withdraws: BOW-ACK-2", "AZL-MSG-4 < BOW-ACK-2"),
     (SealSignature, "signers\nTURNED\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3", "rm CAPTAIN-SEAL-4"),
-    (FrameCritical, "AGREED; intensity: critical", "AGREED; intensity: critical; risk: a; rollback: b; evidence: [OBS c]"),
-    (FrameGoal, "AGREED; goal: [outcome a]", "AGREED; goal: [outcome a, scope b, verification c, next d]"),
+    (
+        FrameCritical,
+        "AGREED; intensity: critical",
+        "AGREED; intensity: critical; risk: a; rollback: b; evidence: [OBS c]",
+    ),
+    (
+        FrameGoal,
+        "AGREED; goal: [outcome a]",
+        "AGREED; goal: [outcome a, scope b, verification c, next d]",
+    ),
     (FrameBlocking, "AGREED; open_items: [Blocking a]", "AGREED; open_items: [Deferred a]"),
     (
         FrameSelfAccept,
@@ -97,23 +121,30 @@ pub const CASES: &[(Rule, &str, &str)] = &[
 
 #[test]
 fn each_rule_is_raised_until_its_cause_is_mended() {
-    let raised = |root: &Root| Vec::from_iter(findings::all(&root.judge()).iter().map(|it| it.rule));
+    let raised =
+        |root: &Root| Vec::from_iter(findings::all(&root.judge()).iter().map(|it| it.rule));
     let wrong = CASES.iter().filter_map(|(rule, script, mending)| {
         let mut root = Root::of(script);
         let before = raised(&root);
         root.run(mending);
         let after = raised(&root);
-        (!before.contains(rule) || !after.is_empty()).then(|| format!("{rule:?}: {before:?}, then {after:?}"))
+        (!before.contains(rule) || !after.is_empty())
+            .then(|| format!("{rule:?}: {before:?}, then {after:?}"))
     });
     assert_eq!(Vec::from_iter(wrong), [""; 0]);
 }
 
 #[test]
 fn a_keystone_stays_whole_when_its_files_are_garbled() {
-    let root = Root::of("AGREED\nweave\nAZL-MSG-1 is utf-16\nBOW-ACK-2 is utf-16\nAZL-BOW-COORD-3 is utf-16");
+    let root = Root::of(
+        "AGREED\nweave\nAZL-MSG-1 is utf-16\nBOW-ACK-2 is utf-16\nAZL-BOW-COORD-3 is utf-16",
+    );
     let judgement = root.judge();
     let found = findings::all(&judgement);
-    assert_eq!(Vec::from_iter(found.iter().map(|it| (it.rule, it.is_error()))), [(Unreadable, false); 3]);
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|it| (it.rule, it.is_error()))),
+        [(Unreadable, false); 3]
+    );
     assert!(found[0].message.contains("UTF-16 with no byte order mark"));
     assert!(judgement.ledger.is_in_force(0) && root.due(&judgement).0.is_empty());
 }

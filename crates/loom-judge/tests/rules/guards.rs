@@ -31,7 +31,8 @@ fn a_commit_is_judged_by_what_it_brings() {
             let edit = now.map_or(Edit::None, |now| Edit::between(text.as_bytes(), now.as_bytes()));
             Departure { from: path.into(), to: now.map(|_| path.into()), edit }
         };
-        let departures = Vec::from_iter(old.texts.iter().filter(|it| is_changed(it.0)).map(departure));
+        let departures =
+            Vec::from_iter(old.texts.iter().filter(|it| is_changed(it.0)).map(departure));
         let before = Before::of(&old.judge(), None, &[], &departures);
         let found = before.brought(&new.judge(), Vec::new(), &departures, &is_changed);
         assert_eq!(Vec::from_iter(found.iter().map(|it| it.rule)), expected, "{change}");
@@ -43,7 +44,8 @@ fn the_receipts_show_what_was_edited_in_any_encoding() {
     let mut root = Root::of("AZL-MSG-1 < null\nAGREED; note: café €\nweave");
     let (mut draft, row) = (root.receipts.remove(0), root.ledger[0].json.clone());
     for file in &mut draft.loom.files {
-        [file.sha256, file.marks_sha256] = text_hashes(root.texts[&*file.path].as_bytes()).map(Some);
+        [file.sha256, file.marks_sha256] =
+            text_hashes(root.texts[&*file.path].as_bytes()).map(Some);
     }
     let line = draft.write(Vec::new(), Default::default(), "run");
     type Saved = fn(&str) -> Vec<u8>;
@@ -63,10 +65,16 @@ fn the_receipts_show_what_was_edited_in_any_encoding() {
     for (number, (line, ledger, saved, sentence, expected)) in cases.into_iter().enumerate() {
         let mut audit = Audit::default();
         audit.take(1, &line);
-        let hashes = |path: &str| Some(recorded_hashes(&saved(&root.texts[path].replace("Go.", sentence))));
-        let mut found = [audit.vault_violations(&[]), audit.ledger_violations(ledger.as_bytes())].concat();
+        let hashes =
+            |path: &str| Some(recorded_hashes(&saved(&root.texts[path].replace("Go.", sentence))));
+        let mut found =
+            [audit.vault_violations(&[]), audit.ledger_violations(ledger.as_bytes())].concat();
         found.extend(audit.file_violations(&root.files, hashes).into_iter().map(|it| it.1));
-        assert_eq!(Vec::from_iter(found.iter().map(|it| it.rule)), vec![Vault; expected], "case {number}");
+        assert_eq!(
+            Vec::from_iter(found.iter().map(|it| it.rule)),
+            vec![Vault; expected],
+            "case {number}"
+        );
     }
 }
 

@@ -12,5 +12,8 @@ use loom_format::rule::Rule;
 fn every_rule_has_a_case_that_raises_it() {
     let in_tables = findings::CASES.iter().map(|case| case.0);
     let covered = Vec::from_iter(in_tables.chain(guards::RULES));
-    assert_eq!(Vec::from_iter(Rule::ALL.iter().filter(|it| !covered.contains(it))), [&Rule::Stamp; 0]);
+    assert_eq!(
+        Vec::from_iter(Rule::ALL.iter().filter(|it| !covered.contains(it))),
+        [&Rule::Stamp; 0]
+    );
 }

@@ -14,14 +14,19 @@ fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
 fn random_step(random: &mut Rng, root: &Root, number: usize, topics: &[&str]) -> String {
     let slug = pick(random, topics);
     let near = Vec::from_iter(root.texts.keys().filter(|it| it.contains(&format!("-{slug}"))));
-    let any = |random: &mut Rng| random.choice(&near).map_or("null", |it| path::name(it)).to_owned();
+    let any =
+        |random: &mut Rng| random.choice(&near).map_or("null", |it| path::name(it)).to_owned();
     let with_role = |random: &mut Rng, role: Role| {
-        let ids = near.iter().filter_map(|it| root.files.at(it)).filter(|&id| root.files[id].role == role);
+        let ids = near
+            .iter()
+            .filter_map(|it| root.files.at(it))
+            .filter(|&id| root.files[id].role == role);
         random.choice(Vec::from_iter(ids)).map_or("null".into(), |id| root.files[id].name.clone())
     };
     let (one, other, joint) = (any(random), any(random), with_role(random, Role::Joint));
     let who = pick(random, &["AZL", "BOW", "CYR"]);
-    let name = |head: &str| format!("{head}-A000-05-23-{:02}-{:02}-{slug}.md", number / 60, number % 60);
+    let name =
+        |head: &str| format!("{head}-A000-05-23-{:02}-{:02}-{slug}.md", number / 60, number % 60);
     let sentence = format!("agreement: Do {}.", random.u8(..12));
     let mode = pick(random, &["course-maintenance", "direction-change", "direction-change"]);
     let more = pick(random, &["", "", "", "; topic: shared", "; tools: [shell]"]);
@@ -60,7 +65,11 @@ fn judging_only_the_changes_gives_the_plan_and_the_receipts_of_the_whole() {
                 backlog.catch_up(root.inputs(), changes);
                 let (part, whole) = (backlog.judge_changes(root.inputs(), &[]), root.judge());
                 let due = root.due(&part);
-                assert_eq!(format!("{due:?}"), format!("{:?}", root.due(&whole)), "seed {seed}: {step}");
+                assert_eq!(
+                    format!("{due:?}"),
+                    format!("{:?}", root.due(&whole)),
+                    "seed {seed}: {step}"
+                );
                 spared += whole.judged().len() - part.judged().len();
                 if due.0.is_empty() && due.1.is_empty() {
                     break backlog.rest(&part);
@@ -81,7 +90,8 @@ fn a_round_that_is_left_behind_has_the_same_missing_parties_and_objectors() {
         let mut names = vec!["AZL-MSG-0".to_owned()];
         for number in 1..30 {
             let who = pick(&mut random, &["AZL", "BOW", "CYR"]);
-            let [one, other] = [2, 9].map(|back| &names[random.usize(names.len().saturating_sub(back)..names.len())]);
+            let [one, other] = [2, 9]
+                .map(|back| &names[random.usize(names.len().saturating_sub(back)..names.len())]);
             let terms = format!("agreement: Do {}.; to: [AZL, BOW, CYR]", random.u8(..6));
             let (head, keys) = match random.u8(..20) {
                 0..6 => (format!("{who}-MSG"), format!("{one}; {terms}")),
@@ -124,7 +134,8 @@ fn files_that_are_known_by_their_stubs_are_judged_like_those_that_were_read() {
         };
         let (expected, read) = (answers(&root), std::mem::take(&mut root.files));
         let stubs = Vec::from_iter(read.all().map(|id| (read.path(id).to_owned(), read.stub(id))));
-        root.files = Files::deferring(Box::new(move |path| read[read.at(path).unwrap()].clone()), 0);
+        root.files =
+            Files::deferring(Box::new(move |path| read[read.at(path).unwrap()].clone()), 0);
         stubs.into_iter().for_each(|(path, stub)| _ = root.files.defer(path, stub));
         assert_eq!(answers(&root), expected, "seed {seed}");
     }

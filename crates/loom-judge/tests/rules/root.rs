@@ -65,7 +65,10 @@ impl Root {
 
     pub fn run(&mut self, script: &str) {
         let turned = AGREED.replace("course-maintenance", "direction-change");
-        let script = script.replace("AGREED", AGREED).replace("TURNED", &turned).replace("LONG", &"x".repeat(1001));
+        let script = script
+            .replace("AGREED", AGREED)
+            .replace("TURNED", &turned)
+            .replace("LONG", &"x".repeat(1001));
         for step in spelled_out(&script).lines().map(str::trim).filter(|it| !it.is_empty()) {
             self.step(&step.replace("; ", "\n"));
         }
@@ -77,15 +80,24 @@ impl Root {
             ("weave", _) => while self.apply(self.due(&self.judge())) {},
             ("rm", _) => self.remove(&path_of(rest)),
             ("yaml", _) => self.config = Config::parse(rest.as_bytes(), Paths::standard()).unwrap(),
-            ("row", _) => self.ledger = Ledger::parse(format!("{rest}\n").as_bytes(), &Trust::Anyone),
-            ("signers", _) => self.config.trust = Arc::new(Trust::Signers { keys: vec![], verified: Default::default() }),
-            (_, ("<", keys)) => self.write(path_of(name), format!("---\nback_reference: {keys}\n---\n")),
+            ("row", _) => {
+                self.ledger = Ledger::parse(format!("{rest}\n").as_bytes(), &Trust::Anyone)
+            }
+            ("signers", _) => {
+                self.config.trust =
+                    Arc::new(Trust::Signers { keys: vec![], verified: Default::default() })
+            }
+            (_, ("<", keys)) => {
+                self.write(path_of(name), format!("---\nback_reference: {keys}\n---\n"))
+            }
             (_, ("=", text)) => self.write(path_of(name), format!("{text}\n")),
             (_, ("is", "unreadable")) => self.put(path_of(name), Content::Unreadable("no".into())),
             (_, ("is", "open")) => self.put(path_of(name), Content::BeingWritten),
             (_, ("is", "a link")) => self.put(path_of(name), Content::NotAFile),
             (_, ("is", "utf-16")) => {
-                let head = Vec::from_iter(self.texts[&path_of(name)].encode_utf16().flat_map(u16::to_le_bytes));
+                let head = Vec::from_iter(
+                    self.texts[&path_of(name)].encode_utf16().flat_map(u16::to_le_bytes),
+                );
                 self.put(path_of(name), Content::Bytes { head: &head, size: head.len() as u64 });
             }
             _ => panic!("no such step: {step}"),

@@ -21,7 +21,10 @@ fn a_first_joint_is_ratified_unless_something_stops_it() {
     let cases = [
         ("AGREED", "SelfRatified"),
         ("TURNED", "it says direction-change"),
-        ("AGREED\nBOW-ACK-2 < AZL-MSG-1; mode: direction-change", "02-gap.md says direction-change"),
+        (
+            "AGREED\nBOW-ACK-2 < AZL-MSG-1; mode: direction-change",
+            "02-gap.md says direction-change",
+        ),
         ("AGREED\nCYR-HOLD-4 < AZL-MSG-1; reason: Why?", "the 888_HOLD CYR-HOLD"),
         ("AGREED\nCYR-OBJECT-4 < BOW-ACK-2", "the objection CYR-OBJECT"),
         ("AGREED\nBOW-OBJECT-4 < AZL-MSG-1", "Invalid"),
@@ -32,8 +35,14 @@ fn a_first_joint_is_ratified_unless_something_stops_it() {
         ("TURNED\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3", "Sealed"),
         ("TURNED\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3\nCAPTAIN-VOID-5 < AZL-BOW-COORD-3", "Voided"),
         ("TURNED\nCAPTAIN-VOID-4 < AZL-BOW-COORD-3\nCAPTAIN-SEAL-5 < CAPTAIN-VOID-4", "Sealed"),
-        ("AUDITOR\nAGREED\nCYR-VOID-4 < AZL-MSG-1\nCAPTAIN-SEAL-5 < AZL-BOW-COORD-3", "the VOID CYR"),
-        ("AUDITOR\nAGREED\nCYR-VOID-4 < AZL-MSG-1\nCAPTAIN-SEAL-5 < AZL-BOW-COORD-3; overrule: true", "Sealed"),
+        (
+            "AUDITOR\nAGREED\nCYR-VOID-4 < AZL-MSG-1\nCAPTAIN-SEAL-5 < AZL-BOW-COORD-3",
+            "the VOID CYR",
+        ),
+        (
+            "AUDITOR\nAGREED\nCYR-VOID-4 < AZL-MSG-1\nCAPTAIN-SEAL-5 < AZL-BOW-COORD-3; overrule: true",
+            "Sealed",
+        ),
         ("TURNED\nweave\nAGREED", "the same parties and sentence are in"),
         // A garbled file gives no consent, and still stops what it stopped.
         ("AGREED\nBOW-ACK-2 is utf-16", "Invalid"),
@@ -54,11 +63,21 @@ fn a_later_joint_goes_to_the_captain_if_it_touches_what_the_captain_decided() {
         (SEALED, "AZL-BOW-COORD-3", "Stop.", "which the Captain sealed"),
         (SEALED, "null", "Stop.", "it has the parties and topic of the sealed"),
         (SEALED, "AZL-BOW-COORD-3", "Stop.; topic: other", "SelfRatified"),
-        ("TURNED; topic: other\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3", "AZL-BOW-COORD-3", "Stop.", "states no `topic`"),
+        (
+            "TURNED; topic: other\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3",
+            "AZL-BOW-COORD-3",
+            "Stop.",
+            "states no `topic`",
+        ),
         ("TURNED", "AZL-BOW-COORD-3", "Stop.", "Waiting(Captain)"),
         ("TURNED", "null", "go; topic: other", "which is pending"),
         ("AGREED\nweave\nCAPTAIN-VOID-4 < AZL-BOW-COORD-3", "null", "Go.", "which was revoked"),
-        ("yaml drift: {}\nAGREED\nweave", "AZL-BOW-COORD-3", "Go.; tools: [shell]", "adds the tool shell"),
+        (
+            "yaml drift: {}\nAGREED\nweave",
+            "AZL-BOW-COORD-3",
+            "Go.; tools: [shell]",
+            "adds the tool shell",
+        ),
     ];
     for (before, cited, terms, expected) in cases {
         let script = format!(
@@ -83,7 +102,9 @@ fn a_consent_after_many_rounds_has_to_cite_only_the_last_objection() {
     let mut last = name("BOW-MSG", 0);
     for round in 1..=150 {
         let (proposal, objection) = (name("AZL-MSG", round), name("BOW-OBJECT", round));
-        root.run(&format!("{proposal} < {last}; agreement: Pay {round}.\n{objection} < {proposal}"));
+        root.run(&format!(
+            "{proposal} < {last}; agreement: Pay {round}.\n{objection} < {proposal}"
+        ));
         last = objection;
     }
     let (judgement, at) = (root.judge(), |name: &str| root.files.at(&path_of(name)).unwrap());

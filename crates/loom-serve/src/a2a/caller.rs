@@ -8,12 +8,19 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::watch;
 
-use super::Gateway;
+use super::slots::Slots;
 use crate::http::{Site, bearer, refusal};
 use loom_app::store::Root;
 use loom_app::tokens;
 use loom_format::artifact::Code;
 use loom_format::error::Result;
+
+/// What every request to the gateway shares.
+#[derive(Clone)]
+pub(super) struct Gateway {
+    pub(super) site: Site,
+    pub(super) slots: Slots,
+}
 
 /// A change to the tokens is no change to the weave, so an idle stream has to look for itself.
 const RECHECK: Duration = Duration::from_secs(1);

@@ -4,7 +4,8 @@ use axum::Json;
 use axum::extract::State;
 use serde_json::{Value, json};
 
-use super::{Gateway, status};
+use super::caller::Gateway;
+use super::status;
 use loom_format::artifact::task::Skill;
 
 pub(super) async fn serve(State(gateway): State<Gateway>) -> Json<Value> {

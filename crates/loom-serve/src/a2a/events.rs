@@ -8,8 +8,8 @@ use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::caller::Caller;
-use super::{Gateway, rpc, slots};
+use super::caller::{Caller, Gateway};
+use super::{rpc, slots};
 use crate::http::{blocking, refusal};
 use loom_app::feed::{Feed, kind_named};
 use loom_app::tasks;

@@ -9,12 +9,12 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
-use super::caller::Caller;
+use super::caller::{Caller, Gateway};
 use super::request::{Configuration, SendParams, TaskParams, Wish, no_push};
 use super::rpc::{self, Call, Cause, Outcome};
 use super::slots::{self, Slots};
 use super::updates::{self, look};
-use super::{Gateway, status, wire};
+use super::{status, wire};
 use loom_app::agent::{self, task};
 use loom_app::tasks::TaskView;
 use loom_format::text::clip;

@@ -15,12 +15,7 @@ use axum::Router;
 use axum::routing::{get, post};
 
 use crate::http::Site;
-
-#[derive(Clone)]
-struct Gateway {
-    site: Site,
-    slots: slots::Slots,
-}
+use caller::Gateway;
 
 pub fn routes(site: Site) -> Router {
     Router::new()

@@ -7,7 +7,7 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Page;
+use super::page::Page;
 use super::reply::{Refusal, Reply};
 use loom_app::agent;
 use loom_app::captain::{self, Seen, Signing};

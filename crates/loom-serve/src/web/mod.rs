@@ -3,12 +3,12 @@
 mod answers;
 mod assets;
 mod markdown;
+mod page;
 mod reading;
 mod reply;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Path, Query, Request, State};
@@ -20,17 +20,10 @@ use subtle::ConstantTimeEq;
 use tokio::sync::Semaphore;
 
 use crate::http::{Site, bearer, refusal};
+use page::Page;
 
 /// One for each open tab. Agents' streams are counted apart, so they cannot shut the Captain out.
 const MOST_STREAMS: usize = 16;
-
-#[derive(Clone)]
-struct Page {
-    site: Site,
-    token: Arc<str>,
-    key: Option<PathBuf>,
-    streams: Arc<Semaphore>,
-}
 
 pub fn routes(site: Site, token: &str, key: Option<PathBuf>) -> Router {
     let page =

@@ -12,8 +12,9 @@ use futures_util::stream;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::markdown;
+use super::page::Page;
 use super::reply::{Refusal, Reply};
-use super::{Page, markdown};
 use loom_app::page::{self as shown, Listed, Window, WithText, documents};
 use loom_app::query::ledger_warning;
 use loom_app::store::Root;

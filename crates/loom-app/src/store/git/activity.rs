@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use super::Repository;
+use super::repository::Repository;
 use crate::store::read;
 
 /// The files by which git marks an operation that is under way.

@@ -1,10 +1,7 @@
 //! Blobs, through one `git cat-file` that stays open.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-
-use super::{Repository, cannot_run};
-use loom_format::error::{Error, Result};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 /// This many names fit in any pipe, so they can be written before anything is read.
 const FEW: usize = 32;
@@ -39,15 +36,14 @@ fn receive(output: &mut BufReader<ChildStdout>, count: usize, take: Take<'_>) ->
 }
 
 impl Blobs {
-    fn start(repository: &Repository) -> io::Result<Self> {
-        let mut git = repository.git(&["cat-file", "--batch"]);
+    pub(super) fn start(mut git: Command) -> io::Result<Self> {
         let mut git = git.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let pipes = git.stdin.take().zip(git.stdout.take());
         let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         Ok(Self { git, input, output: BufReader::with_capacity(1 << 16, output) })
     }
 
-    fn read(&mut self, blobs: &[&str], take: Take<'_>) -> io::Result<()> {
+    pub(super) fn read(&mut self, blobs: &[&str], take: Take<'_>) -> io::Result<()> {
         let Self { git, input, output } = self;
         let mut ask = move || {
             let mut input = BufWriter::new(&mut *input);
@@ -61,26 +57,5 @@ impl Blobs {
             // The thread that asks ends only when git does.
             receive(output, blobs.len(), take).inspect_err(|_| _ = git.kill())
         })
-    }
-}
-
-impl Repository {
-    /// Calls `take` with each blob's place in the list, its size, and a reader of its bytes.
-    pub fn read_blobs(
-        &self,
-        blobs: &[&str],
-        mut take: impl FnMut(usize, u64, &mut dyn Read) -> io::Result<()>,
-    ) -> Result<()> {
-        if blobs.is_empty() {
-            return Ok(());
-        }
-        let idle = || self.blobs.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let open = idle().take();
-        let mut open = open.map_or_else(|| Blobs::start(self), Ok).map_err(cannot_run)?;
-        open.read(blobs, &mut take).map_err(|error| {
-            Error::failed(format!("cannot read a staged file: {error}"), "run `git fsck`")
-        })?;
-        *idle() = Some(open);
-        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Repository;
+use super::repository::Repository;
 use loom_format::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,24 +1,21 @@
 //! The git repository around a root.
 
-mod activity;
-mod blobs;
-mod objects;
-
 use std::fs;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
-pub use objects::{Entry, Listing};
-
 use loom_format::error::{Error, Result};
+
+use super::blobs::Blobs;
 
 #[derive(Clone)]
 pub struct Repository {
     pub work_tree: PathBuf,
     /// This worktree's own git folder.
     pub git_dir: PathBuf,
-    blobs: Arc<Mutex<Option<blobs::Blobs>>>,
+    blobs: Arc<Mutex<Option<Blobs>>>,
 }
 
 impl Repository {
@@ -43,7 +40,7 @@ impl Repository {
     }
 
     /// The git folder that all worktrees share.
-    fn common_dir(&self) -> PathBuf {
+    pub(super) fn common_dir(&self) -> PathBuf {
         let named = fs::read_to_string(self.git_dir.join("commondir")).ok();
         let named = named.and_then(|common| self.git_dir.join(common.trim()).canonicalize().ok());
         named.unwrap_or_else(|| self.git_dir.clone())
@@ -65,14 +62,14 @@ impl Repository {
 
     /// git, run from the top of the work tree as hooks are. `GIT_INDEX_FILE` is kept: with
     /// `commit -a` and `commit PATH` it names the index that is being committed.
-    fn git(&self, args: &[&str]) -> Command {
+    pub(super) fn git(&self, args: &[&str]) -> Command {
         let mut git = Command::new("git");
         git.args(args).current_dir(&self.work_tree).stdin(Stdio::null());
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env("GIT_OPTIONAL_LOCKS", "0");
         git
     }
 
-    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+    pub(super) fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
         let output = self.git(args).output().map_err(cannot_run)?;
         if output.status.success() {
             return Ok(output.stdout);
@@ -100,6 +97,27 @@ impl Repository {
     pub fn hooks_folder(&self) -> Result<PathBuf> {
         let named = self.ask(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default();
         Ok(self.work_tree.join(named))
+    }
+
+    /// Calls `take` with each blob's place in the list, its size, and a reader of its bytes.
+    pub fn read_blobs(
+        &self,
+        blobs: &[&str],
+        mut take: impl FnMut(usize, u64, &mut dyn Read) -> io::Result<()>,
+    ) -> Result<()> {
+        if blobs.is_empty() {
+            return Ok(());
+        }
+        let idle = || self.blobs.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let open = idle().take();
+        let mut open = open
+            .map_or_else(|| Blobs::start(self.git(&["cat-file", "--batch"])), Ok)
+            .map_err(cannot_run)?;
+        open.read(blobs, &mut take).map_err(|error| {
+            Error::failed(format!("cannot read a staged file: {error}"), "run `git fsck`")
+        })?;
+        *idle() = Some(open);
+        Ok(())
     }
 }
 

@@ -1,0 +1,9 @@
+//! git, as loom needs it.
+
+mod activity;
+mod blobs;
+mod objects;
+mod repository;
+
+pub use objects::{Entry, Listing};
+pub use repository::Repository;
