@@ -17,6 +17,7 @@ pub mod error;
 mod ids;
 pub mod index;
 pub mod inference;
+pub mod json_schema;
 pub mod keystone;
 pub mod measure;
 pub mod reach;

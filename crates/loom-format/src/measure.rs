@@ -67,10 +67,12 @@ impl Band {
 }
 
 /// How long the longer of two sentences is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(inline)]
 pub enum Length {
     Short,
+    #[serde(alias = "medium")]
     Med,
     Long,
 }

@@ -45,7 +45,7 @@ struct Seen {
 
 struct Worker {
     seen: HashMap<String, Seen>,
-    pattern_limit: usize,
+    pattern_limit: Option<usize>,
     writing: Arc<Mutex<()>>,
     tell: Box<dyn Fn(Report<'_>) + Send>,
 }
@@ -56,7 +56,7 @@ impl Interpreter {
         let writing = Arc::<Mutex<()>>::default();
         let worker = Worker {
             seen: HashMap::default(),
-            pattern_limit: 0,
+            pattern_limit: None,
             writing: Arc::clone(&writing),
             tell: Box::new(tell),
         };

@@ -113,7 +113,7 @@ pub fn settings(root: &Root) -> ipd::Settings {
         Some(entry.file_name().to_str()?.strip_suffix("_Substrate_Model")?.to_owned())
     };
     ipd::Settings {
-        pattern_limit: root.config.pattern_limit,
+        pattern_limit: root.config.pattern_limit.unwrap_or(ipd::DEFAULT_PATTERN_LIMIT),
         substrates: folders.flatten().filter_map(model).collect(),
         ..ipd::Settings::default()
     }

@@ -1,156 +1,145 @@
-//! The `drift:` section of `loom.yaml`: reading it, and naming the models in it.
+//! `drift:` in `loom.yaml`.
 
-use super::reading::{Node, globs};
-use crate::drift::{Edges, ModelNames, Override, Settings};
 use loom_format::measure::Length;
-use loom_format::text::{TextError, quoted};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-/// The bare key turns the guard on.
-pub(super) fn read(node: Node<'_>) -> Result<Option<Settings>, TextError> {
-    let mut settings = Settings::default();
-    if node.value.is_string() {
-        let word = node.choice(&["on", "off", "true", "false", "yes", "no"])?;
-        return Ok(matches!(word, "on" | "true" | "yes").then_some(settings));
+use super::globs::TopicGlobs;
+use super::reader::{KEY, refusal};
+
+const DEFAULT_LOCALE: &str = "en";
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub models: Option<ModelNames>,
+    /// The locale of a joint that states none.
+    pub locale: String,
+    pub overrides: Vec<Override>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { models: None, locale: DEFAULT_LOCALE.into(), overrides: Vec::new() }
     }
-    let (mut embedding, mut nli) = (None, None);
-    for (key, setting) in node.settings(&["embedding", "nli", "locale", "bands"])? {
-        match key {
-            "embedding" => embedding = Some(setting.text()?.to_owned()),
-            "nli" => nli = Some(setting.text()?.to_owned()),
-            "locale" => setting.text()?.clone_into(&mut settings.locale),
-            _ => {
-                settings.overrides =
-                    setting.items().into_iter().map(band).collect::<Result<_, _>>()?
+}
+
+/// The two models, each by its name or its folder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct ModelNames {
+    pub embedding: String,
+    pub nli: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline, untagged)]
+pub(super) enum Section {
+    #[schemars(with = "serde_json::Value", extend("enum" = ["on", "off", true, false]))]
+    Text(Switch),
+    Keys(Keys),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline, extend("dependentRequired" = {"embedding": ["nli"], "nli": ["embedding"]}))]
+pub(super) struct Keys {
+    /// The embedding model, by name or folder. `loom drift setup` writes it.
+    #[schemars(length(min = 1))]
+    embedding: Option<String>,
+    /// The NLI model, by name or folder. `loom drift setup` writes it.
+    #[schemars(length(min = 1))]
+    nli: Option<String>,
+    /// The locale of a joint that states none.
+    #[schemars(length(min = 1), extend("default" = DEFAULT_LOCALE))]
+    locale: Option<String>,
+    /// Of those that apply, the last to set a value wins.
+    bands: Option<Vec<Override>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Switch {
+    On,
+    Off,
+    True,
+    False,
+    Yes,
+    No,
+}
+
+impl Section {
+    /// `None` if the guard is off.
+    pub(super) fn settings(self) -> Result<Option<Settings>, String> {
+        match self {
+            Self::Text(Switch::On | Switch::True | Switch::Yes) => Ok(Some(Settings::default())),
+            Self::Text(Switch::Off | Switch::False | Switch::No) => Ok(None),
+            Self::Keys(Keys { embedding, nli, .. }) if embedding.is_some() != nli.is_some() => {
+                Err(refusal(
+                    "`drift` names only one of its two models",
+                    "name both `embedding` and `nli`, or remove the one and run `loom drift setup`",
+                ))
             }
+            Self::Keys(keys) => Ok(Some(Settings {
+                models: keys
+                    .embedding
+                    .zip(keys.nli)
+                    .map(|(embedding, nli)| ModelNames { embedding, nli }),
+                locale: keys.locale.unwrap_or_else(|| DEFAULT_LOCALE.into()),
+                overrides: keys.bands.unwrap_or_default(),
+            })),
         }
-    }
-    settings.models = match (embedding, nli) {
-        (Some(embedding), Some(nli)) => Some(ModelNames { embedding, nli }),
-        (None, None) => None,
-        _ => {
-            let help =
-                "name both `embedding` and `nli`, or remove the one and run `loom drift setup`";
-            return Err(node.flaw("`drift` names only one of its two models", help));
-        }
-    };
-    Ok(Some(settings))
-}
-
-fn band(node: Node<'_>) -> Result<Override, TextError> {
-    let mut band = Override::default();
-    let keys =
-        ["topic", "locale", "length", "delta_p_norm", "delta_embed", "delta_tools", "entailment"];
-    for (key, setting) in node.settings(&keys)? {
-        match key {
-            "topic" => band.topics = Some(globs(setting, true)?),
-            "locale" => band.locale = Some(setting.text()?.to_owned()),
-            "length" => {
-                band.length = Some(match setting.choice(&["short", "med", "medium", "long"])? {
-                    "short" => Length::Short,
-                    "long" => Length::Long,
-                    _ => Length::Med,
-                })
-            }
-            "delta_p_norm" => band.delta_p_norm = Some(edges(setting)?),
-            "delta_embed" => band.delta_embed = Some(edges(setting)?),
-            "delta_tools" => band.delta_tools = Some(edges(setting)?),
-            _ => band.entailment = Some(share(setting)?),
-        }
-    }
-    Ok(band)
-}
-
-fn share(node: Node<'_>) -> Result<f64, TextError> {
-    let share = node.text()?.parse().ok().filter(|it| (0.0..=1.0).contains(it));
-    let flaw =
-        || node.flaw(format!("`{}` is not from 0 to 1", node.key), "write a number such as 0.25");
-    share.ok_or_else(flaw)
-}
-
-fn edges(node: Node<'_>) -> Result<Edges, TextError> {
-    match node.items().into_iter().map(share).collect::<Result<Vec<f64>, _>>()?[..] {
-        [low, high] if low <= high => Ok(Edges(low, high)),
-        _ => Err(node.flaw(
-            format!("`{}` should be two numbers, the smaller first", node.key),
-            "write where low ends and high starts, as in [0.2, 0.5]",
-        )),
     }
 }
 
-/// The settings with these models named, and every other line as it was. The caller reads the
-/// result back, since a section that is not in block style cannot be edited by the line.
-pub fn with_models(text: &str, models: &ModelNames) -> String {
-    let key_of = |line: &str| Some(line.split_once(':')?.0.trim().to_lowercase());
-    let is_inner = |line: &&str| line.is_empty() || line.starts_with([' ', '#']);
-    let mut lines: Vec<&str> = text.lines().collect();
-    let head = lines.iter().position(|it| !is_inner(it) && key_of(it).as_deref() == Some("drift"));
-    let head = head.unwrap_or_else(|| {
-        lines.extend(if lines.is_empty() { &["drift:"][..] } else { &["", "drift:"] });
-        lines.len() - 1
-    });
-    let value = lines[head].split(['#']).next().and_then(|it| it.split_once(':'));
-    if value.is_some_and(|(_, value)| !value.trim().is_empty() && !value.contains(':')) {
-        lines[head] = "drift:";
-    }
-    let (before, after) = lines.split_at(head + 1);
-    let (section, rest) = after.split_at(after.iter().take_while(|it| is_inner(it)).count());
-    let first_key = section.iter().find(|it| !it.trim_start().starts_with('#') && it.contains(':'));
-    let indent = first_key.map_or("  ", |it| &it[..it.len() - it.trim_start().len()]);
-    let named = [("embedding", &models.embedding), ("nli", &models.nli)]
-        .map(|(key, name)| format!("{indent}{key}: {}", quoted(name)));
-    let kept =
-        section.iter().filter(|it| !matches!(key_of(it).as_deref(), Some("embedding" | "nli")));
-    let all = before
-        .iter()
-        .copied()
-        .chain(named.iter().map(String::as_str))
-        .chain(kept.chain(rest).copied());
-    all.flat_map(|line| [line, "\n"]).collect()
+/// One item of `bands:`: where it applies, and what it sets.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[schemars(rename = "band")]
+pub struct Override {
+    /// Applies only to these topics.
+    #[serde(rename = "topic")]
+    pub topics: Option<TopicGlobs>,
+    /// Applies only to this locale.
+    #[schemars(length(min = 1))]
+    pub locale: Option<String>,
+    /// Applies only to sentences of this length: short is under 8 words, and long 25 or more.
+    pub length: Option<Length>,
+    /// Where low ends and high starts for the edit distance in words, the smaller first.
+    pub delta_p_norm: Option<Edges>,
+    /// Where low ends and high starts for the distance of the embeddings, the smaller first.
+    pub delta_embed: Option<Edges>,
+    /// Where low ends and high starts for the distance of the lists of tools, the smaller first.
+    pub delta_tools: Option<Edges>,
+    /// The least probability at which the new sentence entails the old.
+    #[schemars(extend("default" = 0.6))]
+    pub entailment: Option<Share>,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::config::{Config, Paths};
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(rename = "share", !try_from, extend("minimum" = 0, "maximum" = 1))]
+pub struct Share(pub f64);
 
-    fn parse(text: &str) -> Result<Option<Settings>, TextError> {
-        Config::parse(text.as_bytes(), Paths::standard()).map(|config| config.drift)
+impl TryFrom<String> for Share {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let refuse = || refusal(format!("{KEY} is not from 0 to 1"), "write a number such as 0.25");
+        text.parse().ok().filter(|it| (0.0..=1.0).contains(it)).map(Self).ok_or_else(refuse)
     }
+}
 
-    #[test]
-    fn the_bare_key_turns_the_guard_on() {
-        for (text, is_on) in [
-            ("drift:", true),
-            ("drift: {}", true),
-            ("Drift: On", true),
-            ("drift: off", false),
-            ("", false),
-        ] {
-            assert_eq!(parse(text).unwrap().is_some(), is_on, "{text}");
-        }
-        for text in [
-            "drift: {nli: x}",
-            "drift: {bands: {delta_embed: [0.5, 0.2]}}",
-            "drift: {bands: [{entailment: 50}]}",
-            "drift: [x]",
-        ] {
-            assert!(parse(text).is_err(), "{text}");
-        }
-    }
+/// A delta is low up to and with the first, and high from the second on.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(try_from = "Vec<Share>")]
+#[schemars(rename = "edges", extend("minItems" = 2, "maxItems" = 2))]
+pub struct Edges(pub f64, pub f64);
 
-    #[test]
-    fn naming_the_models_keeps_the_rest() {
-        let models = ModelNames { embedding: "a/b".into(), nli: "/my models/#2".into() };
-        let block =
-            "drift: # mine\n    nli: x\n    embedding: y\n    locale: de\n\nignore: x # too\n";
-        for text in ["", "ignore: x", "drift:\n", "drift: {}\nignore: x\n", "drift: off\n", block] {
-            let edited = with_models(text, &models);
-            assert_eq!(parse(&edited).unwrap().unwrap().models.as_ref(), Some(&models), "{edited}");
-            assert_eq!(with_models(&edited, &models), edited);
+impl TryFrom<Vec<Share>> for Edges {
+    type Error = String;
+
+    fn try_from(shares: Vec<Share>) -> Result<Self, String> {
+        let help = "write where low ends and high starts, as in [0.2, 0.5]";
+        match shares[..] {
+            [Share(low), Share(high)] if low <= high => Ok(Self(low, high)),
+            _ => Err(refusal(format!("{KEY} should be two numbers, the smaller first"), help)),
         }
-        let edited = with_models(block, &models);
-        assert!(
-            edited.starts_with("drift: # mine\n") && edited.ends_with("de\n\nignore: x # too\n")
-        );
     }
 }

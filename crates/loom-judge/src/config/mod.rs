@@ -1,76 +1,53 @@
 //! A root's settings, and what they make of a file.
 
-mod drift;
-mod reading;
+pub(crate) mod drift;
+mod editing;
+mod file;
+mod globs;
+mod levels;
+mod paths;
+mod reader;
+mod roster;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use globset::GlobSet;
+pub use editing::with_models;
+pub use file::schema;
+pub use paths::Paths;
+pub use roster::{Agent, AgentRole, agent_code};
 
-pub use drift::with_models;
-pub use reading::agent_code;
-
-use crate::drift::{ModelNames, Settings};
+use drift::{ModelNames, Settings};
+use file::{File, Worktrees};
+use globs::{PathGlobs, TopicGlobs};
 use loom_format::artifact::time::Zone;
 use loom_format::artifact::{Artifact, Code, Role, path};
 use loom_format::keystone::Trust;
 use loom_format::rule::{Levels, Rule};
-use loom_format::text;
-use loom_ipd as ipd;
+use loom_format::text::{self, TextError, document};
+use reader::Node;
 
 pub const FILE_NAME: &str = "loom.yaml";
 pub const ADOPTED_FILE_NAME: &str = "loom-adopted.txt";
 pub const MOST_BYTES: u64 = 1 << 20;
-
-/// Where things are, from the root.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Paths {
-    pub coord: String,
-    pub keystones: String,
-    pub inbox: String,
-}
-
-impl Paths {
-    pub fn standard() -> Self {
-        Self::of("coord", "keystones/keystones.jsonl", "captain_inbox")
-    }
-
-    /// The layout of a root that has `_ops/coord/`.
-    pub fn ops() -> Self {
-        Self::of("_ops/coord", "_ops/keystones/keystones.jsonl", "_captain/inbox")
-    }
-
-    /// The folder to which settled notices move.
-    pub fn decided(&self) -> String {
-        format!("{}/decided", self.inbox)
-    }
-
-    fn of(coord: &str, keystones: &str, inbox: &str) -> Self {
-        Self { coord: coord.into(), keystones: keystones.into(), inbox: inbox.into() }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Agent {
-    role: Option<&'static str>,
-    pub delegate_of: Option<Code>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Config {
     pub paths: Paths,
     /// A linked git worktree uses the main worktree's root.
     pub shares_worktrees: bool,
-    ignore: GlobSet,
+    ignore: PathGlobs,
     pub zone: Zone,
     pub levels: Levels,
     pub roster: BTreeMap<Code, Agent>,
-    /// The topics that are always critical, and the globs that say so.
-    high_stakes: (GlobSet, Vec<String>),
+    /// The topics that are always critical.
+    high_stakes: TopicGlobs,
     /// `None` if the drift guard is off.
     pub drift: Option<Settings>,
-    pub pattern_limit: usize,
+    /// `None` leaves the IPD engine its default.
+    pub pattern_limit: Option<usize>,
     /// The signers file, as `loom.yaml` names it.
     pub allowed_signers: Option<String>,
     /// Whose answers count. Whoever reads the signers file fills this in.
@@ -86,18 +63,47 @@ impl Config {
         Self {
             paths,
             shares_worktrees: false,
-            ignore: GlobSet::empty(),
+            ignore: PathGlobs::default(),
             zone: Zone::Machine,
             levels: Levels::default(),
             roster: BTreeMap::new(),
-            high_stakes: Default::default(),
+            high_stakes: TopicGlobs::default(),
             drift: None,
-            pattern_limit: ipd::DEFAULT_PATTERN_LIMIT,
+            pattern_limit: None,
             allowed_signers: None,
             trust: Arc::default(),
             adopted: BTreeSet::new(),
             source: Arc::default(),
         }
+    }
+
+    pub fn parse(bytes: &[u8], defaults: Paths) -> Result<Self, TextError> {
+        if bytes.len() as u64 > MOST_BYTES {
+            let help = "keep only settings in it";
+            return Err(TextError::new(None, "it is larger than 1 MiB", help));
+        }
+        let text = text::decode(bytes)?;
+        let tree = document::yaml_as_text(&text)?;
+        let top = Node::top(FILE_NAME, &text, &tree);
+        let file: File = top.read()?;
+        let drift = file.drift.map_or(Ok(None), drift::Section::settings);
+        let roster = file.agents.map(roster::Section::roster).transpose();
+        let signers = file.captain.unwrap_or_default().signers();
+        Ok(Self {
+            drift: drift.map_err(top.blame("drift"))?,
+            paths: file.paths.unwrap_or_default().over(defaults).map_err(top.blame("paths"))?,
+            shares_worktrees: file.worktrees == Some(Worktrees::Shared),
+            ignore: file.ignore.unwrap_or_default(),
+            zone: file.timezone.unwrap_or_default().0,
+            levels: file.rules.unwrap_or_default().0,
+            roster: roster.map_err(top.blame("agents"))?.unwrap_or_default(),
+            high_stakes: file.high_stakes.unwrap_or_default(),
+            pattern_limit: file.ipd.and_then(|ipd| ipd.pattern_limit),
+            allowed_signers: signers.map_err(top.blame("captain"))?,
+            trust: Arc::default(),
+            adopted: BTreeSet::new(),
+            source: (*text).into(),
+        })
     }
 
     pub fn read_adopted(&mut self, bytes: &[u8]) {
@@ -111,7 +117,7 @@ impl Config {
     }
 
     pub fn is_high_stakes(&self, topic: &str) -> bool {
-        self.high_stakes.0.is_match(topic)
+        self.high_stakes.is_match(topic)
     }
 
     /// Why a topic's stakes are high, as the drift guard words it.
@@ -122,16 +128,13 @@ impl Config {
     /// Whether an agent's role lets it give the verdict of this TYPE.
     pub fn may_give(&self, agent: Code, verdict: &str) -> bool {
         let role = self.roster.get(&agent).and_then(|agent| agent.role);
-        matches!(
-            (verdict, role),
-            ("VOID", Some("auditor" | "validator")) | ("SEAL", Some("validator"))
-        )
+        role.is_some_and(|role| role.may_give(verdict))
     }
 
     /// Whether files that were read under `other` settings need not be read again.
     pub fn receives_like(&self, other: &Self) -> bool {
-        (&self.paths, &self.adopted, &self.roster, &self.high_stakes.1)
-            == (&other.paths, &other.adopted, &other.roster, &other.high_stakes.1)
+        (&self.paths, &self.adopted, &self.roster, &self.high_stakes)
+            == (&other.paths, &other.adopted, &other.roster, &other.high_stakes)
     }
 
     /// Differs between any two settings under which a file could be read differently.
@@ -155,7 +158,7 @@ impl Config {
         {
             file.violations.retain(|violation| violation.rule != Rule::Authority);
         }
-        file.is_critical |= !self.high_stakes.1.is_empty() && self.is_high_stakes(&file.topic());
+        file.is_critical |= !self.high_stakes.is_empty() && self.is_high_stakes(&file.topic());
         // The Captain's sound answers and loom's notices are never set aside.
         let is_exempt = file.is_in_inbox
             && file.violations.is_empty()
@@ -188,7 +191,7 @@ impl Config {
         let path = text::nfc(path);
         let below = |folder: &str| path.strip_prefix(folder)?.strip_prefix('/');
         let forms = [below(&self.paths.coord), below(&self.paths.inbox), Some(path::name(&path))];
-        self.ignore.is_match(&*path)
+        self.ignore.is_match(&path)
             || forms.into_iter().flatten().any(|it| self.ignore.is_match(it))
     }
 }

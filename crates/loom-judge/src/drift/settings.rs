@@ -1,14 +1,9 @@
-//! What `drift:` in `loom.yaml` says.
+//! The bands into which a delta falls, under a root's settings.
 
-use globset::GlobSet;
 use loom_format::measure::{Band, Length};
-use serde::Serialize;
 
 use super::meaning;
-
-/// A delta is low up to and with the first, and high from the second on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Edges(pub f64, pub f64);
+pub use crate::config::drift::{Edges, ModelNames, Override, Settings};
 
 impl Edges {
     pub(super) fn band(self, delta: f64) -> Band {
@@ -17,39 +12,6 @@ impl Edges {
             (false, true) => Band::Med,
             (false, false) => Band::High,
         }
-    }
-}
-
-/// One item of `bands:`: where it applies, and what it sets.
-#[derive(Clone, Debug, Default)]
-pub struct Override {
-    pub topics: Option<GlobSet>,
-    pub locale: Option<String>,
-    pub length: Option<Length>,
-    pub delta_p_norm: Option<Edges>,
-    pub delta_embed: Option<Edges>,
-    pub delta_tools: Option<Edges>,
-    pub entailment: Option<f64>,
-}
-
-/// The two models, each by its name or its folder.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct ModelNames {
-    pub embedding: String,
-    pub nli: String,
-}
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub models: Option<ModelNames>,
-    /// The locale of a joint that states none.
-    pub locale: String,
-    pub overrides: Vec<Override>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { models: None, locale: "en".into(), overrides: Vec::new() }
     }
 }
 
@@ -85,7 +47,7 @@ impl Settings {
             delta_p_norm: set(|it| it.delta_p_norm).unwrap_or(edits),
             delta_embed: set(|it| it.delta_embed).unwrap_or(Edges(0.15, 0.4)),
             delta_tools: set(|it| it.delta_tools).unwrap_or(Edges(0.0, 0.5)),
-            entailment: entailment.map_or(meaning::ENTAILMENT, |it| it as f32),
+            entailment: entailment.map_or(meaning::ENTAILMENT, |share| share.0 as f32),
         }
     }
 }

@@ -1,0 +1,101 @@
+//! The agents, what their roles let them do, and `agents:` in `loom.yaml`.
+
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer};
+
+use super::reader::refusal;
+use loom_format::artifact::Code;
+use loom_format::text::clip;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum AgentRole {
+    Architect,
+    Engineer,
+    Auditor,
+    Validator,
+}
+
+impl AgentRole {
+    /// Whether it may give the verdict of this TYPE.
+    pub fn may_give(self, verdict: &str) -> bool {
+        match self {
+            Self::Architect | Self::Engineer => false,
+            Self::Auditor => verdict == "VOID",
+            Self::Validator => matches!(verdict, "VOID" | "SEAL"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Agent {
+    /// An auditor or a validator may void a joint, and a validator may endorse one.
+    pub role: Option<AgentRole>,
+    /// The agent for whom this one works. Delegates alone cannot agree.
+    #[serde(default, deserialize_with = "optional_code")]
+    #[schemars(with = "AgentCode")]
+    pub delegate_of: Option<Code>,
+}
+
+fn optional_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Code>, D::Error> {
+    Ok(Option::deserialize(from)?.map(|AgentCode(code)| code))
+}
+
+/// An agent's code as a person types it. The error says why it cannot be one.
+pub fn agent_code(text: &str) -> Result<Code, String> {
+    match Code::parse(&text.trim().to_ascii_uppercase()) {
+        Some(code) if code.is_reserved() => Err(format!("the code `{code}` is reserved")),
+        Some(code) => Ok(code),
+        None => Err(format!(
+            "`{}` is not a code: 2 to 16 letters and digits, starting with a letter",
+            clip(text, 60)
+        )),
+    }
+}
+
+/// 2 to 16 capitals and digits, starting with a capital.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(rename = "code", with = "String", extend("pattern" = "^[A-Z][A-Z0-9]{1,15}$"))]
+#[schemars(extend("not" = {"enum": [Code::AXM, Code::CAPTAIN]}))]
+pub(super) struct AgentCode(Code);
+
+impl TryFrom<String> for AgentCode {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        agent_code(&text).map(Self).map_err(|cause| refusal(cause, "use a code such as AZL"))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline, schema_with = "schema")]
+pub(super) enum Section {
+    #[serde(alias = "Text")]
+    List(Vec<String>),
+    Keys(BTreeMap<AgentCode, Agent>),
+}
+
+fn schema(generator: &mut SchemaGenerator) -> Schema {
+    let code = generator.subschema_for::<AgentCode>();
+    json_schema!({
+        "type": ["object", "array"],
+        "items": code,
+        "propertyNames": code,
+        "additionalProperties": generator.subschema_for::<Agent>(),
+    })
+}
+
+impl Section {
+    pub(super) fn roster(self) -> Result<BTreeMap<Code, Agent>, String> {
+        let plain = |name: &str| Ok((AgentCode::try_from(name.to_owned())?.0, Agent::default()));
+        match self {
+            Self::List(items) => items.iter().flat_map(|it| it.split(',')).map(plain).collect(),
+            Self::Keys(agents) => Ok(agents.into_iter().map(|(code, it)| (code.0, it)).collect()),
+        }
+    }
+}
