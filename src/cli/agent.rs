@@ -5,8 +5,7 @@ use std::io::Read;
 use super::args::agent::{self as args, Agent};
 use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
 use super::status::Status;
-use loom_app::agent::framing::{self, Framing};
-use loom_app::agent::{self, Message, Posted, Progress, brief, wait};
+use loom_app::agent::{self, Message, Posted, Progress, brief, framing, wait};
 use loom_app::store::Root;
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
@@ -42,7 +41,7 @@ pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()>
     let mut text = body(args.body)?;
     if let Some(role) = &args.template {
         text = framing::template(role, &text)?;
-        if args.to.is_empty() && args.reply_to.is_none() {
+        if args.message.to.is_empty() && args.message.reply_to.is_none() {
             return if out.is_json {
                 out.json(&serde_json::json!({"body": text}))
             } else {
@@ -50,32 +49,8 @@ pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()>
             };
         }
     }
-    let author = args.agent.code()?;
-    let args::Frame { intensity, risk, rollback, evidence, goal, open_item, reason } = args.frame;
-    let message = Message {
-        to: args.to,
-        topic: args.topic,
-        reply_to: args.reply_to,
-        kind: args.kind,
-        agreement: args.agreement,
-        mode: args.mode,
-        supersedes: args.supersedes,
-        attachments: args.attach,
-        is_to_new: args.new,
-        body: text,
-        framing: Framing {
-            intensity,
-            risk,
-            rollback,
-            evidence,
-            goal,
-            open_items: open_item,
-            reason,
-            tools: args.tools,
-            revises: args.revision.revises,
-        },
-    };
-    show(&agent::send(root, author, &message)?, out)
+    let message = Message { body: text, ..args.message };
+    show(&agent::send(root, args.agent.code()?, &message)?, out)
 }
 
 pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {

@@ -1,12 +1,13 @@
 //! The arguments of the agents' commands.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::values::{author, mode, some_words, timeout, unless_empty};
-use loom_format::artifact::{Code, Mode};
+use super::values::{author, timeout, unless_empty};
+use loom_app::agent::Message;
+pub(crate) use loom_app::agent::framing::Revision;
+use loom_format::artifact::Code;
 
 #[derive(Args)]
 pub(crate) struct Agent {
@@ -19,79 +20,14 @@ pub(crate) struct Agent {
 pub(crate) struct Send {
     #[command(flatten)]
     pub(crate) agent: Agent,
-    /// The recipients; `all` is the roster, and CAPTAIN makes it a note in the inbox
-    #[arg(long, value_name = "CODES", value_delimiter = ',')]
-    pub(crate) to: Vec<String>,
-    /// A word or two; a new agreement on a topic supersedes the one in force
-    #[arg(long, allow_hyphen_values = true)]
-    pub(crate) topic: Option<String>,
-    /// What this answers; --to and --topic then default to its own
-    #[arg(long, value_name = "FILE")]
-    pub(crate) reply_to: Option<String>,
-    /// The TYPE in its name [default: MSG]
-    #[arg(long = "type", value_name = "TYPE")]
-    pub(crate) kind: Option<String>,
-    /// The one sentence that you propose
-    #[arg(long, value_name = "SENTENCE", allow_hyphen_values = true)]
-    pub(crate) agreement: Option<String>,
-    /// course-maintenance, or direction-change if scope, architecture or a principle shifts
-    #[arg(long, value_parser = mode(), hide_possible_values = true)]
-    pub(crate) mode: Option<Mode>,
-    /// A keystone on another topic that the agreement would replace
-    #[arg(long, value_name = "ID", requires = "agreement")]
-    pub(crate) supersedes: Vec<String>,
-    /// All the tools that the agreed work may use
-    #[arg(long, value_name = "TOOLS", value_delimiter = ',', alias = "tool")]
-    pub(crate) tools: Vec<String>,
     #[command(flatten)]
-    pub(crate) revision: Revision,
-    /// A file to copy in beside the message
-    #[arg(long, value_name = "FILE")]
-    pub(crate) attach: Vec<PathBuf>,
-    /// The recipient is a new agent, not a slip for a known one
-    #[arg(long)]
-    pub(crate) new: bool,
+    pub(crate) message: Message,
     /// Start the body with the sections of an architect, engineer, auditor or validator; with no
     /// recipient, only print them
     #[arg(long, value_name = "ROLE")]
     pub(crate) template: Option<String>,
     /// The text, or - for standard input
     pub(crate) body: Option<String>,
-    #[command(flatten)]
-    pub(crate) frame: Frame,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Frame (routine work needs none)")]
-pub(crate) struct Frame {
-    /// lite, standard, or critical, which needs --risk, --rollback and OBS --evidence
-    #[arg(long)]
-    pub(crate) intensity: Option<String>,
-    /// What could go wrong
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub(crate) risk: Option<String>,
-    /// How to undo it
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub(crate) rollback: Option<String>,
-    /// One item, labelled OBS, DER, INT or SPEC
-    #[arg(long, value_name = "LABEL: TEXT")]
-    pub(crate) evidence: Vec<String>,
-    /// One part, labelled outcome, scope, verification or next; give all four
-    #[arg(long, value_name = "PART: TEXT")]
-    pub(crate) goal: Vec<String>,
-    /// One item, labelled Blocking, Deferred, Out-of-scope or Informational
-    #[arg(long, value_name = "LABEL: TEXT", alias = "open-items")]
-    pub(crate) open_item: Vec<String>,
-    /// Why the intensity is lower than it was
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub(crate) reason: Option<String>,
-}
-
-#[derive(Args)]
-pub(crate) struct Revision {
-    /// Why the agreement changes what an earlier one meant
-    #[arg(long, value_name = "REASON", allow_hyphen_values = true, value_parser = some_words)]
-    pub(crate) revises: Option<String>,
 }
 
 #[derive(Args)]

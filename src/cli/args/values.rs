@@ -1,14 +1,12 @@
 //! From what is typed to typed values.
 
-use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValue, TypedValueParser};
-use clap::{Arg, Command};
-
+use loom_app::agent::values::Offering;
+pub(super) use loom_app::agent::values::{mode, some_words};
+use loom_format::artifact::Code;
 use loom_format::artifact::time::Stated;
-use loom_format::artifact::{Code, Mode};
 use loom_format::text::keyword;
 use loom_judge::config::agent_code;
 
@@ -24,38 +22,6 @@ pub(super) fn unless_empty(name: &'static str) -> Option<&'static str> {
 
 pub(super) fn any_code(text: &str) -> Result<Code, String> {
     Code::of_party(text).map_or_else(|| agent_code(text), Ok)
-}
-
-pub(super) fn some_words(text: &str) -> Result<String, &'static str> {
-    Some(text.trim().to_owned()).filter(|words| !words.is_empty()).ok_or("say why, in a few words")
-}
-
-/// A parser that forgives other spellings, with the values for a shell to offer.
-#[derive(Clone)]
-pub(super) struct Offering<T>(fn(&str) -> Result<T, &'static str>, [&'static str; 2]);
-
-impl<T: Clone + Send + Sync + 'static> TypedValueParser for Offering<T> {
-    type Value = T;
-
-    fn parse_ref(
-        &self,
-        command: &Command,
-        arg: Option<&Arg>,
-        value: &OsStr,
-    ) -> Result<T, clap::Error> {
-        self.0.parse_ref(command, arg, value)
-    }
-
-    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.1.into_iter().map(PossibleValue::new)))
-    }
-}
-
-pub(super) fn mode() -> Offering<Mode> {
-    Offering(
-        |text| Mode::parse(text).ok_or("write course-maintenance or direction-change"),
-        [Mode::CourseMaintenance, Mode::DirectionChange].map(Mode::as_str),
-    )
 }
 
 pub(super) fn is_sealed() -> Offering<bool> {

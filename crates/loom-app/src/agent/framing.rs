@@ -1,10 +1,16 @@
 //! The frame that an agent gives a message, and the sections with which each role writes one.
 
-use serde::Deserialize;
+use std::borrow::Cow;
+
+use clap::Args;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::values::some_words;
 use loom_format::artifact::frame::{Frame, Intensity};
 use loom_format::artifact::outgoing::OutgoingFile;
+use loom_format::artifact::shapes::{Goal, Item, OneOrMore, SomeText, Texts};
 use loom_format::error::{Error, Result};
 
 const TEMPLATES: [(&str, &[&str]); 4] = [
@@ -64,54 +70,105 @@ pub fn template(role: &str, text: &str) -> Result<String> {
     Ok(sections.join("\n"))
 }
 
-/// Items of the lists are `Label: text`.
-#[derive(Clone, Default, Deserialize)]
+const HEADING: &str = "Frame (routine work needs none)";
+
+/// The keys of a frame. Each field is a flag of `loom send`, an argument of MCP's `send`, a key in
+/// the schema of frontmatter, and a line of the outgoing file, in this order of fields.
+#[derive(Clone, Default, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Framing {
+    /// How much is at stake: lite, standard, or critical, which needs `risk`, `rollback` and OBS
+    /// `evidence`.
+    #[arg(long, help_heading = HEADING)]
+    #[arg(help = "lite, standard, or critical, which needs --risk, --rollback and OBS --evidence")]
+    #[schemars(with = "Shape<String, Intensity>")]
     pub intensity: Option<String>,
+    /// What could go wrong.
+    #[arg(long, help_heading = HEADING, value_name = "TEXT", allow_hyphen_values = true)]
+    #[schemars(with = "Shape<String, Texts>")]
     pub risk: Option<String>,
+    /// How to undo it.
+    #[arg(long, help_heading = HEADING, value_name = "TEXT", allow_hyphen_values = true)]
+    #[schemars(with = "Shape<String, Texts>")]
     pub rollback: Option<String>,
+    /// What is known, each item as `OBS: text`, or labelled DER, INT or SPEC.
+    #[arg(long, help_heading = HEADING, value_name = "LABEL: TEXT")]
+    #[arg(help = "One item, labelled OBS, DER, INT or SPEC")]
+    #[schemars(with = "Shape<Vec<String>, OneOrMore<Item>>")]
     pub evidence: Vec<String>,
+    /// All four parts, each as `part: text`: outcome, scope, verification and next.
+    #[arg(long, help_heading = HEADING, value_name = "PART: TEXT")]
+    #[arg(help = "One part, labelled outcome, scope, verification or next; give all four")]
+    #[schemars(with = "Shape<Vec<String>, Goal>")]
     pub goal: Vec<String>,
+    /// What is left, each item as `Blocking: text`, or labelled Deferred, Out-of-scope or
+    /// Informational. A Blocking one stops the joint.
+    #[arg(long = "open-item", alias = "open-items", help_heading = HEADING, value_name = "LABEL: TEXT")]
+    #[arg(help = "One item, labelled Blocking, Deferred, Out-of-scope or Informational")]
+    #[schemars(with = "Shape<Vec<String>, OneOrMore<Item>>")]
     pub open_items: Vec<String>,
-    /// Why the intensity is lower than it was.
+    /// Why a verdict is given, or the intensity is lower than it was.
+    #[arg(long, help_heading = HEADING, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(help = "Why the intensity is lower than it was")]
+    #[schemars(with = "Shape<String, Texts>")]
     pub reason: Option<String>,
+    /// All the tools that the work may use. The drift guard holds a joint that adds one.
+    #[arg(long, alias = "tool", value_name = "TOOLS", value_delimiter = ',')]
+    #[arg(help = "All the tools that the agreed work may use")]
+    #[schemars(with = "Shape<Vec<String>, Texts>")]
     pub tools: Vec<String>,
-    /// Why an earlier agreement's meaning changes.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub revision: Revision,
+}
+
+/// The part of a frame that `ack` and `joint` take too.
+#[derive(Clone, Default, Args, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Revision {
+    /// Why the agreement changes what an earlier one meant. It is a reason, not a yes or no.
+    #[arg(long, value_name = "REASON", allow_hyphen_values = true, value_parser = some_words)]
+    #[arg(help = "Why the agreement changes what an earlier one meant")]
+    #[schemars(with = "Shape<String, SomeText>")]
     pub revises: Option<String>,
+}
+
+/// The schema of a key: one as an argument, which is deserialized, and another in a file.
+struct Shape<Argument, InFile>(Argument, InFile);
+
+impl<Argument: JsonSchema, InFile: JsonSchema> JsonSchema for Shape<Argument, InFile> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("{} or {}", Argument::schema_id(), InFile::schema_id()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        if generator.contract().is_deserialize() {
+            generator.subschema_for::<Argument>()
+        } else {
+            generator.subschema_for::<InFile>()
+        }
+    }
 }
 
 impl Framing {
     /// The frame as it will be read back.
     pub(super) fn frame(&self) -> Result<Frame> {
-        let unknown =
-            || Error::refused("that is not an intensity", "give lite, standard or critical");
-        let intensity = self
-            .intensity
-            .as_ref()
-            .map(|it| Intensity::parse(it).ok_or_else(unknown))
-            .transpose()?;
-        let mut frame = Frame { intensity, ..Frame::default() };
-        for (key, value) in [
-            ("risk", json!(self.risk)),
-            ("rollback", json!(self.rollback)),
-            ("evidence", json!(self.evidence)),
-        ] {
-            frame.take(key, &value);
+        let mut frame = Frame::default();
+        for (key, value) in json!(self).as_object().into_iter().flatten() {
+            frame.take(key, value);
+        }
+        if self.intensity.is_some() && frame.intensity.is_none() {
+            let help = "give lite, standard or critical";
+            return Err(Error::refused("that is not an intensity", help));
         }
         Ok(frame)
     }
 
     pub(super) fn onto(&self, outgoing: OutgoingFile) -> OutgoingFile {
-        outgoing
-            .key("intensity", self.intensity.as_ref())
-            .key("risk", self.risk.as_ref())
-            .key("rollback", self.rollback.as_ref())
-            .list("evidence", &self.evidence)
-            .list("goal", &self.goal)
-            .list("open_items", &self.open_items)
-            .key("reason", self.reason.as_ref())
-            .list("tools", &self.tools)
-            .key("revises", self.revises.as_ref())
+        outgoing.keys(self)
     }
 }

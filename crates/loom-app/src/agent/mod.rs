@@ -8,6 +8,7 @@ pub mod framing;
 mod posted;
 mod send;
 pub mod task;
+pub mod values;
 pub mod wait;
 
 pub use address::check_author;

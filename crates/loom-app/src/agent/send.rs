@@ -17,20 +17,51 @@ use loom_format::text::tidy;
 use loom_judge::critical_violation;
 use loom_judge::{FileId, Judgement, Target};
 
-#[derive(Default)]
+/// The flags of `loom send`, and the arguments of MCP's `send`.
+#[derive(Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default)]
 pub struct Message {
+    /// The recipients; `all` is the roster, and CAPTAIN makes it a note in the inbox
+    #[arg(long, value_name = "CODES", value_delimiter = ',')]
+    #[schemars(description = "Agents' codes; or CAPTAIN for a note to the human")]
     pub to: Vec<String>,
+    /// A word or two; a new agreement on a topic supersedes the one in force
+    #[arg(long, allow_hyphen_values = true)]
     pub topic: Option<String>,
+    /// What this answers; --to and --topic then default to its own
+    #[arg(long, value_name = "FILE")]
+    #[schemars(description = "The file answered; to and topic then default to its own")]
     pub reply_to: Option<String>,
+    /// Default MSG. HOLD, or an auditor's VOID, sends what it replies to to the Captain
+    #[arg(long = "type", value_name = "TYPE", help = "The TYPE in its name [default: MSG]")]
+    #[serde(rename = "type")]
     pub kind: Option<String>,
+    /// The one sentence that you propose
+    #[arg(long, value_name = "SENTENCE", allow_hyphen_values = true)]
+    #[schemars(description = "The one sentence proposed; needs mode")]
     pub agreement: Option<String>,
+    /// course-maintenance, or direction-change if scope, architecture or a principle shifts
+    #[arg(long, value_parser = super::values::mode(), hide_possible_values = true)]
+    #[serde(deserialize_with = "super::values::optional_mode")]
     pub mode: Option<Mode>,
+    /// A keystone on another topic that the agreement would replace
+    #[arg(long, value_name = "ID", requires = "agreement")]
+    #[schemars(description = "Ids of keystones on other topics that this replaces")]
     pub supersedes: Vec<String>,
-    pub attachments: Vec<PathBuf>,
-    /// The recipients may be unknown, and close to known codes.
-    pub is_to_new: bool,
-    pub body: String,
+    #[command(flatten)]
+    #[serde(flatten)]
     pub framing: Framing,
+    /// A file to copy in beside the message
+    #[arg(long = "attach", value_name = "FILE")]
+    #[serde(rename = "attach")]
+    #[schemars(description = "Paths of files in the root")]
+    pub attachments: Vec<PathBuf>,
+    /// The recipient is a new agent, not a slip for a known one
+    #[arg(long = "new")]
+    #[serde(rename = "new")]
+    pub is_to_new: bool,
+    #[arg(skip)]
+    pub body: String,
 }
 
 /// Where a message goes, and what it answers and replaces.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use super::frontmatter::{Entry, Frontmatter, yaml_keys};
-use super::header::{KEYS, TIME_KEYS};
+use super::keys::Key;
 use super::stamp::split_extension;
 use crate::text::{fence, keyword};
 
@@ -36,7 +36,7 @@ impl Format {
                 return Some(match fence::split(text) {
                     Ok(Some(it)) => (Frontmatter::from_yaml(it.yaml, it.first_line), it.body),
                     Ok(None) => (Frontmatter::default(), text),
-                    Err(flaw) => (Frontmatter::unclosed(text, flaw), ""),
+                    Err(error) => (Frontmatter::unclosed(text, error), ""),
                 });
             }
             Self::Json if json_has_key(text) => Frontmatter::from_json,
@@ -54,13 +54,13 @@ impl Format {
     pub(super) fn times(self, text: &str) -> Frontmatter {
         match self {
             Self::Yaml => {
-                let is_time = |line: &&str| yaml_keys(line).any(|key| TIME_KEYS.contains(&&*key));
+                let is_time = |line: &&str| yaml_keys(line).any(Key::is_time);
                 let lines: Vec<&str> = text.lines().filter(is_time).collect();
                 Frontmatter::from_yaml(&lines.join("\n"), 1)
             }
             Self::Json => {
                 let mut entries = Vec::new();
-                // What was met before a fault, or before the text was cut, still counts.
+                // What was met before an error, or before the text was cut, still counts.
                 _ = serde_json::Deserializer::from_str(text).deserialize_map(Times(&mut entries));
                 Frontmatter { entries, ..Frontmatter::default() }
             }
@@ -70,7 +70,7 @@ impl Format {
 }
 
 fn is_key(key: &str) -> bool {
-    KEYS.contains(&key)
+    Key::named(key).makes_a_message()
 }
 
 /// People fence a `.yaml` file as they would frontmatter.
@@ -82,9 +82,9 @@ fn yaml_file(text: &str) -> Frontmatter {
 }
 
 fn yaml_has_key(text: &str) -> bool {
-    yaml_keys(text).any(|key| is_key(&key))
+    yaml_keys(text).any(Key::makes_a_message)
         || (text.len() <= fence::MOST_BYTES
-            && yaml_file(text).entries.iter().any(|entry| is_key(&entry.key)))
+            && yaml_file(text).entries.iter().any(|entry| entry.known.makes_a_message()))
 }
 
 /// Looks without building a tree, since an attachment may be large. Where a small file is not
@@ -129,8 +129,8 @@ impl<'de> Visitor<'de> for Times<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
         while let Some(key) = entries.next_key::<String>()?.map(|key| keyword(&key)) {
-            if TIME_KEYS.contains(&&*key) {
-                self.0.push(Entry { key, value: entries.next_value()?, line: 1 });
+            if Key::named(&key).is_time() {
+                self.0.push(Entry::new(key, entries.next_value()?, 1));
             } else {
                 entries.next_value::<IgnoredAny>()?;
             }

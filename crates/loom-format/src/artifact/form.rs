@@ -1,11 +1,21 @@
 //! The rules that one file can break with no other file in sight.
 
-use super::header::Remarks;
-use super::{Artifact, Code, Role};
+use super::Role;
+use super::header::{Header, Remarks};
+use super::stamp::{Code, Stamp};
 use crate::rule::{Rule, Violation};
 use crate::text::{clip, nearest};
 
-pub(super) fn check(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
+/// What these rules see of a file.
+pub(super) struct File<'a> {
+    pub(super) role: Role,
+    pub(super) stamp: Option<&'a Stamp>,
+    pub(super) author: Option<Code>,
+    pub(super) is_in_inbox: bool,
+    pub(super) header: &'a Header,
+}
+
+pub(super) fn check(file: &File<'_>, remarks: &Remarks) -> Vec<Violation> {
     let mut violations: Vec<Violation> = stamp_time(file, remarks).into_iter().collect();
     let needs_reference = !matches!(file.role, Role::Signal | Role::Note | Role::Notice);
     if needs_reference && file.stamp.is_some() && file.header.cites_line.is_none() {
@@ -27,20 +37,20 @@ pub(super) fn check(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
 }
 
 /// A SEAL or VOID that is not the Captain's, or is not in the inbox. A role on the roster may
-/// lift this fault.
-pub(super) fn authority(file: &Artifact) -> Option<Violation> {
+/// lift this error.
+pub(super) fn authority(file: &File<'_>) -> Option<Violation> {
     let (verb, also) = match file.role {
         Role::Seal => ("seal", "to ask for a seal, give the joint `mode: direction-change`"),
         Role::Void => ("void", "here it acts as a HOLD, so stamp it as one"),
         _ => return None,
     };
-    let is_partial = file.stamp.as_ref().is_some_and(|stamp| stamp.kind.as_str() == "PARTIAL");
+    let is_partial = file.stamp.is_some_and(|stamp| stamp.kind.as_str() == "PARTIAL");
     let or = match file.role {
         Role::Void => ", an auditor or a validator",
         _ if is_partial => "",
         _ => " or a validator",
     };
-    if file.author()? != Code::CAPTAIN {
+    if file.author? != Code::CAPTAIN {
         Some(Rule::Authority.at(None, format!("only the Captain{or} can {verb}"), also))
     } else if !file.is_in_inbox {
         let help = format!("move it to the inbox, or run `loom {verb} ID`");
@@ -72,8 +82,8 @@ fn frame(remarks: &Remarks) -> impl Iterator<Item = Violation> {
     intensity.into_iter().chain(goal)
 }
 
-fn stamp_time(file: &Artifact, remarks: &Remarks) -> Option<Violation> {
-    let (stamped_at, moment) = (remarks.stamped_at.as_ref()?, file.stamp.as_ref()?.moment);
+fn stamp_time(file: &File<'_>, remarks: &Remarks) -> Option<Violation> {
+    let (stamped_at, moment) = (remarks.stamped_at.as_ref()?, file.stamp?.moment);
     let (message, help) = match stamped_at.value {
         Some(stated) if stated.near(moment).is_some() => return None,
         Some(_) => (
@@ -97,8 +107,8 @@ fn unknown_mode(rule: Rule, remarks: &Remarks) -> Option<Violation> {
     Some(rule.at(mode.line, format!("`{}` is not a mode", clip(&mode.value, 60)), help))
 }
 
-fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
-    let header = &file.header;
+fn joint(file: &File<'_>, remarks: &Remarks) -> Vec<Violation> {
+    let (header, named_codes) = (file.header, file.stamp.map_or(&[][..], |stamp| &stamp.codes));
     let mut violations: Vec<Violation> = unknown_mode(Rule::Joint, remarks).into_iter().collect();
     let mut require = |key: &str, is_there: bool, example: &str| {
         if !is_there && !remarks.refused.iter().any(|refused| refused == key) {
@@ -110,7 +120,7 @@ fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
     let has_mode = header.mode.is_some() || remarks.unknown_mode.is_some();
     require("mode", has_mode, "`mode: course-maintenance` or `mode: direction-change`");
 
-    let named = Code::join(file.codes(), ", ");
+    let named = Code::join(named_codes, ", ");
     if let Some(parties) = &header.parties {
         let is_id = |id: &&String| {
             let instance = id.split_once('-').map_or("", |(_, instance)| instance);
@@ -118,7 +128,7 @@ fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
         };
         let ids = parties.value.iter().filter(is_id);
         let codes: Vec<Code> = ids.filter_map(|id| Code::of_party(id)).collect();
-        if codes != file.codes() || codes.len() != parties.value.len() {
+        if codes != named_codes || codes.len() != parties.value.len() {
             let stated = parties.value.join(", ");
             let message = format!("`parties` has {}, but the name has {named}", clip(&stated, 200));
             violations.push(Rule::Joint.at(
@@ -129,7 +139,7 @@ fn joint(file: &Artifact, remarks: &Remarks) -> Vec<Violation> {
         }
     }
     if let Some(by) = &header.by
-        && !by.value.is_some_and(|code| file.codes().contains(&code))
+        && !by.value.is_some_and(|code| named_codes.contains(&code))
     {
         let help = format!("name the one of {named} that wrote the joint");
         violations.push(Rule::Joint.at(by.line, "`by` is not one party to this joint", help));

@@ -1,5 +1,6 @@
 //! The optional keys that frame a piece of work: how much is at stake, and what is known.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -8,10 +9,11 @@ use crate::text::{keyword, tidy};
 const EVIDENCE_LABELS: [&str; 4] = ["OBS", "DER", "INT", "SPEC"];
 const OPEN_LABELS: [&str; 4] = ["Blocking", "Deferred", "Out-of-scope", "Informational"];
 const NO_REASONS: [&str; 7] = ["true", "false", "yes", "no", "none", "null", "n/a"];
-const GOAL_PARTS: [&str; 4] = ["outcome", "scope", "verification", "next"];
+pub(super) const GOAL_PARTS: [&str; 4] = ["outcome", "scope", "verification", "next"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(inline)]
 pub enum Intensity {
     Lite,
     Standard,
@@ -135,29 +137,43 @@ pub(super) fn goal_lacks(goal: &Value) -> Vec<&'static str> {
     GOAL_PARTS.into_iter().filter(|part| !has(part)).collect()
 }
 
+fn text(value: &Value) -> Option<String> {
+    Some(tidy(&lines(value).join("; "))).filter(|text| !text.is_empty())
+}
+
+fn items(value: &Value, labels: &[&'static str]) -> Vec<Item> {
+    let items = lines(value).into_iter().map(|line| Item::parse(&line, labels));
+    items.filter(|item| !item.text.is_empty()).collect()
+}
+
+/// How a key's value goes into a frame. `None` if a frame has no such key.
+pub(super) fn reader(key: &str) -> Option<fn(&mut Frame, &Value)> {
+    Some(match key {
+        "intensity" => |frame, value| frame.intensity = value.as_str().and_then(Intensity::parse),
+        "goal" => |frame, value| frame.goal = lines(value),
+        "risk" => |frame, value| frame.risk = text(value),
+        "rollback" => |frame, value| frame.rollback = text(value),
+        "evidence" => |frame, value| frame.evidence = items(value, &EVIDENCE_LABELS),
+        "open_items" => |frame, value| frame.open_items = items(value, &OPEN_LABELS),
+        "tools" => |frame, value| {
+            let separators: &[char] = if value.is_array() { &[] } else { &[',', '\n'] };
+            let names = flattened(value, true);
+            let tools = names.iter().flat_map(|name| name.split(separators));
+            frame.add_tools(tools.filter(|tool| keyword(tool) != "none"));
+        },
+        "revises" => |frame, value| {
+            frame.revises = text(value).filter(|it| !NO_REASONS.contains(&&*keyword(it)));
+        },
+        "locale" => |frame, value| frame.locale = text(value),
+        _ => return None,
+    })
+}
+
 impl Frame {
-    /// Takes in one of its keys, other than `intensity`.
+    /// Takes in a key, if it is one of a frame.
     pub fn take(&mut self, key: &str, value: &Value) {
-        let lines = lines(value);
-        let text = || Some(tidy(&lines.join("; "))).filter(|text| !text.is_empty());
-        let items = |labels: &[&'static str]| {
-            let items = lines.iter().map(|line| Item::parse(line, labels));
-            items.filter(|item| !item.text.is_empty()).collect()
-        };
-        match key {
-            "goal" => self.goal = lines.clone(),
-            "risk" => self.risk = text(),
-            "rollback" => self.rollback = text(),
-            "evidence" => self.evidence = items(&EVIDENCE_LABELS),
-            "tools" => {
-                let separators: &[char] = if value.is_array() { &[] } else { &[',', '\n'] };
-                let names = flattened(value, true);
-                let tools = names.iter().flat_map(|name| name.split(separators));
-                self.add_tools(tools.filter(|tool| keyword(tool) != "none"));
-            }
-            "revises" => self.revises = text().filter(|it| !NO_REASONS.contains(&&*keyword(it))),
-            "locale" => self.locale = text(),
-            _ => self.open_items = items(&OPEN_LABELS),
+        if let Some(read) = reader(key) {
+            read(self, value);
         }
     }
 

@@ -8,19 +8,24 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use serde_json::Value;
 
+use super::keys::Key;
 use super::reference::is_links;
 use crate::rule::{Rule, Violation};
 use crate::text::{TextError, document, keyword, quoted};
-
-/// The keys whose values name files.
-const REFERENCE_KEYS: [&str; 4] = ["back_reference", "in_reply_to", "supersedes", "withdraws"];
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Entry {
     /// In lower case, with `_` between words.
     pub(super) key: String,
+    pub(super) known: Key,
     pub(super) value: Value,
     pub(super) line: usize,
+}
+
+impl Entry {
+    pub(super) fn new(key: String, value: Value, line: usize) -> Self {
+        Self { known: Key::named(&key), key, value, line }
+    }
 }
 
 #[derive(Default)]
@@ -32,10 +37,10 @@ pub(super) struct Frontmatter {
 }
 
 impl Frontmatter {
-    pub(super) fn broken(flaw: TextError) -> Self {
+    pub(super) fn broken(error: TextError) -> Self {
         Self {
             entries: Vec::new(),
-            violations: vec![Rule::Frontmatter.for_text(flaw)],
+            violations: vec![Rule::Frontmatter.for_text(error)],
             is_broken: true,
         }
     }
@@ -45,7 +50,7 @@ impl Frontmatter {
         let line_of = |_: &str| lines.next().unwrap_or(1);
         match document::json(text) {
             Ok(tree) => Self { entries: entries(tree, line_of), ..Self::default() },
-            Err(flaw) => Self::broken(flaw),
+            Err(error) => Self::broken(error),
         }
     }
 
@@ -67,13 +72,13 @@ impl Frontmatter {
         let mended: String = blocks.iter().map(|block| &*block.text).collect();
         match parse(&mended) {
             Ok(tree) => this.entries = entries(tree, line_of),
-            Err(flaw) => {
-                let line = Some(flaw.line.unwrap_or(1) + first_line - 1);
-                if !flaw.too_large {
+            Err(error) => {
+                let line = Some(error.line.unwrap_or(1) + first_line - 1);
+                if !error.too_large {
                     this.entries = salvage(&blocks);
                 }
                 if !this.violations.iter().any(|f| f.rule == Rule::Frontmatter && f.line == line) {
-                    this.violations.push(Rule::Frontmatter.for_text(TextError { line, ..flaw }));
+                    this.violations.push(Rule::Frontmatter.for_text(TextError { line, ..error }));
                 }
                 this.is_broken = true;
             }
@@ -82,15 +87,15 @@ impl Frontmatter {
     }
 
     /// What can be saved of frontmatter that has no closing fence.
-    pub(super) fn unclosed(text: &str, flaw: TextError) -> Self {
-        let entries = if flaw.too_large { Vec::new() } else { salvage(&blocks(text, 1)) };
-        Self { entries, ..Self::broken(flaw) }
+    pub(super) fn unclosed(text: &str, error: TextError) -> Self {
+        let entries = if error.too_large { Vec::new() } else { salvage(&blocks(text, 1)) };
+        Self { entries, ..Self::broken(error) }
     }
 }
 
 /// The top-level keys of a YAML text, found without parsing it.
-pub(super) fn yaml_keys(yaml: &str) -> impl Iterator<Item = String> {
-    yaml.lines().filter_map(|line| Some(keyword(split_key(line)?.0)))
+pub(super) fn yaml_keys(yaml: &str) -> impl Iterator<Item = Key> {
+    yaml.lines().filter_map(|line| Some(Key::named(&keyword(split_key(line)?.0))))
 }
 
 /// The line of each top-level key of sound JSON, in order.
@@ -134,8 +139,7 @@ fn parse(yaml: &str) -> Result<Value, TextError> {
 
 fn entries(tree: Value, mut line_of: impl FnMut(&str) -> usize) -> Vec<Entry> {
     let Value::Object(map) = tree else { return Vec::new() };
-    let entry =
-        |(key, value): (String, Value)| Entry { line: line_of(&key), key: keyword(&key), value };
+    let entry = |(key, value): (String, Value)| Entry::new(keyword(&key), value, line_of(&key));
     map.into_iter().map(entry).collect()
 }
 
@@ -228,8 +232,8 @@ impl Block<'_> {
         if self.key.is_empty() {
             return None;
         }
-        let key = keyword(self.key);
-        if REFERENCE_KEYS.contains(&key.as_str()) && self.text.contains('[') {
+        let key = Key::named(&keyword(self.key));
+        if key.names_files() && self.text.contains('[') {
             self.quote_links();
             return None;
         }
@@ -238,7 +242,7 @@ impl Block<'_> {
         let first = first.trim();
         let is_plain = !first.starts_with(['"', '\'', '[', '{', '|', '>', '&', '!', '*', '#']);
         let kept = before_comment(first);
-        let is_verdict_cut = matches!(key.as_str(), "reason" | "conditions") && kept != first;
+        let is_verdict_cut = matches!(key, Key::Reason | Key::Conditions) && kept != first;
         let is_invalid = kept.contains(": ") || kept.ends_with(':') || kept.starts_with(['@', '`']);
         if is_plain && (is_invalid || is_verdict_cut) {
             let message =
@@ -247,7 +251,7 @@ impl Block<'_> {
             self.text = format!("{head} {}\n{more}", quoted(first)).into();
             return Some(Rule::FrontmatterQuoting.at(self.line, message, help));
         }
-        if key == "agreement" { self.changed_by_yaml() } else { None }
+        if key == Key::Agreement { self.changed_by_yaml() } else { None }
     }
 
     fn quote_links(&mut self) {
@@ -264,7 +268,7 @@ impl Block<'_> {
         self.text = mended.into();
     }
 
-    /// A fault if the value is unquoted, and YAML would take part of it for syntax.
+    /// An error if the value is unquoted, and YAML would take part of it for syntax.
     fn changed_by_yaml(&mut self) -> Option<Violation> {
         let own_lines = self.text[self.value_at..].lines().filter(|line| !line.starts_with('#'));
         let value = own_lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");

@@ -8,54 +8,14 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use smallvec::{SmallVec, smallvec};
 
-use super::Code;
-use super::frame::{self, Frame, Intensity};
+use super::frame::{self, Frame};
 use super::frontmatter::{Entry, Frontmatter};
+use super::keys::{Key, MOST_AGREEMENT_CHARS, Mode, Skill};
 use super::reference::{self, Reference};
-use super::task;
+use super::stamp::Code;
 use super::time::Stated;
 use crate::rule::{Rule, Violation};
 use crate::text::{clip, keyword, nearest, nfc, tidy};
-
-pub const MOST_AGREEMENT_CHARS: usize = 1000;
-
-/// The keys that make a JSON or YAML file a message. Without any of them it is an attachment.
-pub(super) const KEYS: [&str; 10] = [
-    "back_reference",
-    "in_reply_to",
-    "to",
-    "agreement",
-    "mode",
-    "parties",
-    "topic",
-    "supersedes",
-    "by",
-    "withdraws",
-];
-pub(super) const TIME_KEYS: [&str; 3] = ["stamped_at", "captured", "date"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    CourseMaintenance,
-    DirectionChange,
-}
-
-impl Mode {
-    pub fn parse(text: &str) -> Option<Self> {
-        match keyword(text).as_str() {
-            "course_maintenance" => Some(Self::CourseMaintenance),
-            "direction_change" => Some(Self::DirectionChange),
-            _ => None,
-        }
-    }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::CourseMaintenance => "course-maintenance",
-            Self::DirectionChange => "direction-change",
-        }
-    }
-}
 
 /// The form in which two sentences are compared: no case, no final full stop, white space folded.
 pub fn sentence_key(agreement: &str) -> String {
@@ -111,7 +71,16 @@ pub struct Rare {
     pub overrules: bool,
     pub releases: Vec<String>,
     pub attachments: Vec<String>,
-    pub a2a: Option<Box<task::Keys>>,
+    pub a2a: Option<Box<A2a>>,
+}
+
+/// The keys of a task, and of the files about one.
+#[derive(Clone, Debug, Default)]
+pub struct A2a {
+    pub skill: Option<Skill>,
+    pub message_id: Option<String>,
+    pub context_id: Option<String>,
+    pub answers: Option<String>,
 }
 
 impl Deref for Header {
@@ -159,16 +128,18 @@ impl Header {
     ) -> (Self, Remarks) {
         let (mut header, mut remarks) = (Self::default(), Remarks::default());
         let mut taken: Vec<&Entry> = Vec::new();
-        let mut faulty: BTreeSet<_> = violations.iter().map(|violation| violation.line).collect();
+        let mut lines_in_error: BTreeSet<_> =
+            violations.iter().map(|violation| violation.line).collect();
         for entry in &frontmatter.entries {
             let is_twin = |other: &&&Entry| {
-                let is_alias = [entry, other].iter().all(|entry| KEYS[..2].contains(&&*entry.key));
-                other.key == entry.key || (is_alias && other.value != entry.value)
+                let cites = |it: &Entry| matches!(it.known, Key::BackReference | Key::InReplyTo);
+                other.key == entry.key
+                    || (cites(entry) && cites(other) && other.value != entry.value)
             };
             if let Some(first) = taken.iter().find(is_twin) {
                 if !frontmatter.is_broken {
                     let message = format!("`{}` repeats the key on line {}", entry.key, first.line);
-                    faulty.insert(Some(entry.line));
+                    lines_in_error.insert(Some(entry.line));
                     violations.push(Rule::Frontmatter.at(
                         entry.line,
                         message,
@@ -176,7 +147,7 @@ impl Header {
                     ));
                 }
                 // Of two modes, the one that reaches the Captain counts.
-                if !(entry.key == "mode" && header.mode != Some(Mode::DirectionChange)) {
+                if !(entry.known == Key::Mode && header.mode != Some(Mode::DirectionChange)) {
                     continue;
                 }
             }
@@ -184,7 +155,7 @@ impl Header {
                 Ok(true) => taken.push(entry),
                 Ok(false) => remarks.unknown_keys.push(entry.key.clone()),
                 Err(violation) => {
-                    if faulty.insert(violation.line) {
+                    if lines_in_error.insert(violation.line) {
                         violations.push(violation);
                     }
                     remarks.refused.push(entry.key.clone());
@@ -202,34 +173,35 @@ impl Header {
     /// Whether the key is one that loom reads.
     fn take(&mut self, entry: &Entry, remarks: &mut Remarks) -> Result<bool, Violation> {
         let line = entry.line;
-        match entry.key.as_str() {
-            "back_reference" | "in_reply_to" => {
+        let exact = || entry.value.as_str().map(str::to_owned);
+        match entry.known {
+            Key::BackReference | Key::InReplyTo => {
                 self.cites_line = Some(line);
                 self.cites = references(entry)?;
             }
-            "supersedes" => self.supersedes = references(entry)?,
-            "withdraws" => self.withdraws = references(entry)?,
-            "agreement" => self.agreement = agreement(entry)?,
-            "mode" => {
+            Key::Supersedes => self.supersedes = references(entry)?,
+            Key::Withdraws => self.withdraws = references(entry)?,
+            Key::Agreement => self.agreement = agreement(entry)?,
+            Key::Mode => {
                 let mode = text(entry)?;
                 self.mode = mode.as_deref().and_then(Mode::parse);
                 let unknown = mode.filter(|_| self.mode.is_none());
                 remarks.unknown_mode = unknown.map(|value| Located { value, line });
             }
-            "topic" => self.topic = text(entry)?.map(|topic| nfc(&topic.to_lowercase()).into()),
-            "to" => {
+            Key::Topic => self.topic = text(entry)?.map(|topic| nfc(&topic.to_lowercase()).into()),
+            Key::To => {
                 let names = names(entry)?;
                 self.to_all = names.iter().any(|name| name == "ALL");
                 let codes = names.iter().filter(|name| *name != "ALL");
                 self.to = codes.filter_map(|name| Code::of_party(name)).collect();
             }
-            "parties" => {
+            Key::Parties => {
                 let full = |id: String| if id.contains('-') { id } else { id + "-000" };
                 let mut value: Vec<String> = names(entry)?.into_iter().map(full).collect();
                 value.sort();
                 self.parties = (!value.is_empty()).then_some(Located { value, line });
             }
-            "by" => {
+            Key::By => {
                 let value = match &names(entry)?[..] {
                     [] => return Ok(true),
                     [one] => Code::of_party(one),
@@ -237,61 +209,66 @@ impl Header {
                 };
                 self.by = Some(Located { value, line });
             }
-            "stamped_at" => {
+            Key::StampedAt => {
                 let Some(time) = text(entry)? else { return Ok(true) };
                 let value = Stated::parse(&time);
                 self.stated = value.or(self.stated);
                 remarks.stamped_at = Some(Located { value, line });
             }
-            "captured" | "date" => {
+            Key::Captured | Key::Date => {
                 let day = entry.value.as_str().and_then(Stated::parse).map(Stated::day);
                 self.stated = self.stated.or(day);
             }
-            "kind" => {
+            Key::Kind => {
                 let kind = entry.value.as_str().map(keyword).unwrap_or_default();
                 self.says_objection = matches!(kind.as_str(), "objection" | "disagreement");
             }
-            "signature" => self.signature = entry.value.as_str().map(str::to_owned),
-            "source_sha256" => self.source_sha256 = entry.value.as_str().map(str::to_owned),
-            "overrule" => {
+            Key::Signature => self.signature = exact(),
+            Key::SourceSha256 => self.source_sha256 = exact(),
+            Key::Overrule => {
                 self.overrules = matches!(&*keyword(&scalar(&entry.value)), "true" | "yes")
             }
-            "releases" => self.releases = frame::lines(&entry.value),
-            "attachments" => self.attachments = frame::lines(&entry.value),
-            "intensity" | "risk" | "rollback" | "evidence" | "open_items" | "goal" | "tools"
-            | "revises" | "locale"
-                if entry.value.is_null() => {}
-            "intensity" => {
-                let intensity = entry.value.as_str().and_then(Intensity::parse);
-                remarks.unknown_intensity = intensity.is_none().then_some(line);
-                self.frame.get_or_insert_default().intensity = intensity;
+            Key::Releases => self.releases = frame::lines(&entry.value),
+            Key::Attachments => self.attachments = frame::lines(&entry.value),
+            Key::A2aSkill => {
+                self.a2a.get_or_insert_default().skill = entry.value.as_str().and_then(Skill::parse)
             }
-            "risk" | "rollback" | "evidence" | "open_items" | "tools" | "revises" | "locale" => {
-                self.frame.get_or_insert_default().take(&entry.key, &entry.value)
-            }
-            "goal" => {
-                self.frame.get_or_insert_default().take(&entry.key, &entry.value);
-                remarks.goal_lacks = Some(Located { value: frame::goal_lacks(&entry.value), line })
-            }
-            task::SKILL_KEY | task::MESSAGE_KEY | task::CONTEXT_KEY | task::ANSWERS_KEY => {
-                self.a2a.get_or_insert_default().take(&entry.key, &entry.value)
-            }
-            "ratified_by" => {
+            Key::A2aMessageId => self.a2a.get_or_insert_default().message_id = exact(),
+            Key::A2aContextId => self.a2a.get_or_insert_default().context_id = exact(),
+            Key::A2aTask => self.a2a.get_or_insert_default().answers = exact(),
+            Key::RatifiedBy => {
                 let claim = entry.value.as_str().map(keyword).unwrap_or_default();
                 remarks.seal_claim = claim.starts_with("captain").then_some(line);
             }
-            "reason" | "conditions" => {
+            Key::Reason | Key::Conditions => {
                 let words =
                     scalars(entry).unwrap_or_else(|_| smallvec![entry.value.to_string().into()]);
                 self.add_words(&words.join("\n"));
             }
-            "<<" => {
+            Key::Merge => {
                 let message = "loom does not follow YAML's merge key";
                 return Err(Rule::Frontmatter.at(line, message, "write the keys out"));
             }
-            _ => return Ok(false),
+            Key::Keystone | Key::TriadBranchId | Key::MrpState => return Ok(false),
+            Key::Locale | Key::Other => return Ok(self.take_into_frame(entry, remarks)),
         }
         Ok(true)
+    }
+
+    /// Whether the key is one of a frame.
+    fn take_into_frame(&mut self, entry: &Entry, remarks: &mut Remarks) -> bool {
+        let Entry { key, value, line, .. } = entry;
+        let Some(read) = frame::reader(key) else { return false };
+        if !value.is_null() {
+            let frame = self.frame.get_or_insert_default();
+            read(frame, value);
+            if key == "intensity" {
+                remarks.unknown_intensity = frame.intensity.is_none().then_some(*line);
+            } else if key == "goal" {
+                remarks.goal_lacks = Some(Located { value: frame::goal_lacks(value), line: *line });
+            }
+        }
+        true
     }
 
     pub(super) fn add_words(&mut self, more: &str) {

@@ -5,11 +5,13 @@ mod form;
 pub mod frame;
 mod frontmatter;
 mod header;
+pub mod keys;
 mod near_miss;
 pub mod outgoing;
 pub mod path;
 mod plain;
 mod reference;
+pub mod shapes;
 pub mod stamp;
 pub mod task;
 pub mod time;
@@ -17,7 +19,8 @@ pub mod time;
 use chrono::{DateTime, Utc};
 
 use content::Format;
-pub use header::{Header, MOST_AGREEMENT_CHARS, Mode, is_same_sentence, sentence_key};
+pub use header::{Header, is_same_sentence, sentence_key};
+pub use keys::{MOST_AGREEMENT_CHARS, Mode};
 pub use reference::{Reference, notice_id};
 pub use stamp::{Code, Moment, Stamp};
 use time::{Time, Zone};
@@ -288,20 +291,30 @@ impl Artifact {
         if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
             self.role = Role::Objection;
         }
-        self.task = task::Task::read(self, text, body, is_whole, &mut violations).map(Box::new);
+        if let (Role::Message, Some(stamp)) = (self.role, &self.stamp) {
+            let task = task::Task::read(stamp, &self.header, text, body, is_whole, &mut violations);
+            self.task = task.map(Box::new);
+        }
         // The body of the guard's hold only repeats its `reason`, as Markdown.
         if (self.role.is_stop() || matches!(self.role, Role::Seal | Role::Note))
             && !(self.is_guards_hold() && self.header.words.is_some())
         {
             self.header.add_words(body);
         }
+        let file = form::File {
+            role: self.role,
+            stamp: self.stamp.as_ref(),
+            author: self.author(),
+            is_in_inbox: self.is_in_inbox,
+            header: &self.header,
+        };
         if !self.is_broken {
-            violations.extend(form::check(self, &remarks));
+            violations.extend(form::check(&file, &remarks));
         }
         // A signal's form is the IPD engine's to judge, and loom mends its own notices.
         if !matches!(self.role, Role::Signal | Role::Notice) {
-            self.violations
-                .extend(violations.into_iter().chain(form::authority(self)).collect::<Vec<_>>());
+            violations.extend(form::authority(&file));
+            self.violations.append(&mut violations);
         }
     }
 

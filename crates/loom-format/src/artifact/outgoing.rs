@@ -1,8 +1,10 @@
 //! Writing a stamped file that reads back as exactly what was meant.
 
-use super::stamp::is_slug_char;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::stamp::{Code, Moment, is_slug_char};
 use super::time::{self, Time};
-use super::{Code, Moment};
 use crate::text::{nfc, quoted};
 
 /// A file in the making.
@@ -32,14 +34,14 @@ impl OutgoingFile {
     /// With nothing to cite, it opens a thread.
     pub fn new(authors: &[Code], kind: &str, slug: &str, time: Time, cites: &[String]) -> Self {
         let head = format!("{}-{kind}", Code::join(authors, "-"));
-        let letter =
+        let outgoing =
             Self { head, slug: slug.to_owned(), time, keys: String::new(), body: String::new() };
-        let letter = match cites {
-            [] => letter.line("back_reference", "null"),
-            [one] => letter.key("back_reference", Some(one)),
-            several => letter.list("back_reference", several),
+        let outgoing = match cites {
+            [] => outgoing.line("back_reference", "null"),
+            [one] => outgoing.key("back_reference", Some(one)),
+            several => outgoing.list("back_reference", several),
         };
-        letter.line("stamped_at", &time::format(time))
+        outgoing.line("stamped_at", &time::format(time))
     }
 
     fn line(mut self, key: &str, value: &str) -> Self {
@@ -59,6 +61,17 @@ impl OutgoingFile {
     pub fn list(self, key: &str, values: &[impl ToString]) -> Self {
         let values: Vec<String> = values.iter().map(|value| quoted(&value.to_string())).collect();
         if values.is_empty() { self } else { self.line(key, &format!("[{}]", values.join(", "))) }
+    }
+
+    /// Adds each field of a struct of texts and lists of texts, unless it has no value.
+    pub fn keys(self, fields: &impl Serialize) -> Self {
+        let Value::Object(fields) = json!(fields) else { return self };
+        fields.iter().fold(self, |outgoing, (key, value)| match value {
+            Value::Array(items) => {
+                outgoing.list(key, &Vec::from_iter(items.iter().flat_map(Value::as_str)))
+            }
+            _ => outgoing.key(key, value.as_str()),
+        })
     }
 
     pub fn body(self, body: &str) -> Self {
@@ -112,12 +125,12 @@ mod tests {
         #[test]
         fn any_text_comes_back_from_the_agreement_and_the_body(agreement in any_text(), body in any_text(), topic in any_text()) {
             let author = [Code::parse("AZL").unwrap()];
-            let letter = OutgoingFile::new(&author, "MSG", &slug_of(&topic), Time::default(), &[]);
-            let letter = letter.key("agreement", Some(&agreement)).body(&body);
-            let text = letter.text();
+            let outgoing = OutgoingFile::new(&author, "MSG", &slug_of(&topic), Time::default(), &[]);
+            let outgoing = outgoing.key("agreement", Some(&agreement)).body(&body);
+            let text = outgoing.text();
 
             let content = Content::Bytes { head: text.as_bytes(), size: text.len() as u64 };
-            let file = Artifact::named(format!("{}.md", letter.stem("A000")), false).read(content, Default::default());
+            let file = Artifact::named(format!("{}.md", outgoing.stem("A000")), false).read(content, Default::default());
             prop_assert_eq!(&file.violations, &[]);
             prop_assert_eq!(file.agreement().unwrap_or_default(), tidy(&agreement));
             let fenced = fence::split(&text).unwrap().unwrap();

@@ -101,7 +101,7 @@ pub(super) fn entries(yaml: &str, first_line: usize) -> Option<Vec<Entry>> {
             None if rest.is_empty() => Value::Null,
             None => scalar(rest)?,
         };
-        entries.push(Entry { key: key.to_owned(), value, line: first_line + number });
+        entries.push(Entry::new(key.to_owned(), value, first_line + number));
     }
     Some(entries)
 }

@@ -5,7 +5,7 @@ use chrono::{
     SecondsFormat, TimeDelta, TimeZone, Utc,
 };
 
-use super::Moment;
+use super::stamp::Moment;
 
 pub type Time = DateTime<FixedOffset>;
 

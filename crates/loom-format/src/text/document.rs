@@ -19,14 +19,16 @@ pub fn json(text: &str) -> Result<Value, TextError> {
         .and_then(|tree| reader.end().map(|()| tree))
         .map_err(|error| {
             let help = "mend the JSON: double quotes, no comments, no comma before `]` or `}`";
-            state.flaw(Some(error.line()), &error, help)
+            state.explain(Some(error.line()), &error, help)
         })
 }
 
 /// Parses YAML. `.nan` becomes null, `.inf` stays text, and tags are dropped.
 pub fn yaml(text: &str) -> Result<Value, TextError> {
-    let in_file =
-        |flaw: TextError| TextError { line: flaw.line.map(|line| file_line(text, line)), ..flaw };
+    let in_file = |error: TextError| TextError {
+        line: error.line.map(|line| file_line(text, line)),
+        ..error
+    };
     yaml_limits::check(text).map_err(in_file)?;
     let state = State::for_text(text);
     let tree = Tree { state: &state, depth: 0 };
@@ -39,7 +41,7 @@ pub fn yaml(text: &str) -> Result<Value, TextError> {
         if line.is_some_and(tabbed) {
             return TextError::new(line, "a tab indents this line", "indent YAML with spaces");
         }
-        state.flaw(line, &error, "write `key: value`, and put odd values in double quotes")
+        state.explain(line, &error, "write `key: value`, and put odd values in double quotes")
     })
 }
 
@@ -88,24 +90,24 @@ impl State {
         Self { bytes_left: Cell::new(text.len() * 4 + (1 << 18)), refusal: Cell::new(None) }
     }
 
-    fn refuse<E: de::Error>(&self, flaw: TextError) -> E {
-        self.refusal.set(Some(flaw));
+    fn refuse<E: de::Error>(&self, error: TextError) -> E {
+        self.refusal.set(Some(error));
         E::custom("refused")
     }
 
     fn spend<E: de::Error>(&self, bytes: usize) -> Result<(), E> {
         let left = self.bytes_left.get().checked_sub(bytes).ok_or_else(|| {
-            let flaw =
+            let error =
                 TextError::new(None, "aliases expand to too much data", "write the values out");
-            self.refuse(flaw.past_limit())
+            self.refuse(error.past_limit())
         })?;
         self.bytes_left.set(left);
         Ok(())
     }
 
-    fn flaw(&self, line: Option<usize>, error: &dyn fmt::Display, help: &str) -> TextError {
+    fn explain(&self, line: Option<usize>, error: &dyn fmt::Display, help: &str) -> TextError {
         match self.refusal.take() {
-            Some(flaw) => TextError { line, ..flaw },
+            Some(refusal) => TextError { line, ..refusal },
             None => TextError::new(line, cause(error), help),
         }
     }
@@ -293,9 +295,9 @@ mod tests {
 
     #[test]
     fn a_repeated_key_is_named_with_its_line() {
-        for flaw in [yaml("a: 1\nb: 2\na: 3\n"), json("{\"a\": 1,\n\"b\": 2,\n\"a\": 3}")] {
-            let flaw = flaw.unwrap_err();
-            assert_eq!((flaw.line, flaw.message.as_str()), (Some(3), "the key `a` is repeated"));
+        for error in [yaml("a: 1\nb: 2\na: 3\n"), json("{\"a\": 1,\n\"b\": 2,\n\"a\": 3}")] {
+            let error = error.unwrap_err();
+            assert_eq!((error.line, error.message.as_str()), (Some(3), "the key `a` is repeated"));
         }
     }
 
@@ -332,9 +334,9 @@ mod tests {
 
     #[test]
     fn only_a_newline_ends_a_line() {
-        for violation in ["a: 2", "b: @", &format!("b: {}", "[".repeat(40))] {
-            let text = format!("a: \"\u{85}\u{2028}\u{2029}\"\n{violation}\n");
-            assert_eq!(yaml(&text).unwrap_err().line, Some(2), "{violation}");
+        for mistake in ["a: 2", "b: @", &format!("b: {}", "[".repeat(40))] {
+            let text = format!("a: \"\u{85}\u{2028}\u{2029}\"\n{mistake}\n");
+            assert_eq!(yaml(&text).unwrap_err().line, Some(2), "{mistake}");
         }
     }
 }

@@ -61,6 +61,6 @@ mod tests {
     fn the_limit_is_exact() {
         let of_size = |bytes: usize| format!("---\n{}\n---\n", "x".repeat(bytes - 1));
         assert!(split(&of_size(MOST_BYTES)).is_ok());
-        assert!(split(&of_size(MOST_BYTES + 1)).is_err_and(|flaw| flaw.too_large));
+        assert!(split(&of_size(MOST_BYTES + 1)).is_err_and(|error| error.too_large));
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn too_deep(line: Option<usize>) -> TextError {
     TextError::new(line, message, "flatten the value, or move it to an attachment").past_limit()
 }
 
-/// Refuses a text with too many levels or aliases. Faults of syntax are left to the parser.
+/// Refuses a text with too many levels or aliases. Syntax errors are left to the parser.
 pub(super) fn check(text: &str) -> Result<(), TextError> {
     let bytes = text.as_bytes();
     if memchr::memchr3_iter(b'[', b'{', b'*', bytes).nth(MOST_LEVELS - 1).is_none() {
@@ -52,7 +52,7 @@ pub fn has_alias(text: &str) -> bool {
     text.contains('*') && (check(text).is_err() || each_event(text.as_bytes(), refuse).is_err())
 }
 
-/// Calls `visit` with each event's kind and line, up to the end or the first fault of syntax.
+/// Calls `visit` with each event's kind and line, up to the end or the first syntax error.
 fn each_event(
     bytes: &[u8],
     mut visit: impl FnMut(libyaml::yaml_event_type_t, usize) -> Result<(), TextError>,

@@ -1,18 +1,23 @@
 //! The tools and their schemas. Every word of these is in the client's context at every turn.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rmcp::model::Tool;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use loom_app::agent::framing::Framing;
+use loom_app::agent::framing::Revision;
+use loom_app::agent::values::optional_mode;
 use loom_app::agent::{self, Message, brief, wait};
 use loom_app::query::Filter;
 use loom_app::store::Root;
 use loom_app::{Loom, lookup};
 use loom_format::artifact::{Code, Mode, path};
 use loom_format::error::{Error, Result};
+use loom_format::json_schema;
 use loom_views::thread;
 
 /// Under the minute after which clients commonly give up on a call.
@@ -20,127 +25,80 @@ const WAIT_SECONDS: f64 = 50.0;
 const MOST_WAIT_SECONDS: f64 = 3600.0;
 const ROWS: usize = 20;
 
-pub(super) fn list() -> Vec<Tool> {
-    let text = |description: &str| json!({"type": "string", "description": description});
-    let texts = |description: &str| json!({"type": "array", "items": {"type": "string"}, "description": description});
-    let file = text("A file's name or path, or a keystone's id");
-    let revises = text("Why an agreement's meaning changes");
-    let mode = json!({
-        "type": "string",
-        "enum": ["course-maintenance", "direction-change"],
-        "description": "direction-change if scope, architecture or a principle shifts",
-    });
-    let tool = |name: &'static str,
-                description: &'static str,
-                properties: Value,
-                required: &[&str]| {
-        let schema =
-            [("type", "object".into()), ("properties", properties), ("required", required.into())];
-        Tool::new(
-            name,
-            description,
-            Map::from_iter(schema.map(|(key, value)| (key.to_owned(), value))),
-        )
-    };
-    let message = json!({
-        "to": texts("Agents' codes; or CAPTAIN for a note to the human"),
-        "topic": text("A word or two. A new agreement on a topic supersedes the one in force"),
-        "body": {"type": "string"},
-        "agreement": text("The one sentence proposed; needs mode"),
-        "mode": mode,
-        "reply_to": text("The file answered; to and topic then default to its own"),
-        "type": text("Default MSG. HOLD, or an auditor's VOID, sends what it replies to to the Captain"),
-        "supersedes": texts("Ids of keystones on other topics that this replaces"),
-        "attach": texts("Paths of files in the root"),
-        "intensity": text("Optional: lite, standard, or critical, which needs risk, rollback and OBS evidence"),
-        "risk": {"type": "string"},
-        "rollback": {"type": "string"},
-        "evidence": texts("Each 'OBS: text', or DER, INT, SPEC"),
-        "goal": texts("'outcome: text', scope, verification and next"),
-        "open_items": texts("Each 'Blocking: text', or Deferred, Out-of-scope, Informational"),
-        "reason": text("Why the intensity is lower than it was"),
-        "tools": texts("All tools the work may use"),
-        "revises": revises,
-        "new": {"type": "boolean", "description": "The recipient is new, not a typo"},
-    });
-    let search = json!({
-        "text": text("Part of an agreement or topic"),
-        "party": {"type": "string"},
-        "topic": {"type": "string"},
-        "in_force": {"type": "boolean"},
-        "limit": {"type": "integer", "description": "The newest so many; default 20"},
-        "thread": text("Instead, show the whole thread of this file or id"),
-    });
-    let timeout = json!({"type": "number", "description": "Seconds; default 50"});
-    vec![
-        tool(
-            "brief",
-            "What you owe, the verdicts on your items, and what is in force.",
-            json!({}),
-            &[],
-        ),
-        tool("send", "Send a message, or with agreement and mode a proposal.", message, &[]),
-        tool(
-            "ack",
-            "Consent to a proposal, or acknowledge a message. The last consent records the agreement.",
-            json!({"file": file, "body": {"type": "string"}, "mode": mode}),
-            &["file"],
-        ),
-        tool(
-            "object",
-            "Object to a proposal or joint.",
-            json!({"file": file, "reason": {"type": "string"}}),
-            &["file", "reason"],
-        ),
-        tool(
-            "withdraw",
-            "Take back a file of yours.",
-            json!({"file": file, "reason": {"type": "string"}}),
-            &["file"],
-        ),
-        tool(
-            "joint",
-            "Stamp the joint of a thread that is ready-to-stamp.",
-            json!({"file": file, "revises": revises}),
-            &["file"],
-        ),
-        tool(
-            "wait",
-            "Block until there is something for you, or an answer to file, and give its text.",
-            json!({"file": file, "timeout": timeout}),
-            &[],
-        ),
-        tool("query", "Search the ledger of agreements, or show a thread.", search, &[]),
-    ]
+/// Each variant is a tool, and its doc comments are what a client reads.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(transform = json_schema::variants_as_keys)]
+enum Call {
+    /// What you owe, the verdicts on your items, and what is in force.
+    Brief {},
+    /// Send a message, or with agreement and mode a proposal.
+    Send(Box<Message>),
+    /// Consent to a proposal, or acknowledge a message. The last consent records the agreement.
+    Ack {
+        file: File,
+        #[serde(default)]
+        body: String,
+        /// direction-change if scope, architecture or a principle shifts
+        #[serde(default, deserialize_with = "optional_mode")]
+        mode: Option<Mode>,
+    },
+    /// Object to a proposal or joint.
+    Object { file: File, reason: String },
+    /// Take back a file of yours.
+    Withdraw { file: File, reason: Option<String> },
+    /// Stamp the joint of a thread that is ready-to-stamp.
+    Joint {
+        file: File,
+        #[serde(flatten)]
+        revision: Revision,
+    },
+    /// Block until there is something for you, or an answer to file, and give its text.
+    Wait {
+        file: Option<File>,
+        /// Seconds; default 50
+        timeout: Option<f64>,
+    },
+    /// Search the ledger of agreements, or show a thread.
+    Query(Search),
 }
 
-/// The arguments of all the tools. Which of them a tool takes is checked against its schema.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Arguments {
-    file: Option<String>,
-    to: Vec<String>,
-    topic: Option<String>,
-    body: String,
-    agreement: Option<String>,
-    mode: Option<String>,
-    reply_to: Option<String>,
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    supersedes: Vec<String>,
-    attach: Vec<String>,
-    new: bool,
-    #[serde(flatten)]
-    framing: Framing,
-    timeout: Option<f64>,
+/// A file's name or path, or a keystone's id
+#[derive(Deserialize, JsonSchema)]
+struct File(String);
+
+#[derive(Deserialize, JsonSchema)]
+struct Search {
+    /// Part of an agreement or topic
     text: Option<String>,
     party: Option<String>,
+    topic: Option<String>,
+    #[serde(default)]
     in_force: bool,
+    /// The newest so many; default 20
     limit: Option<usize>,
+    /// Instead, show the whole thread of this file or id
     thread: Option<String>,
 }
 
-fn arguments(name: &str, mut given: Map<String, Value>) -> Result<Arguments> {
+pub(super) fn list() -> Vec<Tool> {
+    let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
+    let calls = json_schema::of::<Call>(settings).to_value();
+    let tool = |(name, call): (&String, &Value)| {
+        let part = |key: &str, empty| (key.to_owned(), call.get(key).cloned().unwrap_or(empty));
+        let schema = [
+            part("type", json!("object")),
+            part("properties", json!({})),
+            part("required", json!([])),
+        ];
+        let description = call["description"].as_str().unwrap_or_default();
+        Tool::new(name.clone(), description.to_owned(), Map::from_iter(schema))
+    };
+    calls["properties"].as_object().into_iter().flatten().map(tool).collect()
+}
+
+/// Checks the arguments against the tool's schema, and forgives the shapes that models often give.
+fn parse(name: &str, mut given: Map<String, Value>) -> Result<Call> {
     let schema = list()
         .into_iter()
         .find(|tool| tool.name == name)
@@ -174,7 +132,12 @@ fn arguments(name: &str, mut given: Map<String, Value>) -> Result<Arguments> {
     if let Some(key) = required.find(|key| !given.contains_key(*key)) {
         return Err(refuse(format!("{name} needs `{key}`")));
     }
-    serde_json::from_value(given.into()).map_err(|error| refuse(error.to_string()))
+    serde_json::from_value(json!({name: given})).map_err(|error| {
+        match error.to_string().split_once("\nhelp: ") {
+            Some((cause, help)) => Error::refused(cause, help),
+            None => refuse(error.to_string()),
+        }
+    })
 }
 
 fn shown(value: impl Serialize) -> Result<String> {
@@ -188,70 +151,43 @@ pub(super) fn call(
     given: Map<String, Value>,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<String> {
-    let it = arguments(name, given)?;
-    let file = it.file.as_deref().unwrap_or_default();
-    let unknown =
-        || Error::refused("that is not a mode", "give course-maintenance or direction-change");
-    let mode = it.mode.as_deref().map(|mode| Mode::parse(mode).ok_or_else(unknown)).transpose()?;
-    match name {
-        "brief" => Ok(brief::brief(root, agent)?.text()),
-        "send" => {
-            let message = message(&root, it, mode)?;
+    match parse(name, given)? {
+        Call::Brief {} => Ok(brief::brief(root, agent)?.text()),
+        Call::Send(mut message) => {
+            for attachment in &mut message.attachments {
+                *attachment = inside(&root, &attachment.to_string_lossy())?;
+            }
             shown(agent::send(root, agent, &message)?)
         }
-        "ack" => shown(agent::ack(&root, agent, file, mode, None, &it.body)?),
-        "object" => shown(agent::object(
-            &root,
-            agent,
-            file,
-            it.framing.reason.as_deref().unwrap_or_default(),
-        )?),
-        "withdraw" => shown(agent::withdraw(
-            &root,
-            agent,
-            file,
-            it.framing.reason.as_deref().unwrap_or_default(),
-        )?),
-        "joint" => shown(agent::joint(&root, agent, file, it.framing.revises.as_deref())?),
-        "wait" => {
-            let timeout = Duration::from_secs_f64(
-                it.timeout.unwrap_or(WAIT_SECONDS).clamp(0.0, MOST_WAIT_SECONDS),
-            );
-            let news =
-                wait::wait(root, Some(agent), it.file.as_deref(), Some(timeout), is_cancelled)?;
+        Call::Ack { file, body, mode } => {
+            shown(agent::ack(&root, agent, &file.0, mode, None, &body)?)
+        }
+        Call::Object { file, reason } => shown(agent::object(&root, agent, &file.0, &reason)?),
+        Call::Withdraw { file, reason } => {
+            shown(agent::withdraw(&root, agent, &file.0, &reason.unwrap_or_default())?)
+        }
+        Call::Joint { file, revision } => {
+            shown(agent::joint(&root, agent, &file.0, revision.revises.as_deref())?)
+        }
+        Call::Wait { file, timeout } => {
+            let seconds = timeout.unwrap_or(WAIT_SECONDS).clamp(0.0, MOST_WAIT_SECONDS);
+            let (file, timeout) = (file.map(|it| it.0), Duration::from_secs_f64(seconds));
+            let news = wait::wait(root, Some(agent), file.as_deref(), Some(timeout), is_cancelled)?;
             shown(json!({"timed_out": news.is_empty(), "news": news}))
         }
-        _ => query(root, it),
+        Call::Query(search) => query(root, search),
     }
 }
 
-fn message(root: &Root, it: Arguments, mode: Option<Mode>) -> Result<Message> {
-    // The server may see more of the machine than its client is meant to.
-    let inside = |given: &String| {
-        let path = root
-            .relative(given.as_ref())
-            .or_else(|| path::join("", given))
-            .filter(|path| root.has_file(path));
-        path.map(|path| root.at(&path)).ok_or_else(|| {
-            Error::refused(format!("{given} is not a file in the root"), "copy it there first")
-        })
-    };
-    Ok(Message {
-        attachments: it.attach.iter().map(inside).collect::<Result<_>>()?,
-        to: it.to,
-        topic: it.topic,
-        reply_to: it.reply_to,
-        kind: it.kind,
-        agreement: it.agreement,
-        mode,
-        supersedes: it.supersedes,
-        is_to_new: it.new,
-        body: it.body,
-        framing: it.framing,
+/// A file of the root. The server may see more of the machine than its client is meant to.
+fn inside(root: &Root, given: &str) -> Result<PathBuf> {
+    let path = root.relative(given.as_ref()).or_else(|| path::join("", given));
+    path.filter(|path| root.has_file(path)).map(|path| root.at(&path)).ok_or_else(|| {
+        Error::refused(format!("{given} is not a file in the root"), "copy it there first")
     })
 }
 
-fn query(root: Root, it: Arguments) -> Result<String> {
+fn query(root: Root, it: Search) -> Result<String> {
     let newest = |count: usize| count.saturating_sub(it.limit.unwrap_or(ROWS));
     if let Some(item) = &it.thread {
         let mut loom = Loom::read(root.clone());

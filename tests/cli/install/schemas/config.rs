@@ -99,3 +99,12 @@ fn it_lets_only_warnings_be_lowered() {
         assert_eq!(rules[name]["$ref"], format!("#/$defs/{severity}"), "{name}");
     }
 }
+
+#[test]
+fn it_states_the_defaults_that_loom_uses() {
+    let tree = schema().tree;
+    let limit = &tree["properties"]["ipd"]["properties"]["pattern_limit"]["default"];
+    assert_eq!(*limit, loom_ipd::DEFAULT_PATTERN_LIMIT);
+    let entailment = tree["$defs"]["band"]["properties"]["entailment"]["default"].as_f64().unwrap();
+    assert_eq!(entailment as f32, loom_judge::drift::meaning::ENTAILMENT);
+}

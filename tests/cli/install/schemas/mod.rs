@@ -124,10 +124,15 @@ fn worked_root() -> Root {
     root
 }
 
+/// Run with `LOOM_BLESS=1` to write the files anew.
 #[test]
 fn each_schema_is_its_file_and_one_line_with_json() {
     for name in ["frontmatter", "row", "config"] {
-        let file = fs::read_to_string(project(&format!("schemas/{name}.schema.json"))).unwrap();
+        let path = project(&format!("schemas/{name}.schema.json"));
+        if std::env::var_os("LOOM_BLESS").is_some() {
+            fs::write(&path, printed(&["schema", name])).unwrap();
+        }
+        let file = fs::read_to_string(path).unwrap();
         assert_eq!(printed(&["schema", name]), file);
         assert_eq!(Root::bare().json(&["schema", name]), [Schema::of(&["schema", name]).tree]);
     }
