@@ -130,7 +130,7 @@ impl<'de> Visitor<'de> for Times<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
         while let Some(key) = entries.next_key::<String>()?.map(|key| keyword(&key)) {
             if Key::named(&key).is_time() {
-                self.0.push(Entry::new(key, entries.next_value()?, 1));
+                self.0.push(Entry::new(&key, entries.next_value()?, 1));
             } else {
                 entries.next_value::<IgnoredAny>()?;
             }

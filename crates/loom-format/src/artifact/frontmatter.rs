@@ -13,7 +13,6 @@ use super::reference::is_links;
 use crate::rule::{Rule, Violation};
 use crate::text::{TextError, document, keyword, quoted};
 
-#[derive(Debug, PartialEq)]
 pub(super) struct Entry {
     /// In lower case, with `_` between words.
     pub(super) key: String,
@@ -23,9 +22,16 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(key: String, value: Value, line: usize) -> Self {
+    pub(super) fn new(key: &str, value: Value, line: usize) -> Self {
+        let key = normal(key).into_owned();
         Self { known: Key::named(&key), key, value, line }
     }
+}
+
+/// A key in lower case, with `_` between words. Nearly all are written so, and need no copy.
+fn normal(key: &str) -> Cow<'_, str> {
+    let is_normal = key.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    if is_normal { key.into() } else { keyword(key).into() }
 }
 
 #[derive(Default)]
@@ -47,21 +53,17 @@ impl Frontmatter {
 
     pub(super) fn from_json(text: &str) -> Self {
         let mut lines = json_key_lines(text);
-        let line_of = |_: &str| lines.next().unwrap_or(1);
+        let entry = |(key, value): (String, _)| Entry::new(&key, value, lines.next().unwrap_or(1));
         match document::json(text) {
-            Ok(tree) => Self { entries: entries(tree, line_of), ..Self::default() },
+            Ok(Value::Object(keys)) => {
+                Self { entries: keys.into_iter().map(entry).collect(), ..Self::default() }
+            }
+            Ok(_) => Self::default(),
             Err(error) => Self::broken(error),
         }
     }
 
     pub(super) fn from_yaml(yaml: &str, first_line: usize) -> Self {
-        match super::plain::entries(yaml, first_line) {
-            Some(entries) => Self { entries, ..Self::default() },
-            None => Self::parsed(yaml, first_line),
-        }
-    }
-
-    pub(super) fn parsed(yaml: &str, first_line: usize) -> Self {
         let mut this = Self::default();
         let mut blocks = blocks(yaml, first_line);
         for block in &mut blocks {
@@ -69,9 +71,10 @@ impl Frontmatter {
         }
         let lines: HashMap<_, _> = blocks.iter().rev().map(|it| (it.key, it.line)).collect();
         let line_of = |key: &str| lines.get(key).copied().unwrap_or(first_line);
-        let mended: String = blocks.iter().map(|block| &*block.text).collect();
-        match parse(&mended) {
-            Ok(tree) => this.entries = entries(tree, line_of),
+        let is_mended = blocks.iter().any(|block| matches!(block.text, Cow::Owned(_)));
+        let mended = is_mended.then(|| blocks.iter().map(|block| &*block.text).collect::<String>());
+        match parse(mended.as_deref().unwrap_or(yaml), line_of) {
+            Ok(entries) => this.entries = entries,
             Err(error) => {
                 let line = Some(error.line.unwrap_or(1) + first_line - 1);
                 if !error.too_large {
@@ -95,7 +98,7 @@ impl Frontmatter {
 
 /// The top-level keys of a YAML text, found without parsing it.
 pub(super) fn yaml_keys(yaml: &str) -> impl Iterator<Item = Key> {
-    yaml.lines().filter_map(|line| Some(Key::named(&keyword(split_key(line)?.0))))
+    yaml.lines().filter_map(|line| Some(Key::named(&normal(split_key(line)?.0))))
 }
 
 /// The line of each top-level key of sound JSON, in order.
@@ -117,35 +120,24 @@ fn json_key_lines(json: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-fn parse(yaml: &str) -> Result<Value, TextError> {
-    if let Some(tabbed) =
-        yaml.lines().position(|line| line.starts_with('\t') && !line.trim().is_empty())
+fn parse(yaml: &str, line_of: impl Fn(&str) -> usize) -> Result<Vec<Entry>, TextError> {
+    let is_tabbed = |line: &str| line.starts_with('\t') && !line.trim().is_empty();
+    if yaml.contains('\t')
+        && let Some(at) = yaml.lines().position(is_tabbed)
     {
-        return Err(TextError::new(
-            Some(tabbed + 1),
-            "a tab indents this line",
-            "indent with spaces",
-        ));
+        return Err(TextError::new(Some(at + 1), "a tab indents this line", "indent with spaces"));
     }
-    match document::yaml_as_text(yaml)? {
-        tree @ (Value::Object(_) | Value::Null) => Ok(tree),
-        _ => Err(TextError::new(
-            None,
-            "the frontmatter is not a list of keys and values",
-            "write one `key: value` on each line, with a space after the colon",
-        )),
-    }
-}
-
-fn entries(tree: Value, mut line_of: impl FnMut(&str) -> usize) -> Vec<Entry> {
-    let Value::Object(map) = tree else { return Vec::new() };
-    let entry = |(key, value): (String, Value)| Entry::new(keyword(&key), value, line_of(&key));
-    map.into_iter().map(entry).collect()
+    document::yaml_entries(yaml, |key, value| Entry::new(key, value, line_of(key)))?.ok_or_else(
+        || {
+            let help = "write one `key: value` on each line, with a space after the colon";
+            TextError::new(None, "the frontmatter is not a list of keys and values", help)
+        },
+    )
 }
 
 /// The keys that parse by themselves. A broken objection must still be known as one.
 fn salvage(blocks: &[Block<'_>]) -> Vec<Entry> {
-    let alone = |block: &Block<'_>| Some(entries(parse(&block.text).ok()?, |_| block.line));
+    let alone = |block: &Block<'_>| parse(&block.text, |_| block.line).ok();
     // The limit on aliases is for a whole text, and would be granted to each block anew.
     blocks
         .iter()
@@ -171,7 +163,7 @@ fn split_key(line: &str) -> Option<(&str, usize)> {
     }
     let ends_key =
         |at: &usize| line[at + 1..].chars().next().is_none_or(|c| c.is_ascii_whitespace());
-    let colon = line.match_indices(':').map(|(at, _)| at).find(ends_key)?;
+    let colon = memchr::memchr_iter(b':', line.as_bytes()).find(ends_key)?;
     Some((line[..colon].trim_end().trim_matches(['"', '\'']), colon + 1))
 }
 
@@ -203,7 +195,8 @@ fn enclosed_length(value: &str) -> usize {
 fn blocks(yaml: &str, first_line: usize) -> Vec<Block<'_>> {
     let first = yaml.lines().find(|line| split_key(line.trim_start()).is_some()).unwrap_or("");
     let indent = &first[..first.len() - first.trim_start_matches(' ').len()];
-    let mut blocks = vec![Block { key: "", line: first_line, text: "".into(), value_at: 0 }];
+    let mut blocks = Vec::with_capacity(8);
+    blocks.push(Block { key: "", line: first_line, text: "".into(), value_at: 0 });
     let (mut start, mut at, mut enclosed_until) = (0, 0, 0);
     for (number, line) in yaml.split_inclusive('\n').enumerate() {
         let key = line.strip_prefix(indent).and_then(split_key).filter(|_| at >= enclosed_until);
@@ -222,7 +215,8 @@ fn blocks(yaml: &str, first_line: usize) -> Vec<Block<'_>> {
 }
 
 fn before_comment(value: &str) -> &str {
-    let end = [" #", "\t#"].iter().filter_map(|mark| value.find(mark)).min();
+    let mut marks = memchr::memchr_iter(b'#', value.as_bytes());
+    let end = marks.find(|&at| value[..at].ends_with([' ', '\t']));
     value[..end.unwrap_or(value.len())].trim_end()
 }
 
@@ -232,7 +226,7 @@ impl Block<'_> {
         if self.key.is_empty() {
             return None;
         }
-        let key = Key::named(&keyword(self.key));
+        let key = Key::named(&normal(self.key));
         if key.names_files() && self.text.contains('[') {
             self.quote_links();
             return None;
@@ -271,9 +265,11 @@ impl Block<'_> {
     /// An error if the value is unquoted, and YAML would take part of it for syntax.
     fn changed_by_yaml(&mut self) -> Option<Violation> {
         let own_lines = self.text[self.value_at..].lines().filter(|line| !line.starts_with('#'));
-        let value = own_lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
-        let mark = match value.chars().next()? {
-            '"' | '\'' | '|' | '>' => return None,
+        let mut words = own_lines.flat_map(str::split_whitespace).peekable();
+        let first =
+            words.peek()?.chars().next().filter(|c| !matches!(c, '"' | '\'' | '|' | '>'))?;
+        let value = words.collect::<Vec<_>>().join(" ");
+        let mark = match first {
             mark @ ('!' | '&' | '*' | '#' | '[' | '{') => mark,
             _ if value.contains(" #") => '#',
             _ => return None,

@@ -127,7 +127,7 @@ impl Header {
         violations: &mut Vec<Violation>,
     ) -> (Self, Remarks) {
         let (mut header, mut remarks) = (Self::default(), Remarks::default());
-        let mut taken: Vec<&Entry> = Vec::new();
+        let mut taken = SmallVec::<[&Entry; 8]>::new();
         let mut lines_in_error: BTreeSet<_> =
             violations.iter().map(|violation| violation.line).collect();
         for entry in &frontmatter.entries {

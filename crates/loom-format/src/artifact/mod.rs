@@ -9,7 +9,6 @@ pub mod keys;
 mod near_miss;
 pub mod outgoing;
 pub mod path;
-mod plain;
 mod reference;
 pub mod shapes;
 pub mod stamp;

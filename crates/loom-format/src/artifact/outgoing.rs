@@ -134,7 +134,7 @@ mod tests {
             prop_assert_eq!(&file.violations, &[]);
             prop_assert_eq!(file.agreement().unwrap_or_default(), tidy(&agreement));
             let fenced = fence::split(&text).unwrap().unwrap();
-            prop_assert_eq!(&document::yaml(fenced.yaml).unwrap()["agreement"], &agreement);
+            prop_assert_eq!(&document::yaml_as_text(fenced.yaml).unwrap()["agreement"], &agreement);
             prop_assert!(fenced.body == body || fenced.body == body + "\n");
         }
     }

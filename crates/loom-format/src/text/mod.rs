@@ -4,7 +4,8 @@ mod decode;
 pub mod document;
 mod error;
 pub mod fence;
-mod yaml_limits;
+mod yaml;
+mod yaml_events;
 
 use std::borrow::Cow;
 
