@@ -22,7 +22,7 @@ use loom_format::inference::{Failure, Inference, Models};
 const DEBERTA: &str = "cross-encoder/nli-deberta-v3-xsmall";
 const TOLERANCE: f32 = 1e-3;
 
-/// Written by `tests/drift/reference.py`.
+/// Written by `tests/reference.py`.
 #[derive(Deserialize)]
 struct Reference {
     sentences: Vec<String>,
@@ -32,7 +32,7 @@ struct Reference {
 }
 
 fn reference() -> Reference {
-    serde_json::from_str(include_str!("../../../tests/drift/reference.json")).unwrap()
+    serde_json::from_str(include_str!("../tests/reference.json")).unwrap()
 }
 
 fn named(name: &str) -> Source {

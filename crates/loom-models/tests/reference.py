@@ -1,6 +1,6 @@
 """Write reference.json: what transformers makes of a few texts, for loom's own models to match.
 
-Needs torch and transformers. Run it after a change to the models in src/semantic/catalog.rs.
+Needs torch and transformers. Run it after a change to the models in src/catalog.rs.
 """
 
 import json
@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 HERE = Path(__file__).resolve().parent
-CATALOG = HERE.parents[1] / "src" / "semantic" / "catalog.rs"
+CATALOG = HERE.parent / "src" / "catalog.rs"
 EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
 # Where sentence-transformers cuts text for that model.
 CUT = 256
