@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Source;
+use crate::source::Source;
 use loom_format::error::{self, Error};
 use loom_format::inference::{Failure, Models};
 

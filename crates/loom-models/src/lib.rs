@@ -1,45 +1,27 @@
 //! The drift guard's two models: where they are kept, how they get there, and how they are run.
 //!
-//! Only the feature `semantic` can fetch or run one. Without it, both say how to get it.
+//! ```no_run
+//! use loom_models::{EMBEDDING, NLI, Source, fetch, load};
+//!
+//! fetch(EMBEDDING, None, false)?;
+//! fetch(NLI, None, false)?;
+//! let models = load(&Source::Named(EMBEDDING.into()), &Source::Named(NLI.into()))?;
+//! assert!(models.infer(&[("Ship it.", "Do not ship it.")])?[0].contradiction > 0.9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! This crate must not know of roots, keystones, settings or thresholds: sentences go in, and
+//! numbers come out. Only [`fetch`] uses the network. Without the feature `semantic`, [`fetch`] and
+//! [`load`] fail and say how to get it.
 
-#[cfg(not(feature = "semantic"))]
-mod absent;
-#[cfg(feature = "semantic")]
-mod attention;
-mod catalog;
-#[cfg(feature = "semantic")]
-mod config;
-#[cfg(feature = "semantic")]
-mod embedder;
-#[cfg(feature = "semantic")]
-mod encoder;
-#[cfg(feature = "semantic")]
-mod fetch;
-#[cfg(feature = "semantic")]
-mod hub;
-#[cfg(feature = "semantic")]
-mod integrity;
-#[cfg(feature = "semantic")]
-mod load;
-#[cfg(feature = "semantic")]
-mod nli;
+mod pinned;
+#[cfg_attr(not(feature = "semantic"), path = "absent.rs")]
+mod semantic;
 mod source;
-#[cfg(all(test, feature = "semantic"))]
-mod tests;
-#[cfg(feature = "semantic")]
-mod tokenizer;
-#[cfg(feature = "semantic")]
-mod unigram;
-#[cfg(feature = "semantic")]
-mod weights;
 
-#[cfg(not(feature = "semantic"))]
-pub use absent::{fetch, load};
+pub use pinned::{EMBEDDING, NLI};
+pub use semantic::*;
 pub use source::{Source, identity};
-#[cfg(feature = "semantic")]
-pub use {fetch::fetch, load::load};
 
 /// Whether this build can run models.
 pub const BUILT: bool = cfg!(feature = "semantic");
-pub const EMBEDDING: &str = "sentence-transformers/all-MiniLM-L6-v2";
-pub const NLI: &str = "cross-encoder/nli-deberta-v3-xsmall";

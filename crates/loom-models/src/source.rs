@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::catalog::{self, CONFIG, Pinned, TOKENIZER, WEIGHTS};
+use crate::pinned::{self, CONFIG, Pinned, TOKENIZER, WEIGHTS};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
@@ -15,7 +15,7 @@ pub enum Source {
 }
 
 /// Where downloaded models are kept, each under its name.
-pub fn cache() -> Option<PathBuf> {
+pub(crate) fn cache() -> Option<PathBuf> {
     let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     set("LOOM_MODELS").or_else(|| {
         let base = set("XDG_CACHE_HOME").filter(|base| base.is_absolute());
@@ -28,8 +28,8 @@ pub fn cache() -> Option<PathBuf> {
 pub fn identity(source: &Source) -> Option<String> {
     match source {
         Source::Named(name) => {
-            let model = catalog::find(name)?;
-            let sums = model.files.each_ref().map(|part| &part.sha256[..8]).concat();
+            let model = pinned::find(name).ok()?;
+            let sums = model.parts().map(|part| &part.sha256[..8]).concat();
             seems_whole(model, &cache()?.join(name))
                 .then(|| format!("{name}@{}:{sums}", model.revision))
         }
@@ -38,13 +38,13 @@ pub fn identity(source: &Source) -> Option<String> {
 }
 
 /// Whether each file is there and of the right size.
-pub(super) fn seems_whole(model: &Pinned, folder: &Path) -> bool {
+pub(crate) fn seems_whole(model: &Pinned, folder: &Path) -> bool {
     let size = |name| fs::metadata(folder.join(name)).ok().map(|file| file.len());
-    model.files.iter().all(|part| size(part.name) == Some(part.size))
+    model.parts().iter().all(|part| size(part.name) == Some(part.size))
 }
 
 /// Changes with any write to a model's files, even one that puts their times back.
-pub(super) fn fingerprint(folder: &Path) -> Option<String> {
+pub(crate) fn fingerprint(folder: &Path) -> Option<String> {
     let of = |name| {
         let file = fs::metadata(folder.join(name)).ok().filter(fs::Metadata::is_file)?;
         Some(format!("{}-{}-{}.{}", file.ino(), file.len(), file.ctime(), file.ctime_nsec()))

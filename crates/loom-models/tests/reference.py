@@ -1,6 +1,6 @@
 """Write reference.json: what transformers makes of a few texts, for loom's own models to match.
 
-Needs torch and transformers. Run it after a change to the models in src/catalog.rs.
+Needs torch and transformers. Run it after a change to the models in src/pinned.rs.
 """
 
 import json
@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 HERE = Path(__file__).resolve().parent
-CATALOG = HERE.parent / "src" / "catalog.rs"
+PINNED = HERE.parent / "src" / "pinned.rs"
 EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
 # Where sentence-transformers cuts text for that model.
 CUT = 256
@@ -65,8 +65,8 @@ def infer(name: str, revision: str) -> list[dict[str, float]]:
 
 def main() -> None:
     """Run every pinned model."""
-    catalog = CATALOG.read_text(encoding="utf-8")
-    pinned = dict(re.findall(r'name: "(\S+)",\s+revision: "(\w+)"', catalog))
+    source = PINNED.read_text(encoding="utf-8")
+    pinned = dict(re.findall(r'name: "(\S+)",\s+revision: "(\w+)"', source))
     with torch.no_grad():
         reference = {
             "sentences": SENTENCES,

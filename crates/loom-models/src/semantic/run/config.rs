@@ -1,14 +1,14 @@
-//! A model's `config.json`. Whatever would make loom's forward pass wrong for it is refused.
+//! A model's `config.json`. A setting that loom would not honour is refused.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::catalog::CONFIG;
-use super::load::Violation;
+use super::place::Place;
+use crate::pinned::CONFIG;
+use loom_format::inference::Failure;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 pub(super) enum Family {
@@ -31,34 +31,45 @@ pub(super) struct Config {
     pub(super) vocab_size: usize,
     pub(super) type_vocab_size: usize,
     pub(super) hidden_size: usize,
-    pub(super) intermediate_size: usize,
     pub(super) num_hidden_layers: usize,
-    pub(super) num_attention_heads: usize,
-    pub(super) max_position_embeddings: usize,
-    pub(super) layer_norm_eps: f32,
+    num_attention_heads: usize,
+    max_position_embeddings: usize,
     pad_token_id: Option<u16>,
     #[serde(default)]
-    position_buckets: i32,
-    #[serde(default)]
-    max_relative_positions: i32,
+    pub(super) position_buckets: i32,
+    /// Every key, for candle to read.
+    #[serde(skip)]
+    pub(super) all: Value,
 }
 
 impl Config {
-    pub(super) fn read(folder: &Path) -> Result<Self, Violation> {
-        let bytes = fs::read(folder.join(CONFIG)).map_err(Violation::of(CONFIG))?;
-        let all: Value = serde_json::from_slice(&bytes).map_err(Violation::of(CONFIG))?;
+    pub(super) fn read(place: &Place) -> Result<Self, Failure> {
+        let bytes = fs::read(place.folder.join(CONFIG)).map_err(place.blame(CONFIG))?;
+        let mut all: Value = serde_json::from_slice(&bytes).map_err(place.blame(CONFIG))?;
         if Family::deserialize(&all["model_type"]).is_err() {
-            let cause = format!("model_type is {}", all["model_type"]);
-            return Err(Violation::new(CONFIG, cause + ", not bert, roberta or deberta-v2"));
+            let kind = &all["model_type"];
+            let cause = format!("model_type is {kind}, not bert, roberta or deberta-v2");
+            return Err(place.blame(CONFIG)(cause));
         }
-        let config = Self::deserialize(&all).map_err(Violation::of(CONFIG))?;
-        match config.unsupported(&all) {
-            Some(key) => Err(Violation::new(
-                CONFIG,
-                format!("loom runs no model whose {key} is {}", all[key]),
-            )),
-            None => Ok(config),
+        let config = Self::deserialize(&all).map_err(place.blame(CONFIG))?;
+        if let Some(key) = config.unsupported(&all) {
+            let cause = format!("loom runs no model whose {key} is {}", all[key]);
+            return Err(place.blame(CONFIG)(cause));
         }
+        // candle requires these keys, which transformers lets a model leave out.
+        for (key, default) in [
+            ("attention_probs_dropout_prob", json!(0)),
+            ("hidden_dropout_prob", json!(0)),
+            ("initializer_range", json!(0)),
+            ("max_relative_positions", json!(-1)),
+            ("pad_token_id", json!(1)),
+            ("position_embedding_type", json!("absolute")),
+        ] {
+            if all[key].is_null() {
+                all[key] = default;
+            }
+        }
+        Ok(Self { all, ..config })
     }
 
     fn unsupported(&self, all: &Value) -> Option<&'static str> {
@@ -102,14 +113,5 @@ impl Config {
     /// The most tokens that the model reads at once.
     pub(super) fn limit(&self) -> usize {
         self.max_position_embeddings.saturating_sub(self.first_position())
-    }
-
-    /// DeBERTa's buckets of distance in each direction, and the distance that reaches the last.
-    pub(super) fn buckets(&self) -> (i32, i32) {
-        let farthest = match self.max_relative_positions {
-            ..1 => self.limit() as i32,
-            set => set,
-        };
-        (self.position_buckets, farthest)
     }
 }

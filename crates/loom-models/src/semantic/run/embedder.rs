@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::catalog::CONFIG;
-use super::load::Model;
+use super::model::Model;
+use crate::pinned::{CONFIG, EMBEDDING};
 use loom_format::inference::Failure;
 
 /// Where sentence-transformers cuts text for the default model.
@@ -21,9 +21,8 @@ impl Embedder {
         if model.config.architectures.iter().any(|name| name.ends_with("Classification")) {
             let cause = "it describes a classifier, not a model of sentence embeddings";
             return Err(Failure::Unavailable(format!(
-                "cannot use {}: {cause}; name an embedding model, such as {}",
-                model.place.folder.join(CONFIG).display(),
-                super::EMBEDDING
+                "cannot use {}: {cause}; name an embedding model, such as {EMBEDDING}",
+                model.place.folder.join(CONFIG).display()
             )));
         }
         let optional = |file| match fs::read(model.place.folder.join(file)) {
@@ -42,7 +41,7 @@ impl Embedder {
     }
 
     pub(super) fn embed(&self, sentences: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
-        self.0.run(&self.0.tokenize(sentences)?, |states| {
+        self.0.run(&self.0.tokenize(sentences)?, |states, _| {
             let mean = states.mean(0)?;
             mean.broadcast_div(&mean.sqr()?.sum_all()?.sqrt()?)
         })

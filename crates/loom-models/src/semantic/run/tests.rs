@@ -2,24 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
 use std::os::unix::fs::symlink;
-use std::path::Path;
-use std::thread;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use super::catalog::{CATALOG, CONFIG, Part, Pinned, TOKENIZER, WEIGHTS};
-use super::fetch::{Origin, install, search};
-use super::hub::Hub;
-use super::tokenizer::Tokenizer;
-use super::{EMBEDDING, NLI, Source, fetch, identity, integrity, load};
+use super::{Shortcuts, load, load_with};
+use crate::pinned::{CONFIG, EMBEDDING, FILES, NLI, PINNED, TOKENIZER, WEIGHTS};
+use crate::{Source, fetch, identity};
 use loom_format::inference::{Failure, Inference, Models};
 
-const DEBERTA: &str = "cross-encoder/nli-deberta-v3-xsmall";
 const TOLERANCE: f32 = 1e-3;
 
 /// Written by `tests/reference.py`.
@@ -32,7 +25,7 @@ struct Reference {
 }
 
 fn reference() -> Reference {
-    serde_json::from_str(include_str!("../tests/reference.json")).unwrap()
+    serde_json::from_str(include_str!("../../../tests/reference.json")).unwrap()
 }
 
 fn named(name: &str) -> Source {
@@ -42,6 +35,10 @@ fn named(name: &str) -> Source {
 
 fn models(nli: &str) -> Box<dyn Models + Send + Sync> {
     load(&named(EMBEDDING), &named(nli)).unwrap()
+}
+
+fn flat(all: &[Inference]) -> Vec<f32> {
+    all.iter().flat_map(|one| [one.entailment, one.neutral, one.contradiction]).collect()
 }
 
 fn assert_close(what: &str, ours: &[f32], theirs: &[f32]) {
@@ -69,10 +66,7 @@ fn embeddings_match_python_alone_and_in_a_batch() {
 fn inferences_match_python_alone_and_in_a_batch() {
     let reference = reference();
     let pairs: Vec<_> = reference.pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
-    let flat = |all: &[Inference]| -> Vec<f32> {
-        all.iter().flat_map(|one| [one.entailment, one.neutral, one.contradiction]).collect()
-    };
-    for name in CATALOG.iter().map(|model| model.name).filter(|name| *name != EMBEDDING) {
+    for name in PINNED.iter().map(|model| model.name).filter(|name| *name != EMBEDDING) {
         let (models, expected) = (models(name), flat(&reference.inferences[name]));
         let alone: Vec<_> = pairs.iter().flat_map(|pair| models.infer(&[*pair]).unwrap()).collect();
         assert_close(name, &flat(&alone), &expected);
@@ -83,31 +77,38 @@ fn inferences_match_python_alone_and_in_a_batch() {
 #[test]
 fn a_pair_past_the_limit_is_not_cut_short() {
     let long = "word ".repeat(300);
-    for name in CATALOG.iter().map(|model| model.name).filter(|name| *name != EMBEDDING) {
+    for name in PINNED.iter().map(|model| model.name).filter(|name| *name != EMBEDDING) {
         let failure = models(name).infer(&[("a", "b"), (&long, &long)]).unwrap_err();
         assert!(matches!(failure, Failure::TooLong { limit: 512, .. }), "{failure}");
     }
 }
 
 #[test]
-fn the_unigram_model_cuts_as_the_library_does() {
-    let path = fetch(DEBERTA, None, true).unwrap().join(TOKENIZER);
-    let ours = Tokenizer::read(&path, None).unwrap();
-    assert!(matches!(ours, Tokenizer::Unigram(_)));
-    let theirs: tokenizers::Tokenizer = fs::read_to_string(&path).unwrap().parse().unwrap();
-    let alphabet: Vec<_> = "aeinst ETX019.-_/[]\t\0é\u{301}ßﬁ½日本語🚀𐌰𐌱▁".chars().collect();
-    let mut random = fastrand::Rng::with_seed(1);
-    let noise = (0..2000).map(|n| (0..n % 40).map(|_| random.choice(&alphabet).unwrap()).collect());
-    for text in noise.chain(reference().sentences).chain(["a [SEP] b [UNK]𐌰".to_owned()]) {
-        let expected = theirs.encode(text.as_str(), true).unwrap();
-        assert_eq!(ours.encode(text.as_str()).unwrap().ids, expected.get_ids(), "{text:?}");
+fn the_shortcuts_change_no_answer() {
+    let words = "we must not keep logs for 30 days <pad> [PAD] größer 日志 🚀 . , xqzj".split(' ');
+    let (words, mut random) = (Vec::from_iter(words), fastrand::Rng::with_seed(1));
+    let mut text =
+        |length| Vec::from_iter((0..length).map(|_| *random.choice(&words).unwrap())).join(" ");
+    let texts = Vec::from_iter((0..8).map(&mut text));
+    let texts = Vec::from_iter(texts.iter().map(String::as_str));
+    // DeBERTa reads these as 128 and 129 tokens: the most that its shortcut takes, and one more.
+    let long = ["log"; 124].join(" ");
+    let edges = [(long.as_str(), "log"), (long.as_str(), "log log")];
+    for name in PINNED.iter().map(|model| model.name).filter(|name| *name != EMBEDDING) {
+        let mut pairs = Vec::from_iter(texts.chunks(2).map(|two| (two[0], two[1])));
+        pairs.extend(edges.iter().filter(|_| name == NLI));
+        let [plain, fast] = [Shortcuts::NONE, Shortcuts::ALL].map(|shortcuts| {
+            let models = load_with(&named(EMBEDDING), &named(name), shortcuts).unwrap();
+            [models.embed(&texts).unwrap().concat(), flat(&models.infer(&pairs).unwrap())].concat()
+        });
+        assert_close(name, &fast, &plain);
     }
 }
 
 /// A folder of links to a model's files.
 fn linked(name: &str) -> TempDir {
     let (model, folder) = (fetch(name, None, true).unwrap(), tempdir().unwrap());
-    for file in [CONFIG, TOKENIZER, WEIGHTS] {
+    for file in FILES {
         symlink(model.join(file), folder.path().join(file)).unwrap();
     }
     folder
@@ -142,7 +143,7 @@ fn failure(embedding: &TempDir, nli: &TempDir) -> String {
 
 #[test]
 fn a_folder_is_a_model_whose_labels_come_in_its_own_order() {
-    let (embedding, nli) = (linked(EMBEDDING), linked(DEBERTA));
+    let (embedding, nli) = (linked(EMBEDDING), linked(NLI));
     let before = identity(&source(&nli)).unwrap();
     configure(&nli, "id2label", json!({"0": "ENTAILMENT", "1": "neutral", "2": "contradiction"}));
     assert_ne!(identity(&source(&nli)).unwrap(), before);
@@ -169,7 +170,7 @@ fn a_damaged_file_is_named() {
         // These bytes read as NaN.
         (WEIGHTS, |bytes| bytes[80_000_000..80_001_000].fill(0xff)),
     ];
-    let nli = linked(DEBERTA);
+    let nli = linked(NLI);
     for (file, damage) in damages {
         let embedding = linked(EMBEDDING);
         edit(&embedding, file, damage);
@@ -180,7 +181,7 @@ fn a_damaged_file_is_named() {
 
 #[test]
 fn the_wrong_kind_of_model_is_refused() {
-    let (embedding, nli) = (linked(EMBEDDING), linked(DEBERTA));
+    let (embedding, nli) = (linked(EMBEDDING), linked(NLI));
     assert!(failure(&embedding, &embedding).contains("id2label"));
     assert!(failure(&nli, &nli).contains("classifier"));
     for (key, value, cause) in [
@@ -194,97 +195,5 @@ fn the_wrong_kind_of_model_is_refused() {
         configure(&embedding, key, value);
         let failure = failure(&embedding, &nli);
         assert!(failure.contains(cause), "{failure}");
-    }
-}
-
-const fn abc(name: &'static str) -> Part {
-    let sha256 = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
-    Part { name, size: 3, sha256 }
-}
-
-/// A model each of whose files holds `abc`.
-const TINY: Pinned =
-    Pinned { name: "a/tiny", revision: "1f", files: [abc(CONFIG), abc(TOKENIZER), abc(WEIGHTS)] };
-
-fn write_tiny(folder: &Path) {
-    fs::create_dir_all(folder).unwrap();
-    TINY.files.iter().for_each(|part| fs::write(folder.join(part.name), "abc").unwrap());
-}
-
-/// A hub that gives `count` requests this answer, and then is gone. Gives its address.
-fn serve(count: usize, status: &'static str, body: &'static str) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}/", listener.local_addr().unwrap());
-    thread::spawn(move || {
-        for mut stream in listener.incoming().flatten().take(count) {
-            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-            let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-            assert!(request[0].starts_with("GET /a/tiny/resolve/1f/"));
-            let head = format!("HTTP/1.1 {status}\r\nContent-Length: 3\r\nConnection: close");
-            stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes()).unwrap();
-        }
-    });
-    address
-}
-
-fn download(hub: &str, folder: &Path) -> loom_format::error::Result<()> {
-    install(&TINY, folder, || Ok(Origin::Hub(Hub::new(hub, None))), true)
-}
-
-#[test]
-fn a_bad_download_leaves_nothing_behind() {
-    for (status, body, cause) in
-        [("200 OK", "abd", "SHA-256"), ("200 OK", "a", CONFIG), ("404 Not Found", "abc", "404")]
-    {
-        let cache = tempdir().unwrap();
-        let error = download(&serve(1, status, body), cache.path()).unwrap_err();
-        assert!(error.message.contains(cause), "{error}");
-        let left = fs::read_dir(cache.path()).unwrap().map(|entry| entry.unwrap().file_name());
-        assert_eq!(left.collect::<Vec<_>>(), [".lock"]);
-    }
-}
-
-#[test]
-fn downloads_at_once_after_a_killed_one_fetch_each_file_once() {
-    let (cache, hub) = (tempdir().unwrap(), serve(3, "200 OK", "abc"));
-    fs::write(cache.path().join(".draft"), "left by a killed download").unwrap();
-    thread::scope(|scope| {
-        for _ in 0..4 {
-            scope.spawn(|| download(&hub, cache.path()).unwrap());
-        }
-    });
-    assert_eq!(fs::read(cache.path().join(WEIGHTS)).unwrap(), b"abc");
-    assert!(!cache.path().join(".draft").exists());
-}
-
-#[test]
-fn a_file_damaged_in_the_cache_is_found_and_fetched_again() {
-    let cache = tempdir().unwrap();
-    download(&serve(3, "200 OK", "abc"), cache.path()).unwrap();
-    assert_eq!(integrity::check(&TINY, cache.path()), Ok(()));
-    let (weights, other) = (cache.path().join(WEIGHTS), cache.path().join("other"));
-    fs::write(&other, "abd").unwrap();
-    fs::rename(other, weights).unwrap();
-    assert_eq!(integrity::check(&TINY, cache.path()).unwrap_err().0, WEIGHTS);
-    download(&serve(1, "200 OK", "abc"), cache.path()).unwrap();
-    assert_eq!(integrity::check(&TINY, cache.path()), Ok(()));
-}
-
-#[test]
-fn a_model_is_taken_from_a_folder_in_any_layout() {
-    let take = |from: &TempDir| {
-        let cache = tempdir().unwrap();
-        install(&TINY, cache.path(), || search(&TINY, from.path()).map(Origin::Folder), true)
-            .map(|()| fs::read_to_string(cache.path().join(WEIGHTS)).unwrap())
-    };
-    for place in
-        ["", "a/tiny", "tiny", "models--a--tiny/snapshots/1f", "hub/models--a--tiny/snapshots/2e"]
-    {
-        let from = tempdir().unwrap();
-        assert!(take(&from).unwrap_err().message.contains("does not hold"));
-        write_tiny(&from.path().join(place));
-        assert_eq!(take(&from).unwrap(), "abc");
-        fs::write(from.path().join(place).join(WEIGHTS), "abd").unwrap();
-        assert!(take(&from).unwrap_err().message.contains("SHA-256"));
     }
 }

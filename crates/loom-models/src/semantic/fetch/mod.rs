@@ -1,43 +1,37 @@
 //! Puts a pinned model in the cache, each file whole or not at all.
 
+mod hub;
+#[cfg(test)]
+mod tests;
+
 use std::fs::{self, File, TryLockError};
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
 
-use super::catalog::{self, CONFIG, Part, Pinned, TOKENIZER, WEIGHTS};
-use super::hub::{self, Hub};
-use super::{integrity, source};
+use super::integrity;
+use crate::pinned::{self, CONFIG, Part, Pinned, TOKENIZER, WEIGHTS};
+use crate::source;
 use loom_format::error::{Error, Result};
 
-/// Where a model's files come from.
-pub(super) enum Origin {
-    Hub(Hub),
-    Folder(PathBuf),
-}
+/// The file that is on its way in. A download that is cut short leaves it for the next to resume.
+const DRAFT: &str = ".draft";
 
 /// Puts a named model in the cache, unless it is there and whole, and gives its folder. With
 /// `from` it is copied from that folder, and the network is not used.
 pub fn fetch(name: &str, from: Option<&Path>, quiet: bool) -> Result<PathBuf> {
-    let model = catalog::find(name).ok_or_else(|| {
-        let (cause, remedy) = catalog::unknown(name);
-        Error::failed(cause, remedy)
-    })?;
+    let model = pinned::find(name)?;
     let cache = source::cache().ok_or_else(|| {
         Error::failed("there is no home folder to keep models in", "set LOOM_MODELS to a folder")
     })?;
     let folder = cache.join(name);
-    let origin = || match from {
-        Some(from) => search(model, from).map(Origin::Folder),
-        None => Ok(Origin::Hub(Hub::from_env())),
-    };
-    install(model, &folder, origin, quiet).map(|()| folder)
+    install(model, &folder, from, quiet).map(|()| folder)
 }
 
 /// Finds a model in a user's folder: under its name, under the name's last segment, as a Hugging
 /// Face cache keeps it, or in the folder itself.
-pub(super) fn search(model: &Pinned, from: &Path) -> Result<PathBuf> {
+fn search(model: &Pinned, from: &Path) -> Result<PathBuf> {
     let short = model.name.rsplit('/').next().unwrap_or(model.name);
     let mut places = vec![from.join(model.name), from.join(short)];
     let snapshots = format!("models--{}/snapshots", model.name.replace('/', "--"));
@@ -61,21 +55,17 @@ pub(super) fn search(model: &Pinned, from: &Path) -> Result<PathBuf> {
     })
 }
 
-pub(super) fn install(
-    model: &Pinned,
-    folder: &Path,
-    origin: impl FnOnce() -> Result<Origin>,
-    quiet: bool,
-) -> Result<()> {
-    let is_missing = |part: &&Part| !integrity::is_whole(part, folder).unwrap_or(false);
-    let missing: Vec<_> = model.files.iter().filter(is_missing).collect();
+fn install(model: &Pinned, folder: &Path, from: Option<&Path>, quiet: bool) -> Result<()> {
+    let is_missing =
+        |part: &Part| !integrity::is_whole(part, &folder.join(part.name)).unwrap_or(false);
+    let missing: Vec<_> = model.parts().into_iter().filter(is_missing).collect();
     if !missing.is_empty() {
-        let origin = origin()?;
+        let from = from.map(|from| search(model, from)).transpose()?;
         let _lock =
             lock(folder, quiet).map_err(Error::io("write in", &folder.to_string_lossy()))?;
         // Whoever held the lock may have brought them.
         for part in missing.into_iter().filter(is_missing) {
-            bring(model, part, &origin, folder, quiet)?;
+            bring(model, &part, from.as_deref(), folder, quiet)?;
         }
     }
     integrity::vouch(model, folder);
@@ -98,65 +88,44 @@ fn lock(folder: &Path, quiet: bool) -> io::Result<File> {
     Ok(lock)
 }
 
-fn bring(model: &Pinned, part: &Part, origin: &Origin, folder: &Path, quiet: bool) -> Result<()> {
-    let (verb, from, remedy, reader): (_, _, _, Box<dyn Read>) = match origin {
-        Origin::Hub(hub) => {
-            let url = hub.url(model, part);
-            let reader = hub.get(&url)?;
-            ("download", url, hub::REMEDY.to_owned(), Box::new(reader))
-        }
-        Origin::Folder(from) => {
-            let path = from.join(part.name);
-            let remedy =
-                format!("get that file from revision {} of {}", model.revision, model.name);
-            let file = File::open(&path).map_err(|error| {
-                Error::failed(format!("cannot copy {}: {error}", path.display()), &remedy)
-            })?;
-            ("copy", path.display().to_string(), remedy, Box::new(file))
-        }
-    };
-    let target = folder.join(part.name);
+/// Copies or downloads one file to the draft, and gives it its name if its sum is right.
+fn bring(model: &Pinned, part: &Part, from: Option<&Path>, to: &Path, quiet: bool) -> Result<()> {
+    let (path, target) = (to.join(DRAFT), to.join(part.name));
     let shown = target.to_string_lossy();
     let unwritable = Error::io("write", &shown);
-    // The name is fixed, so that the next download overwrites what a killed one leaves.
-    let path = folder.join(".draft");
-    let mut draft = Draft { file: File::create(&path).map_err(unwritable)?, path, failed: false };
-    let bar = progress(format!("{verb}ing {}/{}", model.name, part.name), part.size, quiet);
-    let copied = integrity::copy(part, bar.wrap_read(reader), &mut draft);
-    bar.finish_and_clear();
-    let cause = match copied {
-        Ok(true) => {
-            let placed = draft.file.sync_all().and_then(|()| fs::rename(&draft.path, &target));
-            return placed.map_err(unwritable);
+    let draft = File::options().create(true).append(true).open(&path).map_err(unwritable)?;
+    let is_whole = || integrity::is_whole(part, &path).map_err(unwritable);
+    let verb = if from.is_some() { "copying" } else { "downloading" };
+    let bar = progress(format!("{verb} {}/{}", model.name, part.name), part.size, quiet);
+    let mut append = |bytes: &[u8]| (&draft).write_all(bytes).map_err(unwritable);
+
+    let (task, remedy) = if let Some(from) = from {
+        let from = from.join(part.name);
+        let task = format!("cannot copy {}", from.display());
+        let remedy = format!("get that file from revision {} of {}", model.revision, model.name);
+        let unreadable = |error| Error::failed(format!("{task}: {error}"), &remedy);
+        draft.set_len(0).map_err(unwritable)?;
+        if integrity::is_whole(part, &from).map_err(unreadable)? {
+            let mut file = bar.wrap_read(File::open(&from).map_err(unreadable)?);
+            io::copy(&mut file, &mut &draft).map_err(unwritable)?;
         }
-        Ok(false) => format!("its SHA-256 sum is not the pinned {}", part.sha256),
-        Err(error) if draft.failed => return Err(unwritable(error)),
-        Err(error) => error.to_string(),
+        (task, remedy)
+    } else {
+        let held = draft.metadata().map_err(unwritable)?.len();
+        hub::download(model, part, held, &bar, &mut append)?;
+        // The draft may have been another file's, or the server may ignore ranges.
+        if held > 0 && !is_whole()? {
+            draft.set_len(0).map_err(unwritable)?;
+            hub::download(model, part, 0, &bar, &mut append)?;
+        }
+        (hub::failed_task(model, part), hub::REMEDY.to_owned())
     };
-    Err(Error::failed(format!("cannot {verb} {from}: {cause}"), remedy))
-}
-
-/// A file on its way in. It tells a full disk from a broken download, and leaves nothing behind.
-struct Draft {
-    file: File,
-    path: PathBuf,
-    failed: bool,
-}
-
-impl Write for Draft {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).inspect_err(|_| self.failed = true)
+    if !is_whole()? {
+        fs::remove_file(&path).map_err(unwritable)?;
+        let cause = format!("{task}: its SHA-256 sum is not the pinned {}", part.sha256);
+        return Err(Error::failed(cause, remedy));
     }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
-    }
+    draft.sync_all().and_then(|()| fs::rename(&path, &target)).map_err(unwritable)
 }
 
 fn progress(task: String, size: u64, quiet: bool) -> ProgressBar {
