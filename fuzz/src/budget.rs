@@ -2,7 +2,8 @@
 //! stretches, and see single allocations only through a sanitizer.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 const MOST_TIME: Duration = Duration::from_secs(2);

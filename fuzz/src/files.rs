@@ -1,25 +1,15 @@
 //! The targets for one file of a root: its name, its keys, and its references to others.
-//!
-//! What `artifact` keeps to itself is reached by compiling those few files a second time.
-#![allow(clippy::duplicate_mod)]
-
-#[allow(dead_code)]
-#[path = "../../src/artifact/frontmatter.rs"]
-mod frontmatter;
-#[path = "../../src/artifact/plain.rs"]
-mod plain;
-#[allow(dead_code)]
-#[path = "../../src/artifact/reference.rs"]
-mod reference;
 
 use chrono::DateTime;
+use loom_format::artifact::time::{self, Zone};
+use loom_format::artifact::{
+    Artifact, Code, Content, Reference, Role, Stamp, notice_id, path, reference,
+};
+use loom_format::keystone::{Terms, notice};
+use loom_format::rule::Rule;
+use loom_format::text;
 
-use crate::artifact::time::{self, Zone};
-use crate::artifact::{Artifact, Code, Content, Reference, Role, Stamp, notice_id, path};
-use crate::keystone::{Terms, notice};
-use crate::rule::Rule;
-use crate::{assert_lines_in, first_line, text};
-use frontmatter::Frontmatter;
+use crate::{assert_lines_in, first_line};
 
 /// The input is a file name.
 pub fn stamp(input: &[u8]) {
@@ -34,7 +24,8 @@ pub fn stamp(input: &[u8]) {
     }
     let file = Artifact::named(name.into(), true);
     file.author();
-    let advice = file.violations.iter().find_map(|violation| violation.help.strip_prefix("rename it to "));
+    let advice =
+        file.violations.iter().find_map(|violation| violation.help.strip_prefix("rename it to "));
     if let Some(mended) = advice {
         assert_eq!(Stamp::parse(mended).ok(), file.stamp);
         assert!(Stamp::parse(&text::nfc(mended)).is_ok(), "{mended} is no stamp once it is saved");
@@ -42,7 +33,7 @@ pub fn stamp(input: &[u8]) {
     assert!(Stamp::parse(&file.name).is_ok() || !file.violations.is_empty());
     if file.role == Role::Joint && file.violations.is_empty() {
         let (parties, topic) = (file.parties(), file.topic());
-        let (agreement, mode) = (String::new(), crate::artifact::Mode::DirectionChange);
+        let (agreement, mode) = (String::new(), loom_format::artifact::Mode::DirectionChange);
         let terms = Terms { name: file.name, parties, agreement, mode, topic, superseded: vec![] };
         assert_eq!(notice_id(&notice::name(&terms)), Some(terms.id()));
     }
@@ -72,17 +63,11 @@ pub fn frontmatter(input: &[u8]) {
 
     let text = text::decode_lossy(head);
     assert_lines_in(&text, file.violations.iter().filter_map(|violation| violation.line));
-    assert!(!role.is_stop() || file.role == role, "a brake became {:?}", file.role);
+    assert!(!role.is_stop() || file.role == role, "a stop became {:?}", file.role);
     let is_told = |rule| file.violations.iter().any(|violation| violation.rule == rule);
     assert!(!file.is_broken || is_told(Rule::Frontmatter) || is_told(Rule::TooLarge));
     assert!(file.agreement().is_none_or(|sentence| text::tidy(sentence) == sentence));
     time::format(file.time(Zone::Named(chrono_tz::America::Los_Angeles)));
-
-    let yaml = text::fence::split(&text).ok().flatten().map_or(&*text, |fenced| fenced.yaml);
-    if let Some(entries) = plain::entries(yaml, 2) {
-        let parsed = Frontmatter::parsed(yaml, 2);
-        assert_eq!((entries, vec![], false), (parsed.entries, parsed.violations, parsed.is_broken));
-    }
 }
 
 /// The first line is a folder, and the rest is the value of a `back_reference`.

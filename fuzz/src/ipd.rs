@@ -1,45 +1,12 @@
-//! The targets for streams and invariants. They stand in the place of loom's `ipd/mod.rs`, since
-//! only that module can see the two parsers.
-#![allow(dead_code, unused_imports)]
+//! The targets for streams and invariants.
 
-#[allow(unused_variables, clippy::needless_update)]
-#[path = "../../src/ipd/envelope.rs"]
-mod envelope;
-#[path = "../../src/ipd/invariants.rs"]
-mod invariants;
-#[path = "../../src/ipd/operators/mod.rs"]
-mod operators;
-#[path = "../../src/ipd/selection.rs"]
-mod selection;
-#[path = "../../src/ipd/signal/mod.rs"]
-mod signal;
-#[path = "../../src/ipd/stream/mod.rs"]
-mod stream;
-#[path = "../../src/ipd/substrate.rs"]
-mod substrate;
-#[path = "../../src/ipd/task.rs"]
-mod task;
-#[path = "../../src/ipd/wording.rs"]
-mod wording;
+use loom_format::text;
+use loom_ipd::invariants::{self, Outcome};
+use loom_ipd::operators::{Periodicity, Stream};
+use loom_ipd::selection::Findings;
+use loom_ipd::stream::{self, Binding, Decimal};
 
-/// All that `envelope` needs of the real module, which would bring the whole engine with it.
-mod interpretation {
-    pub(super) struct Request {
-        pub(super) field: Option<&'static str>,
-    }
-
-    impl Request {
-        pub(super) fn new(_file: &str, _flaw: crate::text::TextError) -> Self {
-            Self { field: None }
-        }
-    }
-}
-
-use crate::{assert_lines_in, first_line, text};
-use invariants::Outcome;
-use operators::{Periodicity, Stream};
-use selection::Findings;
-use stream::{Binding, Decimal};
+use crate::{assert_lines_in, first_line};
 
 /// The first line is a byte that picks the format and the decimal mark, then any `stream_key`. The
 /// rest is the file.
@@ -52,7 +19,7 @@ pub fn tables(input: &[u8]) {
     let text = text::decode_lossy(file);
     let reading = match stream::from_file(NAMES[pick % NAMES.len()], &text, &binding) {
         Ok(reading) => reading,
-        Err(flaw) => return assert_lines_in(&text, flaw.line),
+        Err(error) => return assert_lines_in(&text, error.line),
     };
     stream::lacks_structure(&reading.stream);
     assert!(stream::length_and_gaps(&reading.stream).0 <= text.len() || text.contains('*'));

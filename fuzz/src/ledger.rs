@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
+use loom_format::artifact::Mode;
+use loom_format::artifact::time::Zone;
+use loom_format::keystone::{Ledger, Row, RowId, Ruling, Terms, Trust};
+use loom_format::receipt::{Receipt, Vault};
+use loom_format::{Digest, KeystoneId, text};
 use serde_json::json;
 
-use crate::artifact::Mode;
-use crate::artifact::time::Zone;
-use crate::keystone::receipt::Receipt;
-use crate::keystone::{Ledger, Row, RowId, Ruling, Terms, Trust, Vault};
-use crate::{assert_lines_in, signers, text};
+use crate::{assert_lines_in, signers};
 
 const ZONE: Zone = Zone::Named(chrono_tz::UTC);
 
@@ -52,9 +53,10 @@ fn row(recipe: &[u8], earlier: &[Row]) -> Option<Row> {
         1 => return Some(linked(name)?.revocation(&ruling)),
         _ => {}
     }
-    let ids = |bit: u8| -> Vec<String> {
+    let ids = |bit: u8| -> Vec<KeystoneId> {
         let links = links.iter().take(4).filter(|&link| link & 16 == bit);
-        let id = |&link: &u8| linked(link).map_or(format!("K{}", link % 4), |row| row.id.clone());
+        let id =
+            |&link: &u8| linked(link).map_or(format!("K{}", link % 4).into(), |row| row.id.clone());
         links.map(id).collect()
     };
     let mut terms = Terms {
@@ -69,7 +71,7 @@ fn row(recipe: &[u8], earlier: &[Row]) -> Option<Row> {
     // A row without `v` may have any id, so only these can form a cycle.
     let is_legacy = kind % 8 < 4;
     let row = json!({
-        "id": if is_legacy { format!("K{}", name >> 4 & 3) } else { terms.id() },
+        "id": if is_legacy { format!("K{}", name >> 4 & 3).into() } else { terms.id() },
         "stamped_at": format!("2026-05-23T13:0{}:00+00:00", choices >> 2 & 3),
         "parties": terms.parties,
         "agreement": terms.agreement,
@@ -113,13 +115,12 @@ fn conclusions(ledger: &Ledger) -> Vec<String> {
     found
 }
 
-fn heads(receipts: &str) -> Vec<String> {
+fn heads(receipts: &str) -> Vec<Digest> {
     let mut vault = Vault::default();
     for line in receipts.lines() {
         vault.take(line);
-        if let Some(receipt) = Receipt::parse(1, line).filter(Receipt::is_intact) {
-            assert!(receipt.fact("key").is_none_or(|deed| vault.has(deed)));
-            receipt.exhibits();
+        if let Some(receipt) = Receipt::parse(line).filter(|it| it.is_intact(line)) {
+            assert!(receipt.loom.key.is_empty() || vault.has(&receipt.loom.key));
         }
     }
     vault.heads()

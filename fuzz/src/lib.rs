@@ -1,32 +1,10 @@
-//! The properties that the fuzz targets assert, compiled once with the modules that they test.
-//!
-//! loom has no library, so its pure modules are borrowed by path. Most of each goes unused here.
+//! The properties that the fuzz targets assert.
 
 mod budget;
-mod ledger;
-mod signers;
-
-#[allow(dead_code, unused_imports)]
-#[path = "../../src/artifact/mod.rs"]
-mod artifact;
-#[allow(dead_code)]
-#[path = "../../src/index.rs"]
-mod index;
-#[allow(dead_code, unused_imports)]
-#[path = "../../src/keystone/mod.rs"]
-mod keystone;
-#[allow(dead_code)]
-#[path = "../../src/reach.rs"]
-mod reach;
-#[allow(dead_code)]
-#[path = "../../src/rule/mod.rs"]
-mod rule;
-#[allow(dead_code)]
-#[path = "../../src/text/mod.rs"]
-mod text;
-
 mod files;
 mod ipd;
+mod ledger;
+mod signers;
 
 pub use budget::within_budget;
 pub use files::{frontmatter, references, stamp};

@@ -1,10 +1,11 @@
 //! The target for the signers file, and for the signatures that are checked against it.
 
 use chrono::DateTime;
+use loom_format::keystone::{Trust, armored};
+use loom_format::text;
 use ssh_key::PublicKey;
 
-use crate::keystone::{Trust, armored};
-use crate::{assert_lines_in, first_line, text};
+use crate::{assert_lines_in, first_line};
 
 pub(crate) fn trust(file: &[u8]) -> Trust {
     let now = DateTime::from_timestamp(1_780_000_000, 0).unwrap();
@@ -27,11 +28,11 @@ pub fn signers(input: &[u8]) {
     // Each line stands alone, and the first that cannot be read fails the file.
     let alone = |line: &str| trust(format!("# one line\n{line}").as_bytes());
     let lines: Vec<Trust> = text.lines().map(alone).collect();
-    let is_bad = |line: &Trust| matches!(line, Trust::Nobody(_, flaw) if flaw.line.is_some());
+    let is_bad = |line: &Trust| matches!(line, Trust::Nobody(_, error) if error.line.is_some());
     let first_bad = lines.iter().position(is_bad).map(|index| index + 1);
-    if let Trust::Nobody(_, flaw) = &whole {
-        assert_lines_in(&text, flaw.line);
-        assert_eq!(flaw.line, first_bad);
+    if let Trust::Nobody(_, error) = &whole {
+        assert_lines_in(&text, error.line);
+        assert_eq!(error.line, first_bad);
     }
     let allowed = lines.iter().flat_map(keys).filter(|_| first_bad.is_none());
     assert!(keys(&whole).iter().eq(allowed));
