@@ -17,7 +17,10 @@ fn peak(folder: &Path, args: &[&str]) -> f64 {
 }
 
 /// Each command's median time. They take turns, so that all meet the same noise.
-pub fn race<const N: usize>(runs: usize, mut commands: impl FnMut(usize) -> [Command; N]) -> [f64; N] {
+pub fn race<const N: usize>(
+    runs: usize,
+    mut commands: impl FnMut(usize) -> [Command; N],
+) -> [f64; N] {
     let round = |run: usize| commands(run).map(|mut it| time(|| succeed(&mut it)));
     let rounds: Vec<[f64; N]> = (0..runs).map(round).collect();
     std::array::from_fn(|place| quantile(rounds.iter().map(|it| it[place]).collect(), 0.5))
@@ -120,7 +123,9 @@ pub fn shortcuts(bench: &Bench, files: usize) -> Vec<Line> {
     roots::let_times_settle();
     let [with_catalog, without] = race(15, |run| {
         let topic = format!("note-{run}");
-        [&root, &plain].map(|it| command(it, &own, &["send", "--as", "AZL0", "--to", "BOW0", "--topic", &topic, "Hi."]))
+        [&root, &plain].map(|it| {
+            command(it, &own, &["send", "--as", "AZL0", "--to", "BOW0", "--topic", &topic, "Hi."])
+        })
     });
     let rows = files * 100;
     let root = bench.made(&format!("ledger-{rows}"), |folder| roots::ledger(folder, rows));

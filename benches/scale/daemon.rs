@@ -64,7 +64,10 @@ pub fn pending(bench: &Bench, items: usize) -> Vec<Line> {
             fs::write(path, text.replace("course-maintenance", "direction-change")).unwrap();
         }
         let mut daemon = Daemon::start(&root, &[]);
-        assert_eq!(fs::read_dir(root.join("captain_inbox")).unwrap().flatten().filter(is_notice).count(), items);
+        assert_eq!(
+            fs::read_dir(root.join("captain_inbox")).unwrap().flatten().filter(is_notice).count(),
+            items
+        );
         quantile(drops(&root, &mut daemon, items..items + bench.runs(201)), 0.5)
     };
     vec![Line::new("drop to synced row, median", median(items)).beside("with none", median(0))]

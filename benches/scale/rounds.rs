@@ -22,7 +22,10 @@ fn thread(root: &Path, rounds: usize, has_third_party: bool) {
     let mut last = "null".to_owned();
     for round in 1..=rounds {
         let proposal = name("AZL-MSG", round);
-        write(&proposal, &format!("{last}\nagreement: Price is {round}.\nmode: course-maintenance"));
+        write(
+            &proposal,
+            &format!("{last}\nagreement: Price is {round}.\nmode: course-maintenance"),
+        );
         last = name("BOW-OBJECT", round);
         write(&last, &proposal);
         if has_third_party {
@@ -36,8 +39,12 @@ pub fn rounds(bench: &Bench, rounds: usize) -> Vec<Line> {
         let folder = format!("rounds-{rounds}-{has_third_party}");
         let root = bench.made(&folder, |root| thread(root, rounds, has_third_party));
         let proposal = name("AZL-MSG", rounds);
-        let commands: [&[&str]; 4] =
-            [&["open"], &["brief", "--as", "AZL"], &["wait", "--as", "AZL"], &["ack", "--as", "BOW", &proposal]];
+        let commands: [&[&str]; 4] = [
+            &["open"],
+            &["brief", "--as", "AZL"],
+            &["wait", "--as", "AZL"],
+            &["ack", "--as", "BOW", &proposal],
+        ];
         let times = race(7, |_| {
             let copy = bench.copy(&root);
             commands.map(|args| command(&copy, &loom(), args))
@@ -45,6 +52,7 @@ pub fn rounds(bench: &Bench, rounds: usize) -> Vec<Line> {
         works.into_iter().zip(times).map(|(work, time)| Line::new(work, time))
     };
     let of_two = of_thread(false, ["`open`", "`brief`", "`wait`", "`ack`"]);
-    let of_three = ["`open`, three parties", "`brief`, the same", "`wait`, the same", "`ack`, the same"];
+    let of_three =
+        ["`open`, three parties", "`brief`, the same", "`wait`, the same", "`ack`, the same"];
     of_two.chain(of_thread(true, of_three)).collect()
 }

@@ -2,15 +2,16 @@
 
 use std::io::Read;
 
-use super::args::agent::{self as args, Agent};
-use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
-use super::status::Status;
 use loom_app::agent::{self, Message, Posted, Progress, brief, framing, wait};
 use loom_app::store::Root;
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
 use loom_format::text::{self, decode_lossy};
 use loom_views::open::TipState;
+
+use super::args::agent::{self as args, Agent};
+use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
+use super::status::Status;
 
 const MOST_BODY_BYTES: u64 = 16 << 20;
 

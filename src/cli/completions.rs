@@ -2,11 +2,11 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use loom_format::error::Result;
 use serde_json::json;
 
 use super::args::Cli;
 use super::output::Output;
-use loom_format::error::Result;
 
 pub(super) fn completions(shell: Shell, out: &mut Output) -> Result<()> {
     // The generator panics when a write fails, so it is not given standard output.

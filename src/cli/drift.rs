@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::args::drift::{Compare, Drift, Setup};
-use super::output::{BAD, BOLD, DUE, GOOD, Output, Styled, Verdict};
 use loom_app::drift::{self, Pair, Wishes};
 use loom_app::store::Root;
 use loom_format::error::Result;
 use loom_format::measure::{Band, Branch, Route};
-use loom_format::text::count;
-use loom_format::text::label;
+use loom_format::text::{count, label};
 use loom_judge::drift::WITHOUT_MODELS;
+
+use super::args::drift::{Compare, Drift, Setup};
+use super::output::{BAD, BOLD, DUE, GOOD, Output, Styled, Verdict};
 
 pub(super) fn drift(
     given: Option<&Path>,

@@ -1,9 +1,10 @@
 //! `explain`.
 
-use super::output::{BOLD, DIM, Output, Styled};
 use loom_format::error::{Error, Result};
 use loom_format::rule::Rule;
 use loom_format::text::nearest;
+
+use super::output::{BOLD, DIM, Output, Styled};
 
 pub(super) fn explain(name: Option<&str>, out: &mut Output) -> Result<()> {
     let Some(name) = name else { return list(out) };

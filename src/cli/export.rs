@@ -1,9 +1,10 @@
 //! The decision log, as CSV or as a Markdown table.
 
-use super::output::Output;
 use loom_format::error::Result;
 use loom_format::keystone::{Ledger, RowId};
 use loom_format::text::{markdown, visible};
+
+use super::output::Output;
 
 const COLUMNS: [&str; 13] = [
     "id",

@@ -1,12 +1,12 @@
 //! Findings, shown as a compiler shows them.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-
-use super::output::Output;
-use super::status::Status;
 use loom_format::error::Result;
 use loom_format::rule::Finding;
 use loom_format::text::{clip, count, decode_lossy, visible};
+
+use super::output::Output;
+use super::status::Status;
 
 /// Prints findings, with the lines that `read` gives for their paths, and sets the exit status.
 pub(super) fn show(

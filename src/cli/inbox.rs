@@ -1,6 +1,5 @@
 //! `inbox`.
 
-use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
 use loom_app::Loom;
 use loom_app::query::lately_self_ratified;
 use loom_app::store::Root;
@@ -10,6 +9,8 @@ use loom_format::receipt::Verdict;
 use loom_format::text::{clip, label};
 use loom_views::inbox;
 use loom_views::inbox::{Item, Kind};
+
+use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
 
 const MOST_LATELY: usize = 5;
 

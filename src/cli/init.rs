@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use serde_json::json;
-
-use super::args;
-use super::output::{BOLD, DIM, GOOD, Output, PLAIN, Styled};
 use loom_app::init;
 use loom_format::error::Result;
 use loom_format::text::{count, safe_json};
 use loom_judge::config::ADOPTED_FILE_NAME;
+use serde_json::json;
+
+use super::args;
+use super::output::{BOLD, DIM, GOOD, Output, PLAIN, Styled};
 
 pub(super) fn init(given: Option<&Path>, mut args: args::Init, out: &mut Output) -> Result<()> {
     args.agents.sort_unstable();

@@ -6,14 +6,14 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-
-use super::args::ipd::{Document, Ipd, Run};
-use super::output::{BAD, GOOD, Output, PLAIN, Styled};
-use super::status::Status;
 use loom_app as app;
 use loom_app::ipd::run::{self, Order};
 use loom_format::error::Result;
 use loom_ipd::{self as ipd, Audit};
+
+use super::args::ipd::{Document, Ipd, Run};
+use super::output::{BAD, GOOD, Output, PLAIN, Styled};
+use super::status::Status;
 
 pub(super) fn ipd(root: Option<&Path>, command: Ipd, out: &mut Output) -> Result<()> {
     match command {

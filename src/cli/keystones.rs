@@ -2,15 +2,16 @@
 
 use std::io::Write;
 
-use super::args::{self, Export};
-use super::export;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use loom_app::Scope;
 use loom_app::query::{self, Filter};
 use loom_app::store::{LedgerFile, Root};
 use loom_format::artifact::{Code, path};
 use loom_format::error::Result;
 use loom_format::keystone::{Ledger, RowId, Standing};
+
+use super::args::{self, Export};
+use super::export;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 
 const NONE_YET: &str = "No keystones yet. One is recorded when `loom weave` or `loom watch` meets a sound joint; `loom open` shows what is under way.";
 

@@ -30,13 +30,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use args::{Captain, Cli, Command};
-use output::{Output, Verdict};
-use status::Status;
-
 use loom_app as app;
 use loom_app::store::Root;
 use loom_format::error::{Kind, Result};
 use loom_serve::mcp;
+use output::{Output, Verdict};
+use status::Status;
 
 pub(crate) fn main() -> ExitCode {
     let cli = help::parse();

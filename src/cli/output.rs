@@ -5,12 +5,12 @@ use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use serde::Serialize;
-
-use super::status::Status;
 use loom_format::artifact::time::Time;
 use loom_format::error::{Error, Result};
 use loom_format::text::{count, safe_json, visible};
+use serde::Serialize;
+
+use super::status::Status;
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();

@@ -1,16 +1,16 @@
 //! `verify`, `replay` and `events`.
 
-use serde_json::Value;
-
-use super::args::record::{Events, Verify};
-use super::findings;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use loom_app::store::Root;
 use loom_app::{Loom, feed, replay, verify};
 use loom_format::artifact::{Code, path};
 use loom_format::error::Result;
 use loom_format::receipt::{Part, ReceiptFile, TASK_RULE, Verdict};
 use loom_format::text::{count, label};
+use serde_json::Value;
+
+use super::args::record::{Events, Verify};
+use super::findings;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 
 pub(super) fn verify(root: Root, args: &Verify, out: &mut Output) -> Result<()> {
     let verified = verify::verify(root, &args.head)?;

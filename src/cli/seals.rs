@@ -2,11 +2,6 @@
 
 use std::io::{IsTerminal, Write};
 
-use serde_json::json;
-
-use super::agent::body;
-use super::args;
-use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict};
 use loom_app::agent;
 use loom_app::captain::{self, Decision, Signing, keys};
 use loom_app::store::Root;
@@ -16,6 +11,11 @@ use loom_format::keystone::Answer;
 use loom_format::text;
 use loom_format::text::{count, decode_lossy};
 use loom_judge::plan::Action;
+use serde_json::json;
+
+use super::agent::body;
+use super::args;
+use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict};
 
 pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
     if args.resign {

@@ -1,12 +1,12 @@
 //! `serve`.
 
+use loom_app::store::Root;
+use loom_format::error::Result;
+use loom_serve::server;
 use serde_json::json;
 
 use super::args::{LogFormat, Serve};
 use super::output::Output;
-use loom_app::store::Root;
-use loom_format::error::Result;
-use loom_serve::server;
 
 pub(super) fn serve(root: Root, args: Serve, out: &mut Output) -> Result<()> {
     super::log::start(LogFormat::Plain);

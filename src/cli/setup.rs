@@ -2,11 +2,6 @@
 
 use std::path::Path;
 
-use serde_json::json;
-
-use super::args::Setup;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
-use super::status::Status;
 use loom_app::hook::Hooks;
 use loom_app::service::Unit;
 use loom_app::status;
@@ -14,6 +9,11 @@ use loom_app::store::Root;
 use loom_format::error::Result;
 use loom_format::rule::Severity;
 use loom_format::text::count;
+use serde_json::json;
+
+use super::args::Setup;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
+use super::status::Status;
 
 pub(super) fn hook(given: Option<&Path>, setup: Setup, out: &mut Output) -> Result<()> {
     let hooks = Hooks::of(&Root::folder(given)?)?;

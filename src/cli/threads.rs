@@ -1,18 +1,17 @@
 //! `open` and `thread`.
 
-use serde::Serialize;
-
-use super::args;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, age};
 use loom_app::store::Root;
 use loom_app::{Loom, Scope, lookup, signals};
 use loom_format::artifact::{Code, Role, path};
 use loom_format::error::Result;
 use loom_format::text::{clip, label};
-use loom_views::open;
 use loom_views::open::TipState;
-use loom_views::thread;
 use loom_views::thread::Node;
+use loom_views::{open, thread};
+use serde::Serialize;
+
+use super::args;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, age};
 
 /// Forks deeper than this are drawn without more indentation.
 const MOST_INDENTS: usize = 20;

@@ -1,13 +1,13 @@
 //! `token`.
 
-use serde_json::json;
-
-use super::args::Token;
-use super::output::{BOLD, DIM, GOOD, Output, Styled};
 use loom_app::store::Root;
 use loom_app::tokens;
 use loom_format::error::Result;
 use loom_serve::http::random_token;
+use serde_json::json;
+
+use super::args::Token;
+use super::output::{BOLD, DIM, GOOD, Output, Styled};
 
 pub(super) fn token(root: &Root, command: &Token, out: &mut Output) -> Result<()> {
     match *command {

@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
-use super::args::{self, Format};
-use super::findings;
-use super::ipd::with_progress;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict};
-use crate::daemon;
 use loom_app::signals::{self, Interpreted};
-use loom_app::store::Root;
 use loom_app::store::git::Repository;
-use loom_app::store::lock;
+use loom_app::store::{Root, lock};
 use loom_app::{self as app, Loom, Scope, staged};
 use loom_format::error::Result;
 use loom_format::rule::Finding;
 use loom_format::text::{count, label};
 use loom_judge::plan::{Action, Effect};
+
+use super::args::{self, Format};
+use super::findings;
+use super::ipd::with_progress;
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict};
+use crate::daemon;
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
     findings::show(found, is_strict, |path| root.read(path, app::MOST_QUOTED_BYTES).ok(), out)

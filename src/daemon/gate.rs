@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 use foldhash::quality::RandomState;
-
 use loom_app::store::Root;
 use loom_app::store::git::Repository;
 use loom_app::store::read::{self, Version};

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
-use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{Event, EventKind};
-
 use loom_app::store::Root;
 use loom_format::artifact::path;
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind};
 
 /// How long a file must rest before it counts as whole, when nothing else can tell.
 const REST: Duration = Duration::from_secs(1);
@@ -97,10 +96,10 @@ pub(super) fn outermost(paths: Vec<String>) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use loom_judge::config::{Config, Paths};
     use notify::event::{CreateKind, DataChange, Flag};
 
     use super::*;
-    use loom_judge::config::{Config, Paths};
 
     fn root() -> Root {
         Root {

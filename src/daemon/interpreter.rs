@@ -1,9 +1,10 @@
 //! The daemon's signal passes, and what it logs of them.
 
-use super::journal;
 pub(super) use loom_app::ipd::interpreter::Interpreter;
 use loom_app::ipd::interpreter::Report;
 use loom_format::error::Result;
+
+use super::journal;
 
 pub(super) fn start(prints_json: bool) -> Result<Interpreter> {
     Interpreter::start(move |report| match report {

@@ -4,8 +4,6 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
-use serde::Serialize;
-
 use loom_app::Loom;
 use loom_app::store::Root;
 use loom_format::RootPath;
@@ -13,9 +11,9 @@ use loom_format::artifact::{Reference, Role, path};
 use loom_format::error::Error;
 use loom_format::rule::{Finding, Rule};
 use loom_format::text::{label, safe_json, visible};
-use loom_judge::findings;
 use loom_judge::plan::{Action, Effect};
-use loom_judge::{FileId, Judgement};
+use loom_judge::{FileId, Judgement, findings};
+use serde::Serialize;
 
 /// Files of one thread arrive in any order, and some are written in several goes. A finding that
 /// is gone within this time was never news.

@@ -13,16 +13,11 @@ mod watches;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
 use announcer::Announcer;
 use gate::Gate;
 use hints::Hints;
 use interpreter::Interpreter;
 use journal::Journal;
-use supervisor::Supervisor;
-use watches::{Wake, Watches};
-
 use loom_app::pass::Observer;
 use loom_app::store::lock::{self, Attempt, Lock};
 use loom_app::store::read::{self, Version};
@@ -31,10 +26,11 @@ use loom_app::{Loom, Scope, signals};
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Reading, RowId};
-use loom_judge::Judgement;
-use loom_judge::config;
-use loom_judge::plan;
 use loom_judge::plan::Effect;
+use loom_judge::{Judgement, config, plan};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use supervisor::Supervisor;
+use watches::{Wake, Watches};
 
 /// How long events must pause before a pass, and how long a steady stream can put one off.
 const LULL: Duration = Duration::from_millis(3);

@@ -6,11 +6,10 @@
 use std::sync::mpsc::Sender;
 
 use foldhash::HashSet;
-use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
-
 use loom_app::store::Root;
 use loom_app::store::changes::write_events;
 use loom_format::artifact::path;
+use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 pub(super) enum Wake {
     Event(notify::Result<notify::Event>),

@@ -1,10 +1,11 @@
 //! Taking on a folder that has files already: what fails today is listed, and left in peace.
 
-use super::{Loom, Scope};
-use crate::store::Root;
 use loom_format::artifact::Role;
 use loom_format::error::Result;
 use loom_judge::config::ADOPTED_FILE_NAME;
+
+use super::{Loom, Scope};
+use crate::store::Root;
 
 const HEADING: &str = "\
 # These files had errors when loom was set up here. They can be cited, but have no findings and no

@@ -3,12 +3,6 @@
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
-
-use super::feed;
-use super::session::WriteSession;
-use crate::store::models::{CachedModels, source};
-use crate::store::{LedgerFile, Root};
 use loom_format::artifact::MOST_AGREEMENT_CHARS;
 use loom_format::error::{Error, Result};
 use loom_format::inference::Failure;
@@ -18,6 +12,12 @@ use loom_judge::config::{self, Config};
 use loom_judge::drift::{self, Earlier, GuardModels, Later, ModelNames, Settings};
 use loom_models::{self as semantic, Source};
 use loom_views::drift_events::Counts;
+use serde::Serialize;
+
+use super::feed;
+use super::session::WriteSession;
+use crate::store::models::{CachedModels, source};
+use crate::store::{LedgerFile, Root};
 
 fn cannot_run(failure: Failure) -> Error {
     let help = match semantic::BUILT {

@@ -9,8 +9,9 @@ use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use crate::store::git::Repository;
 use loom_format::error::{Error, Result};
+
+use crate::store::git::Repository;
 
 const HOOKS: [&str; 2] = ["pre-commit", "pre-merge-commit"];
 const MARK: &str =

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use crate::store::{Root, Tree};
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
 use loom_format::receipt;
 use loom_judge::config;
+
+use crate::store::{Root, Tree};
 
 const COORD_README: &str = include_str!("coord_readme.md");
 

@@ -5,15 +5,16 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use loom_format::error::{Error, Result};
+use loom_format::text::visible;
+use loom_judge::Judgement;
+
 use super::ipd::interpreter::{Interpreter, Report};
 use super::{Loom, Scope, signals};
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
 use crate::store::read::Version;
 use crate::store::{Root, Tree};
-use loom_format::error::{Error, Result};
-use loom_format::text::visible;
-use loom_judge::Judgement;
 
 /// How often to look even if no event says so.
 const RECHECK: Duration = Duration::from_secs(1);

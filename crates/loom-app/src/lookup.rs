@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use crate::store::Root;
-use loom_format::KeystoneId;
-use loom_format::artifact::{Role, notice_id, path, stamp::split_extension};
+use loom_format::artifact::stamp::split_extension;
+use loom_format::artifact::{Role, notice_id, path};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Ledger;
-use loom_format::sorted;
 use loom_format::text::nfc;
-use loom_judge::tasks;
-use loom_judge::{FileId, Judgement, Target};
+use loom_format::{KeystoneId, sorted};
+use loom_judge::{FileId, Judgement, Target, tasks};
+
+use crate::store::Root;
 
 /// Whether `text` is this id, or the start of it or of its hex part.
 fn abbreviates(text: &str, id: &str) -> bool {

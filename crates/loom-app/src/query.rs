@@ -1,15 +1,15 @@
 //! Questions to the ledger. They need none of the bodies.
 
-use regex::{Regex, RegexBuilder};
-
-use super::lookup;
-use crate::store::{LedgerFile, Root, ledger_scan};
 use loom_format::artifact::time::{Stated, Zone};
 use loom_format::artifact::{Code, Mode};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Ledger, Row, RowId, Sieve};
 use loom_format::text::{count, nfc, tidy};
 use loom_judge::config::Config;
+use regex::{Regex, RegexBuilder};
+
+use super::lookup;
+use crate::store::{LedgerFile, Root, ledger_scan};
 
 /// Every condition that is set must hold.
 #[derive(Default)]

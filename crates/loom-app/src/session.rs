@@ -1,17 +1,16 @@
 //! Where commands write stamped files: under the writers' lock, with a pass before and after.
 
-use super::{Loom, Scope, now};
-use crate::store::Root;
-use crate::store::lock;
-use crate::store::lock::Lock;
 use loom_format::artifact::Content;
 use loom_format::artifact::outgoing::{OutgoingFile, revs};
 use loom_format::artifact::time::Time;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Row;
 use loom_format::rule::Finding;
-use loom_judge::Judgement;
-use loom_judge::findings;
+use loom_judge::{Judgement, findings};
+
+use super::{Loom, Scope, now};
+use crate::store::lock::Lock;
+use crate::store::{Root, lock};
 
 pub struct WriteSession {
     pub loom: Loom,

@@ -2,6 +2,11 @@
 
 use std::path::Path;
 
+use loom_format::artifact::path;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::Tail;
+use loom_format::rule::{Rule, Severity};
+use loom_views::{inbox, open};
 use rustix::fs::Access;
 use serde::Serialize;
 
@@ -10,12 +15,6 @@ use super::{Loom, Scope};
 use crate::store::Root;
 use crate::store::git::Repository;
 use crate::store::lock::{self, Attempt};
-use loom_format::artifact::path;
-use loom_format::error::{Error, Result};
-use loom_format::keystone::Tail;
-use loom_format::rule::{Rule, Severity};
-use loom_views::inbox;
-use loom_views::open;
 
 /// With less room than this, the next pass may not fit.
 const LEAST_FREE_BYTES: u64 = 1 << 20;

@@ -1,12 +1,5 @@
 //! Tasks as one agent may see them. All of it comes from the files, so nothing is kept.
 
-use serde::Serialize;
-use serde_json::Value;
-
-use super::lookup;
-use crate::store::Root;
-use loom_format::KeystoneId;
-use loom_format::RootPath;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::artifact::task::Skill;
 use loom_format::artifact::time::Time;
@@ -15,15 +8,17 @@ use loom_format::error::Error;
 use loom_format::reach::reach;
 use loom_format::receipt::TASK_RULE;
 use loom_format::text::{clip, decode_lossy, fence, nfc, trim_lines, whole_characters};
-use loom_judge::round;
-use loom_judge::tasks;
+use loom_format::{KeystoneId, RootPath};
 use loom_judge::tasks::Stage;
-use loom_judge::{FileId, Judgement};
-use loom_views::news;
-use loom_views::open;
+use loom_judge::{FileId, Judgement, round, tasks};
 use loom_views::open::Tip;
-use loom_views::thread;
 use loom_views::thread::Node;
+use loom_views::{news, open, thread};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::lookup;
+use crate::store::Root;
 
 const MOST_BODY_BYTES: u64 = 1 << 20;
 const MOST_HISTORY: usize = 50;

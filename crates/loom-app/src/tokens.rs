@@ -2,14 +2,13 @@
 
 use std::io::ErrorKind;
 
-use subtle::ConstantTimeEq;
-
-use super::agent::check_author;
-use crate::store::Root;
-use crate::store::lock;
 use loom_format::artifact::Code;
 use loom_format::error::{Error, Result};
 use loom_format::text::{decode_lossy, sha256};
+use subtle::ConstantTimeEq;
+
+use super::agent::check_author;
+use crate::store::{Root, lock};
 
 const FILE_NAME: &str = "loom-tokens.txt";
 const HEADING: &str = "# Written by `loom token`: an agent, and the SHA-256 of its token.\n";

@@ -1,16 +1,15 @@
 //! `verify`: whether the record is as loom left it. Nothing is written.
 
-use serde::Serialize;
-
-use super::Loom;
-use crate::store::lock;
-use crate::store::{Cursor, Met, Root, read};
 use loom_format::RootPath;
 use loom_format::error::Result;
 use loom_format::receipt::recorded_hashes;
 use loom_format::rule::{Finding, Rule};
 use loom_ipd::MOST_BYTES;
 use loom_judge::guards::verify::Audit;
+use serde::Serialize;
+
+use super::Loom;
+use crate::store::{Cursor, Met, Root, lock, read};
 
 #[derive(Serialize)]
 pub struct Verified {

@@ -1,5 +1,6 @@
 //! Class D alone (task T-08): reviews a saved report, and alters nothing.
 
+use loom_format::text::{self, document, sha256};
 use serde_json::Value;
 
 use super::drift_log::{Entry, RULES, SIGNALS};
@@ -8,7 +9,6 @@ use super::interpretation::{Audit, NOTES};
 use super::operators::Operator;
 use super::wording::quote;
 use super::{guardian, handoff};
-use loom_format::text::{self, document, sha256};
 
 impl Audit {
     pub fn of(report: &str, bytes: &[u8]) -> Self {

@@ -1,11 +1,11 @@
 //! What the caller supplies beside a signal's bytes: the way to other files, and its settings.
 
 use chrono::NaiveDateTime;
+use loom_format::text::TextError;
 
 use super::limits::DEFAULT_PATTERN_LIMIT;
 use super::standing::Standing;
 use super::task::Task;
-use loom_format::text::TextError;
 
 /// The caller's I/O. Names are as the signal wrote them; the caller resolves them (from the
 /// signal's folder, then the root) and keeps them inside the root.

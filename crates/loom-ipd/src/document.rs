@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, LazyLock};
 
+use loom_format::text::{self, TextError, document, fence};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
 use crate::limits::MOST_SAMPLES;
 use crate::wording::extension;
-use loom_format::text::{self, TextError, document, fence};
 
 /// Room for the envelope and the settings around a stream of the greatest length.
 const SPARE_VALUES: usize = 10_000;

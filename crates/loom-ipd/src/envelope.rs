@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use loom_format::text::{TextError, sha256};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -9,7 +10,6 @@ use serde_json::{Value, json};
 use super::request::Request;
 use super::substrate;
 use super::wording::quote;
-use loom_format::text::{TextError, sha256};
 
 pub(super) const UNRESOLVED: &str = "UNRESOLVED";
 

@@ -1,9 +1,10 @@
 //! Tasks T-03 to T-07 work only on an envelope that they are given, and never assume an earlier one.
 
+use loom_format::text::TextError;
+
 use super::envelope;
 use super::inputs::Parts;
 use super::task::Task;
-use loom_format::text::TextError;
 
 /// Why the task has no envelope of the kind that it needs.
 pub(super) fn missing(task: Task, parts: &Parts) -> Option<TextError> {

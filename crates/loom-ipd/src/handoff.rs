@@ -1,5 +1,6 @@
 //! The packages in which one class hands its work to the next.
 
+use loom_format::text::sha256;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -8,7 +9,6 @@ use super::interpretation::Interpretation;
 use super::invariants::Outcome;
 use super::signal::ANCHOR;
 use super::standing;
-use loom_format::text::sha256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(super) enum Class {

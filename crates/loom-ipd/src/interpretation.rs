@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use loom_format::text::TextError;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
@@ -17,7 +18,6 @@ use super::request::Request;
 use super::selection::{Findings, Suppression};
 use super::signal::Config;
 use super::task::Task;
-use loom_format::text::TextError;
 
 const FORMAT: u32 = 1;
 /// The annotation that every result carries, whatever its status.

@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+use loom_format::text::{keyword, nearest};
+
 use super::named_enum::named_enum;
 use super::operators::{Operator, Stream};
 use super::selection::Findings;
 use super::wording::{choose, figure};
-use loom_format::text::{keyword, nearest};
 
 const PROPERTIES: [&str; 2] = ["finite", "monotonic"];
 const QUANTITIES: [&str; 8] =

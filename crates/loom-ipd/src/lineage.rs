@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
+use loom_format::text;
 
 use super::caller::Files;
 use super::document::{Syntax, may_hold_envelope};
 use super::envelope::{self, Answers};
 use super::interpretation::Link;
 use super::signal::{self, EnvelopeSource};
-use loom_format::text;
 
 /// Entries past this many are listed and not opened.
 const MOST_OPENED: usize = 1000;

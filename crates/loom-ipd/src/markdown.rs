@@ -1,5 +1,7 @@
 //! The report for people: the outcome first, then what was found, then what it rests on.
 
+use loom_format::text::{clip, count, markdown, visible};
+
 use super::envelope::{Answer, Consequence, Envelope, UNRESOLVED};
 use super::interpretation::{Interpretation, NOTES, Status, StreamFacts};
 use super::operators::{Motif, Pattern, Topology};
@@ -7,7 +9,6 @@ use super::selection::Findings;
 use super::signal::Config;
 use super::summary::place;
 use super::wording::{figure, list, quote, quoted_list};
-use loom_format::text::{clip, count, markdown, visible};
 
 const MOST_ROWS: usize = 20;
 

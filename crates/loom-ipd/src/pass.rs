@@ -1,5 +1,6 @@
 //! The order of a pass: A, then B, then C, with D before and after.
 
+use loom_format::text::TextError;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -15,7 +16,6 @@ use super::standing::{self, Standing};
 use super::task::Task;
 use super::wording::{list, quote};
 use super::{contract, envelope, given_envelope, guardian, stream, summary};
-use loom_format::text::TextError;
 
 pub(super) fn make(inputs: &Inputs) -> Interpretation {
     let mut result = blank(inputs);

@@ -1,9 +1,8 @@
 //! What a halted pass asks for.
 
+use loom_format::text::TextError;
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use loom_format::text::TextError;
 
 /// One thing that a halted pass asks for.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -4,13 +4,13 @@
 
 use std::sync::LazyLock;
 
+use loom_format::text::{self, TextError};
 use regex::Regex;
 
 use super::document::Syntax;
 use super::drift_log::Entry;
 use super::signal::{self, ANCHOR, Anchor};
 use super::wording::quote;
-use loom_format::text::{self, TextError};
 
 /// What one signal does about the anchor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

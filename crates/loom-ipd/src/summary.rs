@@ -1,12 +1,13 @@
 //! A result in one line.
 
+use loom_format::text::{count, visible};
+
 use super::interpretation::{Interpretation, Status};
 use super::invariants::Outcome;
 use super::operators::Operator;
 use super::request::Request;
 use super::task::Task;
 use super::wording::{figure, list, quote, quoted_list};
-use loom_format::text::{count, visible};
 
 pub(super) fn of(result: &Interpretation) -> String {
     let line = match result.status {

@@ -3,9 +3,8 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use smallvec::SmallVec;
-
 use loom_format::artifact::{Artifact, Role, notice_id};
+use smallvec::SmallVec;
 
 use crate::task_draft;
 

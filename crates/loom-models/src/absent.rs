@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::source::Source;
 use loom_format::error::{self, Error};
 use loom_format::inference::{Failure, Models};
+
+use crate::source::Source;
 
 const CAUSE: &str = "this loom was built without the feature `semantic`, so it cannot run models";
 const REMEDY: &str =

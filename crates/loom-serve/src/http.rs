@@ -5,13 +5,12 @@ use std::sync::Arc;
 use axum::Json;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use tokio::sync::watch;
-
 use loom_app::live::Live;
 use loom_app::store::Root;
 use loom_format::error::{Error, Result};
 use loom_format::text::hex;
 use loom_judge::Judgement;
+use tokio::sync::watch;
 
 /// The root that is served, and where.
 #[derive(Clone)]

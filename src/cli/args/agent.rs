@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use clap::Args;
-
-use super::values::{author, timeout, unless_empty};
 use loom_app::agent::Message;
 pub(crate) use loom_app::agent::framing::Revision;
 use loom_format::artifact::Code;
+
+use super::values::{author, timeout, unless_empty};
 
 #[derive(Args)]
 pub(crate) struct Agent {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-
-use super::values::{any_code, is_sealed, mode, seconds, some_words, unless_empty, when};
 use loom_format::artifact::time::Stated;
 use loom_format::artifact::{Code, Mode};
 use loom_judge::config::agent_code;
+
+use super::values::{any_code, is_sealed, mode, seconds, some_words, unless_empty, when};
 
 #[derive(Args)]
 pub(crate) struct Init {

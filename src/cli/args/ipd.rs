@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-
 use loom_ipd::Task;
 
 #[derive(Subcommand)]

@@ -12,11 +12,9 @@ mod values;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-
 pub(super) use flags::*;
-use values::{any_code, any_path, mode, some_words};
-
 use loom_format::artifact::{Code, Mode};
+use values::{any_code, any_path, mode, some_words};
 
 /// Weaves the stamped files that agents drop into a ledger of agreements, and takes every change
 /// of direction to the Captain for a seal.

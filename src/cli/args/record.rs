@@ -1,7 +1,6 @@
 //! The arguments of the commands that read the record.
 
 use clap::Args;
-
 use loom_app::feed::kind_named;
 
 #[derive(Args)]

@@ -7,12 +7,12 @@ use std::fs;
 use std::path::Path;
 
 use clap::CommandFactory;
+use loom_format::error::{Error, Result};
+use loom_format::text::count;
 use serde_json::json;
 
 use super::args::Cli;
 use super::output::Output;
-use loom_format::error::{Error, Result};
-use loom_format::text::count;
 
 pub(super) fn man(folder: Option<&Path>, out: &mut Output) -> Result<()> {
     let mut loom = Cli::command().disable_help_subcommand(true);

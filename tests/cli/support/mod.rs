@@ -10,7 +10,6 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
-
 pub use watcher::{Watcher, eventually};
 
 pub const LEDGER: &str = "keystones/keystones.jsonl";

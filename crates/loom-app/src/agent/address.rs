@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::lookup;
-use crate::store::Root;
 use loom_format::artifact::{Code, path};
 use loom_format::error::{Error, Result};
 use loom_judge::config::Config;
-use loom_judge::round;
-use loom_judge::tasks;
 use loom_judge::tasks::Stage;
-use loom_judge::{Judgement, Target};
+use loom_judge::{Judgement, Target, round, tasks};
+
+use crate::lookup;
+use crate::store::Root;
 
 /// Refuses an author who is not on the roster, if there is one.
 pub fn check_author(config: &Config, author: Code) -> Result<()> {

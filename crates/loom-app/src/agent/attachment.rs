@@ -3,11 +3,13 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::store::Root;
 use loom_format::artifact::outgoing::slug_of;
-use loom_format::artifact::{Artifact, Content, Role, path, stamp::split_extension};
+use loom_format::artifact::stamp::split_extension;
+use loom_format::artifact::{Artifact, Content, Role, path};
 use loom_format::error::{Error, Result};
 use loom_ipd::MOST_BYTES;
+
+use crate::store::Root;
 
 pub(super) struct Attachment {
     pub(super) slug: String,

@@ -1,22 +1,21 @@
 //! Consenting, objecting, withdrawing, and stamping the joint.
 
-use super::address::{self, Cited};
-use super::posted::{Posted, Progress, in_force_on};
-use crate::lookup;
-use crate::session::WriteSession;
-use crate::store::Root;
 use loom_format::KeystoneId;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::time::Time;
 use loom_format::artifact::{Code, Mode, Role};
 use loom_format::error::{Error, Result};
 use loom_format::receipt::Verdict;
-use loom_judge::round;
 use loom_judge::round::Round;
-use loom_judge::tasks;
 use loom_judge::tasks::Stage;
-use loom_judge::{FileId, Judgement, Target};
+use loom_judge::{FileId, Judgement, Target, round, tasks};
 use loom_views::open::TipState;
+
+use super::address::{self, Cited};
+use super::posted::{Posted, Progress, in_force_on};
+use crate::lookup;
+use crate::session::WriteSession;
+use crate::store::Root;
 
 fn open(root: &Root, author: Code, text: &str) -> Result<(WriteSession, Cited)> {
     address::check_author(&root.config, author)?;

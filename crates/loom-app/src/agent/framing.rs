@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use clap::Args;
+use loom_format::artifact::frame::{Frame, Intensity};
+use loom_format::artifact::outgoing::OutgoingFile;
+use loom_format::artifact::shapes::{Goal, Item, OneOrMore, SomeText, Texts};
+use loom_format::error::{Error, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::values::some_words;
-use loom_format::artifact::frame::{Frame, Intensity};
-use loom_format::artifact::outgoing::OutgoingFile;
-use loom_format::artifact::shapes::{Goal, Item, OneOrMore, SomeText, Texts};
-use loom_format::error::{Error, Result};
 
 const TEMPLATES: [(&str, &[&str]); 4] = [
     (

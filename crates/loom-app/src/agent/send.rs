@@ -2,6 +2,13 @@
 
 use std::path::PathBuf;
 
+use loom_format::KeystoneId;
+use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
+use loom_format::artifact::{Code, Mode, Role, path};
+use loom_format::error::{Error, Result};
+use loom_format::text::tidy;
+use loom_judge::{FileId, Judgement, Target, critical_violation};
+
 use super::address;
 use super::attachment::Attachment;
 use super::framing::Framing;
@@ -9,13 +16,6 @@ use super::posted::{Posted, Progress, in_force_on};
 use crate::lookup;
 use crate::session::WriteSession;
 use crate::store::Root;
-use loom_format::KeystoneId;
-use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
-use loom_format::artifact::{Code, Mode, Role, path};
-use loom_format::error::{Error, Result};
-use loom_format::text::tidy;
-use loom_judge::critical_violation;
-use loom_judge::{FileId, Judgement, Target};
 
 /// The flags of `loom send`, and the arguments of MCP's `send`.
 #[derive(Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]

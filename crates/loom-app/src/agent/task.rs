@@ -1,9 +1,5 @@
 //! Writing a task, and adding to one.
 
-use super::address;
-use crate::session::WriteSession;
-use crate::store::Root;
-use crate::tasks;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::task::{CONTEXT_KEY, MESSAGE_KEY, SKILL_KEY, Skill, TYPE};
 use loom_format::artifact::{Code, path};
@@ -11,6 +7,11 @@ use loom_format::error::{Error, Result};
 use loom_format::text::{clip, tidy};
 use loom_judge::tasks::{Stage, stage};
 use loom_judge::{FileId, Judgement};
+
+use super::address;
+use crate::session::WriteSession;
+use crate::store::Root;
+use crate::tasks;
 
 /// The Captain has to read all of it.
 const MOST_TEXT_BYTES: usize = 64 << 10;

@@ -4,9 +4,8 @@ use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
-use serde::de::{Deserialize, Deserializer, Error};
-
 use loom_format::artifact::Mode;
+use serde::de::{Deserialize, Deserializer, Error};
 
 pub fn some_words(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|words| !words.is_empty()).ok_or("say why, in a few words")

@@ -3,23 +3,20 @@
 use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
+use loom_format::RootPath;
+use loom_format::artifact::{Code, Role, path};
+use loom_format::error::{Error, Result};
+use loom_format::text::{clip, decode_lossy, whole_characters};
+use loom_judge::{FileId, Judgement, Target, plan, round};
+use loom_views::news::{Kind, News};
+use loom_views::open::TipState;
+use loom_views::{news, open};
 
 use super::address::check_author;
 use crate::store::Root;
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
 use crate::{Loom, Scope, lookup, signals};
-use loom_format::RootPath;
-use loom_format::artifact::{Code, Role, path};
-use loom_format::error::{Error, Result};
-use loom_format::text::{clip, decode_lossy, whole_characters};
-use loom_judge::plan;
-use loom_judge::round;
-use loom_judge::{FileId, Judgement, Target};
-use loom_views::news;
-use loom_views::news::{Kind, News};
-use loom_views::open;
-use loom_views::open::TipState;
 
 /// How often to look even if no event says so.
 const RECHECK: Duration = Duration::from_millis(500);

@@ -1,14 +1,13 @@
 //! What can be answered, and why something cannot.
 
-use crate::lookup::{self, Named};
-use crate::store::Root;
 use loom_format::artifact::{Role, notice_id};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Answer, Row};
-use loom_judge::findings;
-use loom_judge::tasks;
 use loom_judge::tasks::Stage;
-use loom_judge::{FileId, Judgement, State, Target};
+use loom_judge::{FileId, Judgement, State, Target, findings, tasks};
+
+use crate::lookup::{self, Named};
+use crate::store::Root;
 
 /// A row or draft that can be answered, and the files that the answer should cite beside its id.
 pub(super) struct Item {

@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::session::WriteSession;
-use crate::store::{LedgerFile, Root, ssh};
-use crate::{config_home, lookup};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{NAMESPACE, Row, Terms, Trust};
 use loom_judge::config::{self, Config};
+
+use crate::session::WriteSession;
+use crate::store::{LedgerFile, Root, ssh};
+use crate::{config_home, lookup};
 
 const SIGNERS_IN_ROOT: &str = "allowed_signers";
 

@@ -5,15 +5,7 @@ pub mod keys;
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
 use items::Item;
-
-use super::Loom;
-use super::session::WriteSession;
-use crate::store::{Root, ssh};
-use loom_format::Digest;
-use loom_format::KeystoneId;
 use loom_format::artifact::Code;
 use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::artifact::stamp::short_slug;
@@ -21,14 +13,16 @@ use loom_format::artifact::task::ANSWERS_KEY;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Answer, Row, armored};
 use loom_format::text::{decode_lossy, sha256};
-use loom_judge::Judgement;
-use loom_judge::Reason;
-use loom_judge::frame_of_row;
+use loom_format::{Digest, KeystoneId};
 use loom_judge::plan::Action;
-use loom_judge::story;
-use loom_judge::tasks;
 use loom_judge::tasks::Stage;
+use loom_judge::{Judgement, Reason, frame_of_row, story, tasks};
 use loom_views::notes;
+use serde::Serialize;
+
+use super::Loom;
+use super::session::WriteSession;
+use crate::store::{Root, ssh};
 
 /// How an answer is signed.
 pub enum Signing {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use loom_format::error::{Error, Result};
+use loom_ipd::Audit;
 use walkdir::WalkDir;
 
 use super::report;
 use super::run::read_whole;
 use crate::store::Root;
-use loom_format::error::{Error, Result};
-use loom_ipd::Audit;
 
 /// The reports in these files and folders; with none, those in the root's coord.
 pub fn audit(root: Option<&Path>, paths: &[PathBuf]) -> Result<Vec<Audit>> {

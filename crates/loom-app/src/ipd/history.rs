@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
+use loom_format::artifact::path;
+use loom_ipd::{self as ipd, Anchoring, Standing};
 
 use crate::store::Root;
 use crate::store::read::Version;
-use loom_format::artifact::path;
-use loom_ipd::{self as ipd, Anchoring, Standing};
 
 #[derive(Debug, Default)]
 pub struct History {

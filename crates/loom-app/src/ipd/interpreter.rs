@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use foldhash::HashMap;
+use loom_format::error::{Error, Result};
+use loom_format::rule::Finding;
+use loom_ipd::Standing;
 
 use crate::signals::{self, Gathered, Interpreted, Signal};
 use crate::store::Root;
 use crate::store::git::Repository;
 use crate::store::read::Version;
-use loom_format::error::{Error, Result};
-use loom_format::rule::Finding;
-use loom_ipd::Standing;
 
 /// How often to look at what no event announces: a file outside coord, a fault that may clear.
 const RECHECK: Duration = Duration::from_secs(2);

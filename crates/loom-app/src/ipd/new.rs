@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::run::folder_of;
-use crate::store::Root;
 use loom_format::error::{Error, Result};
 use loom_ipd as ipd;
+
+use super::run::folder_of;
+use crate::store::Root;
 
 /// The file's ending chooses the syntax. A file that is there is never replaced.
 pub fn write(file: &Path) -> Result<()> {

@@ -1,10 +1,10 @@
 //! The files of a report, in its folder.
 
+use loom_format::error::Result;
+use loom_ipd::{self as ipd, Report};
 use serde::Deserialize;
 
 use crate::store::Root;
-use loom_format::error::Result;
-use loom_ipd::{self as ipd, Report};
 
 pub const JSON: &str = "interpretation.json";
 

@@ -3,15 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::report;
-use crate::Scope;
-use crate::signals::{self, Signal};
-use crate::store::{Root, Tree, read};
 use loom_format::artifact::path;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::error::{Error, Result};
 use loom_format::text::TextError;
 use loom_ipd::{self as ipd, Inputs, Report, Task};
+
+use super::report;
+use crate::Scope;
+use crate::signals::{self, Signal};
+use crate::store::{Root, Tree, read};
 
 pub struct Order<'a> {
     pub file: &'a Path,

@@ -1,10 +1,11 @@
 //! The files that may be shown: plain ones in coord and the inbox, and no others.
 
-use crate::store::Root;
 use loom_format::artifact::path;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::error::{Error, Result};
 use loom_format::text::{decode_lossy, fence, whole_characters};
+
+use crate::store::Root;
 
 const MOST_FILE_BYTES: u64 = 16 << 20;
 const MOST_DOCUMENT_BYTES: u64 = 1 << 20;

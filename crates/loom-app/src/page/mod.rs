@@ -2,31 +2,25 @@
 
 pub mod documents;
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
-
 use documents::Text;
-
-use super::captain::Seen;
-use super::query::Filter;
-use super::{Scope, lookup, replay, signals};
-use crate::store::Root;
 use loom_format::artifact::{Code, Role, time};
 use loom_format::error::Result;
 use loom_format::keystone::{Ledger, RowId};
 use loom_format::reach::reach;
 use loom_format::receipt::Part;
 use loom_format::text::label;
-use loom_judge::Reason;
-use loom_judge::story;
-use loom_judge::{FileId, Judgement};
-use loom_views::inbox;
+use loom_judge::{FileId, Judgement, Reason, story};
 use loom_views::inbox::Item;
-use loom_views::notes;
-use loom_views::overview;
 use loom_views::overview::Overview;
-use loom_views::thread;
 use loom_views::thread::Node;
+use loom_views::{inbox, notes, overview, thread};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::captain::Seen;
+use super::query::Filter;
+use super::{Scope, lookup, replay, signals};
+use crate::store::Root;
 
 /// A line of keystones can be any length; the nearest are shown.
 const MOST_HISTORY: usize = 100;

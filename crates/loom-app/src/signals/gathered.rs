@@ -1,5 +1,8 @@
 //! One pass on a dropped signal: gathering its inputs, seeing whether it is due, and making it.
 
+use loom_format::artifact::path;
+use loom_format::error::Result;
+use loom_ipd as ipd;
 use serde::Serialize;
 
 use super::signal::{Signal, Stored, json_report, report_folder, stamped_time, stored};
@@ -7,9 +10,6 @@ use crate::ipd::report;
 use crate::receipts;
 use crate::store::Root;
 use crate::store::read::Version;
-use loom_format::artifact::path;
-use loom_format::error::Result;
-use loom_ipd as ipd;
 
 /// A pass that was made, or is due.
 #[derive(Debug, Serialize)]

@@ -4,6 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::{Datelike, NaiveDateTime, Offset, Utc};
+use loom_format::artifact::stamp::split_extension;
+use loom_format::artifact::time::Zone;
+use loom_format::artifact::{Artifact, Role, Stamp, path};
+use loom_ipd::{self as ipd, MARKDOWN as MARKDOWN_REPORT, Standing};
+use loom_judge::Files;
 use walkdir::WalkDir;
 
 use crate::ipd::history::History;
@@ -11,11 +16,6 @@ use crate::ipd::report::JSON as JSON_REPORT;
 pub use crate::ipd::report::Stored;
 use crate::scope::Scope;
 use crate::store::Root;
-use loom_format::artifact::stamp::split_extension;
-use loom_format::artifact::time::Zone;
-use loom_format::artifact::{Artifact, Role, Stamp, path};
-use loom_ipd::{self as ipd, MARKDOWN as MARKDOWN_REPORT, Standing};
-use loom_judge::Files;
 
 /// The SIGNAL files that share a folder and a stem: an envelope, a table, or both.
 #[derive(Clone, Debug)]

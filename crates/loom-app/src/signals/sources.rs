@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::signal::Signal;
-use crate::store::Root;
-use crate::store::read::{self, Version};
 use loom_format::artifact::path;
 use loom_format::rule::{Finding, Rule};
 use loom_format::text::TextError;
 use loom_ipd as ipd;
+
+use super::signal::Signal;
+use crate::store::Root;
+use crate::store::read::{self, Version};
 
 /// The engine's view of the root, which notes what was asked of it.
 pub(crate) struct Sources<'a> {

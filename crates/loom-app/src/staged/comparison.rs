@@ -8,21 +8,20 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::departures::Changes;
-use super::departures::departures;
-use crate::store::Root;
-use crate::store::git::{Entry, Listing, Repository};
-use crate::store::models::CachedModels;
-use crate::store::snapshot::{self, Snapshot};
-use crate::{MOST_QUOTED_BYTES, now};
 use loom_format::artifact::{Role, Stamp, path};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Ledger, Row};
 use loom_format::rule::{Finding, Rule};
 use loom_ipd as ipd;
-use loom_judge::config;
 use loom_judge::guards::commit::{self, Before, Nearby};
-use loom_judge::{JudgeInputs, Judgement, PlainFiles, judge};
+use loom_judge::{JudgeInputs, Judgement, PlainFiles, config, judge};
+
+use super::departures::{Changes, departures};
+use crate::store::Root;
+use crate::store::git::{Entry, Listing, Repository};
+use crate::store::models::CachedModels;
+use crate::store::snapshot::{self, Snapshot};
+use crate::{MOST_QUOTED_BYTES, now};
 
 /// What a range brings to one root.
 pub struct Review {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::signals;
-use crate::store::git::{Entry, Listing, Repository};
-use crate::store::snapshot::{self, Snapshot};
 use loom_format::artifact::{Role, Stamp, path};
 use loom_format::error::Result;
 use loom_ipd as ipd;
 use loom_judge::guards::commit::{Departure, Edit};
+
+use crate::signals;
+use crate::store::git::{Entry, Listing, Repository};
+use crate::store::snapshot::{self, Snapshot};
 
 pub(super) type Changes = BTreeMap<String, Option<Entry>>;
 

@@ -3,16 +3,16 @@
 mod comparison;
 mod departures;
 
-pub use comparison::Review;
-
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::store::git::Repository;
-use crate::store::{Root, snapshot};
+pub use comparison::Review;
 use loom_format::artifact::{Stamp, path};
 use loom_format::error::{Error, Result};
 use loom_judge::config;
+
+use crate::store::git::Repository;
+use crate::store::{Root, snapshot};
 
 /// The two states to compare: `HEAD` or the point where `since` forks off it, against the index or
 /// `HEAD`.

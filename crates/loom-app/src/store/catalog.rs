@@ -7,11 +7,11 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-
-use super::read::Version;
 use loom_format::artifact::Role;
 use loom_judge::Stub;
 use loom_judge::config::Config;
+
+use super::read::Version;
 
 /// With fewer files than this, reading them all is as quick.
 pub(super) const LEAST_FILES: usize = 1000;
@@ -156,8 +156,9 @@ pub(super) fn encode<'a>(
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use loom_judge::config::Paths;
+
+    use super::*;
 
     #[test]
     fn it_reads_back_only_whole_and_under_the_same_settings() {

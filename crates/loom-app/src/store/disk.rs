@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use loom_format::artifact::path;
+use loom_format::error::{Error, Result};
 use tempfile::NamedTempFile;
 
 use super::root::Root;
-use loom_format::artifact::path;
-use loom_format::error::{Error, Result};
 
 /// The folder of a root that holds what can be made again.
 pub(super) const CACHE: &str = ".loom";

@@ -6,13 +6,13 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 
 use foldhash::quality::FixedState;
+use loom_format::error::{Error, Result};
+use loom_format::keystone::{Ledger, Row, RowId, Tail};
 
 use super::disk::sync_folder;
 use super::lock::Lock;
 use super::read::Version;
 use super::root::Root;
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, Row, RowId, Tail};
 
 #[derive(Default)]
 pub struct LedgerFile {

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
+use loom_format::error::{Error, Result};
+use loom_format::keystone::{Ledger, Sieve, Spot, is_wide};
 use rayon::prelude::*;
 
 use super::root::Root;
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, Sieve, Spot, is_wide};
 
 /// A smaller ledger is read whole, so that every bad line in it is reported.
 const LEAST_BYTES: u64 = 4 << 20;

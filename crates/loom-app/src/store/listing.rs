@@ -3,10 +3,10 @@
 use std::io;
 
 use foldhash::HashMap;
+use loom_format::artifact::path;
 use walkdir::WalkDir;
 
 use super::root::Root;
-use loom_format::artifact::path;
 
 pub(super) enum Found {
     File,

@@ -4,8 +4,9 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 
-use super::root::Root;
 use loom_format::error::{Error, Result};
+
+use super::root::Root;
 
 /// Released when dropped, or when the process ends in any way.
 pub struct Lock {

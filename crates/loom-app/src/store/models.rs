@@ -3,13 +3,13 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::path::Path;
 
-use super::memo::{self, Key, Memo};
-use super::root::Root;
-use super::root::named_path;
 use loom_format::inference::{Failure, Inference, Models};
 use loom_format::text::sha256;
 use loom_judge::drift::{GuardModels, ModelNames, deltas};
 use loom_models::{self as semantic, Source};
+
+use super::memo::{self, Key, Memo};
+use super::root::{Root, named_path};
 
 /// Embeddings are saved after each batch, so a long first run that is cut short is not lost.
 const BATCH: usize = 256;

@@ -5,13 +5,14 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::git::Repository;
-use super::read::{self, Version};
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::Trust;
 use loom_judge::PlainFiles;
 use loom_judge::config::{self, Config, Paths};
+
+use super::git::Repository;
+use super::read::{self, Version};
 
 #[derive(Clone, Debug)]
 pub struct Root {

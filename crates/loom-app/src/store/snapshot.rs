@@ -6,18 +6,18 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
-use rayon::prelude::*;
-
-use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
-use super::git::{Entry, Listing, Repository};
-use super::read::Version;
-use super::root::{named_path, read_trust};
 use loom_format::artifact::{Artifact, Content, path};
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Ledger, Trust};
 use loom_format::text::sha256;
 use loom_judge::Files;
 use loom_judge::config::{self, Config, Paths};
+use rayon::prelude::*;
+
+use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
+use super::git::{Entry, Listing, Repository};
+use super::read::Version;
+use super::root::{named_path, read_trust};
 
 pub struct Snapshot {
     /// Every file of the root, by its path from the root.

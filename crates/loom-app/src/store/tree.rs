@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use chrono::DateTime;
 use foldhash::{HashMap, HashSet};
+use loom_format::artifact::{Artifact, Content, Role};
+use loom_format::rule::Violation;
+use loom_judge::{FileId, Files, Reader, Stub};
 use rayon::prelude::*;
 
 use super::listing::{Found, Listing, is_absence, is_scanned};
 use super::read::{self, TIMESTAMP_GRAIN, Version};
 use super::root::Root;
-use loom_format::artifact::{Artifact, Content, Role};
-use loom_format::rule::Violation;
-use loom_judge::{FileId, Files, Reader, Stub};
 
 const PART: usize = 2048;
 

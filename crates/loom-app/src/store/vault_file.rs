@@ -4,16 +4,17 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt};
 
-use super::git::Repository;
-use super::ledger_file::append_lines;
-use super::lock::Lock;
-use super::read;
-use super::root::Root;
 use loom_format::artifact::path;
 use loom_format::error::{Error, Result};
 use loom_format::keystone::{Tail, is_skipped};
 use loom_format::receipt::{FILE_NAME, Vault};
 use loom_format::text::decode_lossy;
+
+use super::git::Repository;
+use super::ledger_file::append_lines;
+use super::lock::Lock;
+use super::read;
+use super::root::Root;
 
 /// The place that a reader of the vault has come to.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The rules that one file can break with no other file in sight.
 
-use super::Role;
 use super::header::{Header, Remarks};
+use super::role::Role;
 use super::stamp::{Code, Stamp};
 use crate::rule::{Rule, Violation};
 use crate::text::{clip, nearest};

@@ -9,18 +9,19 @@ pub mod keys;
 mod near_miss;
 pub mod outgoing;
 pub mod path;
-mod reference;
+pub mod reference;
+mod role;
 pub mod shapes;
 pub mod stamp;
 pub mod task;
 pub mod time;
 
 use chrono::{DateTime, Utc};
-
 use content::Format;
 pub use header::{Header, is_same_sentence, sentence_key};
 pub use keys::{MOST_AGREEMENT_CHARS, Mode};
 pub use reference::{Reference, notice_id};
+pub use role::Role;
 pub use stamp::{Code, Moment, Stamp};
 use time::{Time, Zone};
 
@@ -35,49 +36,6 @@ pub const FAILSAFE_ENDING: &str = "-failsafe.md";
 const MOST_JOINT_BYTES: u64 = 16 << 20;
 /// Enough for the largest frontmatter in UTF-16.
 const HEAD_BYTES: u64 = 3 * text::fence::MOST_BYTES as u64;
-
-/// What a file does in a thread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
-    Message,
-    Ack,
-    Objection,
-    Hold,
-    Void,
-    /// A SEAL or a PARTIAL.
-    Seal,
-    Signal,
-    /// An agent's INBOX file.
-    Note,
-    /// loom's own INBOX file.
-    Notice,
-    Joint,
-    Attachment,
-    /// It had errors when loom was set up. It can be cited, and that is all.
-    Adopted,
-    /// A conflict copy, a link, or a folder that cannot be read.
-    Inert,
-}
-
-impl Role {
-    pub fn of_type(kind: &str) -> Self {
-        match kind {
-            "ACK" => Self::Ack,
-            "OBJECT" | "NACK" => Self::Objection,
-            "HOLD" | "SABAR" => Self::Hold,
-            "VOID" => Self::Void,
-            "SEAL" | "PARTIAL" => Self::Seal,
-            "SIGNAL" => Self::Signal,
-            "INBOX" => Self::Note,
-            _ => Self::Message,
-        }
-    }
-
-    /// Whether a file in this role can stop a joint.
-    pub fn is_stop(self) -> bool {
-        matches!(self, Self::Objection | Self::Hold | Self::Void)
-    }
-}
 
 /// What the store found at a path.
 pub enum Content<'a> {

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Stamp, path};
+use super::path;
+use super::stamp::Stamp;
 use crate::KeystoneId;
 use crate::text::nfc;
 
@@ -70,7 +71,7 @@ pub(super) fn is_links(value: &str) -> bool {
 }
 
 /// What one written value names: nothing, one thing, or several with commas between them.
-pub(super) fn targets(value: &str) -> Vec<String> {
+pub fn targets(value: &str) -> Vec<String> {
     let value = nfc(value.trim().trim_matches(['`', '“', '”', '‘', '’']));
     let value = if value.contains('\\') { value.replace('\\', "/") } else { value.into_owned() };
     if value.is_empty() || ["null", "none"].iter().any(|word| value.eq_ignore_ascii_case(word)) {

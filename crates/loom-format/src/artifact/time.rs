@@ -154,7 +154,7 @@ pub(super) fn resolve(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::artifact::Stamp;
+    use crate::artifact::stamp::Stamp;
 
     fn time_of(digits: &str, stated: &str, modified: &str) -> String {
         let moment = Stamp::parse(&format!("AZL-MSG-A000-{digits}-x.md")).unwrap().moment;

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use schemars::{JsonSchema, Schema, schema_for};
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::artifact::frame::{Frame, Intensity};
-use crate::{Digest, KeystoneId, RootPath};
+use crate::{Digest, KeystoneId, RootPath, json_schema};
 
 pub(super) const VERSION: u64 = 1;
 pub(super) const SELF_RATIFIED: &str = "agents-self";
@@ -20,13 +20,12 @@ pub(super) const SEALED: &str = "captain-seal";
 /// in place of the text under `supersedes`, `revises`, `conditions` or `reason`. It also checks what
 /// a schema cannot: that the id comes from the row's digest, and the signature.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-#[schemars(title = "loom ledger row", transform = tighten)]
+#[schemars(title = "loom ledger row")]
 pub(super) struct Stored<'a> {
     /// AXM-K-<MMDD>-<HHMM>-<hex>: the digits of the joint's stamp, and the first ten hex digits of
     /// the digest.
     pub(super) id: KeystoneId,
     /// The joint's time.
-    #[schemars(extend("format" = "date-time"))]
     pub(super) stamped_at: String,
     /// The parties' full ids, such as AZL-000, sorted.
     #[schemars(inner(length(min = 1)))]
@@ -146,16 +145,12 @@ fn critical<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Intensity>, D::
     Ok((Value::deserialize(from)? == "critical").then_some(Intensity::Critical))
 }
 
-/// Adds what the keys' types cannot say: only `supersedes` may be null, and some keys need others.
-fn tighten(schema: &mut Schema) {
+/// It adds what the keys' types cannot say: only `supersedes` may be null, and some keys need others.
+pub fn row_schema() -> Schema {
+    let mut schema = json_schema::of::<Stored<'_>>(Default::default());
     let keys = schema.ensure_object();
-    for key in keys["properties"].as_object_mut().into_iter().flat_map(|it| it.values_mut()) {
-        key["type"] = key["type"].get(0).unwrap_or(&key["type"]).clone();
-        if let Some(key) = key.as_object_mut() {
-            key.retain(|name, _| !matches!(&**name, "default" | "writeOnly"));
-        }
-    }
     keys["properties"]["supersedes"]["type"] = json!(["string", "null"]);
+    keys["properties"]["stamped_at"]["format"] = "date-time".into();
     keys["required"].as_array_mut().into_iter().for_each(|it| it.push("supersedes".into()));
     let of_keystone = json!({
         "required": ["source_sha256", "consent_refs", "follows"],
@@ -171,8 +166,5 @@ fn tighten(schema: &mut Schema) {
     keys.insert("dependentSchemas".into(), dependent);
     keys.insert("if".into(), json!({"properties": {"mode": {"const": "direction-change"}}}));
     keys.insert("then".into(), json!({"properties": {"ratified_by": {"const": SEALED}}}));
-}
-
-pub fn row_schema() -> Schema {
-    schema_for!(Stored<'_>)
+    schema
 }

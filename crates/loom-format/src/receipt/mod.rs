@@ -3,10 +3,9 @@
 mod hashes;
 mod vault;
 
+pub use hashes::{recorded_hashes, row_hash, text_hashes};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-pub use hashes::{recorded_hashes, row_hash, text_hashes};
 pub use vault::{Hashes, Vault};
 
 use crate::artifact::time::{self, Time};

@@ -4,9 +4,8 @@ mod definitions;
 
 use std::collections::BTreeMap;
 
-use serde::{Serialize, Serializer};
-
 pub use definitions::{Explanation, Rule, Severity};
+use serde::{Serialize, Serializer};
 
 use crate::RootPath;
 use crate::text::TextError;

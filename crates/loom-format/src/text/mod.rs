@@ -9,11 +9,10 @@ mod yaml_events;
 
 use std::borrow::Cow;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
-
 pub(crate) use decode::with_lf;
 pub use decode::{decode, decode_lossy, whole_characters};
 pub use error::TextError;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Unicode normal form C, so that composed and decomposed accents compare equal.
 pub fn nfc(text: &str) -> Cow<'_, str> {

@@ -4,7 +4,11 @@ mod parts;
 mod reader;
 mod work;
 
+use loom_format::text::sha256;
+pub(super) use parts::{EnvelopeFile, Parts};
+use reader::Reader;
 use serde_json::json;
+pub(super) use work::Work;
 
 use super::caller::{Files, Settings};
 use super::operators::ordered;
@@ -13,10 +17,6 @@ use super::standing::{Anchoring, Standing};
 use super::task::Task;
 use super::timestamp;
 use super::wording::base_name;
-use loom_format::text::sha256;
-pub(super) use parts::{EnvelopeFile, Parts};
-use reader::Reader;
-pub(super) use work::Work;
 
 /// Everything that a report depends on.
 pub struct Inputs {

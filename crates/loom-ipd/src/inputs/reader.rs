@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use loom_format::text::{self, TextError, sha256};
 use serde_json::json;
 
 use super::parts::{EnvelopeFile, Parts, TextFile};
@@ -14,7 +15,6 @@ use crate::signal::{self, EnvelopeSource, NamedFile, Signal};
 use crate::task::Task;
 use crate::wording::{base_name, extension, quote, quoted_list};
 use crate::{audit, stream};
-use loom_format::text::{self, TextError, sha256};
 
 /// Of all the files of one signal together.
 const MOST_HELD_BYTES: u64 = 2 * MOST_BYTES;

@@ -1,5 +1,6 @@
 //! Reads what tasks T-08, T-09 and T-10 work on in place of one stream.
 
+use loom_format::text::{TextError, document};
 use serde_json::json;
 
 use super::parts::Parts;
@@ -10,7 +11,6 @@ use crate::signal::NamedFile;
 use crate::task::Task;
 use crate::wording::quote;
 use crate::{envelope, lineage};
-use loom_format::text::{TextError, document};
 
 /// What the task works on.
 pub(crate) enum Work {

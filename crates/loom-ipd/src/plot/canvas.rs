@@ -1,7 +1,8 @@
 //! Writes SVG, and keeps labels apart.
 
-use super::scale::COLUMNS;
 use loom_format::text::{clip, visible};
+
+use super::scale::COLUMNS;
 
 // The hues are Okabe and Ito's, and no meaning rests on hue alone.
 pub(super) const INK: &str = "#222";

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use loom_format::text::count;
+
 use super::canvas::{BLUE, Canvas, GREEN, GREY, INK, PURPLE, block, upright};
 use super::scale::{Positions, whole_step};
 use crate::operators::{LocalSymmetry, Pattern, Periodicity, SymmetryKind};
 use crate::wording::figure;
-use loom_format::text::count;
 
 const LANE: f64 = 18.0;
 const BAR: f64 = 10.0;

@@ -12,12 +12,13 @@ mod symbols;
 mod tests;
 mod transitions;
 
-use super::operators::{Operator, Stream, Symbols};
-use super::selection::Findings;
 use canvas::{Canvas, GREY, MARGIN, Row, block, upright};
 use lanes::Lanes;
 use loom_format::text::count;
 use scale::{Positions, Values};
+
+use super::operators::{Operator, Stream, Symbols};
+use super::selection::Findings;
 
 /// The room for labels on the left, unless the axis needs more, and for notes on the right.
 const LEFT: f64 = 140.0;

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use loom_format::text::count;
+
 use super::canvas::{Canvas, INK, MARGIN, block, fitted};
 use super::scale::{COLUMNS, Positions};
 use crate::operators::Symbols;
-use loom_format::text::count;
 
 const MOST_ROWS: usize = 12;
 const ROW: f64 = 24.0;

@@ -1,10 +1,10 @@
 //! Typed reading of a tree that collects every fault instead of stopping at the first.
 
+use loom_format::text::{TextError, keyword, nearest};
 use serde_json::Value;
 
 use crate::document::Source;
 use crate::wording::{choose, quote};
-use loom_format::text::{TextError, keyword, nearest};
 
 /// A value and the keys that lead to it, as they were spelled.
 #[derive(Clone, Debug, Default)]

@@ -5,12 +5,12 @@ mod config;
 mod form;
 pub(super) mod keys;
 
-use schemars::JsonSchema;
-use serde_json::Value;
-
 pub(super) use config::Config;
 use form::{Form, Node, fold_key};
 use keys::{BINDING_KEYS, GROUPS, PARTS, WRAPPERS};
+use loom_format::text::{self, TextError, nearest};
+use schemars::JsonSchema;
+use serde_json::Value;
 
 use super::document::{Source, Syntax, parse};
 use super::envelope::{self, Answers, Envelope};
@@ -18,7 +18,6 @@ use super::limits::within_limit;
 use super::stream::{self, Binding, Decimal, Reading};
 use super::task::Task;
 use super::wording::{extension, quote};
-use loom_format::text::{self, TextError, nearest};
 
 pub(super) const ANCHOR: &str = "rtt=1 | ipd=12 | drift=off";
 

@@ -1,8 +1,9 @@
 //! Which column is the stream.
 
+use loom_format::text::{TextError, keyword, nfc};
+
 use super::cell::{Cell, Kind};
 use crate::wording::{list, quote};
-use loom_format::text::{TextError, keyword, nfc};
 
 /// Names of a column that says when or where a sample was taken.
 const AXIS_NAMES: &str = "# t i n no nr id idx index row step tick sample seq ts datetime epoch \

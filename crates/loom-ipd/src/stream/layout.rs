@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use loom_format::text::TextError;
+
 use super::cell::{Cell, Kind, is_malformed_number};
 use super::columns::{Column, is_axis_name, same_name};
 use super::reading::{Binding, Decimal, Result};
 use super::rows::{self, NO_SEPARATOR, Row, Rows};
 use crate::wording::quote;
-use loom_format::text::TextError;
 
 /// The layout is judged from the start of the file.
 const SAMPLE_ROWS: usize = 200;

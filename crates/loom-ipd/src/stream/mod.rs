@@ -11,6 +11,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+use loom_format::text::{TextError, count};
 pub use reading::{Binding, Decimal, Reading};
 pub(super) use records::from_tree;
 
@@ -18,7 +19,6 @@ use super::document::{self, Syntax};
 use super::limits::{MOST_SAMPLES, too_many_samples};
 use super::operators::Stream;
 use super::wording::{extension, figure, quote};
-use loom_format::text::{TextError, count};
 
 /// Room for titles, a header and blank lines around a stream of the greatest length.
 const SPARE_LINES: usize = 1_000;

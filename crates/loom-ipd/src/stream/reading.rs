@@ -1,10 +1,10 @@
 //! How a stream is to be read, and what was read.
 
+use loom_format::text::TextError;
 use schemars::JsonSchema;
 
 use crate::named_enum::named_enum;
 use crate::operators::Stream;
-use loom_format::text::TextError;
 
 pub(super) type Result<T, E = TextError> = std::result::Result<T, E>;
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use loom_format::text::TextError;
 use serde_json::Value;
 
 use super::columns::{self, Column, same_name};
@@ -10,7 +11,6 @@ use super::reading::{Binding, Reading, Result};
 use super::samples::{MarkHints, PlacedCell, Samples};
 use crate::document::{self, Source};
 use crate::wording::{quote, quoted_list};
-use loom_format::text::TextError;
 
 /// Records with more fields than this are not a table.
 const MOST_FIELDS: usize = 1_000;

@@ -1,7 +1,6 @@
 //! The rows of a delimited text, each with its line.
 
 use csv::{ReaderBuilder, StringRecord};
-
 use loom_format::text::TextError;
 
 /// A separator that no text has, for a table of one column.

@@ -1,13 +1,13 @@
 //! Turns one column's cells into a stream: all numbers under one decimal mark, or all symbols.
 
 use foldhash::HashMap;
+use loom_format::text::{TextError, count, nfc};
 
 use super::cell::{Cell, Kind, is_malformed_number};
 use super::reading::{Decimal, Reading, Result};
 use crate::limits::{MOST_SAMPLES, too_many_samples};
 use crate::operators::Stream;
 use crate::wording::quote;
-use loom_format::text::{TextError, count, nfc};
 
 /// A cell that a message may have to point at.
 pub(super) struct PlacedCell {

@@ -1,5 +1,7 @@
 //! A stream from a table, as spreadsheets and scripts save one.
 
+use loom_format::text::{TextError, count, keyword};
+
 use super::cell::Kind;
 use super::columns::{self, Column};
 use super::layout::{self, Layout};
@@ -7,7 +9,6 @@ use super::reading::{Binding, Reading, Result};
 use super::rows::{Row, Rows};
 use super::samples::{MarkHints, Samples};
 use crate::wording::{list, quote};
-use loom_format::text::{TextError, count, keyword};
 
 const TOTALS: [&str; 7] = ["total", "totals", "grand_total", "sum", "average", "mean", "subtotal"];
 

@@ -2,10 +2,10 @@
 
 mod obligations;
 
+use loom_format::text::TextError;
 use serde_json::{Value, json};
 
 use super::*;
-use loom_format::text::TextError;
 
 const NOTES: &str = "Structural interpretation only; no semantic inference.";
 const FIELDS: &str = "intent: find repeats\ninvariants: [finite]\nsubstrate: Conditions\n";

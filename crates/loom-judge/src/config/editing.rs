@@ -1,7 +1,8 @@
 //! Naming the models in `loom.yaml`, with the rest of the file left as it is.
 
-use super::drift::ModelNames;
 use loom_format::text::quoted;
+
+use super::drift::ModelNames;
 
 /// The settings with these models named, and every other line as it was. The caller reads the
 /// result back, since a section that is not in block style cannot be edited by the line.

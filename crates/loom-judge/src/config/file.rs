@@ -1,5 +1,9 @@
 //! The top-level keys of `loom.yaml`, its small sections, and its JSON Schema.
 
+use loom_format::artifact::path;
+use loom_format::artifact::time::Zone;
+use loom_format::json_schema;
+use loom_format::text::{clip, nearest};
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
@@ -9,10 +13,6 @@ use serde_json::{Value, json};
 use super::globs::{PathGlobs, TopicGlobs};
 use super::reader::{present, refusal};
 use super::{drift, levels, paths, roster};
-use loom_format::artifact::path;
-use loom_format::artifact::time::Zone;
-use loom_format::json_schema;
-use loom_format::text::{clip, nearest};
 
 /// A root's settings. The file and each key are optional, and an unknown key is an error. Beyond
 /// this schema, loom forgives keys, words and codes in another case or with `-`, `_` or a space;

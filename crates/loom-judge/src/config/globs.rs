@@ -1,11 +1,11 @@
 //! The globs in `loom.yaml`.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use loom_format::text::nfc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::reader::refusal;
-use loom_format::text::nfc;
 
 pub type PathGlobs = Globs<false>;
 pub type TopicGlobs = Globs<true>;

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+use loom_format::rule::{Levels, Rule, Severity};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde_json::{Map, json};
 
 use super::reader::{KEY, refusal};
-use loom_format::rule::{Levels, Rule, Severity};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]

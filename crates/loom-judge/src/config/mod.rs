@@ -14,12 +14,9 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use drift::{ModelNames, Settings};
 pub use editing::with_models;
 pub use file::schema;
-pub use paths::Paths;
-pub use roster::{Agent, AgentRole, agent_code};
-
-use drift::{ModelNames, Settings};
 use file::{File, Worktrees};
 use globs::{PathGlobs, TopicGlobs};
 use loom_format::artifact::time::Zone;
@@ -27,7 +24,9 @@ use loom_format::artifact::{Artifact, Code, Role, path};
 use loom_format::keystone::Trust;
 use loom_format::rule::{Levels, Rule};
 use loom_format::text::{self, TextError, document};
+pub use paths::Paths;
 use reader::Node;
+pub use roster::{Agent, AgentRole, agent_code};
 
 pub const FILE_NAME: &str = "loom.yaml";
 pub const ADOPTED_FILE_NAME: &str = "loom-adopted.txt";

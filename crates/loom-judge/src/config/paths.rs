@@ -1,11 +1,11 @@
 //! Where a root keeps things, and `paths:` in `loom.yaml`.
 
+use loom_format::artifact::path;
+use loom_format::text::clip;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::reader::{KEY, refusal};
-use loom_format::artifact::path;
-use loom_format::text::clip;
 
 /// Where things are, from the root.
 #[derive(Clone, Debug, PartialEq, Eq)]

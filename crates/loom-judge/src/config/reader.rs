@@ -7,11 +7,10 @@
 use std::cell::Cell;
 use std::fmt::Display;
 
+use loom_format::text::{TextError, clip, keyword, nearest};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use serde_json::Value;
-
-use loom_format::text::{TextError, clip, keyword, nearest};
 
 /// At the start of a cause, this stands for the key whose value is refused.
 pub(super) const KEY: &str = "{key}";

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use loom_format::artifact::Code;
+use loom_format::text::clip;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
 use super::reader::refusal;
-use loom_format::artifact::Code;
-use loom_format::text::clip;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

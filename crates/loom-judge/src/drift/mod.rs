@@ -7,9 +7,8 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-use loom_format::measure::{Band, Bands, Branch, Length, Measure, Relation, Route};
-
 use loom_format::inference::{Failure, Models};
+use loom_format::measure::{Band, Bands, Branch, Length, Measure, Relation, Route};
 pub use settings::{Edges, ModelNames, Override, Settings};
 
 /// What every report says where no models are set up.

@@ -38,7 +38,8 @@ fn list(tools: &str) -> Vec<String> {
 
 #[test]
 fn each_branch_has_its_route() {
-    use {Branch as B, Route as R};
+    use Branch as B;
+    use Route as R;
     // Same meaning?, distance, the new tools in place of `a b c d`, stakes, revises.
     let table = [
         (true, 0.9, "a b c d", false, false, B::Default, R::Decide),

@@ -4,11 +4,10 @@ mod answers;
 mod links;
 mod ratified;
 
+pub use answers::idle_answer;
 use loom_format::artifact::{Code, Role};
 use loom_format::keystone::Line;
 use loom_format::rule::{Finding, Rule, Severity};
-
-pub use answers::idle_answer;
 
 use crate::files::FileId;
 use crate::judgement::Judgement;

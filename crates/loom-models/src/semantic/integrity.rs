@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use loom_format::text::hex;
 use sha2::{Digest, Sha256};
 
 use crate::pinned::{Part, Pinned};
 use crate::source::fingerprint;
-use loom_format::text::hex;
 
 /// Says how the files stood when their sums were last right. Hashing takes longer than loading,
 /// so `check` hashes only if they have been touched since.

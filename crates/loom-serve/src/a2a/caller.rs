@@ -6,14 +6,14 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use tokio::sync::watch;
-
-use super::slots::Slots;
-use crate::http::{Site, bearer, refusal};
 use loom_app::store::Root;
 use loom_app::tokens;
 use loom_format::artifact::Code;
 use loom_format::error::Result;
+use tokio::sync::watch;
+
+use super::slots::Slots;
+use crate::http::{Site, bearer, refusal};
 
 /// What every request to the gateway shares.
 #[derive(Clone)]

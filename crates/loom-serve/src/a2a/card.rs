@@ -2,11 +2,11 @@
 
 use axum::Json;
 use axum::extract::State;
+use loom_format::artifact::task::Skill;
 use serde_json::{Value, json};
 
 use super::caller::Gateway;
 use super::status;
-use loom_format::artifact::task::Skill;
 
 pub(super) async fn serve(State(gateway): State<Gateway>) -> Json<Value> {
     let url = format!("{}/a2a", gateway.site.origin());

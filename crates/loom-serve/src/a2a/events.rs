@@ -5,15 +5,15 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use axum::response::sse::Event;
 use futures_util::{StreamExt, stream};
+use loom_app::feed::{Feed, kind_named};
+use loom_app::tasks;
+use loom_format::error::{Error, Kind, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::caller::{Caller, Gateway};
 use super::{rpc, slots};
 use crate::http::{blocking, refusal};
-use loom_app::feed::{Feed, kind_named};
-use loom_app::tasks;
-use loom_format::error::{Error, Kind, Result};
 
 #[derive(Deserialize)]
 pub(super) struct Filter {

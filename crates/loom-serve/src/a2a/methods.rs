@@ -7,6 +7,10 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
+use loom_app::agent::{self, task};
+use loom_app::tasks::TaskView;
+use loom_format::text::clip;
+use loom_judge::tasks::Stage;
 use serde_json::Value;
 
 use super::caller::{Caller, Gateway};
@@ -15,10 +19,6 @@ use super::rpc::{self, Call, Cause, Outcome};
 use super::slots::{self, Slots};
 use super::updates::{self, look};
 use super::{status, wire};
-use loom_app::agent::{self, task};
-use loom_app::tasks::TaskView;
-use loom_format::text::clip;
-use loom_judge::tasks::Stage;
 
 /// How long a blocking send waits for the recipient's reply, before it returns the task as it is.
 const MOST_BLOCKING: Duration = Duration::from_secs(30);

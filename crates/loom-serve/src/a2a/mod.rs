@@ -13,9 +13,9 @@ mod wire;
 
 use axum::Router;
 use axum::routing::{get, post};
+use caller::Gateway;
 
 use crate::http::Site;
-use caller::Gateway;
 
 pub fn routes(site: Site) -> Router {
     Router::new()

@@ -1,13 +1,13 @@
 //! What a caller's message asks for. A2A has no place for a skill, so several are looked at.
 
+use loom_app::agent::task::{MOST_TOPIC_CHARS, Saying};
+use loom_format::artifact::task::Skill;
+use loom_format::text::{clip, keyword};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::rpc::{Cause, Failure, Outcome};
 use super::status;
-use loom_app::agent::task::{MOST_TOPIC_CHARS, Saying};
-use loom_format::artifact::task::Skill;
-use loom_format::text::{clip, keyword};
 
 const MOST_ID_BYTES: usize = 256;
 /// The names of each field, in lower case and without `-` or `_`.

@@ -1,10 +1,9 @@
 //! The JSON-RPC 2.0 envelope, and the error codes of A2A.
 
 use axum::response::sse::Event;
+use loom_format::error::{Error, Kind};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-
-use loom_format::error::{Error, Kind};
 
 #[derive(Clone, Copy)]
 pub(super) enum Cause {

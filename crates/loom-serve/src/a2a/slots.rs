@@ -8,9 +8,9 @@ use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use futures_util::{Stream, StreamExt};
+use loom_format::artifact::Code;
 
 use crate::http::refusal;
-use loom_format::artifact::Code;
 
 const MOST_IN_ALL: usize = 64;
 const MOST_FOR_ONE: usize = 8;

@@ -1,18 +1,17 @@
 //! The skill `status-query`. It answers with a message, and makes no task.
 
+use loom_app::store::Root;
+use loom_app::tasks::{self, TaskView};
+use loom_format::artifact::Code;
+use loom_format::error::{Error, Result};
+use loom_format::text::{clip, label};
+use loom_judge::Judgement;
+use loom_views::brief::Brief;
 use serde_json::{Value, json};
 
 use super::caller::Caller;
 use super::wire;
 use crate::http::random_token;
-use loom_app::store::Root;
-use loom_app::tasks::{self, TaskView};
-use loom_format::artifact::Code;
-use loom_format::error::{Error, Result};
-use loom_format::text::clip;
-use loom_format::text::label;
-use loom_judge::Judgement;
-use loom_views::brief::Brief;
 
 pub(super) const SKILL: &str = "status-query";
 

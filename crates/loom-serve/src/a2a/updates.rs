@@ -1,12 +1,12 @@
 //! Following one task to its end.
 
 use futures_util::{Stream, StreamExt, stream};
+use loom_app::tasks::{self, TaskView};
 use serde_json::Value;
 
 use super::caller::Caller;
 use super::rpc::{Cause, Outcome};
 use super::wire;
-use loom_app::tasks::{self, TaskView};
 
 /// One of the caller's tasks, as it stands.
 pub(super) async fn look(caller: &Caller, id: &str) -> Outcome<TaskView> {

@@ -1,11 +1,10 @@
 //! A task in the shapes of A2A.
 
-use serde_json::{Value, json};
-
 use loom_app::tasks::{Said, TaskView};
 use loom_format::artifact::{Code, time};
 use loom_format::text::sha256;
 use loom_judge::tasks::Stage;
+use serde_json::{Value, json};
 
 pub(super) fn state(task: &TaskView) -> &'static str {
     match task.stage {

@@ -4,17 +4,16 @@ mod tools;
 
 use std::sync::Arc;
 
+use loom_app::agent;
+use loom_app::store::Root;
+use loom_format::artifact::Code;
+use loom_format::error::{Error, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-
-use loom_app::agent;
-use loom_app::store::Root;
-use loom_format::artifact::Code;
-use loom_format::error::{Error, Result};
 
 struct Server {
     root: Arc<Root>,

@@ -3,12 +3,6 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rmcp::model::Tool;
-use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-
 use loom_app::agent::framing::Revision;
 use loom_app::agent::values::optional_mode;
 use loom_app::agent::{self, Message, brief, wait};
@@ -19,6 +13,11 @@ use loom_format::artifact::{Code, Mode, path};
 use loom_format::error::{Error, Result};
 use loom_format::json_schema;
 use loom_views::thread;
+use rmcp::model::Tool;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 /// Under the minute after which clients commonly give up on a call.
 const WAIT_SECONDS: f64 = 50.0;

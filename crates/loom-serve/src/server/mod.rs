@@ -5,14 +5,13 @@ mod guard;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
 
+use loom_app::captain;
+use loom_app::store::{Root, lock};
+use loom_format::error::{Error, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::http::{Site, random_token};
 use crate::{a2a, web};
-use loom_app::captain;
-use loom_app::store::Root;
-use loom_app::store::lock;
-use loom_format::error::{Error, Result};
 
 /// Questions take turns at one root, so more threads would only wait.
 const MOST_THREADS: usize = 64;

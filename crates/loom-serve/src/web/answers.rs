@@ -4,17 +4,17 @@ use axum::Json;
 use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
-use serde::Deserialize;
-use serde_json::json;
-
-use super::page::Page;
-use super::reply::{Refusal, Reply};
 use loom_app::agent;
 use loom_app::captain::{self, Seen, Signing};
 use loom_app::store::Root;
 use loom_format::Digest;
 use loom_format::error::Error;
 use loom_format::keystone::Answer;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::page::Page;
+use super::reply::{Refusal, Reply};
 
 type Posted<T> = Result<Json<T>, JsonRejection>;
 

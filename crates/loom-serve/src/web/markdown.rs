@@ -5,12 +5,11 @@
 
 use std::ops::Range;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
-
 use loom_app::page::documents::Text;
 use loom_format::artifact::path;
 use loom_format::text::spelled_out;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 /// Characters that would hide or reorder what is shown are spelled out.
 fn plain(text: &str) -> Event<'static> {

@@ -16,11 +16,11 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
+use page::Page;
 use subtle::ConstantTimeEq;
 use tokio::sync::Semaphore;
 
 use crate::http::{Site, bearer, refusal};
-use page::Page;
 
 /// One for each open tab. Agents' streams are counted apart, so they cannot shut the Captain out.
 const MOST_STREAMS: usize = 16;

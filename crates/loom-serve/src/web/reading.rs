@@ -9,18 +9,18 @@ use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
-use super::markdown;
-use super::page::Page;
-use super::reply::{Refusal, Reply};
 use loom_app::page::{self as shown, Listed, Window, WithText, documents};
 use loom_app::query::ledger_warning;
 use loom_app::store::Root;
 use loom_format::error::{Error, Result};
 use loom_judge::Judgement;
 use loom_views::inbox;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::markdown;
+use super::page::Page;
+use super::reply::{Refusal, Reply};
 
 const MOST_ITEMS: usize = 100;
 

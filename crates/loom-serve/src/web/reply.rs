@@ -4,10 +4,10 @@ use axum::Json;
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use loom_format::error::{Error, Kind};
 use serde_json::Value;
 
 use crate::http::refusal;
-use loom_format::error::{Error, Kind};
 
 pub(super) type Reply<T = Json<Value>> = Result<T, Refusal>;
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::repository::Repository;
 use loom_format::error::{Error, Result};
+
+use super::repository::Repository;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {

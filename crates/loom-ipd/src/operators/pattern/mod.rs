@@ -13,14 +13,15 @@ mod windows;
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::findings::{Motif, Pattern};
-use super::stats;
-use super::stream::{DEFAULT_WINDOW_SIZES, Prepared};
 use chance::Chance;
 use kernel::Kernel;
 pub(crate) use progress::Progress;
 use settings::{PatternSettings, SMALLEST_WINDOW};
 use windows::{Series, Windows};
+
+use super::findings::{Motif, Pattern};
+use super::stats;
+use super::stream::{DEFAULT_WINDOW_SIZES, Prepared};
 
 /// Finds the sets of each window size, smallest size first and best set first.
 pub(crate) fn pattern(stream: &Prepared, settings: &PatternSettings) -> Vec<Pattern> {

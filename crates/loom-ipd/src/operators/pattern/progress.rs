@@ -1,6 +1,7 @@
 //! How far a search has come, for another thread to show.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The units of work in one window size.
 const SIZE_UNITS: u64 = 1 << 40;

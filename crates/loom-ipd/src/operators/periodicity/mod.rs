@@ -13,10 +13,11 @@ mod tests;
 mod trial;
 mod view;
 
+pub(super) use numbers::swing_length;
+
 use super::findings::Periodicity;
 use super::stats;
 use super::stream::Prepared;
-pub(super) use numbers::swing_length;
 
 pub(crate) fn periodicity(stream: &Prepared) -> Periodicity {
     let detection = match stream {

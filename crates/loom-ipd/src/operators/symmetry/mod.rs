@@ -8,12 +8,12 @@ mod ranks;
 
 use std::collections::BTreeMap;
 
+use ranks::Ranks;
 use rayon::prelude::*;
 
 use super::findings::{LocalSymmetry, Region, SymmetryKind};
 use super::stats::{self, ln_beta_cdf, square};
 use super::stream::{DEFAULT_WINDOW_SIZES, Numbers, Prepared, Symbols};
-use ranks::Ranks;
 
 /// The share of noise streams that may show a region.
 const FALSE_ALARMS: f64 = 0.01;

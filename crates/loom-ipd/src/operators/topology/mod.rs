@@ -10,11 +10,12 @@ mod tests;
 
 use std::collections::HashMap;
 
+use cuts::Scale;
+use moments::{Line, Point};
+
 use super::findings::{Edge, Segment, SegmentFit, Topology, Transition, TransitionKind};
 use super::stream::{Numbers, Prepared, Symbols};
 use super::{periodicity, stats};
-use cuts::Scale;
-use moments::{Line, Point};
 
 /// Gaps are passed over: a transition lies on the first sample that is present after it.
 pub(crate) fn transition_topology(stream: &Prepared) -> Topology {

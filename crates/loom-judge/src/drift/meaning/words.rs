@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use loom_format::artifact::sentence_key;
+use regex::Regex;
 
 pub const ARTICLES: &str = "a an the its their our your his her this these those";
 pub const AUXILIARIES: &str = "is are was were be been being am has have had do does did get gets \

@@ -9,9 +9,9 @@ use std::{env, error, iter};
 use futures_util::StreamExt;
 use hf_hub::{HFClient, HFError, HFResult};
 use indicatif::ProgressBar;
+use loom_format::error::{Error, Result};
 
 use crate::pinned::{Part, Pinned};
-use loom_format::error::{Error, Result};
 
 pub(super) const REMEDY: &str = "check the network, HTTPS_PROXY, ALL_PROXY, SSL_CERT_FILE and \
     HF_ENDPOINT, then try again; or take the model from a folder";

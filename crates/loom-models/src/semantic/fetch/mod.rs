@@ -9,11 +9,11 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use indicatif::{DecimalBytes, ProgressBar, ProgressStyle};
+use loom_format::error::{Error, Result};
 
 use super::integrity;
 use crate::pinned::{self, CONFIG, Part, Pinned, TOKENIZER, WEIGHTS};
 use crate::source;
-use loom_format::error::{Error, Result};
 
 /// The file that is on its way in. A download that is cut short leaves it for the next to resume.
 const DRAFT: &str = ".draft";

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use loom_format::inference::Failure;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::place::Place;
 use crate::pinned::CONFIG;
-use loom_format::inference::Failure;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 pub(super) enum Family {

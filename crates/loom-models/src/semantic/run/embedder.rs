@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use loom_format::inference::Failure;
 use serde_json::Value;
 
 use super::model::Model;
 use crate::pinned::{CONFIG, EMBEDDING};
-use loom_format::inference::Failure;
 
 /// Where sentence-transformers cuts text for the default model.
 const CUT: usize = 256;

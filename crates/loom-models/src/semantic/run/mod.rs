@@ -12,10 +12,13 @@ mod tests;
 mod tokenizer;
 mod weights;
 
-use self::{embedder::Embedder, model::Model, nli::Nli};
-use crate::source::Source;
 use loom_format::inference::{Failure, Inference, Models};
 pub use shortcuts::Shortcuts;
+
+use self::embedder::Embedder;
+use self::model::Model;
+use self::nli::Nli;
+use crate::source::Source;
 
 type Loaded = Result<Box<dyn Models + Send + Sync>, Failure>;
 

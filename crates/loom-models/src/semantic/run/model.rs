@@ -6,6 +6,7 @@ use std::thread;
 
 use candle_core::{Tensor, bail};
 use candle_nn::VarBuilder;
+use loom_format::inference::Failure;
 use rayon::prelude::*;
 use tokenizers::{EncodeInput, Encoding, Tokenizer};
 
@@ -17,7 +18,6 @@ use super::tokenizer;
 use super::weights::Weights;
 use crate::pinned::{TOKENIZER, WEIGHTS};
 use crate::source::Source;
-use loom_format::inference::Failure;
 
 /// The most tokens in a batch of more than one text.
 const BATCH: usize = 160;

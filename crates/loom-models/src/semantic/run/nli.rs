@@ -3,11 +3,11 @@
 use candle_core::Module;
 use candle_nn::linear;
 use candle_nn::ops::softmax_last_dim;
+use loom_format::inference::{Failure, Inference};
 
 use super::config::Family;
 use super::model::Model;
 use crate::pinned::{CONFIG, NLI};
-use loom_format::inference::{Failure, Inference};
 
 pub(super) struct Nli {
     model: Model,

@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use loom_format::inference::Failure::{self, Unavailable};
+
 use crate::pinned;
 use crate::semantic::integrity;
 use crate::source::{Source, cache};
-use loom_format::inference::Failure::{self, Unavailable};
 
 pub(super) struct Place {
     pub(super) folder: PathBuf,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use loom_format::inference::{Failure, Inference, Models};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
@@ -11,7 +12,6 @@ use tempfile::{TempDir, tempdir};
 use super::{Shortcuts, load, load_with};
 use crate::pinned::{CONFIG, EMBEDDING, FILES, NLI, PINNED, TOKENIZER, WEIGHTS};
 use crate::{Source, fetch, identity};
-use loom_format::inference::{Failure, Inference, Models};
 
 const TOLERANCE: f32 = 1e-3;
 
