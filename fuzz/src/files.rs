@@ -1,13 +1,11 @@
 //! The targets for one file of a root: its name, its keys, and its references to others.
 
 use chrono::DateTime;
-use loom_format::artifact::time::{self, Zone};
-use loom_format::artifact::{
-    Artifact, Code, Content, Reference, Role, Stamp, notice_id, path, reference,
+use loom_format::artifact::{Content, reference, time};
+use loom_format::keystone::notice;
+use loom_format::{
+    Artifact, Code, Reference, Role, Rule, Stamp, Terms, Zone, notice_id, path, text,
 };
-use loom_format::keystone::{Terms, notice};
-use loom_format::rule::Rule;
-use loom_format::text;
 
 use crate::{assert_lines_in, first_line};
 

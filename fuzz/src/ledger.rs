@@ -2,11 +2,9 @@
 
 use std::sync::LazyLock;
 
-use loom_format::artifact::Mode;
-use loom_format::artifact::time::Zone;
-use loom_format::keystone::{Ledger, Row, RowId, Ruling, Terms, Trust};
-use loom_format::receipt::{Receipt, Vault};
-use loom_format::{Digest, KeystoneId, text};
+use loom_format::keystone::{Ruling, Trust};
+use loom_format::receipt::Vault;
+use loom_format::{Digest, KeystoneId, Ledger, Mode, Receipt, Row, RowId, Terms, Zone, text};
 use serde_json::json;
 
 use crate::{assert_lines_in, signers};

@@ -2,11 +2,10 @@
 
 use std::io::Read;
 
+use loom_app::Root;
 use loom_app::agent::{self, Message, Posted, Progress, brief, framing, wait};
-use loom_app::store::Root;
-use loom_format::artifact::{Code, path};
-use loom_format::error::{Error, Result};
 use loom_format::text::{self, decode_lossy};
+use loom_format::{Code, Error, Result, path};
 use loom_views::open::TipState;
 
 use super::args::agent::{self as args, Agent};

@@ -2,7 +2,7 @@
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use loom_format::error::Result;
+use loom_format::Result;
 use serde_json::json;
 
 use super::args::Cli;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use loom_app::Root;
 use loom_app::drift::{self, Pair, Wishes};
-use loom_app::store::Root;
-use loom_format::error::Result;
+use loom_format::Result;
 use loom_format::measure::{Band, Branch, Route};
 use loom_format::text::{count, label};
 use loom_judge::drift::WITHOUT_MODELS;

@@ -1,8 +1,7 @@
 //! `explain`.
 
-use loom_format::error::{Error, Result};
-use loom_format::rule::Rule;
 use loom_format::text::nearest;
+use loom_format::{Error, Result, Rule};
 
 use super::output::{BOLD, DIM, Output, Styled};
 

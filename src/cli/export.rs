@@ -1,8 +1,7 @@
 //! The decision log, as CSV or as a Markdown table.
 
-use loom_format::error::Result;
-use loom_format::keystone::{Ledger, RowId};
 use loom_format::text::{markdown, visible};
+use loom_format::{Ledger, Result, RowId};
 
 use super::output::Output;
 

@@ -1,9 +1,8 @@
 //! Findings, shown as a compiler shows them.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use loom_format::error::Result;
-use loom_format::rule::Finding;
 use loom_format::text::{clip, count, decode_lossy, visible};
+use loom_format::{Finding, Result};
 
 use super::output::Output;
 use super::status::Status;

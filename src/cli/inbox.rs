@@ -1,12 +1,9 @@
 //! `inbox`.
 
-use loom_app::Loom;
 use loom_app::query::lately_self_ratified;
-use loom_app::store::Root;
-use loom_format::artifact::{Code, path};
-use loom_format::error::Result;
-use loom_format::receipt::Verdict;
+use loom_app::{Loom, Root};
 use loom_format::text::{clip, label};
+use loom_format::{Code, Result, Verdict, path};
 use loom_views::inbox;
 use loom_views::inbox::{Item, Kind};
 

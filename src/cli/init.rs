@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use loom_app::init;
-use loom_format::error::Result;
+use loom_format::Result;
 use loom_format::text::{count, safe_json};
 use loom_judge::config::ADOPTED_FILE_NAME;
 use serde_json::json;

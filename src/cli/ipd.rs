@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use loom_app as app;
 use loom_app::ipd::run::{self, Order};
-use loom_format::error::Result;
+use loom_format::Result;
 use loom_ipd::{self as ipd, Audit};
 
 use super::args::ipd::{Document, Ipd, Run};

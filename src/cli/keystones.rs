@@ -5,9 +5,8 @@ use std::io::Write;
 use loom_app::Scope;
 use loom_app::query::{self, Filter};
 use loom_app::store::{LedgerFile, Root};
-use loom_format::artifact::{Code, path};
-use loom_format::error::Result;
-use loom_format::keystone::{Ledger, RowId, Standing};
+use loom_format::keystone::Standing;
+use loom_format::{Code, Ledger, Result, RowId, path};
 
 use super::args::{self, Export};
 use super::export;

@@ -31,8 +31,8 @@ use std::sync::atomic::AtomicBool;
 
 use args::{Captain, Cli, Command};
 use loom_app as app;
-use loom_app::store::Root;
-use loom_format::error::{Kind, Result};
+use loom_app::Root;
+use loom_format::{Kind, Result};
 use loom_serve::mcp;
 use output::{Output, Verdict};
 use status::Status;

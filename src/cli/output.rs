@@ -5,9 +5,8 @@ use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use loom_format::artifact::time::Time;
-use loom_format::error::{Error, Result};
 use loom_format::text::{count, safe_json, visible};
+use loom_format::{Error, Result, Time};
 use serde::Serialize;
 
 use super::status::Status;

@@ -1,11 +1,9 @@
 //! `verify`, `replay` and `events`.
 
-use loom_app::store::Root;
-use loom_app::{Loom, feed, replay, verify};
-use loom_format::artifact::{Code, path};
-use loom_format::error::Result;
-use loom_format::receipt::{Part, ReceiptFile, TASK_RULE, Verdict};
+use loom_app::{Loom, Root, feed, replay, verify};
+use loom_format::receipt::{ReceiptFile, TASK_RULE};
 use loom_format::text::{count, label};
+use loom_format::{Code, Part, Result, Verdict, path};
 use serde_json::Value;
 
 use super::args::record::{Events, Verify};

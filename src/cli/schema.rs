@@ -1,8 +1,8 @@
 //! `schema`.
 
 use loom_app::agent::framing::Framing;
+use loom_format::Result;
 use loom_format::artifact::keys;
-use loom_format::error::Result;
 use loom_format::keystone::row_schema;
 use loom_judge::config;
 

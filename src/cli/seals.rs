@@ -2,14 +2,11 @@
 
 use std::io::{IsTerminal, Write};
 
-use loom_app::agent;
 use loom_app::captain::{self, Decision, Signing, keys};
-use loom_app::store::Root;
-use loom_format::artifact::Code;
-use loom_format::error::{Error, Result};
+use loom_app::{Root, agent};
 use loom_format::keystone::Answer;
-use loom_format::text;
 use loom_format::text::{count, decode_lossy};
+use loom_format::{Code, Error, Result, text};
 use loom_judge::plan::Action;
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 //! `serve`.
 
-use loom_app::store::Root;
-use loom_format::error::Result;
+use loom_app::Root;
+use loom_format::Result;
 use loom_serve::server;
 use serde_json::json;
 

@@ -4,11 +4,9 @@ use std::path::Path;
 
 use loom_app::hook::Hooks;
 use loom_app::service::Unit;
-use loom_app::status;
-use loom_app::store::Root;
-use loom_format::error::Result;
-use loom_format::rule::Severity;
+use loom_app::{Root, status};
 use loom_format::text::count;
+use loom_format::{Result, Severity};
 use serde_json::json;
 
 use super::args::Setup;

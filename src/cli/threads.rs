@@ -1,10 +1,8 @@
 //! `open` and `thread`.
 
-use loom_app::store::Root;
-use loom_app::{Loom, Scope, lookup, signals};
-use loom_format::artifact::{Code, Role, path};
-use loom_format::error::Result;
+use loom_app::{Loom, Root, Scope, lookup, signals};
 use loom_format::text::{clip, label};
+use loom_format::{Code, Result, Role, path};
 use loom_views::open::TipState;
 use loom_views::thread::Node;
 use loom_views::{open, thread};

@@ -1,8 +1,7 @@
 //! `token`.
 
-use loom_app::store::Root;
-use loom_app::tokens;
-use loom_format::error::Result;
+use loom_app::{Root, tokens};
+use loom_format::Result;
 use loom_serve::http::random_token;
 use serde_json::json;
 

@@ -6,9 +6,8 @@ use loom_app::signals::{self, Interpreted};
 use loom_app::store::git::Repository;
 use loom_app::store::{Root, lock};
 use loom_app::{self as app, Loom, Scope, staged};
-use loom_format::error::Result;
-use loom_format::rule::Finding;
 use loom_format::text::{count, label};
+use loom_format::{Finding, Result};
 use loom_judge::plan::{Action, Effect};
 
 use super::args::{self, Format};

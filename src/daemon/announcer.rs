@@ -6,9 +6,8 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
-use loom_app::Loom;
-use loom_app::store::Root;
-use loom_format::artifact::path;
+use loom_app::{Loom, Root};
+use loom_format::path;
 use loom_format::text::safe_json;
 use loom_views::inbox;
 use loom_views::inbox::{Item, Kind};

@@ -6,11 +6,10 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 use foldhash::quality::RandomState;
-use loom_app::store::Root;
+use loom_app::Root;
 use loom_app::store::git::Repository;
 use loom_app::store::read::{self, Version};
-use loom_format::artifact::{Role, notice_id};
-use loom_format::keystone::Row;
+use loom_format::{Role, Row, notice_id};
 use loom_judge::Files;
 use loom_judge::plan::{Action, Effect};
 

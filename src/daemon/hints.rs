@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
-use loom_app::store::Root;
-use loom_format::artifact::path;
+use loom_app::Root;
+use loom_format::path;
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind};
 

@@ -2,7 +2,7 @@
 
 pub(super) use loom_app::ipd::interpreter::Interpreter;
 use loom_app::ipd::interpreter::Report;
-use loom_format::error::Result;
+use loom_format::Result;
 
 use super::journal;
 

@@ -4,13 +4,9 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
-use loom_app::Loom;
-use loom_app::store::Root;
-use loom_format::RootPath;
-use loom_format::artifact::{Reference, Role, path};
-use loom_format::error::Error;
-use loom_format::rule::{Finding, Rule};
+use loom_app::{Loom, Root};
 use loom_format::text::{label, safe_json, visible};
+use loom_format::{Error, Finding, Reference, Role, RootPath, Rule, path};
 use loom_judge::plan::{Action, Effect};
 use loom_judge::{FileId, Judgement, findings};
 use serde::Serialize;

@@ -6,9 +6,9 @@
 use std::sync::mpsc::Sender;
 
 use foldhash::HashSet;
-use loom_app::store::Root;
+use loom_app::Root;
 use loom_app::store::changes::write_events;
-use loom_format::artifact::path;
+use loom_format::path;
 use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 pub(super) enum Wake {

@@ -1,7 +1,6 @@
 //! Taking on a folder that has files already: what fails today is listed, and left in peace.
 
-use loom_format::artifact::Role;
-use loom_format::error::Result;
+use loom_format::{Result, Role};
 use loom_judge::config::ADOPTED_FILE_NAME;
 
 use super::{Loom, Scope};

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use loom_format::artifact::MOST_AGREEMENT_CHARS;
-use loom_format::error::{Error, Result};
 use loom_format::inference::Failure;
 use loom_format::measure::Measure;
 use loom_format::text::{decode_lossy, tidy};
+use loom_format::{Error, Result};
 use loom_judge::config::{self, Config};
 use loom_judge::drift::{self, Earlier, GuardModels, Later, ModelNames, Settings};
 use loom_models::{self as semantic, Source};

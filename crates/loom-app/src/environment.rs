@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 
 /// The present, or the time in `LOOM_NOW`, with which a script or a test fixes the clock.
 pub fn now() -> DateTime<Utc> {

@@ -3,12 +3,10 @@
 use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
-use loom_format::Digest;
-use loom_format::artifact::time::{Stated, Time};
-use loom_format::error::{Error, Result};
-use loom_format::reach::reach;
-use loom_format::receipt::{Intent, Receipt};
+use loom_format::artifact::time::Stated;
+use loom_format::receipt::Intent;
 use loom_format::text::label;
+use loom_format::{Digest, Error, Receipt, Result, Time, reach};
 use loom_views::drift_events::{Story, TYPES};
 use loom_views::replay::event;
 use serde_json::Value;

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 
 use crate::store::git::Repository;
 

@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use loom_format::artifact::{Code, path};
-use loom_format::error::{Error, Result};
-use loom_format::receipt;
+use loom_format::{Code, Error, Result, path, receipt};
 use loom_judge::config;
 
 use crate::store::{Root, Tree};

@@ -4,7 +4,7 @@
 //! is shown.
 //!
 //! ```no_run
-//! use loom_app::{Loom, Scope, store::Root};
+//! use loom_app::{Loom, Root, Scope};
 //!
 //! let mut loom = Loom::read(Root::find(None, None)?);
 //! let findings = loom.validate(&Scope::default(), false)?;
@@ -44,4 +44,5 @@ use environment::config_home;
 pub use environment::now;
 pub use loom::Loom;
 pub use scope::Scope;
+pub use store::Root;
 pub use validate::MOST_QUOTED_BYTES;

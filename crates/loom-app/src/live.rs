@@ -5,8 +5,8 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use loom_format::error::{Error, Result};
 use loom_format::text::visible;
+use loom_format::{Error, Result};
 use loom_judge::Judgement;
 
 use super::ipd::interpreter::{Interpreter, Report};

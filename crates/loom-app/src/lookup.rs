@@ -3,11 +3,8 @@
 use std::path::Path;
 
 use loom_format::artifact::stamp::split_extension;
-use loom_format::artifact::{Role, notice_id, path};
-use loom_format::error::{Error, Result};
-use loom_format::keystone::Ledger;
 use loom_format::text::nfc;
-use loom_format::{KeystoneId, sorted};
+use loom_format::{Error, KeystoneId, Ledger, Result, Role, notice_id, path, sorted};
 use loom_judge::{FileId, Judgement, Target, tasks};
 
 use crate::store::Root;

@@ -1,6 +1,6 @@
 //! A root in memory, ready to be judged.
 
-use loom_format::error::Result;
+use loom_format::Result;
 use loom_judge::{Backlog, JudgeInputs, Judgement};
 
 use crate::store::models::CachedModels;

@@ -1,10 +1,7 @@
 //! One pass of the loom: judge, plan and apply, until there is nothing left to write.
 
-use loom_format::RootPath;
-use loom_format::error::Result;
-use loom_format::keystone::{Row, Tail};
-use loom_format::receipt::Receipt;
-use loom_format::rule::Finding;
+use loom_format::keystone::Tail;
+use loom_format::{Finding, Receipt, Result, RootPath, Row};
 use loom_judge::plan::{self, Action, Effect, Write};
 use loom_judge::{Judgement, findings};
 

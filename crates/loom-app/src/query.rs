@@ -1,10 +1,9 @@
 //! Questions to the ledger. They need none of the bodies.
 
-use loom_format::artifact::time::{Stated, Zone};
-use loom_format::artifact::{Code, Mode};
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, Row, RowId, Sieve};
+use loom_format::artifact::time::Stated;
+use loom_format::keystone::Sieve;
 use loom_format::text::{count, nfc, tidy};
+use loom_format::{Code, Error, Ledger, Mode, Result, Row, RowId, Zone};
 use loom_judge::config::Config;
 use regex::{Regex, RegexBuilder};
 

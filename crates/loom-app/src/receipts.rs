@@ -4,9 +4,8 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use foldhash::HashSet;
-use loom_format::Digest;
-use loom_format::error::Result;
-use loom_format::receipt::{Intent, Part, Receipt, ReceiptFile, Verdict, text_hashes};
+use loom_format::receipt::{Intent, ReceiptFile, text_hashes};
+use loom_format::{Digest, Part, Receipt, Result, Verdict};
 use loom_ipd::MOST_BYTES;
 use rayon::prelude::*;
 

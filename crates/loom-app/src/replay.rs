@@ -1,7 +1,6 @@
 //! Finding the decision that someone wants replayed, and its receipts.
 
-use loom_format::KeystoneId;
-use loom_format::error::{Error, Result};
+use loom_format::{Error, KeystoneId, Result};
 use loom_judge::{Judgement, Target};
 use loom_views::replay::Replay;
 

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use loom_format::artifact::path;
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result, path};
 
 use crate::store::Root;
 

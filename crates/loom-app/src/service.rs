@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use loom_format::error::{Error, Result};
 use loom_format::text::sha256;
+use loom_format::{Error, Result};
 
 const TEMPLATE: &str = include_str!("../loom.service");
 /// What stands for the root and for the binary in the template.

@@ -2,10 +2,7 @@
 
 use loom_format::artifact::Content;
 use loom_format::artifact::outgoing::{OutgoingFile, revs};
-use loom_format::artifact::time::Time;
-use loom_format::error::{Error, Result};
-use loom_format::keystone::Row;
-use loom_format::rule::Finding;
+use loom_format::{Error, Finding, Result, Row, Time};
 use loom_judge::{Judgement, findings};
 
 use super::{Loom, Scope, now};

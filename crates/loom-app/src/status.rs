@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use loom_format::artifact::path;
-use loom_format::error::{Error, Result};
 use loom_format::keystone::Tail;
-use loom_format::rule::{Rule, Severity};
+use loom_format::{Error, Result, Rule, Severity, path};
 use loom_views::{inbox, open};
 use rustix::fs::Access;
 use serde::Serialize;

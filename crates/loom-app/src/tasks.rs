@@ -2,13 +2,9 @@
 
 use loom_format::artifact::stamp::split_extension;
 use loom_format::artifact::task::Skill;
-use loom_format::artifact::time::Time;
-use loom_format::artifact::{Code, Role, path};
-use loom_format::error::Error;
-use loom_format::reach::reach;
 use loom_format::receipt::TASK_RULE;
 use loom_format::text::{clip, decode_lossy, fence, nfc, trim_lines, whole_characters};
-use loom_format::{KeystoneId, RootPath};
+use loom_format::{Code, Error, KeystoneId, Role, RootPath, Time, path, reach};
 use loom_judge::tasks::Stage;
 use loom_judge::{FileId, Judgement, round, tasks};
 use loom_views::open::Tip;

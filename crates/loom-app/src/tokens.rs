@@ -2,9 +2,8 @@
 
 use std::io::ErrorKind;
 
-use loom_format::artifact::Code;
-use loom_format::error::{Error, Result};
 use loom_format::text::{decode_lossy, sha256};
+use loom_format::{Code, Error, Result};
 use subtle::ConstantTimeEq;
 
 use super::agent::check_author;

@@ -1,7 +1,6 @@
 //! `validate`: every finding in a root. Nothing is written.
 
-use loom_format::error::Result;
-use loom_format::rule::Finding;
+use loom_format::{Finding, Result};
 use loom_judge::findings;
 use loom_views::hygiene;
 

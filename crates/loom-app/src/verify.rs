@@ -1,9 +1,7 @@
 //! `verify`: whether the record is as loom left it. Nothing is written.
 
-use loom_format::RootPath;
-use loom_format::error::Result;
 use loom_format::receipt::recorded_hashes;
-use loom_format::rule::{Finding, Rule};
+use loom_format::{Finding, Result, RootPath, Rule};
 use loom_ipd::MOST_BYTES;
 use loom_judge::guards::verify::Audit;
 use serde::Serialize;

@@ -1,4 +1,4 @@
-//! A map from hashed keys to small lists, which stores no key.
+//! Small tools for lists.
 
 use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hash};
@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use foldhash::quality::RandomState;
 use smallvec::{SmallVec, smallvec};
 
-/// Two keys may share a list, so callers check each value that they get back.
+/// A map from hashed keys to small lists, which stores no key. Two keys may share a list, so callers
+/// check each value that they get back.
 #[derive(Clone, Default)]
 pub struct Index<T> {
     hasher: RandomState,
@@ -58,4 +59,12 @@ impl<T: Copy + PartialEq> Index<T> {
         let several = || self.several.get(&hash).map_or(&[][..], |list| list);
         self.single.get(&hash).map_or_else(several, std::slice::from_ref)
     }
+}
+
+/// In order, and each once.
+pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items.dedup();
+    items
 }

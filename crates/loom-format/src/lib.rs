@@ -15,22 +15,24 @@
 pub mod artifact;
 pub mod error;
 mod ids;
-pub mod index;
+mod index;
 pub mod inference;
 pub mod json_schema;
 pub mod keystone;
 pub mod measure;
-pub mod reach;
+mod reach;
 pub mod receipt;
 pub mod rule;
 pub mod text;
 
+// What nearly every other crate uses.
+pub use artifact::time::{Time, Zone};
+pub use artifact::{Artifact, Code, Mode, Reference, Role, Stamp, notice_id, path};
+pub use error::{Error, Kind, Result};
 pub use ids::{Digest, KeystoneId, RootPath};
-
-/// In order, and each once.
-pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items = Vec::from_iter(items);
-    items.sort_unstable();
-    items.dedup();
-    items
-}
+pub use index::{Index, sorted};
+pub use keystone::{Ledger, Line, Row, RowId, Terms};
+pub use reach::reach;
+pub use receipt::{Part, Receipt, Verdict};
+pub use rule::{Finding, Rule, Severity, Violation};
+pub use text::TextError;

@@ -1,7 +1,7 @@
 //! What the caller supplies beside a signal's bytes: the way to other files, and its settings.
 
 use chrono::NaiveDateTime;
-use loom_format::text::TextError;
+use loom_format::TextError;
 
 use super::limits::DEFAULT_PATTERN_LIMIT;
 use super::standing::Standing;

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use loom_format::text::{self, TextError, document, fence};
+use loom_format::TextError;
+use loom_format::text::{self, document, fence};
 use regex::{Captures, Regex};
 use serde_json::Value;
 

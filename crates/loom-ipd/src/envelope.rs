@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use loom_format::text::{TextError, sha256};
+use loom_format::TextError;
+use loom_format::text::sha256;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};

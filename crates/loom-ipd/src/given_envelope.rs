@@ -1,6 +1,6 @@
 //! Tasks T-03 to T-07 work only on an envelope that they are given, and never assume an earlier one.
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 
 use super::envelope;
 use super::inputs::Parts;

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};

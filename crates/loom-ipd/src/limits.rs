@@ -1,6 +1,6 @@
 //! How much the engine reads.
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 
 /// The largest signal, envelope or stream file.
 pub const MOST_BYTES: u64 = 256 << 20;

@@ -1,6 +1,6 @@
 //! The order of a pass: A, then B, then C, with D before and after.
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 

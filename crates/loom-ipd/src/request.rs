@@ -1,6 +1,6 @@
 //! What a halted pass asks for.
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use loom_format::text::{self, TextError};
+use loom_format::{TextError, text};
 use regex::Regex;
 
 use super::document::Syntax;

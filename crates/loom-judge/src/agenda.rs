@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use loom_format::artifact::{Reference, Role, notice_id, path};
+use loom_format::{Reference, Role, notice_id, path};
 
 use crate::files::FileId;
 use crate::inputs::JudgeInputs;

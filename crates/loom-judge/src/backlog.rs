@@ -5,9 +5,9 @@
 //! whole vicinity at a time, so what is awake is judged just as it would be among all the others.
 
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::{Artifact, Role, path};
-use loom_format::keystone::{Line, Reading, RowId};
+use loom_format::keystone::Reading;
 use loom_format::text::nfc;
+use loom_format::{Artifact, Line, Role, RowId, path};
 
 use crate::agenda::{self, Agenda};
 use crate::files::{Change, FileId};

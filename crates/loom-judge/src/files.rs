@@ -6,10 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::{Artifact, Role, path};
-use loom_format::index::Index;
-use loom_format::keystone::RowId;
 use loom_format::text::nfc;
+use loom_format::{Artifact, Index, Role, RowId, path};
 
 use crate::stub::{Stub, mark};
 

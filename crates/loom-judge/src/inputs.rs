@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use loom_format::keystone::Ledger;
+use loom_format::Ledger;
 
 use crate::config::Config;
 use crate::drift::GuardModels;

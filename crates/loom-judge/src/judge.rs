@@ -3,9 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
-use loom_format::artifact::Role;
-use loom_format::keystone::{Row, RowId};
-use loom_format::rule::Rule;
+use loom_format::{Role, Row, RowId, Rule};
 
 use crate::agenda::{self, Agenda};
 use crate::files::FileId;

@@ -1,10 +1,7 @@
 //! The result of judging a root.
 
-use loom_format::KeystoneId;
-use loom_format::artifact::{Role, notice_id};
-use loom_format::keystone::{Row, RowId};
 use loom_format::measure::Drift;
-use loom_format::receipt::Verdict;
+use loom_format::{KeystoneId, Role, Row, RowId, Verdict, notice_id};
 
 use crate::files::FileId;
 use crate::graph::Graph;

@@ -1,9 +1,8 @@
 //! Threads in which everyone repeats themselves.
 
 use loom_format::artifact::stamp::short_slug;
-use loom_format::artifact::{Artifact, Code, LOOP_ENDING, Role, is_same_sentence};
-use loom_format::reach::reach;
-use loom_format::rule::{Rule, Violation};
+use loom_format::artifact::{LOOP_ENDING, is_same_sentence};
+use loom_format::{Artifact, Code, Role, Rule, Violation, reach};
 
 use crate::files::FileId;
 use crate::graph::Few;

@@ -2,14 +2,11 @@
 
 use std::fmt;
 
-use loom_format::KeystoneId;
-use loom_format::artifact::Code;
 use loom_format::artifact::task::Skill;
-use loom_format::keystone::{Row, RowId, Ruling};
+use loom_format::keystone::Ruling;
 use loom_format::measure::Drift;
-use loom_format::receipt::Verdict;
-use loom_format::rule::Violation;
 use loom_format::text::label;
+use loom_format::{Code, KeystoneId, Row, RowId, Verdict, Violation};
 
 use crate::files::{FileId, Target};
 

@@ -1,10 +1,10 @@
 //! What has to be written so that the root shows a judgement.
 
 use foldhash::HashSet;
-use loom_format::artifact::{Artifact, Role, notice_id, path};
-use loom_format::keystone::{Row, RowId, notice};
-use loom_format::reach::reach;
-use loom_format::{Digest, KeystoneId, RootPath};
+use loom_format::keystone::notice;
+use loom_format::{
+    Artifact, Digest, KeystoneId, Role, RootPath, Row, RowId, notice_id, path, reach,
+};
 use serde::Serialize;
 
 use crate::drift::hold_file;

@@ -2,12 +2,11 @@
 //! earlier loom left without one.
 
 use foldhash::HashSet;
-use loom_format::Digest;
-use loom_format::artifact::{LOOP_ENDING, Mode, path};
-use loom_format::keystone::{Row, RowId};
+use loom_format::artifact::LOOP_ENDING;
 use loom_format::measure::{Drift, Route};
-use loom_format::receipt::{Approval, Intent, Receipt, TASK_RULE, Verdict, row_hash};
+use loom_format::receipt::{Approval, Intent, TASK_RULE, row_hash};
 use loom_format::text::label;
+use loom_format::{Digest, Mode, Receipt, Row, RowId, Verdict, path};
 
 use crate::files::FileId;
 use crate::judgement::Judgement;

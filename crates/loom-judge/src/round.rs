@@ -1,9 +1,8 @@
 //! A proposal and the answers to it: who has agreed, and whose word is still missing.
 
 use foldhash::HashSet;
-use loom_format::artifact::{Code, Role, is_same_sentence, path};
-use loom_format::reach::reach;
-use loom_format::sorted;
+use loom_format::artifact::is_same_sentence;
+use loom_format::{Code, Role, path, reach, sorted};
 
 use crate::files::FileId;
 use crate::graph::Few;

@@ -1,9 +1,9 @@
 //! The story of a row or a draft: the files that it rests on, and why it awaits the Captain.
 
-use loom_format::artifact::{Artifact, Role, path, time};
-use loom_format::keystone::Row;
-use loom_format::receipt::{Part, ReceiptFile};
+use loom_format::artifact::time;
+use loom_format::receipt::ReceiptFile;
 use loom_format::text::{clip, nfc};
+use loom_format::{Artifact, Part, Role, Row, path};
 
 use crate::files::FileId;
 use crate::judgement::Judgement;

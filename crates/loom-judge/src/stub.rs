@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use loom_format::artifact::{Artifact, Role, notice_id};
+use loom_format::{Artifact, Role, notice_id};
 use smallvec::SmallVec;
 
 use crate::task_draft;

@@ -2,10 +2,9 @@
 //! id to answer and a digest to sign in the same way as for a joint.
 
 use loom_format::artifact::task::Skill;
-use loom_format::artifact::time::Zone;
-use loom_format::artifact::{Artifact, Mode};
-use loom_format::keystone::{Carried, Provenance, Row, Terms};
+use loom_format::keystone::{Carried, Provenance};
 use loom_format::text::{clip, tidy};
+use loom_format::{Artifact, Mode, Row, Terms, Zone};
 
 const MOST_SUMMARY_CHARS: usize = 160;
 

@@ -1,8 +1,7 @@
 //! Tasks: what one agent asks of another, held until the Captain seals its text.
 
 use loom_format::artifact::task::{Skill, Task};
-use loom_format::artifact::{Code, Role};
-use loom_format::keystone::Row;
+use loom_format::{Code, Role, Row};
 
 use crate::files::FileId;
 use crate::judgement::Judgement;

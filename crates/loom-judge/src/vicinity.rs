@@ -2,8 +2,7 @@
 //! distance. A change in a vicinity reaches beyond it only through what `backlog` calls a tie.
 
 use foldhash::HashSet;
-use loom_format::artifact::notice_id;
-use loom_format::keystone::{Ledger, Row, RowId};
+use loom_format::{Ledger, Row, RowId, notice_id};
 
 use crate::files::{FileId, Files};
 use crate::task_draft;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use axum::Json;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use loom_app::Root;
 use loom_app::live::Live;
-use loom_app::store::Root;
-use loom_format::error::{Error, Result};
 use loom_format::text::hex;
+use loom_format::{Error, Result};
 use loom_judge::Judgement;
 use tokio::sync::watch;
 

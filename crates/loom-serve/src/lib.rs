@@ -4,7 +4,7 @@
 //! another door.
 //!
 //! ```no_run
-//! use loom_app::store::Root;
+//! use loom_app::Root;
 //! use loom_format::artifact::Code;
 //!
 //! // Serves MCP on standard input and output, for one agent.

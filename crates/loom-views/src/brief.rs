@@ -1,8 +1,7 @@
 //! All that an agent who starts cold needs, in a bounded number of characters.
 
-use loom_format::artifact::Code;
-use loom_format::keystone::Row;
 use loom_format::text::{clip, label, safe_json, tidy, visible};
+use loom_format::{Code, Row};
 use loom_judge::Judgement;
 use serde::Serialize;
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+use loom_format::Receipt;
 use loom_format::measure::{Branch, Drift, Route};
-use loom_format::receipt::{Intent, Receipt};
+use loom_format::receipt::Intent;
 use loom_format::text::label;
 use serde::Serialize;
 use serde_json::{Value, json};

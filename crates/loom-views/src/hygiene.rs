@@ -2,9 +2,7 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use foldhash::HashSet;
-use loom_format::artifact::Role;
-use loom_format::reach::reach;
-use loom_format::rule::{Finding, Rule};
+use loom_format::{Finding, Role, Rule, reach};
 use loom_judge::{FileId, Judgement};
 
 use crate::open::{self, TipState};

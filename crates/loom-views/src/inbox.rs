@@ -2,11 +2,8 @@
 
 use foldhash::HashSet;
 use loom_format::artifact::frame::Frame;
-use loom_format::artifact::time::{self, Time};
-use loom_format::artifact::{Code, Role, notice_id};
-use loom_format::keystone::Row;
-use loom_format::receipt::Verdict;
-use loom_format::{KeystoneId, RootPath};
+use loom_format::artifact::time;
+use loom_format::{Code, KeystoneId, Role, RootPath, Row, Time, Verdict, notice_id};
 use loom_judge::plan::{self, Action};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, Reason, State, findings, frame_of_row, story};

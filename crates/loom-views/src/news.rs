@@ -1,10 +1,7 @@
 //! What has come of a file: replies, verdicts and errors.
 
 use foldhash::HashSet;
-use loom_format::artifact::{Code, Role};
-use loom_format::keystone::RowId;
-use loom_format::reach::reach;
-use loom_format::{KeystoneId, RootPath};
+use loom_format::{Code, KeystoneId, Role, RootPath, RowId, reach};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, State, findings, round};
 use serde::Serialize;

@@ -1,7 +1,6 @@
 //! What agents and the Captain have written to each other, and what is attached.
 
-use loom_format::artifact::{Code, Role, path};
-use loom_format::reach::reach;
+use loom_format::{Code, Role, path, reach};
 use loom_judge::{FileId, Judgement, findings};
 
 /// A note is open until a file of the Captain's that has no error cites it.

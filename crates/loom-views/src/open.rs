@@ -1,10 +1,8 @@
 //! The exchanges that nobody has closed: each thread's tip, and who owes the answer.
 
 use foldhash::HashMap;
-use loom_format::RootPath;
-use loom_format::artifact::time::{self, Time};
-use loom_format::artifact::{Code, Role};
-use loom_format::reach::reach;
+use loom_format::artifact::time;
+use loom_format::{Code, Role, RootPath, Time, reach};
 use loom_judge::round::{self, Round};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, State, Target, Wait};

@@ -1,11 +1,9 @@
 //! All the threads of a root, each in a line.
 
 use foldhash::HashSet;
-use loom_format::artifact::time::{self, Time};
-use loom_format::artifact::{Code, Role};
-use loom_format::reach::reach;
+use loom_format::artifact::time;
 use loom_format::text::{label, tidy};
-use loom_format::{RootPath, sorted};
+use loom_format::{Code, Role, RootPath, Time, reach, sorted};
 use loom_judge::{FileId, Judgement, Target};
 use serde::Serialize;
 

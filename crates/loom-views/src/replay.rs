@@ -1,11 +1,10 @@
 //! One decision from start to end, from the files that survive and the receipts of those that do not.
 
 use foldhash::HashSet;
-use loom_format::artifact::path;
-use loom_format::keystone::{Row, Standing};
+use loom_format::keystone::Standing;
 use loom_format::measure::Drift;
-use loom_format::receipt::{Intent, Part, Receipt, ReceiptFile, Verdict};
-use loom_format::{KeystoneId, sorted};
+use loom_format::receipt::{Intent, ReceiptFile};
+use loom_format::{KeystoneId, Part, Receipt, Row, Verdict, path, sorted};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{Judgement, Reason, State, story};
 use serde_json::{Value, json};

@@ -1,11 +1,8 @@
 //! A whole thread, from any point in it, as a tree.
 
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::time::{self, Time};
-use loom_format::artifact::{Code, Role};
-use loom_format::keystone::RowId;
-use loom_format::reach::reach;
-use loom_format::{KeystoneId, RootPath, sorted};
+use loom_format::artifact::time;
+use loom_format::{Code, KeystoneId, Role, RootPath, RowId, Time, reach, sorted};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, State, Target, findings};
 use serde::Serialize;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Args;
 use loom_app::agent::Message;
 pub(crate) use loom_app::agent::framing::Revision;
-use loom_format::artifact::Code;
+use loom_format::Code;
 
 use super::values::{author, timeout, unless_empty};
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use loom_format::artifact::time::Stated;
-use loom_format::artifact::{Code, Mode};
+use loom_format::{Code, Mode};
 use loom_judge::config::agent_code;
 
 use super::values::{any_code, is_sealed, mode, seconds, some_words, unless_empty, when};

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 pub(super) use flags::*;
-use loom_format::artifact::{Code, Mode};
+use loom_format::{Code, Mode};
 use values::{any_code, any_path, mode, some_words};
 
 /// Weaves the stamped files that agents drop into a ledger of agreements, and takes every change

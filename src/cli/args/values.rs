@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use loom_app::agent::values::Offering;
 pub(super) use loom_app::agent::values::{mode, some_words};
-use loom_format::artifact::Code;
+use loom_format::Code;
 use loom_format::artifact::time::Stated;
 use loom_format::text::keyword;
 use loom_judge::config::agent_code;

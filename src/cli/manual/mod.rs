@@ -7,8 +7,8 @@ use std::fs;
 use std::path::Path;
 
 use clap::CommandFactory;
-use loom_format::error::{Error, Result};
 use loom_format::text::count;
+use loom_format::{Error, Result};
 use serde_json::json;
 
 use super::args::Cli;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use loom_format::artifact::{Code, path};
-use loom_format::error::{Error, Result};
+use loom_format::{Code, Error, Result, path};
 use loom_judge::config::Config;
 use loom_judge::tasks::Stage;
 use loom_judge::{Judgement, Target, round, tasks};

@@ -3,10 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use loom_format::artifact::Content;
 use loom_format::artifact::outgoing::slug_of;
 use loom_format::artifact::stamp::split_extension;
-use loom_format::artifact::{Artifact, Content, Role, path};
-use loom_format::error::{Error, Result};
+use loom_format::{Artifact, Error, Result, Role, path};
 use loom_ipd::MOST_BYTES;
 
 use crate::store::Root;

@@ -1,7 +1,6 @@
 //! An agent's brief.
 
-use loom_format::artifact::Code;
-use loom_format::error::Result;
+use loom_format::{Code, Result};
 use loom_views::brief::Brief;
 
 use super::address::check_author;

@@ -1,11 +1,7 @@
 //! Consenting, objecting, withdrawing, and stamping the joint.
 
-use loom_format::KeystoneId;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
-use loom_format::artifact::time::Time;
-use loom_format::artifact::{Code, Mode, Role};
-use loom_format::error::{Error, Result};
-use loom_format::receipt::Verdict;
+use loom_format::{Code, Error, KeystoneId, Mode, Result, Role, Time, Verdict};
 use loom_judge::round::Round;
 use loom_judge::tasks::Stage;
 use loom_judge::{FileId, Judgement, Target, round, tasks};

@@ -6,7 +6,7 @@ use clap::Args;
 use loom_format::artifact::frame::{Frame, Intensity};
 use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::artifact::shapes::{Goal, Item, OneOrMore, SomeText, Texts};
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::json;

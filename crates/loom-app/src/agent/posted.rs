@@ -1,9 +1,6 @@
 //! What a command tells an agent about the file that it has written.
 
-use loom_format::artifact::{Code, Role};
-use loom_format::error::Result;
-use loom_format::receipt::Verdict;
-use loom_format::{KeystoneId, sorted};
+use loom_format::{Code, KeystoneId, Result, Role, Verdict, sorted};
 use loom_judge::{FileId, Judgement, Reason, State, findings};
 use loom_views::open::{self, TipState};
 use serde::Serialize;

@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use loom_format::KeystoneId;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
-use loom_format::artifact::{Code, Mode, Role, path};
-use loom_format::error::{Error, Result};
 use loom_format::text::tidy;
+use loom_format::{Code, Error, KeystoneId, Mode, Result, Role, path};
 use loom_judge::{FileId, Judgement, Target, critical_violation};
 
 use super::address;

@@ -2,9 +2,8 @@
 
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::task::{CONTEXT_KEY, MESSAGE_KEY, SKILL_KEY, Skill, TYPE};
-use loom_format::artifact::{Code, path};
-use loom_format::error::{Error, Result};
 use loom_format::text::{clip, tidy};
+use loom_format::{Code, Error, Result, path};
 use loom_judge::tasks::{Stage, stage};
 use loom_judge::{FileId, Judgement};
 

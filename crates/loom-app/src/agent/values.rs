@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
-use loom_format::artifact::Mode;
+use loom_format::Mode;
 use serde::de::{Deserialize, Deserializer, Error};
 
 pub fn some_words(text: &str) -> Result<String, &'static str> {

@@ -3,10 +3,8 @@
 use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
-use loom_format::RootPath;
-use loom_format::artifact::{Code, Role, path};
-use loom_format::error::{Error, Result};
 use loom_format::text::{clip, decode_lossy, whole_characters};
+use loom_format::{Code, Error, Result, Role, RootPath, path};
 use loom_judge::{FileId, Judgement, Target, plan, round};
 use loom_views::news::{Kind, News};
 use loom_views::open::TipState;

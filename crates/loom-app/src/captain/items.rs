@@ -1,8 +1,7 @@
 //! What can be answered, and why something cannot.
 
-use loom_format::artifact::{Role, notice_id};
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Answer, Row};
+use loom_format::keystone::Answer;
+use loom_format::{Error, Result, Role, Row, notice_id};
 use loom_judge::tasks::Stage;
 use loom_judge::{FileId, Judgement, State, Target, findings, tasks};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{NAMESPACE, Row, Terms, Trust};
+use loom_format::keystone::{NAMESPACE, Trust};
+use loom_format::{Error, Result, Row, Terms};
 use loom_judge::config::{self, Config};
 
 use crate::session::WriteSession;

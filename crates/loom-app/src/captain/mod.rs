@@ -6,14 +6,12 @@ pub mod keys;
 use std::path::{Path, PathBuf};
 
 use items::Item;
-use loom_format::artifact::Code;
 use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::artifact::stamp::short_slug;
 use loom_format::artifact::task::ANSWERS_KEY;
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Answer, Row, armored};
+use loom_format::keystone::{Answer, armored};
 use loom_format::text::{decode_lossy, sha256};
-use loom_format::{Digest, KeystoneId};
+use loom_format::{Code, Digest, Error, KeystoneId, Result, Row};
 use loom_judge::plan::Action;
 use loom_judge::tasks::Stage;
 use loom_judge::{Judgement, Reason, frame_of_row, story, tasks};

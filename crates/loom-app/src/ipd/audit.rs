@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 use loom_ipd::Audit;
 use walkdir::WalkDir;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
-use loom_format::artifact::path;
+use loom_format::path;
 use loom_ipd::{self as ipd, Anchoring, Standing};
 
 use crate::store::Root;

@@ -5,8 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use foldhash::HashMap;
-use loom_format::error::{Error, Result};
-use loom_format::rule::Finding;
+use loom_format::{Error, Finding, Result};
 use loom_ipd::Standing;
 
 use crate::signals::{self, Gathered, Interpreted, Signal};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 use loom_ipd as ipd;
 
 use super::run::folder_of;

@@ -1,6 +1,6 @@
 //! The files of a report, in its folder.
 
-use loom_format::error::Result;
+use loom_format::Result;
 use loom_ipd::{self as ipd, Report};
 use serde::Deserialize;
 

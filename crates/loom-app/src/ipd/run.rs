@@ -3,10 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use loom_format::artifact::path;
 use loom_format::artifact::stamp::split_extension;
-use loom_format::error::{Error, Result};
-use loom_format::text::TextError;
+use loom_format::{Error, Result, TextError, path};
 use loom_ipd::{self as ipd, Inputs, Report, Task};
 
 use super::report;

@@ -1,9 +1,8 @@
 //! The files that may be shown: plain ones in coord and the inbox, and no others.
 
-use loom_format::artifact::path;
 use loom_format::artifact::stamp::split_extension;
-use loom_format::error::{Error, Result};
 use loom_format::text::{decode_lossy, fence, whole_characters};
+use loom_format::{Error, Result, path};
 
 use crate::store::Root;
 

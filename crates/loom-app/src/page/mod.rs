@@ -3,12 +3,9 @@
 pub mod documents;
 
 use documents::Text;
-use loom_format::artifact::{Code, Role, time};
-use loom_format::error::Result;
-use loom_format::keystone::{Ledger, RowId};
-use loom_format::reach::reach;
-use loom_format::receipt::Part;
+use loom_format::artifact::time;
 use loom_format::text::label;
+use loom_format::{Code, Ledger, Part, Result, Role, RowId, reach};
 use loom_judge::{FileId, Judgement, Reason, story};
 use loom_views::inbox::Item;
 use loom_views::overview::Overview;

@@ -1,7 +1,6 @@
 //! One pass on a dropped signal: gathering its inputs, seeing whether it is due, and making it.
 
-use loom_format::artifact::path;
-use loom_format::error::Result;
+use loom_format::{Result, path};
 use loom_ipd as ipd;
 use serde::Serialize;
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use chrono::{Datelike, NaiveDateTime, Offset, Utc};
 use loom_format::artifact::stamp::split_extension;
-use loom_format::artifact::time::Zone;
-use loom_format::artifact::{Artifact, Role, Stamp, path};
+use loom_format::{Artifact, Role, Stamp, Zone, path};
 use loom_ipd::{self as ipd, MARKDOWN as MARKDOWN_REPORT, Standing};
 use loom_judge::Files;
 use walkdir::WalkDir;

@@ -2,9 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use loom_format::artifact::path;
-use loom_format::rule::{Finding, Rule};
-use loom_format::text::TextError;
+use loom_format::{Finding, Rule, TextError, path};
 use loom_ipd as ipd;
 
 use super::signal::Signal;

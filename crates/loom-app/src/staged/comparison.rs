@@ -8,10 +8,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use loom_format::artifact::{Role, Stamp, path};
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, Row};
-use loom_format::rule::{Finding, Rule};
+use loom_format::{Error, Finding, Ledger, Result, Role, Row, Rule, Stamp, path};
 use loom_ipd as ipd;
 use loom_judge::guards::commit::{self, Before, Nearby};
 use loom_judge::{JudgeInputs, Judgement, PlainFiles, config, judge};

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loom_format::artifact::{Role, Stamp, path};
-use loom_format::error::Result;
+use loom_format::{Result, Role, Stamp, path};
 use loom_ipd as ipd;
 use loom_judge::guards::commit::{Departure, Edit};
 

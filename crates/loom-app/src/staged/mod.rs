@@ -7,8 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use comparison::Review;
-use loom_format::artifact::{Stamp, path};
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result, Stamp, path};
 use loom_judge::config;
 
 use crate::store::git::Repository;

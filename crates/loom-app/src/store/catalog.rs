@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use loom_format::artifact::Role;
+use loom_format::Role;
 use loom_judge::Stub;
 use loom_judge::config::Config;
 

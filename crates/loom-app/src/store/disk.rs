@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use loom_format::artifact::path;
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result, path};
 use tempfile::NamedTempFile;
 
 use super::root::Root;

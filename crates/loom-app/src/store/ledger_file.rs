@@ -6,8 +6,8 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 
 use foldhash::quality::FixedState;
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, Row, RowId, Tail};
+use loom_format::keystone::Tail;
+use loom_format::{Error, Ledger, Result, Row, RowId};
 
 use super::disk::sync_folder;
 use super::lock::Lock;

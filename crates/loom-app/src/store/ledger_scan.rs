@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, Sieve, Spot, is_wide};
+use loom_format::keystone::{Sieve, Spot, is_wide};
+use loom_format::{Error, Ledger, Result};
 use rayon::prelude::*;
 
 use super::root::Root;

@@ -3,7 +3,7 @@
 use std::io;
 
 use foldhash::HashMap;
-use loom_format::artifact::path;
+use loom_format::path;
 use walkdir::WalkDir;
 
 use super::root::Root;

@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 
 use super::root::Root;
 

@@ -5,9 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use loom_format::artifact::path;
-use loom_format::error::{Error, Result};
 use loom_format::keystone::Trust;
+use loom_format::{Error, Result, path};
 use loom_judge::PlainFiles;
 use loom_judge::config::{self, Config, Paths};
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
-use loom_format::artifact::{Artifact, Content, path};
-use loom_format::error::{Error, Result};
-use loom_format::keystone::{Ledger, Trust};
+use loom_format::artifact::Content;
+use loom_format::keystone::Trust;
 use loom_format::text::sha256;
+use loom_format::{Artifact, Error, Ledger, Result, path};
 use loom_judge::Files;
 use loom_judge::config::{self, Config, Paths};
 use rayon::prelude::*;

@@ -5,8 +5,8 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use loom_format::error::{Error, Result};
 use loom_format::keystone::NAMESPACE;
+use loom_format::{Error, Result};
 
 /// It asks for a passphrase on the terminal, or uses the agent.
 fn keygen(key: &Path, args: &[&str]) -> Result<String> {

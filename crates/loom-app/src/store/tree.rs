@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use chrono::DateTime;
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::{Artifact, Content, Role};
-use loom_format::rule::Violation;
+use loom_format::artifact::Content;
+use loom_format::{Artifact, Role, Violation};
 use loom_judge::{FileId, Files, Reader, Stub};
 use rayon::prelude::*;
 

@@ -4,11 +4,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt};
 
-use loom_format::artifact::path;
-use loom_format::error::{Error, Result};
 use loom_format::keystone::{Tail, is_skipped};
 use loom_format::receipt::{FILE_NAME, Vault};
 use loom_format::text::decode_lossy;
+use loom_format::{Error, Result, path};
 
 use super::git::Repository;
 use super::ledger_file::append_lines;

@@ -25,9 +25,9 @@ pub use role::Role;
 pub use stamp::{Code, Moment, Stamp};
 use time::{Time, Zone};
 
+use crate::ids::{Digest, RootPath};
 use crate::rule::{Rule, Violation};
 use crate::text::{self, nfc};
-use crate::{Digest, RootPath};
 
 /// How the name of the note about a looping thread ends.
 pub const LOOP_ENDING: &str = "-loop.md";

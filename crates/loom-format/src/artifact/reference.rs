@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::path;
 use super::stamp::Stamp;
-use crate::KeystoneId;
+use crate::ids::KeystoneId;
 use crate::text::nfc;
 
 const ID_PREFIX: &str = "AXM-K-";

@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::row::Row;
 use super::terms::Line;
-use crate::KeystoneId;
 use crate::artifact::stamp::split_extension;
+use crate::ids::KeystoneId;
 use crate::index::Index;
 use crate::rule::Violation;
 

@@ -9,9 +9,9 @@ use super::terms::{Terms, compact, folded};
 use crate::artifact::stamp::split_extension;
 use crate::artifact::time::{self, Stated, Time, Zone};
 use crate::artifact::{Mode, Stamp};
+use crate::ids::{Digest, KeystoneId, RootPath};
 use crate::rule::{Rule, Violation};
 use crate::text::{clip, keyword, nfc};
-use crate::{Digest, KeystoneId, RootPath};
 
 #[derive(Clone, Debug)]
 pub struct Row {

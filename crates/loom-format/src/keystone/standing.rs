@@ -100,7 +100,7 @@ impl Ledger {
 
     /// In order of id, and each once.
     pub fn sorted_by_id(&self, places: impl IntoIterator<Item = RowId>) -> Vec<RowId> {
-        let keyed = crate::sorted(places.into_iter().map(|place| (&self[place].id, place)));
+        let keyed = crate::index::sorted(places.into_iter().map(|place| (&self[place].id, place)));
         keyed.into_iter().map(|(_, place)| place).collect()
     }
 

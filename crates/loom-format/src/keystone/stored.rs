@@ -7,7 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::artifact::frame::{Frame, Intensity};
-use crate::{Digest, KeystoneId, RootPath, json_schema};
+use crate::ids::{Digest, KeystoneId, RootPath};
+use crate::json_schema;
 
 pub(super) const VERSION: u64 = 1;
 pub(super) const SELF_RATIFIED: &str = "agents-self";

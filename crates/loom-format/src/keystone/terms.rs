@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use crate::artifact::{Code, Mode, Stamp};
+use crate::ids::{Digest, KeystoneId};
 use crate::text::tidy;
-use crate::{Digest, KeystoneId};
 
 /// The party codes and topic along which keystones supersede each other.
 pub type Line = (Vec<Code>, String);

@@ -3,7 +3,7 @@
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde_json::Value;
 
-use crate::Digest;
+use crate::ids::Digest;
 use crate::text::{decode, decode_lossy, with_lf};
 
 fn hashes(text: &str) -> [Digest; 2] {

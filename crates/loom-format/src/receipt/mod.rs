@@ -9,8 +9,8 @@ use serde_json::Value;
 pub use vault::{Hashes, Vault};
 
 use crate::artifact::time::{self, Time};
+use crate::ids::{Digest, KeystoneId, RootPath};
 use crate::measure::Drift;
-use crate::{Digest, KeystoneId, RootPath};
 
 pub const FILE_NAME: &str = "receipts.jsonl";
 /// Among the rules of a receipt, it says that the receipt is a task's.

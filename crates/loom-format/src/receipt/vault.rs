@@ -9,7 +9,7 @@ use foldhash::quality::FixedState;
 use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
-use crate::Digest;
+use crate::ids::Digest;
 
 /// Receipts form a hash graph, so their order in the file means nothing.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 pub use definitions::{Explanation, Rule, Severity};
 use serde::{Serialize, Serializer};
 
-use crate::RootPath;
+use crate::ids::RootPath;
 use crate::text::TextError;
 
 impl Rule {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use loom_format::text::{self, TextError, sha256};
+use loom_format::TextError;
+use loom_format::text::{self, sha256};
 use serde_json::json;
 
 use super::parts::{EnvelopeFile, Parts, TextFile};

@@ -1,6 +1,7 @@
 //! Reads what tasks T-08, T-09 and T-10 work on in place of one stream.
 
-use loom_format::text::{TextError, document};
+use loom_format::TextError;
+use loom_format::text::document;
 use serde_json::json;
 
 use super::parts::Parts;

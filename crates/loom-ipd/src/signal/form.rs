@@ -1,6 +1,7 @@
 //! Typed reading of a tree that collects every fault instead of stopping at the first.
 
-use loom_format::text::{TextError, keyword, nearest};
+use loom_format::TextError;
+use loom_format::text::{keyword, nearest};
 use serde_json::Value;
 
 use crate::document::Source;

@@ -8,7 +8,8 @@ pub(super) mod keys;
 pub(super) use config::Config;
 use form::{Form, Node, fold_key};
 use keys::{BINDING_KEYS, GROUPS, PARTS, WRAPPERS};
-use loom_format::text::{self, TextError, nearest};
+use loom_format::TextError;
+use loom_format::text::{self, nearest};
 use schemars::JsonSchema;
 use serde_json::Value;
 

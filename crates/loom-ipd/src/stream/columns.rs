@@ -1,6 +1,7 @@
 //! Which column is the stream.
 
-use loom_format::text::{TextError, keyword, nfc};
+use loom_format::TextError;
+use loom_format::text::{keyword, nfc};
 
 use super::cell::{Cell, Kind};
 use crate::wording::{list, quote};

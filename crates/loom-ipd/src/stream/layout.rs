@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 
 use super::cell::{Cell, Kind, is_malformed_number};
 use super::columns::{Column, is_axis_name, same_name};

@@ -11,7 +11,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use loom_format::text::{TextError, count};
+use loom_format::TextError;
+use loom_format::text::count;
 pub use reading::{Binding, Decimal, Reading};
 pub(super) use records::from_tree;
 

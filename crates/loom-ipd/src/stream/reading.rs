@@ -1,6 +1,6 @@
 //! How a stream is to be read, and what was read.
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 use schemars::JsonSchema;
 
 use crate::named_enum::named_enum;

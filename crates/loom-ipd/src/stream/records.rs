@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use loom_format::text::TextError;
+use loom_format::TextError;
 use serde_json::Value;
 
 use super::columns::{self, Column, same_name};

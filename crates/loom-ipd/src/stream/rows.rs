@@ -1,7 +1,7 @@
 //! The rows of a delimited text, each with its line.
 
 use csv::{ReaderBuilder, StringRecord};
-use loom_format::text::TextError;
+use loom_format::TextError;
 
 /// A separator that no text has, for a table of one column.
 pub(super) const NO_SEPARATOR: u8 = 0;

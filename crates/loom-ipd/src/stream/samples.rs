@@ -1,7 +1,8 @@
 //! Turns one column's cells into a stream: all numbers under one decimal mark, or all symbols.
 
 use foldhash::HashMap;
-use loom_format::text::{TextError, count, nfc};
+use loom_format::TextError;
+use loom_format::text::{count, nfc};
 
 use super::cell::{Cell, Kind, is_malformed_number};
 use super::reading::{Decimal, Reading, Result};

@@ -1,6 +1,7 @@
 //! A stream from a table, as spreadsheets and scripts save one.
 
-use loom_format::text::{TextError, count, keyword};
+use loom_format::TextError;
+use loom_format::text::{count, keyword};
 
 use super::cell::Kind;
 use super::columns::{self, Column};

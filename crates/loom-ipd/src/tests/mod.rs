@@ -2,7 +2,7 @@
 
 mod obligations;
 
-use loom_format::text::TextError;
+use loom_format::TextError;
 use serde_json::{Value, json};
 
 use super::*;

@@ -1,9 +1,7 @@
 //! The top-level keys of `loom.yaml`, its small sections, and its JSON Schema.
 
-use loom_format::artifact::path;
-use loom_format::artifact::time::Zone;
-use loom_format::json_schema;
 use loom_format::text::{clip, nearest};
+use loom_format::{Zone, json_schema, path};
 use schemars::generate::SchemaSettings;
 use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use loom_format::rule::{Levels, Rule, Severity};
+use loom_format::rule::Levels;
+use loom_format::{Rule, Severity};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, Visitor};

@@ -1,6 +1,6 @@
 //! Where a root keeps things, and `paths:` in `loom.yaml`.
 
-use loom_format::artifact::path;
+use loom_format::path;
 use loom_format::text::clip;
 use schemars::JsonSchema;
 use serde::Deserialize;

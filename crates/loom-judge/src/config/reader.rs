@@ -7,7 +7,8 @@
 use std::cell::Cell;
 use std::fmt::Display;
 
-use loom_format::text::{TextError, clip, keyword, nearest};
+use loom_format::TextError;
+use loom_format::text::{clip, keyword, nearest};
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use serde_json::Value;

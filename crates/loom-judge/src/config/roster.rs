@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loom_format::artifact::Code;
+use loom_format::Code;
 use loom_format::text::clip;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};

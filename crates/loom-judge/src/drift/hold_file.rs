@@ -5,9 +5,9 @@
 
 use loom_format::artifact::FAILSAFE_ENDING;
 use loom_format::artifact::stamp::short_slug;
-use loom_format::keystone::{Row, Terms};
 use loom_format::measure::Measure;
 use loom_format::text::{label, markdown, quoted};
+use loom_format::{Row, Terms};
 
 pub fn hold_name(terms: &Terms) -> String {
     let stamp = terms.stamp();

@@ -1,8 +1,6 @@
 //! The Captain's answers that decide nothing.
 
-use loom_format::KeystoneId;
-use loom_format::artifact::Role;
-use loom_format::rule::{Rule, Violation};
+use loom_format::{KeystoneId, Role, Rule, Violation};
 
 use crate::files::{FileId, Target};
 use crate::judgement::Judgement;

@@ -1,7 +1,7 @@
 //! What is wrong with a file's references, in words.
 
-use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
+use loom_format::{Rule, Violation};
 
 use crate::files::FileId;
 use crate::graph::{BadLink, Break, Graph};

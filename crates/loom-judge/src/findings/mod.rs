@@ -5,9 +5,7 @@ mod links;
 mod ratified;
 
 pub use answers::idle_answer;
-use loom_format::artifact::{Code, Role};
-use loom_format::keystone::Line;
-use loom_format::rule::{Finding, Rule, Severity};
+use loom_format::{Code, Finding, Line, Role, Rule, Severity};
 
 use crate::files::FileId;
 use crate::judgement::Judgement;

@@ -1,8 +1,7 @@
 //! Whether a joint that has a row still says what the row says.
 
-use loom_format::artifact::{Mode, is_same_sentence};
-use loom_format::keystone::Row;
-use loom_format::rule::{Rule, Violation};
+use loom_format::artifact::is_same_sentence;
+use loom_format::{Mode, Row, Rule, Violation};
 
 use crate::files::FileId;
 use crate::graph::Graph;

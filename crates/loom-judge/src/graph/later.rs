@@ -1,6 +1,7 @@
 //! What is said in a thread after a file.
 
-use loom_format::artifact::{Code, Role, sentence_key};
+use loom_format::artifact::sentence_key;
+use loom_format::{Code, Role};
 
 use super::links::Graph;
 use super::memo::Sought;

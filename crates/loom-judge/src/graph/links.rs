@@ -4,11 +4,10 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 use loom_format::artifact::stamp::split_extension;
-use loom_format::artifact::time::Time;
-use loom_format::artifact::{Artifact, Reference, Role, notice_id, path};
-use loom_format::keystone::{Ledger, Row, RowId};
 use loom_format::text::nfc;
-use loom_format::{KeystoneId, sorted};
+use loom_format::{
+    Artifact, KeystoneId, Ledger, Reference, Role, Row, RowId, Time, notice_id, path, sorted,
+};
 use smallvec::SmallVec;
 
 use super::memo::Memo;

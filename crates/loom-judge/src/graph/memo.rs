@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::Code;
+use loom_format::Code;
 
 use crate::files::FileId;
 

@@ -1,9 +1,8 @@
 //! Whether a file has an error, and what silences one: a withdrawal, or a row that rests on it.
 
 use foldhash::HashMap;
-use loom_format::artifact::{Artifact, Code, Reference, Role, path};
-use loom_format::rule::{Rule, Violation};
 use loom_format::text::{clip, nearest};
+use loom_format::{Artifact, Code, Reference, Role, Rule, Violation, path};
 
 use super::links::{Break, Few, Graph};
 use super::memo::Sought;

@@ -1,10 +1,8 @@
 //! The files behind a joint, and what each of them stands for.
 
 use foldhash::HashSet;
-use loom_format::artifact::{Code, Mode, Reference, Role, is_same_sentence};
-use loom_format::keystone::Row;
-use loom_format::reach::reach;
-use loom_format::sorted;
+use loom_format::artifact::is_same_sentence;
+use loom_format::{Code, Mode, Reference, Role, Row, reach, sorted};
 
 use super::links::{Break, Few, Graph};
 use crate::files::{FileId, Target};

@@ -1,11 +1,12 @@
 //! What a commit brings: the difference between the judgements before and after it.
 
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::{Artifact, Reference, Role, path};
-use loom_format::keystone::{Ledger, Row, ledger_text};
+use loom_format::keystone::ledger_text;
 use loom_format::receipt::{recorded_hashes, text_hashes};
-use loom_format::rule::{Finding, Rule, Severity, Violation};
-use loom_format::{RootPath, text};
+use loom_format::{
+    Artifact, Finding, Ledger, Reference, Role, RootPath, Row, Rule, Severity, Violation, path,
+    text,
+};
 use serde_json::Value;
 
 use crate::files::FileId;

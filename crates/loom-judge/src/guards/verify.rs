@@ -1,12 +1,10 @@
 //! Checking the receipts against each other, and the ledger and the surviving files against them.
 
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::path;
-use loom_format::keystone::{Ledger, ledger_text};
-use loom_format::receipt::{Facts, Part, Receipt, row_hash};
-use loom_format::rule::{Rule, Violation};
+use loom_format::keystone::ledger_text;
+use loom_format::receipt::{Facts, row_hash};
 use loom_format::text::clip;
-use loom_format::{Digest, KeystoneId, RootPath};
+use loom_format::{Digest, KeystoneId, Ledger, Part, Receipt, RootPath, Rule, Violation, path};
 use serde_json::Value;
 
 use crate::files::{FileId, Files};

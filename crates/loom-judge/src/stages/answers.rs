@@ -3,10 +3,8 @@
 use std::cell::OnceCell;
 
 use foldhash::HashMap;
-use loom_format::KeystoneId;
-use loom_format::artifact::{Reference, Role};
-use loom_format::keystone::{Answer, Row, Ruling};
-use loom_format::rule::{Rule, Violation};
+use loom_format::keystone::{Answer, Ruling};
+use loom_format::{KeystoneId, Reference, Role, Row, Rule, Violation};
 
 use crate::files::{FileId, Target};
 use crate::graph::{Graph, joint_name};

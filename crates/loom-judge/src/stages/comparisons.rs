@@ -2,9 +2,8 @@
 
 use loom_format::artifact::frame::Intensity;
 use loom_format::inference::Failure;
-use loom_format::keystone::{Row, RowId};
 use loom_format::measure::{Measure, Relation};
-use loom_format::reach::reach;
+use loom_format::{Row, RowId, reach};
 
 use super::frames::{frame, frame_of_row};
 use crate::drift::{self, Earlier, GuardModels, Later, Settings, meaning};

@@ -1,11 +1,9 @@
 //! Whether a joint shows that every party agreed to its sentence.
 
 use foldhash::HashSet;
-use loom_format::artifact::{Code, Role, is_same_sentence};
-use loom_format::keystone::RowId;
-use loom_format::reach::reach;
-use loom_format::rule::{Rule, Violation};
+use loom_format::artifact::is_same_sentence;
 use loom_format::text::clip;
+use loom_format::{Code, Role, RowId, Rule, Violation, reach};
 
 use crate::files::FileId;
 use crate::graph::{Graph, Walk};

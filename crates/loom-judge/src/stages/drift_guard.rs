@@ -2,10 +2,9 @@
 //! last, so that a joint is measured against all that was ratified before it.
 
 use loom_format::inference::Failure;
-use loom_format::keystone::Row;
 use loom_format::measure::{Drift, Measure, Relation, Route};
-use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
+use loom_format::{Row, Rule, Violation};
 
 use super::answers::AnswerIndex;
 use super::comparisons;

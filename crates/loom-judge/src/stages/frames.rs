@@ -1,11 +1,8 @@
 //! The frame rules. Each wakes only on a symptom, so routine work meets none of them.
 
 use loom_format::artifact::frame::{Frame, Intensity};
-use loom_format::artifact::{Artifact, Role};
-use loom_format::keystone::Row;
-use loom_format::reach::reach;
-use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
+use loom_format::{Artifact, Role, Row, Rule, Violation, reach};
 
 use crate::config::Config;
 use crate::files::FileId;

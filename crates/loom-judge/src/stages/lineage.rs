@@ -1,12 +1,8 @@
 //! Which keystones a joint follows and supersedes. Neither arrival order nor a clock plays a part.
 
 use foldhash::{HashMap, HashSet};
-use loom_format::artifact::{Artifact, Reference, Role};
-use loom_format::keystone::Line;
-use loom_format::reach::reach;
-use loom_format::rule::{Rule, Violation};
 use loom_format::text::clip;
-use loom_format::{KeystoneId, sorted};
+use loom_format::{Artifact, KeystoneId, Line, Reference, Role, Rule, Violation, reach, sorted};
 
 use crate::files::{FileId, Target};
 use crate::graph::{Break, Few, Graph, Hole, Walk};

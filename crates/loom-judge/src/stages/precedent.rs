@@ -3,9 +3,8 @@
 use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
-use loom_format::KeystoneId;
-use loom_format::artifact::{Code, Role, notice_id, sentence_key};
-use loom_format::keystone::Row;
+use loom_format::artifact::sentence_key;
+use loom_format::{Code, KeystoneId, Role, Row, notice_id};
 
 use super::answers::{AnswerIndex, Subject};
 use crate::files::FileId;

@@ -1,11 +1,9 @@
 //! One joint's way: refused, kept waiting, sent to the Captain, or ratified.
 
 use loom_format::artifact::frame::Frame;
-use loom_format::artifact::{Artifact, Mode};
-use loom_format::keystone::{Provenance, Row, RowId, Terms};
-use loom_format::rule::{Rule, Violation};
-use loom_format::sorted;
+use loom_format::keystone::Provenance;
 use loom_format::text::{clip, nfc};
+use loom_format::{Artifact, Mode, Row, RowId, Rule, Terms, Violation, sorted};
 
 use super::answers::{AnswerIndex, overruling, ruling};
 use super::lineage::{self, Lineage, UndecidedLines};

@@ -5,12 +5,9 @@ use std::cell::{LazyCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use loom_format::artifact::{Artifact, Code, Role, sentence_key};
-use loom_format::keystone::{Row, RowId};
-use loom_format::reach::reach;
-use loom_format::receipt::Verdict;
-use loom_format::rule::Rule;
+use loom_format::artifact::sentence_key;
 use loom_format::text::{clip, tidy};
+use loom_format::{Artifact, Code, Role, Row, RowId, Rule, Verdict, reach};
 
 use super::answers::{AnswerIndex, releases};
 use crate::drift::hold_file;

@@ -6,7 +6,7 @@ mod properties;
 mod root;
 mod routes;
 
-use loom_format::rule::Rule;
+use loom_format::Rule;
 
 #[test]
 fn every_rule_has_a_case_that_raises_it() {

@@ -1,7 +1,7 @@
 //! Each shortcut, held to the long way on roots that change at random.
 
 use fastrand::Rng;
-use loom_format::artifact::{Role, path};
+use loom_format::{Role, path};
 use loom_judge::{Backlog, Files, findings, round};
 
 use crate::root::Root;

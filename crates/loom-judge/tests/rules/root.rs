@@ -14,8 +14,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use loom_format::artifact::Content;
-use loom_format::keystone::{Ledger, Trust};
-use loom_format::receipt::Receipt;
+use loom_format::keystone::Trust;
+use loom_format::{Ledger, Receipt};
 use loom_judge::config::{Config, Paths};
 use loom_judge::plan::{self, Effect, Write};
 use loom_judge::{Files, JudgeInputs, Judgement, judge, receipts};

@@ -6,10 +6,8 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use loom_app::store::Root;
-use loom_app::tokens;
-use loom_format::artifact::Code;
-use loom_format::error::Result;
+use loom_app::{Root, tokens};
+use loom_format::{Code, Result};
 use tokio::sync::watch;
 
 use super::slots::Slots;

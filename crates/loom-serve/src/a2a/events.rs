@@ -7,7 +7,7 @@ use axum::response::sse::Event;
 use futures_util::{StreamExt, stream};
 use loom_app::feed::{Feed, kind_named};
 use loom_app::tasks;
-use loom_format::error::{Error, Kind, Result};
+use loom_format::{Error, Kind, Result};
 use serde::Deserialize;
 use serde_json::Value;
 

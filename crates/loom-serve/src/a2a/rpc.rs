@@ -1,7 +1,7 @@
 //! The JSON-RPC 2.0 envelope, and the error codes of A2A.
 
 use axum::response::sse::Event;
-use loom_format::error::{Error, Kind};
+use loom_format::{Error, Kind};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 

@@ -8,7 +8,7 @@ use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use futures_util::{Stream, StreamExt};
-use loom_format::artifact::Code;
+use loom_format::Code;
 
 use crate::http::refusal;
 

@@ -1,10 +1,9 @@
 //! The skill `status-query`. It answers with a message, and makes no task.
 
-use loom_app::store::Root;
+use loom_app::Root;
 use loom_app::tasks::{self, TaskView};
-use loom_format::artifact::Code;
-use loom_format::error::{Error, Result};
 use loom_format::text::{clip, label};
+use loom_format::{Code, Error, Result};
 use loom_judge::Judgement;
 use loom_views::brief::Brief;
 use serde_json::{Value, json};

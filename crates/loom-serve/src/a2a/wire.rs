@@ -1,7 +1,8 @@
 //! A task in the shapes of A2A.
 
 use loom_app::tasks::{Said, TaskView};
-use loom_format::artifact::{Code, time};
+use loom_format::Code;
+use loom_format::artifact::time;
 use loom_format::text::sha256;
 use loom_judge::tasks::Stage;
 use serde_json::{Value, json};

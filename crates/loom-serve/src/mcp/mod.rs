@@ -4,10 +4,8 @@ mod tools;
 
 use std::sync::Arc;
 
-use loom_app::agent;
-use loom_app::store::Root;
-use loom_format::artifact::Code;
-use loom_format::error::{Error, Result};
+use loom_app::{Root, agent};
+use loom_format::{Code, Error, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,

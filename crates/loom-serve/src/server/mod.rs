@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use loom_app::captain;
 use loom_app::store::{Root, lock};
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::http::{Site, random_token};

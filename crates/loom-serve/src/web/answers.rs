@@ -4,12 +4,10 @@ use axum::Json;
 use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
-use loom_app::agent;
 use loom_app::captain::{self, Seen, Signing};
-use loom_app::store::Root;
-use loom_format::Digest;
-use loom_format::error::Error;
+use loom_app::{Root, agent};
 use loom_format::keystone::Answer;
+use loom_format::{Digest, Error};
 use serde::Deserialize;
 use serde_json::json;
 

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use loom_app::page::documents::Text;
-use loom_format::artifact::path;
+use loom_format::path;
 use loom_format::text::spelled_out;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};

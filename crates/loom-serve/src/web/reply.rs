@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::rejection::{JsonRejection, QueryRejection};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use loom_format::error::{Error, Kind};
+use loom_format::{Error, Kind};
 use serde_json::Value;
 
 use crate::http::refusal;

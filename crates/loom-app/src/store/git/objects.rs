@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 
 use super::repository::Repository;
 

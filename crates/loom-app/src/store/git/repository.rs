@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 
-use loom_format::error::{Error, Result};
+use loom_format::{Error, Result};
 
 use super::blobs::Blobs;
 
