@@ -34,9 +34,9 @@ impl Error {
         Self { kind: Kind::Failed, ..Self::refused(message, help) }
     }
 
-    pub fn in_file(path: &str, flaw: TextError) -> Self {
-        let line = flaw.line.map(|line| format!(":{line}")).unwrap_or_default();
-        Self::failed(format!("{path}{line}: {}", flaw.message), flaw.help)
+    pub fn in_file(path: &str, error: TextError) -> Self {
+        let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
+        Self::failed(format!("{path}{line}: {}", error.message), error.help)
     }
 
     /// For `map_err`: loom could not `verb` this path.

@@ -17,8 +17,9 @@ fn tidy(schema: &mut Schema) {
         *description = description.replace('\n', " ");
     }
     let empty = [json!(null), json!(false), json!(""), json!([])];
-    keywords.retain(|key, value| {
-        !matches!(&**key, "format" | "writeOnly") && !(key == "default" && empty.contains(value))
+    keywords.retain(|key, value| match &**key {
+        "default" => !empty.contains(value),
+        _ => key != "format" && key != "writeOnly",
     });
     if let Some(Value::Object(properties)) = keywords.get_mut("properties") {
         properties.values_mut().filter_map(Value::as_object_mut).for_each(refuse_null);

@@ -100,7 +100,7 @@ impl Backlog {
     }
 
     /// Lets rest what can. Nothing may be due by this judgement, which is the last one of the root.
-    pub fn rest(&mut self, judgement: &Judgement<'_>) {
+    pub fn rest(&mut self, judgement: &Judgement) {
         let can_rest = |&id: &FileId| match judgement.outcomes.get(&id) {
             Some(outcome) => match outcome.state {
                 State::Voided | State::Withdrawn => true,
@@ -135,19 +135,15 @@ impl Backlog {
     }
 
     /// Wakes what bears on these files, and on whatever else in a judgement can change unseen.
-    fn wake_around(&mut self, judgement: &Judgement<'_>, ids: Vec<FileId>) {
+    fn wake_around(&mut self, judgement: &Judgement, ids: Vec<FileId>) {
         let (files, ledger) = (judgement.files, &judgement.ledger);
         let is_hidden = files.in_role(Role::Inert).any(|folder| files[folder].is_unread);
         if is_hidden || judgement.answers.unread.is_some() {
             return self.wake_all();
         }
         let mut near = Vicinity::new(files, ledger);
-        for stop in judgement
-            .agenda
-            .iter()
-            .copied()
-            .filter(|&id| files[id].role.is_stop() && !files[id].is_answer())
-        {
+        let is_agents_stop = |&id: &FileId| files[id].role.is_stop() && !files[id].is_answer();
+        for stop in judgement.agenda.iter().copied().filter(is_agents_stop) {
             if stops::is_broken(judgement, stop) && !judgement.is_withdrawn(stop) {
                 let in_folder = self.tied.remove(&Tie::Folder(files[stop].folder().to_owned()));
                 near.add_files(in_folder.into_iter().flatten().filter(|&it| files.contains(it)));

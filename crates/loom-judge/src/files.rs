@@ -158,10 +158,8 @@ impl Files {
     fn lists(&mut self, stub: &Stub) -> impl Iterator<Item = &mut BTreeSet<FileId>> {
         let of_role =
             LISTED.contains(&stub.role).then(|| self.by_role.entry(stub.role).or_default());
-        let (critical, tasks) = (
-            stub.is_critical.then_some(&mut self.critical),
-            stub.is_task.then_some(&mut self.tasks),
-        );
+        let critical = stub.is_critical.then_some(&mut self.critical);
+        let tasks = stub.is_task.then_some(&mut self.tasks);
         [of_role, critical, tasks].into_iter().flatten()
     }
 
@@ -171,11 +169,8 @@ impl Files {
         self.slots[id.place()] = Slot::Free;
         self.free.push(id);
         self.by_path.remove(path, id);
-        if self
-            .by_folder
-            .get_mut(folder)
-            .is_some_and(|others| others.remove(&id) && others.is_empty())
-        {
+        let others = self.by_folder.get_mut(folder);
+        if others.is_some_and(|others| others.remove(&id) && others.is_empty()) {
             self.by_folder.remove(folder);
         }
         self.by_mark.remove(stub.mark, id);

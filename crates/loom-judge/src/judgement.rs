@@ -96,9 +96,8 @@ impl Judgement<'_> {
     pub fn objections_to(&self, id: FileId) -> Vec<FileId> {
         let (walk, stops) = (self.walk_from(&[id]), self.stops.in_folder(self, self[id].folder()));
         let found = walk.files.iter().flat_map(|&it| stops.citing(it));
-        self.files.sorted(
-            found.filter(|it| self[*it].role == Role::Objection && !walk.members.contains(it)),
-        )
+        let stands = |it: &FileId| self[*it].role == Role::Objection && !walk.members.contains(it);
+        self.files.sorted(found.filter(stands))
     }
 
     /// What the drift guard made of the joints that had no row, each with the row that it measured.

@@ -12,18 +12,14 @@ use crate::round::recipients;
 /// How far back a message is compared, which keeps the check cheap in a thread of any depth.
 const WINDOW: usize = 32;
 
-fn is_turn(judgement: &Judgement<'_>, id: FileId) -> bool {
+fn is_turn(judgement: &Judgement, id: FileId) -> bool {
     matches!(judgement[id].role, Role::Message | Role::Ack | Role::Objection)
 }
 
 /// The parties, if each of them has twice in a row said nothing new, up to this tip.
-fn looping_parties(judgement: &Judgement<'_>, tip: FileId) -> Option<Vec<Code>> {
-    let is_answered = || {
-        judgement
-            .children(tip)
-            .into_iter()
-            .any(|it| is_turn(judgement, it) || judgement[it].role == Role::Joint)
-    };
+fn looping_parties(judgement: &Judgement, tip: FileId) -> Option<Vec<Code>> {
+    let is_reply = |it: FileId| is_turn(judgement, it) || judgement[it].role == Role::Joint;
+    let is_answered = || judgement.children(tip).into_iter().any(is_reply);
     if !is_turn(judgement, tip) || judgement[tip].header.cites.is_empty() || is_answered() {
         return None;
     }
@@ -50,7 +46,7 @@ fn looping_parties(judgement: &Judgement<'_>, tip: FileId) -> Option<Vec<Code>> 
 }
 
 /// Whether a file has no agreement, evidence, attachment or body that its author's earlier ones lack.
-fn adds_nothing(judgement: &Judgement<'_>, id: FileId, earlier: &[FileId]) -> bool {
+fn adds_nothing(judgement: &Judgement, id: FileId, earlier: &[FileId]) -> bool {
     let (file, any) = (&judgement[id], |test: &dyn Fn(&Artifact) -> bool| {
         earlier.iter().any(|&it| test(&judgement[it]))
     });
@@ -58,14 +54,9 @@ fn adds_nothing(judgement: &Judgement<'_>, id: FileId, earlier: &[FileId]) -> bo
         file.header.frame.as_ref().map(|it| it.evidence.clone()).unwrap_or_default()
     };
     let attached = |id: FileId| {
-        let cited = judgement
-            .parents(id)
-            .into_iter()
-            .filter(|&it| matches!(judgement[it].role, Role::Attachment | Role::Signal));
-        cited
-            .map(|it| &judgement[it].name)
-            .chain(&judgement[id].header.attachments)
-            .collect::<Vec<_>>()
+        let cited = judgement.parents(id).into_iter().filter(|&it| judgement.is_data(it));
+        let names = cited.map(|it| &judgement[it].name);
+        Vec::from_iter(names.chain(&judgement[id].header.attachments))
     };
     file.body_hash.is_none_or(|body| any(&|it| it.body_hash == Some(body)))
         && file
@@ -75,20 +66,15 @@ fn adds_nothing(judgement: &Judgement<'_>, id: FileId, earlier: &[FileId]) -> bo
         && attached(id).iter().all(|name| earlier.iter().any(|&it| attached(it).contains(name)))
 }
 
-pub(crate) fn violation(judgement: &Judgement<'_>, tip: FileId) -> Option<Violation> {
-    let message = format!(
-        "{} have each repeated themselves twice in a row",
-        Code::join(&looping_parties(judgement, tip)?, " and ")
-    );
-    Some(Rule::FrameLoop.at(
-        None,
-        message,
-        "bring new evidence or a new sentence, or ask the Captain",
-    ))
+pub(crate) fn violation(judgement: &Judgement, tip: FileId) -> Option<Violation> {
+    let parties = Code::join(&looping_parties(judgement, tip)?, " and ");
+    let message = format!("{parties} have each repeated themselves twice in a row");
+    let help = "bring new evidence or a new sentence, or ask the Captain";
+    Some(Rule::FrameLoop.at(None, message, help))
 }
 
 /// The first file of each critical thread that loops.
-pub(crate) fn critical_threads(judgement: &Judgement<'_>) -> Vec<FileId> {
+pub(crate) fn critical_threads(judgement: &Judgement) -> Vec<FileId> {
     let turns =
         |ids: Vec<FileId>| Vec::from_iter(ids.into_iter().filter(|&id| is_turn(judgement, id)));
     let critical = reach(judgement.files.critical(), |id| turns(judgement.children(id)));

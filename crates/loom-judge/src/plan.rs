@@ -91,13 +91,13 @@ fn new_file(text: String) -> Write {
 /// Whether the command was asked about a path.
 type Scope<'a> = &'a dyn Fn(&str) -> bool;
 
-pub fn all(judgement: &Judgement<'_>) -> Vec<Effect> {
+pub fn all(judgement: &Judgement) -> Vec<Effect> {
     within(judgement, &|_| true)
 }
 
 /// The effects for the joints and answers in scope: rows first, each after those that it builds on,
 /// then holds, notices and notes.
-pub fn within(judgement: &Judgement<'_>, in_scope: Scope<'_>) -> Vec<Effect> {
+pub fn within(judgement: &Judgement, in_scope: Scope<'_>) -> Vec<Effect> {
     let ledger = &judgement.ledger;
     let concerns = |row: &Row| {
         let is_within = |id: FileId| in_scope(&judgement[id].path);
@@ -157,14 +157,14 @@ pub(crate) fn noticed_rows<'a>(judgement: &'a Judgement<'_>) -> Vec<(&'a Row, Ac
     reviewed.map(|at| (&judgement.ledger[at], Action::Routed)).chain(judged).collect()
 }
 
-pub fn notice_path(judgement: &Judgement<'_>, row: &Row, action: Action) -> RootPath {
+pub fn notice_path(judgement: &Judgement, row: &Row, action: Action) -> RootPath {
     let paths = &judgement.config.paths;
     let folder = if action == Action::Routed { paths.inbox.clone() } else { paths.decided() };
     format!("{folder}/{}", notice::name(&row.terms)).into()
 }
 
 /// The effect that leaves exactly one true notice for a row, if that is not so already.
-fn place_notice(judgement: &Judgement<'_>, row: &Row, action: Action) -> Option<Effect> {
+fn place_notice(judgement: &Judgement, row: &Row, action: Action) -> Option<Effect> {
     let path = notice_path(judgement, row, action);
     let text = notice::text(&row.terms, &frame_of_row(judgement, row).evidence);
     let mut copies: Vec<_> =
@@ -180,7 +180,7 @@ fn place_notice(judgement: &Judgement<'_>, row: &Row, action: Action) -> Option<
 }
 
 /// Moves a notice that nothing calls for any more to `decided/`.
-fn file_notice(judgement: &Judgement<'_>, id: FileId, keystone: &KeystoneId) -> Option<Effect> {
+fn file_notice(judgement: &Judgement, id: FileId, keystone: &KeystoneId) -> Option<Effect> {
     let (file, decided) = (&judgement[id], judgement.config.paths.decided());
     // A joint is not gone just because its folder cannot be read.
     let may_be_hidden = || {
@@ -198,7 +198,7 @@ fn file_notice(judgement: &Judgement<'_>, id: FileId, keystone: &KeystoneId) -> 
 }
 
 /// Whether a notice's joint is still there and unchanged, but kept back by an error or a wait.
-pub fn is_stuck_notice(judgement: &Judgement<'_>, notice: FileId) -> bool {
+pub fn is_stuck_notice(judgement: &Judgement, notice: FileId) -> bool {
     let Target::File(joint) = judgement.subject(Target::File(notice)) else { return false };
     let (file, notice) = (&judgement[joint], &judgement[notice]);
     let id = notice_id(&notice.name).unwrap_or_default();
@@ -213,7 +213,7 @@ pub fn is_stuck_notice(judgement: &Judgement<'_>, notice: FileId) -> bool {
         && !judgement.has_void(&id, &file.name)
 }
 
-fn drift_holds(judgement: &Judgement<'_>, in_scope: Scope<'_>) -> Vec<Effect> {
+fn drift_holds(judgement: &Judgement, in_scope: Scope<'_>) -> Vec<Effect> {
     let holds = judgement.drifts().filter_map(|(joint, row, drift)| {
         let (file, measure) = (&judgement[joint], drift.measure()?);
         let path = format!("{}/{}", file.folder(), hold_file::hold_name(&row.terms));
@@ -229,7 +229,7 @@ fn drift_holds(judgement: &Judgement<'_>, in_scope: Scope<'_>) -> Vec<Effect> {
 }
 
 /// Writes or files the one note about joints that wait for a model.
-fn outage_note(judgement: &Judgement<'_>) -> Option<Effect> {
+fn outage_note(judgement: &Judgement) -> Option<Effect> {
     let (paths, files) = (&judgement.config.paths, judgement.files);
     let first_waiting = judgement.drifts().find(|it| it.2.measure().is_none());
     let notes = files.in_role(Role::Note).map(|id| &files[id]);
@@ -250,7 +250,7 @@ fn outage_note(judgement: &Judgement<'_>) -> Option<Effect> {
     Some(Effect::new(action, &name, path, write))
 }
 
-fn loop_note(judgement: &Judgement<'_>, first: &Artifact) -> Option<Effect> {
+fn loop_note(judgement: &Judgement, first: &Artifact) -> Option<Effect> {
     let (name, text) = loops::note(first)?;
     let path = format!("{}/{name}", judgement.config.paths.inbox);
     let effect = Effect::new(Action::Escalated, &first.name, path, new_file(text));

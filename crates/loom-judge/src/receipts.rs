@@ -20,7 +20,7 @@ type Has<'a> = &'a dyn Fn(&str) -> bool;
 
 /// Drafts of the receipts for these effects. Rows before `unchecked` are known to have theirs.
 pub fn due(
-    judgement: &Judgement<'_>,
+    judgement: &Judgement,
     effects: &[Effect],
     unchecked: RowId,
     has: Has<'_>,
@@ -57,7 +57,7 @@ fn about(row: &Row, intent: Intent, key: Digest, status: Verdict) -> Receipt {
 }
 
 /// Adds the rules that a joint met, and the files of its story.
-fn with_story(judgement: &Judgement<'_>, row: &Row, mut draft: Receipt) -> Receipt {
+fn with_story(judgement: &Judgement, row: &Row, mut draft: Receipt) -> Receipt {
     let violations = judgement.outcome_of(&row.id).into_iter().flat_map(|it| &it.violations);
     let findings = violations.filter_map(|it| judgement.config.levels.finding("", it.clone()));
     let rules = &mut draft.verdict.rules;
@@ -69,7 +69,7 @@ fn with_story(judgement: &Judgement<'_>, row: &Row, mut draft: Receipt) -> Recei
     draft
 }
 
-fn of_row(judgement: &Judgement<'_>, row: &Row, is_adopted: bool) -> Receipt {
+fn of_row(judgement: &Judgement, row: &Row, is_adopted: bool) -> Receipt {
     let (intent, status, reason) = match (&row.revokes, row.is_sealed) {
         (Some(_), _) => (Intent::Void, Verdict::Void, row.reason.clone()),
         (None, true) => (Intent::Seal, Verdict::Seal, row.conditions.clone()),
@@ -99,7 +99,7 @@ fn of_drift(row: &Row, drift: &Drift, effects: &[Effect]) -> Receipt {
     draft
 }
 
-fn of_notices(judgement: &Judgement<'_>, effects: &[Effect], has: Has<'_>) -> Vec<Receipt> {
+fn of_notices(judgement: &Judgement, effects: &[Effect], has: Has<'_>) -> Vec<Receipt> {
     let placed: HashSet<&str> = effects.iter().map(|effect| &*effect.id).collect();
     // The guard's hold is written with the notice, and the next round records the two as one.
     let held = effects.iter().filter(|it| it.action == Action::Held);
@@ -144,7 +144,7 @@ fn of_escalation(note: &Effect) -> Receipt {
 }
 
 /// That a task was held, sealed or voided. Nothing else is written for one, so no plan shows it.
-pub fn of_tasks(judgement: &Judgement<'_>, has: Has<'_>) -> Vec<Receipt> {
+pub fn of_tasks(judgement: &Judgement, has: Has<'_>) -> Vec<Receipt> {
     let sealed = |by| (Intent::Seal, Verdict::Seal, Some(Approval::Approved), by);
     let of_task = |(task, row): (FileId, &Row)| {
         let (intent, status, approval, answer) = match tasks::stage(judgement, task)? {

@@ -27,7 +27,7 @@ pub struct Round {
 }
 
 /// Whom a file is for: its `to`, else its folder's other parties, else those that it answers.
-pub fn recipients(judgement: &Judgement<'_>, id: FileId) -> Vec<Code> {
+pub fn recipients(judgement: &Judgement, id: FileId) -> Vec<Code> {
     if tasks::is_undelivered(judgement, id) {
         return Vec::new();
     }
@@ -46,14 +46,14 @@ pub fn recipients(judgement: &Judgement<'_>, id: FileId) -> Vec<Code> {
 }
 
 /// The parties of the nearest folder in coord that is named for some.
-fn folder_parties(judgement: &Judgement<'_>, folder: &str) -> Option<Vec<Code>> {
+fn folder_parties(judgement: &Judgement, folder: &str) -> Option<Vec<Code>> {
     let coord = &judgement.config.paths.coord;
     let below = folder.strip_prefix(coord).filter(|_| path::is_within(folder, coord))?;
     below.rsplit('/').find_map(Code::of_folder)
 }
 
 /// The file that first put forward the one sentence for which this file stands.
-pub fn proposal(judgement: &Judgement<'_>, id: FileId) -> Option<FileId> {
+pub fn proposal(judgement: &Judgement, id: FileId) -> Option<FileId> {
     let sentences = judgement.stands_for([id]);
     let (sentence, others) = sentences.split_first()?;
     if others.iter().any(|other| !is_same_sentence(other, sentence)) {
@@ -65,23 +65,21 @@ pub fn proposal(judgement: &Judgement<'_>, id: FileId) -> Option<FileId> {
         |id: FileId| judgement[id].role == Role::Ack && judgement[id].agreement().is_none();
     let echoes = reach([id], |at| {
         let is_ack = judgement[at].role == Role::Ack;
-        judgement
-            .parents(at)
-            .into_iter()
-            .filter(move |&it| is_ack && (states_it(it) || is_bare_ack(it)))
+        let cited = judgement.parents(at).into_iter();
+        cited.filter(move |&it| is_ack && (states_it(it) || is_bare_ack(it)))
     });
     echoes.into_iter().rfind(|&it| states_it(it))
 }
 
 /// Whether a file puts a sentence forward for agreement, and has not been withdrawn.
-pub fn proposes(judgement: &Judgement<'_>, id: FileId) -> bool {
+pub fn proposes(judgement: &Judgement, id: FileId) -> bool {
     let file = &judgement[id];
     file.agreement().is_some()
         && !matches!(file.role, Role::Joint | Role::Notice | Role::Seal | Role::Void)
         && !judgement.is_withdrawn(id)
 }
 
-pub fn of(judgement: &Judgement<'_>, proposal: FileId) -> Round {
+pub fn of(judgement: &Judgement, proposal: FileId) -> Round {
     let sentence = judgement[proposal].agreement().unwrap_or_default();
     let states_it =
         |id: FileId| judgement[id].agreement().is_some_and(|it| is_same_sentence(it, sentence));
@@ -105,7 +103,7 @@ pub fn of(judgement: &Judgement<'_>, proposal: FileId) -> Round {
     let standing: HashSet<FileId> = reach(stating, acks_of).into_iter().collect();
     let takes_side = |id: FileId| judgement[id].role == Role::Objection || standing.contains(&id);
     let members: HashSet<FileId> = members.into_iter().collect();
-    let words = |&party: &Code| judgement.last_words_where(party, &members, takes_side);
+    let words = |&party: &Code| judgement.last_words(party, &members, takes_side);
     let is_consent = |id: FileId| id == proposal || judgement.is_consent(id, sentence);
     let (mut consents, dissents): (Vec<FileId>, Vec<FileId>) =
         parties.iter().flat_map(words).partition(|&id| is_consent(id));
@@ -124,7 +122,7 @@ pub fn of(judgement: &Judgement<'_>, proposal: FileId) -> Round {
     });
     let objections = judgement.files.sorted(objections);
     let is_missing = |&party: &Code| {
-        let last = judgement.last_words(party, &walk.members);
+        let last = judgement.last_words(party, &walk.members, |_| true);
         let is_own = |id: &FileId| judgement[*id].author() == Some(party);
         !consents.iter().any(is_own)
             || dissents.iter().chain(&objections).any(is_own)
@@ -139,7 +137,7 @@ pub fn of(judgement: &Judgement<'_>, proposal: FileId) -> Round {
 
 /// In an open room with no `to`, whoever consents is a party.
 fn round_parties(
-    judgement: &Judgement<'_>,
+    judgement: &Judgement,
     proposal: FileId,
     members: &[FileId],
     sentence: &str,
@@ -155,7 +153,7 @@ fn round_parties(
 }
 
 /// Whether a party's last word on a proposal is plainly not its consent.
-pub fn has_moved_on(judgement: &Judgement<'_>, proposal: FileId, party: Code) -> bool {
+pub fn has_moved_on(judgement: &Judgement, proposal: FileId, party: Code) -> bool {
     let sentence = judgement[proposal].agreement().unwrap_or_default();
     judgement.some_last_sides(party, proposal).iter().any(|&id| !judgement.is_consent(id, sentence))
 }
@@ -164,7 +162,7 @@ pub fn has_moved_on(judgement: &Judgement<'_>, proposal: FileId, party: Code) ->
 /// joint. It lists no consents, and one objection for each party that has any. A long thread has
 /// many such proposals, and this looks at little of it for each. `None` wherever that is not enough
 /// to tell, and [`of`] is needed.
-pub fn left_behind(judgement: &Judgement<'_>, proposal: FileId) -> Option<Round> {
+pub fn left_behind(judgement: &Judgement, proposal: FileId) -> Option<Round> {
     let (file, sentence) = (&judgement[proposal], judgement[proposal].agreement()?);
     let is_missing = |&party: &Code| {
         let is_silent = file.author() != Some(party) && !judgement.speaks_later(party, proposal);

@@ -13,7 +13,7 @@ use crate::stages::stops;
 use crate::tasks::{Stage, is_undelivered, stage};
 
 /// Why a task, a draft or a row awaits the Captain. Empty if it does not.
-pub fn reasons(judgement: &Judgement<'_>, row: &Row) -> Vec<Reason> {
+pub fn reasons(judgement: &Judgement, row: &Row) -> Vec<Reason> {
     let ledger = &judgement.ledger;
     let holds = || judgement.holds_on(row).into_iter().map(|id| stops::reason(&judgement[id]));
     if let Some(id) = judgement.task_with(&row.id) {
@@ -38,7 +38,7 @@ pub fn reasons(judgement: &Judgement<'_>, row: &Row) -> Vec<Reason> {
 
 /// The files that a seal would approve: a task, or what survives of the proposals, the consents and
 /// the joint, in that order.
-pub fn grounds(judgement: &Judgement<'_>, row: &Row) -> Vec<FileId> {
+pub fn grounds(judgement: &Judgement, row: &Row) -> Vec<FileId> {
     if let Some(task) = judgement.task_with(&row.id) {
         return vec![task];
     }
@@ -53,7 +53,7 @@ pub fn grounds(judgement: &Judgement<'_>, row: &Row) -> Vec<FileId> {
 }
 
 /// The validators' seals that cite any of these files, or the notice of one.
-pub fn endorsements(judgement: &Judgement<'_>, cited: &[FileId]) -> Vec<FileId> {
+pub fn endorsements(judgement: &Judgement, cited: &[FileId]) -> Vec<FileId> {
     let endorses = |&id: &FileId| {
         judgement[id].is_verdict(Role::Seal)
             && !judgement.has_error(id)
@@ -63,7 +63,7 @@ pub fn endorsements(judgement: &Judgement<'_>, cited: &[FileId]) -> Vec<FileId> 
 }
 
 /// The grounds and the verdicts on them, in the order of the story.
-pub fn receipt_files(judgement: &Judgement<'_>, row: &Row) -> Vec<ReceiptFile> {
+pub fn receipt_files(judgement: &Judgement, row: &Row) -> Vec<ReceiptFile> {
     let (grounds, Answers { seals, voids }) = (grounds(judgement, row), judgement.answers_on(row));
     let listed = |ids: &[&[FileId]]| {
         Vec::from_iter(ids.concat().into_iter().map(|id| receipt_file(judgement, id)))
@@ -92,7 +92,7 @@ pub fn receipt_files(judgement: &Judgement<'_>, row: &Row) -> Vec<ReceiptFile> {
     listed(&[proposals, &objections, consents, &holds, &endorsements, &seals, &voids])
 }
 
-fn receipt_file(judgement: &Judgement<'_>, id: FileId) -> ReceiptFile {
+fn receipt_file(judgement: &Judgement, id: FileId) -> ReceiptFile {
     let file = &judgement[id];
     ReceiptFile {
         path: nfc(&file.path).into(),

@@ -51,19 +51,19 @@ pub fn drafted<'a>(judgement: &'a Judgement<'_>) -> Vec<(FileId, &'a Row)> {
 }
 
 /// The seals that count for a task's present text.
-pub fn seals(judgement: &Judgement<'_>, task: FileId) -> Vec<FileId> {
+pub fn seals(judgement: &Judgement, task: FileId) -> Vec<FileId> {
     judgement.task_draft(task).map(|row| judgement.answers_on(row).seals).unwrap_or_default()
 }
 
 /// The agents' holds and voids that cite a task.
-fn holds(judgement: &Judgement<'_>, task: FileId) -> Vec<FileId> {
+fn holds(judgement: &Judgement, task: FileId) -> Vec<FileId> {
     let mut holds = judgement.children(task);
     holds.retain(|&id| judgement[id].is_hold() && !judgement.is_withdrawn(id));
     holds
 }
 
 /// How a task stands. `None` if the file is no task.
-pub fn stage(judgement: &Judgement<'_>, id: FileId) -> Option<Stage> {
+pub fn stage(judgement: &Judgement, id: FileId) -> Option<Stage> {
     let task = judgement[id].task.as_ref()?;
     let answers = judgement.task_draft(id).map(|row| judgement.answers_on(row)).unwrap_or_default();
     Some(if let Some(&void) = answers.voids.first() {
@@ -81,7 +81,7 @@ pub fn stage(judgement: &Judgement<'_>, id: FileId) -> Option<Stage> {
 }
 
 /// The seal that gets past every hold. None does while a void cannot be read.
-fn release(judgement: &Judgement<'_>, task: FileId, seals: &[FileId]) -> Option<FileId> {
+fn release(judgement: &Judgement, task: FileId, seals: &[FileId]) -> Option<FileId> {
     let holds = holds(judgement, task);
     let is_past_all = |&seal: &FileId| holds.iter().all(|&hold| releases(judgement, seal, hold));
     let seal = overruling(judgement, seals, &holds).into_iter().find(is_past_all);
@@ -90,7 +90,7 @@ fn release(judgement: &Judgement<'_>, task: FileId, seals: &[FileId]) -> Option<
 
 /// No clock decides an effect, so a reply shows that it came after a seal by citing it.
 fn closing_reply(
-    judgement: &Judgement<'_>,
+    judgement: &Judgement,
     id: FileId,
     task: &Task,
     seals: &[FileId],
@@ -116,21 +116,21 @@ fn closing_reply(
 }
 
 /// Whether a file is the last word on a task, to which nobody owes an answer.
-pub fn is_closed_by(judgement: &Judgement<'_>, id: FileId) -> bool {
+pub fn is_closed_by(judgement: &Judgement, id: FileId) -> bool {
     let endings = [Some(Stage::Completed(id)), Some(Stage::Declined(id))];
     judgement[id].header.cites.len() > 1
         && judgement.parents(id).into_iter().any(|task| endings.contains(&stage(judgement, task)))
 }
 
 /// Whether a file is a task that has had no seal, or withdraws one. It is then for nobody.
-pub fn is_undelivered(judgement: &Judgement<'_>, id: FileId) -> bool {
+pub fn is_undelivered(judgement: &Judgement, id: FileId) -> bool {
     let is_unsealed = |it: FileId| judgement[it].task.is_some() && seals(judgement, it).is_empty();
     let withdraws = !judgement[id].header.withdraws.is_empty();
     is_unsealed(id) || (withdraws && judgement.parents(id).into_iter().any(is_unsealed))
 }
 
 /// A task is its author's to see, and once it has been sealed its recipient's too.
-pub fn may_see(judgement: &Judgement<'_>, agent: Code, id: FileId) -> bool {
+pub fn may_see(judgement: &Judgement, agent: Code, id: FileId) -> bool {
     judgement[id].task.as_ref().is_some_and(|task| {
         task.from == agent || (task.to == Some(agent) && !is_undelivered(judgement, id))
     })

@@ -50,11 +50,8 @@ impl Entry {
     }
 
     fn of_tip(tip: &Tip) -> Self {
-        Self::new(
-            &label(tip.state),
-            &tip.path,
-            &[("", tip.agreement.as_deref()), ("Reason: ", tip.reason.as_deref())],
-        )
+        let parts = [("", tip.agreement.as_deref()), ("Reason: ", tip.reason.as_deref())];
+        Self::new(&label(tip.state), &tip.path, &parts)
     }
 
     fn of_row(state: &str, row: &Row, reason: Option<&str>) -> Self {
@@ -81,7 +78,7 @@ impl Entry {
 }
 
 impl Brief {
-    pub fn of(judgement: &Judgement<'_>, agent: Code) -> Self {
+    pub fn of(judgement: &Judgement, agent: Code) -> Self {
         let lists = entries(judgement, agent);
         let mut room = MOST_BYTES - FRAME_BYTES;
         let later: Vec<usize> = (1..=3)

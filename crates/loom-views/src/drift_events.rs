@@ -72,10 +72,8 @@ impl Story {
             (is_severe && self.incidents.insert(id.to_owned())).then(|| id.to_owned())
         };
         if let Some(incident) = opens {
-            tell(
-                OPENED,
-                json!({"incident_id": incident, "reason": drift.as_ref().map(Drift::reason), "branch_id": branch}),
-            );
+            let reason = drift.as_ref().map(Drift::reason);
+            tell(OPENED, json!({"incident_id": incident, "reason": reason, "branch_id": branch}));
         }
         if is_decided {
             self.stopped.remove(id);
@@ -159,10 +157,8 @@ impl Counts {
         self.evaluations += 1;
         self.bands.take(bands);
         count(&mut self.triad_branch_counts, branch);
-        count(
-            self.branch_to_mrp_state_counts.entry(label(branch)).or_default(),
-            &event["mrp_state"],
-        );
+        let states = self.branch_to_mrp_state_counts.entry(label(branch)).or_default();
+        count(states, &event["mrp_state"]);
         for (groups, key) in [
             (&mut self.by_topic, "topic"),
             (&mut self.by_locale, "locale"),

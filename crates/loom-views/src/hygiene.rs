@@ -10,7 +10,7 @@ use crate::open::{self, TipState};
 const LONG_IDLE: TimeDelta = TimeDelta::days(30);
 
 /// One finding for each such thread, on its newest file.
-pub fn findings(judgement: &Judgement<'_>, now: DateTime<Utc>) -> Vec<Finding> {
+pub fn findings(judgement: &Judgement, now: DateTime<Utc>) -> Vec<Finding> {
     let (files, config) = (judgement.files, judgement.config);
     let is_in_coord = |id: &FileId| !files[*id].is_in_inbox && files[*id].role != Role::Inert;
     let mut seen: HashSet<FileId> = HashSet::default();
@@ -28,10 +28,8 @@ pub fn findings(judgement: &Judgement<'_>, now: DateTime<Utc>) -> Vec<Finding> {
         else {
             continue;
         };
-        let (tips, idle) = (
-            open::tips(judgement, thread.iter().copied()),
-            now - newest.time(config.zone).to_utc(),
-        );
+        let tips = open::tips(judgement, thread.iter().copied());
+        let idle = now - newest.time(config.zone).to_utc();
         let is_unwoven =
             thread.iter().any(|&id| judgement.state(id).is_some() && judgement.is_ratified(id));
         let what = if is_unwoven || tips.iter().any(|tip| tip.state == TipState::AwaitingCaptain) {

@@ -55,11 +55,9 @@ pub struct Item {
 }
 
 /// What an auditor has voided, then other decisions, then notes, then stuck joints; each oldest first.
-pub fn items(judgement: &Judgement<'_>) -> Vec<Item> {
-    let mut items = Vec::new();
-    items.extend(
-        judgement.under_review().into_iter().map(|at| decision(judgement, &judgement.ledger[at])),
-    );
+pub fn items(judgement: &Judgement) -> Vec<Item> {
+    let reviewed = judgement.under_review().into_iter().map(|at| &judgement.ledger[at]);
+    let mut items = Vec::from_iter(reviewed.map(|row| decision(judgement, row)));
     let noticed =
         judgement.on_agenda(Role::Notice).filter(|&id| plan::is_stuck_notice(judgement, id));
     let noticed: HashSet<FileId> = noticed.flat_map(|id| judgement.parents(id)).collect();
@@ -77,12 +75,8 @@ pub fn items(judgement: &Judgement<'_>) -> Vec<Item> {
                 let findings = findings::of(judgement, joint);
                 let cause = findings.iter().min_by_key(|finding| finding.severity);
                 let cause = cause.map(|it| format!("stuck on {}: {}", it.rule.name(), it.message));
-                items.push(plain_item(
-                    judgement,
-                    joint,
-                    Kind::Stuck,
-                    cause.unwrap_or("stuck: it waits".into()),
-                ));
+                let reason = cause.unwrap_or("stuck: it waits".into());
+                items.push(plain_item(judgement, joint, Kind::Stuck, reason));
             }
             _ => {}
         }
@@ -106,7 +100,7 @@ pub fn items(judgement: &Judgement<'_>) -> Vec<Item> {
 }
 
 /// Whether the Captain voided what this joint says, before it got stuck.
-fn was_voided(judgement: &Judgement<'_>, joint: FileId) -> bool {
+fn was_voided(judgement: &Judgement, joint: FileId) -> bool {
     let file = &judgement[joint];
     judgement.files.mentioning(&file.name).iter().map(|&id| &judgement[id]).any(|notice| {
         notice.agreement() == file.agreement()
@@ -114,14 +108,14 @@ fn was_voided(judgement: &Judgement<'_>, joint: FileId) -> bool {
     })
 }
 
-fn decision(judgement: &Judgement<'_>, row: &Row) -> Item {
+fn decision(judgement: &Judgement, row: &Row) -> Item {
     let replaced = |id: &KeystoneId| {
         let old = judgement.ledger.row(id);
-        let agreement = old.map(|old| old.terms.agreement.clone());
+        let conditions = old.and_then(|old| old.conditions.clone());
         Replaced {
             id: id.clone(),
-            agreement,
-            conditions: old.and_then(|old| old.conditions.clone()),
+            agreement: old.map(|old| old.terms.agreement.clone()),
+            conditions,
         }
     };
     let (grounds, is_task) =
@@ -149,7 +143,7 @@ fn decision(judgement: &Judgement<'_>, row: &Row) -> Item {
     }
 }
 
-fn plain_item(judgement: &Judgement<'_>, id: FileId, kind: Kind, reason: String) -> Item {
+fn plain_item(judgement: &Judgement, id: FileId, kind: Kind, reason: String) -> Item {
     let file = &judgement[id];
     Item {
         id: None,

@@ -1,7 +1,7 @@
 //! What has come of a file: replies, verdicts and errors.
 
 use foldhash::HashSet;
-use loom_format::{Code, KeystoneId, Role, RootPath, RowId, reach};
+use loom_format::{Code, KeystoneId, Role, RootPath, Row, RowId, reach};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, State, findings, round};
 use serde::Serialize;
@@ -34,49 +34,39 @@ pub struct News {
     pub text: Option<String>,
 }
 
-pub fn of_file(judgement: &Judgement<'_>, id: FileId) -> News {
+/// The Captain's verdict on a row or a draft, with its conditions or its reason.
+fn of_verdict(kind: Kind, path: &RootPath, row: &Row, words: Option<&String>) -> News {
+    let title = if kind == Kind::Void { "Reason" } else { "Conditions" };
+    let words = words.map(|words| format!("\n{title}: {words}")).unwrap_or_default();
+    let (id, text) = (Some(row.id.clone()), Some(row.terms.agreement.clone() + &words));
+    News { kind, path: path.clone(), from: vec![Code::CAPTAIN], id, text }
+}
+
+pub fn of_file(judgement: &Judgement, id: FileId) -> News {
     let file = &judgement[id];
     let kind = match file.role {
         Role::Objection => Kind::Objection,
         Role::Hold | Role::Void => Kind::Hold,
         _ => Kind::Reply,
     };
-    News {
-        kind,
-        path: file.path.clone(),
-        from: file.author().into_iter().collect(),
-        id: None,
-        text: task_orders(judgement, id),
-    }
+    let (path, from) = (file.path.clone(), Vec::from_iter(file.author()));
+    News { kind, path, from, id: None, text: task_orders(judgement, id) }
 }
 
 /// How a row was decided. `None` while it awaits the Captain.
-pub fn of_row(judgement: &Judgement<'_>, place: RowId) -> Option<News> {
+pub fn of_row(judgement: &Judgement, place: RowId) -> Option<News> {
     let row = &judgement.ledger[place];
-    let (kind, words) = match judgement.ledger.revocation(place) {
-        Some(revocation) => {
-            (Kind::Void, revocation.reason.as_ref().map(|it| format!("\nReason: {it}")))
-        }
+    let path = judgement.joint_of(place).map_or(&row.source_ref, |joint| &judgement[joint].path);
+    Some(match judgement.ledger.revocation(place) {
+        Some(revocation) => of_verdict(Kind::Void, path, row, revocation.reason.as_ref()),
         None if judgement.ledger.is_contested(place) || row.revokes.is_some() => return None,
-        None if row.is_sealed => {
-            (Kind::Seal, row.conditions.as_ref().map(|it| format!("\nConditions: {it}")))
-        }
-        None => (Kind::Ratified, None),
-    };
-    Some(News {
-        kind,
-        path: judgement
-            .joint_of(place)
-            .map_or(&row.source_ref, |joint| &judgement[joint].path)
-            .clone(),
-        from: if kind == Kind::Ratified { row.terms.codes() } else { vec![Code::CAPTAIN] },
-        id: Some(row.id.clone()),
-        text: Some(row.terms.agreement.clone() + &words.unwrap_or_default()),
+        None if row.is_sealed => of_verdict(Kind::Seal, path, row, row.conditions.as_ref()),
+        None => News { from: row.terms.codes(), ..of_verdict(Kind::Ratified, path, row, None) },
     })
 }
 
 /// How a joint or a task was decided, if it has been.
-pub fn of_joint(judgement: &Judgement<'_>, joint: FileId) -> Option<News> {
+pub fn of_joint(judgement: &Judgement, joint: FileId) -> Option<News> {
     let file = &judgement[joint];
     if file.task.is_some() {
         return of_task(judgement, joint);
@@ -85,34 +75,27 @@ pub fn of_joint(judgement: &Judgement<'_>, joint: FileId) -> Option<News> {
         return judgement.ledger.of_joint(&file.name).find_map(|place| of_row(judgement, place));
     }
     let (draft, reason) = (judgement.draft(joint)?, judgement.void_reason(joint)?);
-    let text = Some(format!("{}\nReason: {reason}", draft.terms.agreement));
-    Some(News {
-        kind: Kind::Void,
-        path: file.path.clone(),
-        from: vec![Code::CAPTAIN],
-        id: Some(draft.id.clone()),
-        text,
-    })
+    Some(of_verdict(Kind::Void, &file.path, draft, Some(&reason)))
 }
 
 /// A file's errors.
-pub fn of_errors(judgement: &Judgement<'_>, id: FileId) -> Option<News> {
+pub fn of_errors(judgement: &Judgement, id: FileId) -> Option<News> {
     let errors = findings::of(judgement, id).into_iter().filter(|finding| finding.is_error());
     let lines: Vec<String> =
         errors.map(|it| format!("{}: {}\nhelp: {}", it.rule.name(), it.message, it.help)).collect();
-    let path = judgement[id].path.clone();
+    let (path, text) = (judgement[id].path.clone(), Some(lines.join("\n")));
     (!lines.is_empty()).then(|| News {
         kind: Kind::Error,
         path,
         from: vec![Code::AXM],
         id: None,
-        text: Some(lines.join("\n")),
+        text,
     })
 }
 
 /// All that answers a file of this agent's: others' replies to it, or to the agent's own
 /// follow-ups and joints, and what became of the joints that rest on it.
-pub fn answers_to(judgement: &Judgement<'_>, asked: FileId, agent: Option<Code>) -> Vec<News> {
+pub fn answers_to(judgement: &Judgement, asked: FileId, agent: Option<Code>) -> Vec<News> {
     let is_own = |id: FileId| {
         let file = &judgement[id];
         id == asked || file.role == Role::Notice || (agent.is_some() && file.author() == agent)
@@ -155,7 +138,7 @@ pub fn answers_to(judgement: &Judgement<'_>, asked: FileId, agent: Option<Code>)
 
 /// What tells the author of an answer that nothing may come of it, though it cites only the
 /// proposal: that proposal's withdrawal, or for a consent, an objection to it.
-fn setbacks(judgement: &Judgement<'_>, answer: FileId) -> Vec<FileId> {
+fn setbacks(judgement: &Judgement, answer: FileId) -> Vec<FileId> {
     let proposals =
         judgement.parents(answer).into_iter().filter_map(|id| round::proposal(judgement, id));
     let of_proposal = |proposal: FileId| {
@@ -173,7 +156,7 @@ fn setbacks(judgement: &Judgement<'_>, answer: FileId) -> Vec<FileId> {
 }
 
 /// What the recipient of a released task is told.
-fn task_orders(judgement: &Judgement<'_>, id: FileId) -> Option<String> {
+fn task_orders(judgement: &Judgement, id: FileId) -> Option<String> {
     let Stage::Released(seal) = tasks::stage(judgement, id)? else { return None };
     let (file, seal_name) = (&judgement[id], &judgement[seal].name);
     Some(format!(
@@ -185,23 +168,16 @@ fn task_orders(judgement: &Judgement<'_>, id: FileId) -> Option<String> {
 }
 
 /// The Captain's verdict on a task, as news from the seal or the void itself.
-fn of_task(judgement: &Judgement<'_>, id: FileId) -> Option<News> {
-    let (kind, label, answer) = match tasks::stage(judgement, id)? {
-        Stage::Released(seal) => (Kind::Seal, "Conditions", seal),
-        Stage::Voided(void) => (Kind::Void, "Reason", void),
+fn of_task(judgement: &Judgement, id: FileId) -> Option<News> {
+    let (kind, answer) = match tasks::stage(judgement, id)? {
+        Stage::Released(seal) => (Kind::Seal, seal),
+        Stage::Voided(void) => (Kind::Void, void),
         _ => return None,
     };
-    let words = judgement.files.words_of(&[answer]).map(|it| format!("\n{label}: {it}"));
-    let row = judgement.task_draft(id)?;
-    Some(News {
-        kind,
-        path: judgement[answer].path.clone(),
-        from: vec![Code::CAPTAIN],
-        id: Some(row.id.clone()),
-        text: Some(row.terms.agreement.clone() + &words.unwrap_or_default()),
-    })
+    let words = judgement.files.words_of(&[answer]);
+    Some(of_verdict(kind, &judgement[answer].path, judgement.task_draft(id)?, words.as_ref()))
 }
 
-fn is_sealed(judgement: &Judgement<'_>, joint: FileId) -> bool {
+fn is_sealed(judgement: &Judgement, joint: FileId) -> bool {
     judgement.rows_of(joint).any(|place| judgement.ledger[place].is_sealed)
 }

@@ -4,7 +4,7 @@ use loom_format::{Code, Role, path, reach};
 use loom_judge::{FileId, Judgement, findings};
 
 /// A note is open until a file of the Captain's that has no error cites it.
-pub(crate) fn is_open(judgement: &Judgement<'_>, note: FileId) -> bool {
+pub(crate) fn is_open(judgement: &Judgement, note: FileId) -> bool {
     let answers = |id: FileId| {
         judgement[id].author() == Some(Code::CAPTAIN)
             && !judgement.has_error(id)
@@ -20,7 +20,7 @@ pub(crate) fn is_open(judgement: &Judgement<'_>, note: FileId) -> bool {
 }
 
 /// The agents' notes and the Captain's messages about these files, oldest first.
-pub fn about(judgement: &Judgement<'_>, ids: &[FileId]) -> Vec<FileId> {
+pub fn about(judgement: &Judgement, ids: &[FileId]) -> Vec<FileId> {
     let is_remark = |&id: &FileId| {
         let file = &judgement[id];
         file.role == Role::Note
@@ -35,7 +35,7 @@ pub fn about(judgement: &Judgement<'_>, ids: &[FileId]) -> Vec<FileId> {
 }
 
 /// The paths of the surviving files that these list under `attachments`.
-pub(crate) fn attachments(judgement: &Judgement<'_>, ids: &[FileId]) -> Vec<String> {
+pub(crate) fn attachments(judgement: &Judgement, ids: &[FileId]) -> Vec<String> {
     let listed = ids.iter().map(|&id| &judgement[id]).flat_map(|file| {
         file.header.attachments.iter().filter_map(|name| path::join(file.folder(), name))
     });

@@ -36,7 +36,7 @@ pub struct Tip {
 type Rounds = HashMap<FileId, Round>;
 
 /// The open tips among these files, oldest first.
-pub fn tips(judgement: &Judgement<'_>, files: impl IntoIterator<Item = FileId>) -> Vec<Tip> {
+pub fn tips(judgement: &Judgement, files: impl IntoIterator<Item = FileId>) -> Vec<Tip> {
     let mut rounds = Rounds::default();
     let mut tips: Vec<Tip> =
         files.into_iter().filter_map(|id| tip(judgement, id, &mut rounds)).collect();
@@ -44,7 +44,7 @@ pub fn tips(judgement: &Judgement<'_>, files: impl IntoIterator<Item = FileId>) 
     tips
 }
 
-fn tip(judgement: &Judgement<'_>, id: FileId, rounds: &mut Rounds) -> Option<Tip> {
+fn tip(judgement: &Judgement, id: FileId, rounds: &mut Rounds) -> Option<Tip> {
     let file = &judgement[id];
     let mut reason = file.header.words.clone().filter(|_| file.role.is_stop());
     let (state, awaiting) = match file.role {
@@ -71,7 +71,7 @@ fn tip(judgement: &Judgement<'_>, id: FileId, rounds: &mut Rounds) -> Option<Tip
 }
 
 /// Who owes the next word on a task. Only a recipient who may have begun is told of a void.
-fn task_tip(judgement: &Judgement<'_>, id: FileId) -> Option<Tip> {
+fn task_tip(judgement: &Judgement, id: FileId) -> Option<Tip> {
     let file = &judgement[id];
     let task = file.task.as_ref()?;
     let (state, awaiting, reason) = match tasks::stage(judgement, id)? {
@@ -100,7 +100,7 @@ fn task_tip(judgement: &Judgement<'_>, id: FileId) -> Option<Tip> {
 }
 
 /// Whether no party has yet answered the void, or the joint since it was voided.
-fn is_void_news(judgement: &Judgement<'_>, joint: FileId) -> bool {
+fn is_void_news(judgement: &Judgement, joint: FileId) -> bool {
     let is_party =
         |id: FileId| judgement[id].codes().iter().any(|it| judgement[joint].codes().contains(it));
     let is_reply =
@@ -110,14 +110,12 @@ fn is_void_news(judgement: &Judgement<'_>, joint: FileId) -> bool {
     !voids.flat_map(|&void| judgement.children(void)).chain(children.clone()).any(is_reply)
 }
 
-fn joint_tip(judgement: &Judgement<'_>, joint: FileId) -> Option<(TipState, Vec<Code>)> {
+fn joint_tip(judgement: &Judgement, joint: FileId) -> Option<(TipState, Vec<Code>)> {
     let file = &judgement[joint];
     let with_captain = (TipState::AwaitingCaptain, vec![Code::CAPTAIN]);
     if judgement.is_ratified(joint) {
-        return judgement
-            .rows_of(joint)
-            .any(|at| judgement.is_under_review(at))
-            .then_some(with_captain);
+        let is_reviewed = judgement.rows_of(joint).any(|at| judgement.is_under_review(at));
+        return is_reviewed.then_some(with_captain);
     }
     match judgement.state(joint)? {
         State::Pending(_) | State::Waiting(Wait::Captain | Wait::Model) => Some(with_captain),
@@ -133,7 +131,7 @@ fn joint_tip(judgement: &Judgement<'_>, joint: FileId) -> Option<(TipState, Vec<
 }
 
 fn message_tip(
-    judgement: &Judgement<'_>,
+    judgement: &Judgement,
     id: FileId,
     rounds: &mut Rounds,
 ) -> Option<(TipState, Vec<Code>)> {
@@ -178,7 +176,7 @@ fn message_tip(
 
 /// The recipients of a standing proposal who have said nothing while others talk, if no tip
 /// shows that they owe an answer.
-fn silent_recipients(judgement: &Judgement<'_>, id: FileId) -> Option<Vec<Code>> {
+fn silent_recipients(judgement: &Judgement, id: FileId) -> Option<Vec<Code>> {
     let file = &judgement[id];
     if file.role != Role::Message
         || !round::proposes(judgement, id)
@@ -199,11 +197,7 @@ fn silent_recipients(judgement: &Judgement<'_>, id: FileId) -> Option<Vec<Code>>
 }
 
 /// Who owes the next word after a consent. A party that has objected has given its answer.
-fn consent_tip(
-    judgement: &Judgement<'_>,
-    proposal: FileId,
-    round: &Round,
-) -> (TipState, Vec<Code>) {
+fn consent_tip(judgement: &Judgement, proposal: FileId, round: &Round) -> (TipState, Vec<Code>) {
     let mut silent = round.missing.clone();
     silent
         .retain(|&party| !round.objections.iter().any(|&id| judgement[id].author() == Some(party)));
@@ -215,14 +209,14 @@ fn consent_tip(
 }
 
 /// Whether all that an objection is to is proposals that have been withdrawn.
-fn is_moot(judgement: &Judgement<'_>, objection: FileId) -> bool {
+fn is_moot(judgement: &Judgement, objection: FileId) -> bool {
     let parents = judgement.parents(objection);
     let is_gone = |&id: &FileId| judgement[id].role == Role::Message && judgement.is_withdrawn(id);
     !parents.is_empty() && parents.iter().all(is_gone)
 }
 
 /// Whether the joints that a HOLD stops are with the Captain, or have been.
-fn has_reached_captain(judgement: &Judgement<'_>, hold: FileId) -> bool {
+fn has_reached_captain(judgement: &Judgement, hold: FileId) -> bool {
     let has_reached = |id: FileId| {
         let mut rows = judgement.rows_of(id);
         matches!(judgement.state(id), Some(State::Pending(_) | State::Voided))
@@ -241,7 +235,7 @@ fn has_reached_captain(judgement: &Judgement<'_>, hold: FileId) -> bool {
 }
 
 /// Whether a file takes no turn in its thread.
-fn is_silent(judgement: &Judgement<'_>, id: FileId) -> bool {
+fn is_silent(judgement: &Judgement, id: FileId) -> bool {
     let file = &judgement[id];
     matches!(file.role, Role::Notice | Role::Note | Role::Hold | Role::Signal | Role::Seal)
         || judgement[id].is_veto()
@@ -251,7 +245,7 @@ fn is_silent(judgement: &Judgement<'_>, id: FileId) -> bool {
 }
 
 /// Whether someone has taken a turn after this file.
-fn is_answered(judgement: &Judgement<'_>, id: FileId) -> bool {
+fn is_answered(judgement: &Judgement, id: FileId) -> bool {
     let mut is_answered = false;
     reach(judgement.children(id), |child| {
         is_answered = is_answered || !is_silent(judgement, child);
@@ -260,7 +254,7 @@ fn is_answered(judgement: &Judgement<'_>, id: FileId) -> bool {
     is_answered
 }
 
-pub(crate) fn go_ahead(judgement: &Judgement<'_>, seal: FileId) -> String {
+pub(crate) fn go_ahead(judgement: &Judgement, seal: FileId) -> String {
     let conditions = judgement.files.words_of(&[seal]).map(|it| format!(" Conditions: {it}"));
     format!("The Captain sealed this task.{}", conditions.unwrap_or_default())
 }

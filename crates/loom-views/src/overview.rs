@@ -26,7 +26,7 @@ pub struct Overview {
 
 /// The files of each thread, oldest first, in which a name, topic or sentence has this text.
 /// The thread with the newest file comes first.
-pub fn threads(judgement: &Judgement<'_>, text: &str) -> Vec<Vec<FileId>> {
+pub fn threads(judgement: &Judgement, text: &str) -> Vec<Vec<FileId>> {
     let text = tidy(text).to_lowercase();
     let has_text = |&id: &FileId| {
         let file = &judgement[id];
@@ -54,7 +54,7 @@ pub fn threads(judgement: &Judgement<'_>, text: &str) -> Vec<Vec<FileId>> {
 }
 
 /// `files` are one of [`threads`].
-pub fn of(judgement: &Judgement<'_>, files: &[FileId]) -> Overview {
+pub fn of(judgement: &Judgement, files: &[FileId]) -> Overview {
     let all = || files.iter().map(|&id| &judgement[id]);
     let first = all().find(|file| file.header.cites.is_empty()).unwrap_or(&judgement[files[0]]);
     let agents = sorted(all().flat_map(|file| file.codes()).copied().filter(|&it| it != Code::AXM));

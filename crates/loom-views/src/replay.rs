@@ -26,7 +26,7 @@ pub struct Replay {
 }
 
 /// `receipts` are those about the keystone with this id.
-pub fn of(judgement: &Judgement<'_>, id: KeystoneId, receipts: Vec<Receipt>) -> Replay {
+pub fn of(judgement: &Judgement, id: KeystoneId, receipts: Vec<Receipt>) -> Replay {
     let ledger = &judgement.ledger;
     let draft = judgement.by_id(&id).and_then(|it| judgement.draft(it.file()?));
     let row = ledger.row(&id).or(draft.filter(|it| it.id == id));
@@ -56,7 +56,7 @@ pub fn of(judgement: &Judgement<'_>, id: KeystoneId, receipts: Vec<Receipt>) -> 
 }
 
 fn standing(
-    judgement: &Judgement<'_>,
+    judgement: &Judgement,
     id: &str,
     row: Option<&Row>,
     receipts: &[Receipt],
@@ -65,18 +65,14 @@ fn standing(
     let place = ledger.get(id);
     let state = judgement.by_id(id).and_then(|it| judgement.state(it.file()?));
     if let Some(revocation) = place.and_then(|place| ledger.revocation(place)) {
-        return (
-            Verdict::Void,
-            format!("revoked by the Captain: {}", revocation.reason.as_deref().unwrap_or_default()),
-        );
+        let reason = revocation.reason.as_deref().unwrap_or_default();
+        return (Verdict::Void, format!("revoked by the Captain: {reason}"));
     }
     if let Some(row) = row
         && let Some(why) = Reason::in_words(&story::reasons(judgement, row))
     {
-        return (
-            judgement.held_as(row).unwrap_or(Verdict::Hold),
-            format!("awaits the Captain: {why}"),
-        );
+        let verdict = judgement.held_as(row).unwrap_or(Verdict::Hold);
+        return (verdict, format!("awaits the Captain: {why}"));
     }
     if let Some(task) = judgement.task_with(id)
         && let Some(stage) = tasks::stage(judgement, task)
@@ -92,19 +88,12 @@ fn standing(
     }
     let Some(place) = place else {
         let void = receipts.iter().rfind(|receipt| receipt.request.intent == Intent::Void);
-        return match (state, void) {
-            (Some(State::Voided), _) | (_, Some(_)) => (
-                Verdict::Void,
-                format!(
-                    "voided by the Captain: {}",
-                    void.and_then(|it| it.loom.reason.as_deref()).unwrap_or_default()
-                ),
-            ),
-            _ => (
-                Verdict::Hold,
-                "undecided: its joint waits, has an error, has changed or is gone".into(),
-            ),
-        };
+        if void.is_none() && state != Some(&State::Voided) {
+            let standing = "undecided: its joint waits, has an error, has changed or is gone";
+            return (Verdict::Hold, standing.into());
+        }
+        let reason = void.and_then(|it| it.loom.reason.as_deref()).unwrap_or_default();
+        return (Verdict::Void, format!("voided by the Captain: {reason}"));
     };
     let row = &ledger[place];
     let by = if row.is_sealed { "sealed by the Captain" } else { "ratified by its parties" };
@@ -113,15 +102,13 @@ fn standing(
         Standing::Superseded(next) => format!("since superseded by {next}"),
         other => other.as_str().replace('-', " "),
     };
-    (
-        if row.conditions.is_some() { Verdict::Partial } else { Verdict::Seal },
-        format!("{by}, and {now}"),
-    )
+    let verdict = if row.conditions.is_some() { Verdict::Partial } else { Verdict::Seal };
+    (verdict, format!("{by}, and {now}"))
 }
 
 /// What a receipt recorded of a file comes first, since the file may have been edited since.
 fn steps(
-    judgement: &Judgement<'_>,
+    judgement: &Judgement,
     row: Option<&Row>,
     receipts: &[Receipt],
 ) -> Vec<(ReceiptFile, bool)> {
@@ -131,10 +118,8 @@ fn steps(
         ReceiptFile { path: name.into(), role: Part::Consent, from, ..ReceiptFile::default() }
     });
     let (mut steps, mut names) = (Vec::new(), HashSet::default());
-    for file in recorded
-        .chain(row.into_iter().flat_map(|row| story::receipt_files(judgement, row)))
-        .chain(named)
-    {
+    let present = row.into_iter().flat_map(|row| story::receipt_files(judgement, row));
+    for file in recorded.chain(present).chain(named) {
         let name = path::name(&file.path);
         if names.insert(name.to_owned()) {
             let is_pruned = judgement.files.named(name).next().is_none();

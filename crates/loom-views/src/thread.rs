@@ -37,7 +37,7 @@ pub struct Node {
 }
 
 /// Every node of the thread, each after all that it cites.
-pub fn nodes(judgement: &Judgement<'_>, start: Target) -> Vec<Node> {
+pub fn nodes(judgement: &Judgement, start: Target) -> Vec<Node> {
     let mut followers: HashMap<RowId, Vec<Target>> = HashMap::default();
     for place in judgement.ledger.all().filter(|&at| judgement.ledger[at].revokes.is_none()) {
         for parent in judgement.ledger.parents(place) {
@@ -62,11 +62,11 @@ pub fn nodes(judgement: &Judgement<'_>, start: Target) -> Vec<Node> {
     arrange(nodes, &parents)
 }
 
-fn node_of(judgement: &Judgement<'_>, place: RowId) -> Target {
+fn node_of(judgement: &Judgement, place: RowId) -> Target {
     judgement.joint_of(place).map_or(Target::Keystone(place), Target::File)
 }
 
-fn rows_at(judgement: &Judgement<'_>, node: Target) -> Vec<RowId> {
+fn rows_at(judgement: &Judgement, node: Target) -> Vec<RowId> {
     match node {
         Target::File(id) => judgement.rows_of(id).collect(),
         Target::Keystone(place) => vec![place],
@@ -75,7 +75,7 @@ fn rows_at(judgement: &Judgement<'_>, node: Target) -> Vec<RowId> {
 }
 
 /// What a node cites. Where that has been pruned, its row says what it followed.
-fn earlier(judgement: &Judgement<'_>, node: Target) -> Vec<Target> {
+fn earlier(judgement: &Judgement, node: Target) -> Vec<Target> {
     let mut found =
         if let Target::File(id) = node { judgement.targets(id).to_vec() } else { Vec::new() };
     found.retain(|it| matches!(it, Target::File(_) | Target::Keystone(_)));
@@ -86,7 +86,7 @@ fn earlier(judgement: &Judgement<'_>, node: Target) -> Vec<Target> {
     sorted(found)
 }
 
-fn later(judgement: &Judgement<'_>, node: Target) -> Vec<Target> {
+fn later(judgement: &Judgement, node: Target) -> Vec<Target> {
     let children = match node {
         Target::File(id) => judgement.children(id),
         Target::Keystone(place) => {
@@ -100,7 +100,7 @@ fn later(judgement: &Judgement<'_>, node: Target) -> Vec<Target> {
     children.into_iter().map(Target::File).collect()
 }
 
-pub(crate) fn node(judgement: &Judgement<'_>, target: Target) -> Node {
+pub(crate) fn node(judgement: &Judgement, target: Target) -> Node {
     let zone = judgement.config.zone;
     let place = rows_at(judgement, target).into_iter().min_by_key(|&at| &judgement.ledger[at].id);
     let row = place.map(|place| &judgement.ledger[place]);

@@ -165,9 +165,7 @@ impl Sieve<'_> {
         let mut wanted = rows.clone().filter(|row| (self.wants)(row));
         let has_tie =
             wanted.any(|row| *first.entry(row.time(self.zone)).or_insert(&row.id) != &row.id);
-        rows.filter(|_| has_tie)
-            .flat_map(|row| &row.follows)
-            .map(|id| hash(id.as_bytes()))
-            .collect()
+        let followed = rows.filter(|_| has_tie).flat_map(|row| &row.follows);
+        followed.map(|id| hash(id.as_bytes())).collect()
     }
 }

@@ -251,11 +251,8 @@ impl Ledger {
 
     /// The keystones that this one supersedes, by their stored ids as in [`Self::successors`].
     pub fn predecessors(&self, place: RowId) -> impl Iterator<Item = RowId> + '_ {
-        self[place]
-            .terms
-            .superseded
-            .iter()
-            .filter_map(|id| self.get(id).filter(|&old| self[old].id == *id))
+        let ids = self[place].terms.superseded.iter();
+        ids.filter_map(|id| self.get(id).filter(|&old| self[old].id == *id))
     }
 
     /// The keystones that supersede this one.
@@ -287,9 +284,9 @@ impl Ledger {
 
     /// The ledger with its unverified rows listed too, for a reader and never for a judgement.
     pub fn into_history(mut self) -> Self {
-        for row in self.unverified.to_vec() {
+        for row in Arc::clone(&self.unverified).iter() {
             if self.get(&row.id).is_none() {
-                self.push(row);
+                self.push(row.clone());
             }
         }
         self

@@ -185,11 +185,8 @@ impl Ledger {
         for ((number, row), cause) in
             failed.into_iter().filter(|((_, row), _)| !verified.contains(&*row.id))
         {
-            let message = format!(
-                "the sealed row {} has no effect: {}",
-                text::clip(&row.id, 60),
-                cause.unwrap_or_default()
-            );
+            let (id, cause) = (text::clip(&row.id, 60), cause.unwrap_or_default());
+            let message = format!("the sealed row {id} has no effect: {cause}");
             let help = "if the Captain gave this answer, `loom seal --resign` signs it; if not, delete the line";
             self.violations.push(Rule::SealSignature.at(number, message, help));
             unverified.push((number, Row { is_unverified: true, ..row }));

@@ -66,7 +66,7 @@ fn not_a_row(cause: &str) -> Violation {
 }
 
 impl Row {
-    /// Reads and checks one line. The fault has no line number yet.
+    /// Reads and checks one line. The violation has no line number yet.
     pub fn parse(json: &str) -> Result<Self, Violation> {
         let row = Self::read(json)?;
         row.check()?;

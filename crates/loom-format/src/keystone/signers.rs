@@ -23,11 +23,8 @@ pub(super) fn parse(text: &str, now: DateTime<Utc>) -> Result<Vec<PublicKey>, Te
     }
     if keys.is_empty() {
         let help = "add an Ed25519 or ECDSA key with `loom captain init`";
-        return Err(TextError::new(
-            None,
-            format!("it has no key that may sign for {NAMESPACE} now"),
-            help,
-        ));
+        let cause = format!("it has no key that may sign for {NAMESPACE} now");
+        return Err(TextError::new(None, cause, help));
     }
     Ok(keys)
 }
@@ -100,12 +97,8 @@ fn timestamp(text: &str) -> Result<DateTime<Utc>, String> {
 pub fn armored(signature: &str) -> String {
     const BEGIN: &str = "-----BEGIN SSH SIGNATURE-----";
     const END: &str = "-----END SSH SIGNATURE-----";
-    let data: Vec<char> = signature
-        .replace(BEGIN, "")
-        .replace(END, "")
-        .split_whitespace()
-        .flat_map(str::chars)
-        .collect();
+    let bare = signature.replace(BEGIN, "").replace(END, "");
+    let data: Vec<char> = bare.split_whitespace().flat_map(str::chars).collect();
     let lines: String = data.chunks(70).flat_map(|line| line.iter().chain(&['\n'])).collect();
     format!("{BEGIN}\n{lines}{END}\n")
 }
@@ -138,9 +131,9 @@ mod tests {
     #[test]
     fn a_line_that_cannot_be_read_is_named() {
         for bad in [KEY.to_owned(), format!("me no-such {KEY}"), "me ssh-ed25519 AAAA".into()] {
-            let flaw =
+            let error =
                 parse(&format!("# keys\nme {KEY}\n{bad}\n"), DateTime::UNIX_EPOCH).unwrap_err();
-            assert_eq!(flaw.line, Some(3), "{bad}");
+            assert_eq!(error.line, Some(3), "{bad}");
         }
     }
 

@@ -93,11 +93,9 @@ impl Trust {
     pub fn failure(&self) -> Option<(String, &str)> {
         let Self::Nobody(path, error) = self else { return None };
         let line = error.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let cause = format!("{path}{line}: {}", error.message);
         Some((
-            format!(
-                "no seal counts while the signers file cannot be used ({path}{line}: {})",
-                error.message
-            ),
+            format!("no seal counts while the signers file cannot be used ({cause})"),
             &error.help,
         ))
     }

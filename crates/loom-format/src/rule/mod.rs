@@ -34,10 +34,10 @@ impl Rule {
         Violation { line: line.into(), rule: self, message: message.into(), help: help.into() }
     }
 
-    /// A reader's flaw under this rule, or under `too-large` if it is about a limit.
-    pub fn for_text(self, flaw: TextError) -> Violation {
-        let rule = if flaw.too_large { Self::TooLarge } else { self };
-        rule.at(flaw.line, flaw.message, flaw.help)
+    /// A reader's error under this rule, or under `too-large` if it is about a limit.
+    pub fn for_text(self, error: TextError) -> Violation {
+        let rule = if error.too_large { Self::TooLarge } else { self };
+        rule.at(error.line, error.message, error.help)
     }
 }
 
@@ -56,7 +56,7 @@ pub struct Violation {
     pub help: String,
 }
 
-/// A fault as it is reported. Findings sort by file, then line.
+/// A violation as it is reported. Findings sort by file, then line.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
     pub path: RootPath,

@@ -65,8 +65,8 @@ fn each_branch_has_its_route() {
         let sentence = "We keep a cache of builds.";
         let revises = revises.then_some("Too slow.");
         let new = Later { sentence, tools: &new_tools, revises, ..Later::default() };
-        let gauge = Fixed { distance, entails };
-        let found = measure(&Settings::default(), Some(&gauge), &old, &new).unwrap();
+        let models = Fixed { distance, entails };
+        let found = measure(&Settings::default(), Some(&models), &old, &new).unwrap();
         assert_eq!((found.branch, found.route), (branch, route), "{entails} {distance} {tools}");
     }
 }

@@ -8,7 +8,7 @@ use crate::outcome::State;
 use crate::stages::answers::{Subject, overruling, subjects, verify};
 use crate::story;
 
-pub fn idle_answer(judgement: &Judgement<'_>, answer: FileId) -> Option<Violation> {
+pub fn idle_answer(judgement: &Judgement, answer: FileId) -> Option<Violation> {
     let file = &judgement[answer];
     if !file.is_answer() || file.is_unread || file.is_broken {
         return None;
@@ -19,11 +19,8 @@ pub fn idle_answer(judgement: &Judgement<'_>, answer: FileId) -> Option<Violatio
             "the Captain answers with `loom {verb} ID --key PATH`, or signs an earlier row with \
              `loom seal --resign`; otherwise delete this file"
         );
-        return Some(Rule::SealSignature.at(
-            None,
-            format!("this {verb} does not count: {cause}"),
-            help,
-        ));
+        let message = format!("this {verb} does not count: {cause}");
+        return Some(Rule::SealSignature.at(None, message, help));
     }
     let mut cause = "it cites no notice, no keystone and no joint".to_owned();
     for subject in subjects(judgement, answer) {
@@ -57,7 +54,7 @@ fn why_unsigned(judgement: &Judgement<'_>, answer: FileId) -> Option<&'static st
 }
 
 /// Why an answer has no bearing on one of its subjects. `None` if it has.
-fn why_idle(judgement: &Judgement<'_>, answer: FileId, id: &KeystoneId) -> Option<String> {
+fn why_idle(judgement: &Judgement, answer: FileId, id: &KeystoneId) -> Option<String> {
     let (files, ledger) = (judgement.files, &judgement.ledger);
     let is_void = files[answer].role == Role::Void;
     // A pruned task is no fault, and neither is the void of an edited one.

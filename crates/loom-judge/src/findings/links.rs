@@ -6,7 +6,7 @@ use loom_format::{Rule, Violation};
 use crate::files::FileId;
 use crate::graph::{BadLink, Break, Graph};
 
-pub(crate) fn describe(graph: &Graph<'_>, id: FileId, violation: BadLink<'_>) -> Violation {
+pub(crate) fn describe(graph: &Graph, id: FileId, violation: BadLink<'_>) -> Violation {
     match violation {
         BadLink::Cycle => Rule::BackReferenceCycle.at(
             graph[id].header.cites_line,
@@ -29,14 +29,13 @@ pub(crate) fn describe(graph: &Graph<'_>, id: FileId, violation: BadLink<'_>) ->
                     let help = format!("write one of: {}", clip(&paths.join(", "), 600));
                     (Rule::BackReferenceAmbiguous, "could mean several files", help)
                 }
-                Break::Unresolved => (
-                    Rule::BackReferenceUnresolved,
-                    "names no file and no keystone",
-                    match graph.suggestion(reference.name(), Some(id)) {
-                        Some(near) => format!("did you mean {near}?"),
-                        None => "correct the name, or add the file".to_owned(),
-                    },
-                ),
+                Break::Unresolved => {
+                    let near = graph.suggestion(reference.name(), Some(id));
+                    let help = near.map_or("correct the name, or add the file".into(), |it| {
+                        format!("did you mean {it}?")
+                    });
+                    (Rule::BackReferenceUnresolved, "names no file and no keystone", help)
+                }
             };
             rule.at(reference.line, format!("`{}` {what}", clip(&reference.text, 200)), help)
         }

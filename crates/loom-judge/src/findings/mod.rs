@@ -13,7 +13,7 @@ use crate::loops;
 use crate::stages::frames;
 
 /// All that is wrong with one file.
-pub fn of(judgement: &Judgement<'_>, id: FileId) -> Vec<Finding> {
+pub fn of(judgement: &Judgement, id: FileId) -> Vec<Finding> {
     let (file, mut violations) = (&judgement[id], Vec::new());
     if judgement.is_recorded(id) {
         violations.extend(ratified::change(judgement, id));
@@ -36,16 +36,15 @@ pub fn of(judgement: &Judgement<'_>, id: FileId) -> Vec<Finding> {
     // A row stands whatever the encoding of the files that it rests on.
     if file.is_garbled && judgement.is_settled(id) {
         let cause = file.violations.iter().find(|it| it.rule == Rule::Unreadable).cloned();
-        findings.extend(
-            cause.and_then(finding).map(|it| Finding { severity: Severity::Warning, ..it }),
-        );
+        let as_warning = |it| Finding { severity: Severity::Warning, ..it };
+        findings.extend(cause.and_then(finding).map(as_warning));
     }
     findings.sort();
     findings
 }
 
 /// The lines of the ledger that are not rows, or not true ones.
-pub fn of_ledger(judgement: &Judgement<'_>) -> Vec<Finding> {
+pub fn of_ledger(judgement: &Judgement) -> Vec<Finding> {
     let config = judgement.config;
     let failure =
         config.trust.failure().map(|(cause, help)| Rule::SealSignature.at(None, cause, help));
@@ -54,7 +53,7 @@ pub fn of_ledger(judgement: &Judgement<'_>) -> Vec<Finding> {
 }
 
 /// The findings on those of these lines that have several keystones in force.
-pub fn of_forks(judgement: &Judgement<'_>, lines: impl IntoIterator<Item = Line>) -> Vec<Finding> {
+pub fn of_forks(judgement: &Judgement, lines: impl IntoIterator<Item = Line>) -> Vec<Finding> {
     let (ledger, config) = (&judgement.ledger, judgement.config);
     let of_line = |line: Line| {
         let fork = ledger.fork(&line, config.zone)?;
@@ -75,15 +74,12 @@ pub fn of_forks(judgement: &Judgement<'_>, lines: impl IntoIterator<Item = Line>
 }
 
 /// Every finding in the root, in order.
-pub fn all(judgement: &Judgement<'_>) -> Vec<Finding> {
+pub fn all(judgement: &Judgement) -> Vec<Finding> {
     among(judgement, judgement.files.unordered())
 }
 
 /// The findings on these files and on the ledger, in order.
-pub(crate) fn among(
-    judgement: &Judgement<'_>,
-    files: impl Iterator<Item = FileId>,
-) -> Vec<Finding> {
+pub(crate) fn among(judgement: &Judgement, files: impl Iterator<Item = FileId>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = files.flat_map(|id| of(judgement, id)).collect();
     findings.extend(of_ledger(judgement));
     findings.extend(of_forks(judgement, judgement.ledger.shared_lines()));
@@ -92,9 +88,7 @@ pub(crate) fn among(
 }
 
 /// The files whose findings can change though no file that they name does.
-pub fn undecided(judgement: &Judgement<'_>) -> Vec<FileId> {
-    [Role::Joint, Role::Seal, Role::Void]
-        .into_iter()
-        .flat_map(|it| judgement.on_agenda(it))
-        .collect()
+pub fn undecided(judgement: &Judgement) -> Vec<FileId> {
+    let roles = [Role::Joint, Role::Seal, Role::Void];
+    roles.into_iter().flat_map(|it| judgement.on_agenda(it)).collect()
 }

@@ -7,7 +7,7 @@ use crate::files::FileId;
 use crate::graph::Graph;
 use crate::stages::lineage;
 
-pub(super) fn change(graph: &Graph<'_>, joint: FileId) -> Option<Violation> {
+pub(super) fn change(graph: &Graph, joint: FileId) -> Option<Violation> {
     let file = &graph[joint];
     let mut rows: Vec<&Row> =
         graph.ledger.of_joint(&file.name).map(|at| &graph.ledger[at]).collect();
@@ -40,7 +40,7 @@ pub(super) fn change(graph: &Graph<'_>, joint: FileId) -> Option<Violation> {
     })
 }
 
-fn digest_holds(graph: &Graph<'_>, joint: FileId, row: &Row) -> bool {
+fn digest_holds(graph: &Graph, joint: FileId, row: &Row) -> bool {
     let (file, terms) = (&graph[joint], &row.terms);
     !file.is_broken
         && file.agreement() == Some(&terms.agreement)
@@ -51,7 +51,7 @@ fn digest_holds(graph: &Graph<'_>, joint: FileId, row: &Row) -> bool {
 }
 
 /// A row's `direction-change` may have come from the walk, which may since have been pruned.
-fn mode_holds(graph: &Graph<'_>, joint: FileId, row: &Row) -> bool {
+fn mode_holds(graph: &Graph, joint: FileId, row: &Row) -> bool {
     let mode = graph[joint].header.mode;
     if mode != Some(Mode::CourseMaintenance) || row.terms.mode == Mode::CourseMaintenance {
         return mode == Some(row.terms.mode);
@@ -60,7 +60,7 @@ fn mode_holds(graph: &Graph<'_>, joint: FileId, row: &Row) -> bool {
         || row.consent_refs.iter().any(|name| graph.files.named(name).next().is_none())
 }
 
-fn supersedes_holds(graph: &Graph<'_>, joint: FileId, row: &Row) -> bool {
+fn supersedes_holds(graph: &Graph, joint: FileId, row: &Row) -> bool {
     let declared = &graph[joint].header.supersedes;
     if declared.is_empty() {
         let mut old = row.terms.superseded.iter().filter_map(|id| graph.ledger.get(id));

@@ -20,12 +20,14 @@ pub(super) enum Sought {
     LastingConsent(Code, Option<String>),
 }
 
+/// The files that have been visited, and the sentences in them.
+type Met = (HashSet<FileId>, HashSet<String>);
+
 /// Searches that share what they have found.
 #[derive(Default)]
 pub(super) struct Searches {
     found: RefCell<HashMap<(Sought, FileId), Option<FileId>>>,
-    /// The files that have been visited, and the sentences that were met.
-    sentences: RefCell<HashMap<Sought, (HashSet<FileId>, HashSet<String>)>>,
+    sentences: RefCell<HashMap<Sought, Met>>,
 }
 
 #[derive(Default)]

@@ -74,9 +74,7 @@ impl<'a> Graph<'a> {
             _ => Rule::BackReferenceUnresolved,
         };
         self[id].is_unread
-            || self
-                .form_violations(id)
-                .any(|violation| counts(violation.rule) && levels.is_error(violation))
+            || self.form_violations(id).any(|it| counts(it.rule) && levels.is_error(it))
             || self.bad_links(id).iter().any(|violation| counts(rule_of(violation)))
     }
 
@@ -219,11 +217,8 @@ impl<'a> Graph<'a> {
             stem.iter().zip(other).take_while(is_same).count()
                 + stem.iter().rev().zip(other.iter().rev()).take_while(is_same).count()
         };
-        let names = self
-            .files
-            .unordered()
-            .filter(|&id| Some(id) != except)
-            .map(|id| path::name(self.files.path(id)));
+        let others = self.files.unordered().filter(|&id| Some(id) != except);
+        let names = others.map(|id| path::name(self.files.path(id)));
         let ids = self.ledger.all().map(|place| &*self.ledger[place].id);
         let mut ranked: Vec<_> =
             names.chain(ids).map(|it| (usize::MAX - overlap(it), it)).collect();

@@ -83,12 +83,8 @@ impl Graph<'_> {
     }
 
     /// A party's last words among `members`: its files there that none of its other files follows.
-    pub(crate) fn last_words(&self, party: Code, members: &HashSet<FileId>) -> Vec<FileId> {
-        self.last_words_where(party, members, |id| self[id].role != Role::Adopted)
-    }
-
-    /// The same, of the party's files that `count`.
-    pub(crate) fn last_words_where(
+    /// Only files that `count` are considered.
+    pub(crate) fn last_words(
         &self,
         party: Code,
         members: &HashSet<FileId>,
@@ -97,6 +93,7 @@ impl Graph<'_> {
         let speaks = |&id: &FileId| {
             let file = &self[id];
             file.author() == Some(party)
+                && file.role != Role::Adopted
                 && count(id)
                 && !self.is_bare_withdrawal(id)
                 && !self.is_withdrawn(id)
@@ -114,7 +111,7 @@ impl Graph<'_> {
         self.files.sorted(own)
     }
 
-    pub(super) fn is_data(&self, id: FileId) -> bool {
+    pub(crate) fn is_data(&self, id: FileId) -> bool {
         matches!(self[id].role, Role::Attachment | Role::Signal)
     }
 
@@ -158,11 +155,9 @@ impl Graph<'_> {
     /// These last words, and the proposals that those of them which are ACKs stand for.
     pub(crate) fn with_proposals(&self, words: &[FileId], sentence: &str) -> Vec<FileId> {
         let echoes = |id: &FileId| {
-            let file = &self[*id];
-            file.role != Role::Joint
-                && file
-                    .agreement()
-                    .map_or(file.role == Role::Ack, |it| is_same_sentence(it, sentence))
+            let (role, own) = (self[*id].role, self[*id].agreement());
+            role != Role::Joint
+                && own.map_or(role == Role::Ack, |it| is_same_sentence(it, sentence))
         };
         reach(words.iter().copied(), |id| {
             self.parents(id).into_iter().filter(move |it| self[id].role == Role::Ack && echoes(it))
@@ -171,11 +166,8 @@ impl Graph<'_> {
 
     /// The last words that a row names, as far as they survive.
     pub(crate) fn words_of_row(&self, row: &Row, folder: &str) -> Vec<FileId> {
-        let found = row
-            .consent_refs
-            .iter()
-            .filter_map(|name| self.resolve(folder, &Reference::to(name)).ok());
-        found.filter_map(Target::file).collect()
+        let find = |name: &String| self.resolve(folder, &Reference::to(name)).ok()?.file();
+        row.consent_refs.iter().filter_map(find).collect()
     }
 
     /// A file of the walk that stands for this sentence and says `direction-change`.

@@ -79,7 +79,7 @@ pub struct Nearby {
 }
 
 impl Nearby {
-    pub fn of(after: &Judgement<'_>, paths: &[&str], rows: &[Row]) -> Self {
+    pub fn of(after: &Judgement, paths: &[&str], rows: &[Row]) -> Self {
         let (mut near, undecided) =
             (Vicinity::new(after.files, &after.ledger), findings::undecided(after));
         paths.iter().for_each(|path| near.add_name(&text::nfc(path::name(path))));
@@ -97,7 +97,7 @@ impl Nearby {
     }
 }
 
-fn findings_in(judgement: &Judgement<'_>, nearby: Option<&Nearby>) -> Vec<Finding> {
+fn findings_in(judgement: &Judgement, nearby: Option<&Nearby>) -> Vec<Finding> {
     match nearby {
         Some(near) => {
             findings::among(judgement, near.paths.iter().filter_map(|it| judgement.files.at(it)))
@@ -117,7 +117,7 @@ pub struct Before {
 impl Before {
     /// `others` are the findings that the judge does not make itself.
     pub fn of(
-        judgement: &Judgement<'_>,
+        judgement: &Judgement,
         nearby: Option<Nearby>,
         others: &[Finding],
         departures: &[Departure],
@@ -140,22 +140,15 @@ impl Before {
             let stops = cited.map(|it| judgement[it].name.clone()).collect();
             (file.path.clone(), Former { file, findings: own.len(), is_sound, stops })
         };
-        Self {
-            nearby,
-            findings,
-            due: plan::all(judgement).into_iter().map(|it| (it.action, it.id)).collect(),
-            formers: departures
-                .iter()
-                .filter_map(|it| judgement.files.at(&it.from))
-                .map(former)
-                .collect(),
-        }
+        let due = plan::all(judgement).into_iter().map(|it| (it.action, it.id)).collect();
+        let formers = departures.iter().filter_map(|it| judgement.files.at(&it.from)).map(former);
+        Self { nearby, findings, due, formers: formers.collect() }
     }
 
     /// The findings of a commit that leaves the root as `after`, and touches the `changed` paths.
     pub fn brought(
         mut self,
-        after: &Judgement<'_>,
+        after: &Judgement,
         others: Vec<Finding>,
         departures: &[Departure],
         changed: &dyn Fn(&str) -> bool,
@@ -187,14 +180,11 @@ impl Before {
             Some((departure.to.as_ref().unwrap_or(&departure.from).clone(), violation))
         });
         let violations = violations.chain(self.unwoven(after));
-        findings.extend(
-            violations
-                .filter_map(|(path, violation)| after.config.levels.finding(&path, violation)),
-        );
+        findings.extend(violations.filter_map(|(path, it)| after.config.levels.finding(&path, it)));
         findings
     }
 
-    fn unwoven(&self, after: &Judgement<'_>) -> Vec<(RootPath, Violation)> {
+    fn unwoven(&self, after: &Judgement) -> Vec<(RootPath, Violation)> {
         let effects = plan::all(after).into_iter();
         let new = effects.filter(|it| !self.due.contains(&(it.action, it.id.clone())));
         let violation = |effect: Effect| {
@@ -206,10 +196,8 @@ impl Before {
                 Action::Voided | Action::Escalated | Action::Filed => return None,
             };
             let help = format!("run `loom weave`, and add {}", effect.path);
-            Some((
-                effect.source_ref?,
-                Rule::Unwoven.at(None, format!("this joint is committed without {what}"), help),
-            ))
+            let message = format!("this joint is committed without {what}");
+            Some((effect.source_ref?, Rule::Unwoven.at(None, message, help)))
         };
         new.filter_map(violation).collect()
     }
@@ -231,21 +219,13 @@ fn has_the_same_reach(old: &Artifact, new: &Artifact) -> bool {
         let by = it.by.as_ref().map(|by| &by.value);
         let parties = it.parties.as_ref().map(|parties| &parties.value);
         let tools = it.frame.as_ref().map(|frame| &frame.tools);
-        (
-            texts(&it.withdraws),
-            texts(&it.supersedes),
-            &it.topic,
-            &it.to,
-            it.to_all,
-            by,
-            parties,
-            tools,
-        )
+        let links = [&it.withdraws, &it.supersedes].map(|it| texts(it));
+        (links, &it.topic, &it.to, it.to_all, by, parties, tools)
     });
     old == new
 }
 
-fn immutable(former: &Former, departure: &Departure, after: &Judgement<'_>) -> Option<Violation> {
+fn immutable(former: &Former, departure: &Departure, after: &Judgement) -> Option<Violation> {
     let old = &former.file;
     if !former.is_sound || matches!(old.role, Role::Notice | Role::Adopted) {
         return None;
@@ -277,7 +257,7 @@ fn immutable(former: &Former, departure: &Departure, after: &Judgement<'_>) -> O
 }
 
 /// Files that others cite leave errors behind. These leave none, and would free what they stop.
-fn deletion(former: &Former, after: &Judgement<'_>) -> Option<Violation> {
+fn deletion(former: &Former, after: &Judgement) -> Option<Violation> {
     if former.file.is_answer() {
         let help = "restore it; a seal that cites a void replaces it";
         return (former.file.role == Role::Void).then(|| {
@@ -298,12 +278,8 @@ pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Violation>
     let lost = |row: &Row| {
         let now = new.get(&row.id).map(|place| &new[place]);
         let now = now.or_else(|| new.unverified.iter().find(|it| it.id == row.id));
-        let is_kept = now.is_some_and(|now| now.json == row.json)
-            || now.is_some()
-                && text
-                    .lines()
-                    .filter(|line| line.contains(&*row.id))
-                    .any(|line| parsed(line) == parsed(&row.json));
+        let is_copy = |line: &str| line.contains(&*row.id) && parsed(line) == parsed(&row.json);
+        let is_kept = now.is_some_and(|now| now.json == row.json || text.lines().any(is_copy));
         let what = if now.is_some() { "changed" } else { "removed or changed" };
         let message =
             format!("the row {} was {what}: \"{}\"", row.id, text::clip(&row.terms.agreement, 200));

@@ -9,7 +9,9 @@ use serde_json::Value;
 
 use crate::files::{FileId, Files};
 
-const RESTORE: &str = "restore it from version control";
+fn broken(line: impl Into<Option<usize>>, message: String) -> Violation {
+    Rule::Vault.at(line, message, "restore it from version control")
+}
 
 /// Takes receipts one at a time, so that a large vault is never in memory whole.
 #[derive(Default)]
@@ -26,7 +28,7 @@ pub struct Audit {
 
 impl Audit {
     pub fn take(&mut self, number: usize, line: &str) {
-        let mut refuse = |message| self.violations.push(Rule::Vault.at(number, message, RESTORE));
+        let mut refuse = |message| self.violations.push(broken(number, message));
         let Some(receipt) = Receipt::parse(line) else {
             return refuse("this line is not a receipt".into());
         };
@@ -64,25 +66,17 @@ impl Audit {
 
     /// The violations of the graph. Each of `heads` was once a head, and must still be there.
     pub fn vault_violations(&self, heads: &[String]) -> Vec<Violation> {
-        let deleted = self.cited.iter().filter(|(hash, _)| !self.hashes.contains(*hash)).map(
-            |(hash, &line)| {
-                Rule::Vault.at(
-                    line,
-                    format!(
-                        "the receipt {} before this one has been deleted or rewritten",
-                        clip(hash, 64)
-                    ),
-                    RESTORE,
-                )
-            },
-        );
+        let deleted = self.cited.iter().filter(|(hash, _)| !self.hashes.contains(*hash));
+        let deleted = deleted.map(|(hash, &line)| {
+            let hash = clip(hash, 64);
+            broken(
+                line,
+                format!("the receipt {hash} before this one has been deleted or rewritten"),
+            )
+        });
         let is_gone = |head: &&String| !self.hashes.iter().any(|hash| hash.starts_with(&**head));
         let cut = heads.iter().filter(is_gone).map(|head| {
-            Rule::Vault.at(
-                None,
-                format!("the head {head} is not in the vault: its tail has been cut off"),
-                RESTORE,
-            )
+            broken(None, format!("the head {head} is not in the vault: its tail has been cut off"))
         });
         self.violations.iter().cloned().chain(deleted).chain(cut).collect()
     }
@@ -95,36 +89,22 @@ impl Audit {
         let id_of =
             |line: &str| Some(serde_json::from_str::<Value>(line).ok()?["id"].as_str()?.to_owned());
         let line_of = std::cell::LazyCell::new(|| {
-            lines()
-                .enumerate()
-                .filter_map(|(at, line)| Some((id_of(line)?, at + 1)))
-                .collect::<HashMap<String, usize>>()
+            let numbered = lines().zip(1..).filter_map(|(line, at)| Some((id_of(line)?, at)));
+            HashMap::<String, usize>::from_iter(numbered)
         });
         let violation = |(id, agreement): &(KeystoneId, String)| {
             let line = line_of.get(&**id).copied();
             let how = if line.is_some() { "edited" } else { "deleted" };
-            Rule::Vault.at(
-                line,
-                format!(
-                    "the row {id} has been {how}; its receipt says \"{}\"",
-                    clip(agreement, 200)
-                ),
-                RESTORE,
-            )
+            let said = clip(agreement, 200);
+            broken(line, format!("the row {id} has been {how}; its receipt says \"{said}\""))
         };
-        self.rows
-            .iter()
-            .filter(|(hash, _)| !present.contains(*hash))
-            .map(|(_, row)| violation(row))
-            .collect()
+        let lost = self.rows.iter().filter(|(hash, _)| !present.contains(*hash));
+        lost.map(|(_, row)| violation(row)).collect()
     }
 
     /// How many rows have no receipt yet. The next pass adopts them.
     pub fn unreceipted(&self, ledger: &Ledger) -> usize {
-        ledger
-            .all()
-            .filter(|&place| !self.rows.contains_key(&row_hash(&ledger[place].json)))
-            .count()
+        ledger.all().filter(|&at| !self.rows.contains_key(&row_hash(&ledger[at].json))).count()
     }
 
     /// The files on which a row rests that survive, and have been edited. A pruned one is no fault.
@@ -140,12 +120,11 @@ impl Audit {
             let is_intact = |&it: &FileId| {
                 hashes_of(&files[it].path).is_none_or(|now| now.iter().any(|it| known.contains(it)))
             };
-            let edited = survivors
-                .first()
-                .filter(|_| !known.is_empty() && !survivors.iter().any(is_intact))?;
+            let is_edited = !known.is_empty() && !survivors.iter().any(is_intact);
+            let edited = survivors.first().filter(|_| is_edited)?;
             let message =
                 format!("{} has been edited since {id} was recorded on it", path::name(was));
-            Some((files[*edited].path.clone(), Rule::Vault.at(None, message, RESTORE)))
+            Some((files[*edited].path.clone(), broken(None, message)))
         };
         self.grounds.iter().filter_map(violation).collect()
     }

@@ -36,7 +36,7 @@ pub struct Answers {
 }
 
 impl AnswerIndex {
-    pub(crate) fn read(graph: &Graph<'_>) -> Self {
+    pub(crate) fn read(graph: &Graph) -> Self {
         let may_void = graph.on_agenda(Role::Void).chain(graph.files.in_role(Role::Inert));
         let unread = may_void.filter(|&id| graph[id].is_unread && graph[id].is_in_inbox);
         Self {
@@ -47,7 +47,7 @@ impl AnswerIndex {
     }
 
     /// The answers to the keystone with this id, from the joint with this name, signed or not.
-    pub(crate) fn claimed(&self, graph: &Graph<'_>, id: &KeystoneId, joint: &str) -> Answers {
+    pub(crate) fn claimed(&self, graph: &Graph, id: &KeystoneId, joint: &str) -> Answers {
         let ledger = &graph.ledger;
         let spent = graph.files.in_role(Role::Seal).filter(|seal| !graph.agenda.contains(seal));
         let is_settled =
@@ -68,7 +68,7 @@ impl AnswerIndex {
     }
 
     /// The answers that bind a row or a draft.
-    pub(crate) fn on(&self, graph: &Graph<'_>, row: &Row) -> Answers {
+    pub(crate) fn on(&self, graph: &Graph, row: &Row) -> Answers {
         let Answers { mut seals, mut voids } = self.claimed(graph, &row.id, &row.terms.name);
         for answers in [&mut seals, &mut voids] {
             answers.retain(|&answer| verify(graph, answer, row).is_ok());
@@ -85,7 +85,7 @@ impl AnswerIndex {
     }
 }
 
-fn by_subject(graph: &Graph<'_>, answers: impl Iterator<Item = FileId>) -> BySubject {
+fn by_subject(graph: &Graph, answers: impl Iterator<Item = FileId>) -> BySubject {
     let mut index = BySubject::default();
     for id in answers.filter(|&id| counts(graph, id)) {
         for subject in subjects(graph, id) {
@@ -97,7 +97,7 @@ fn by_subject(graph: &Graph<'_>, answers: impl Iterator<Item = FileId>) -> BySub
 
 /// An id that is not known yet is no error here: this judgement may derive it. A void counts for
 /// what it does name, whatever else it cites and however it is encoded.
-fn counts(graph: &Graph<'_>, id: FileId) -> bool {
+fn counts(graph: &Graph, id: FileId) -> bool {
     let (file, is_void) = (&graph[id], graph[id].role == Role::Void);
     let resolves = |reference: &Reference| {
         reference.id().is_some()
@@ -114,7 +114,7 @@ fn counts(graph: &Graph<'_>, id: FileId) -> bool {
         && !graph.is_withdrawn(id)
 }
 
-pub(crate) fn subjects(graph: &Graph<'_>, answer: FileId) -> Vec<Subject> {
+pub(crate) fn subjects(graph: &Graph, answer: FileId) -> Vec<Subject> {
     let mut found = cited_subjects(graph, answer);
     // A note is an agent's to edit, so it speaks only for an answer that names nothing itself.
     let is_direct = !found.is_empty();
@@ -134,7 +134,7 @@ pub(crate) fn subjects(graph: &Graph<'_>, answer: FileId) -> Vec<Subject> {
     loom_format::sorted(found)
 }
 
-fn cited_subjects(graph: &Graph<'_>, id: FileId) -> Vec<Subject> {
+fn cited_subjects(graph: &Graph, id: FileId) -> Vec<Subject> {
     let file = &graph[id];
     let subject = |reference: &Reference| {
         let stored = || Some(graph.ledger.row(&reference.text)?.id.clone());
@@ -163,7 +163,7 @@ pub(crate) fn verify(graph: &Graph<'_>, answer: FileId, row: &Row) -> Result<(),
 }
 
 /// What a row records of these answers. A signature covers its own answer's words alone.
-pub(crate) fn ruling(graph: &Graph<'_>, answers: &[FileId], stops: &[FileId]) -> Ruling {
+pub(crate) fn ruling(graph: &Graph, answers: &[FileId], stops: &[FileId]) -> Ruling {
     let holds = stops.iter().map(|&id| &graph[id]).filter(|stop| stop.is_hold());
     let released = holds.map(|hold| hold.name.clone()).collect();
     match answers.iter().map(|&id| &graph[id].header).find(|it| it.signature.is_some()) {
@@ -178,7 +178,7 @@ pub(crate) fn ruling(graph: &Graph<'_>, answers: &[FileId], stops: &[FileId]) ->
 }
 
 /// The seals that get past the auditors' voids among these stops.
-pub(crate) fn overruling(graph: &Graph<'_>, seals: &[FileId], stops: &[FileId]) -> Vec<FileId> {
+pub(crate) fn overruling(graph: &Graph, seals: &[FileId], stops: &[FileId]) -> Vec<FileId> {
     let overrules = |&seal: &FileId| {
         let mut vetoes = stops.iter().filter(|&&id| graph[id].is_veto());
         graph[seal].header.overrules || vetoes.all(|veto| graph.parents(seal).contains(veto))
@@ -187,6 +187,6 @@ pub(crate) fn overruling(graph: &Graph<'_>, seals: &[FileId], stops: &[FileId]) 
 }
 
 /// Whether a seal names a hold, under `releases` or among what it cites.
-pub(crate) fn releases(graph: &Graph<'_>, seal: FileId, hold: FileId) -> bool {
+pub(crate) fn releases(graph: &Graph, seal: FileId, hold: FileId) -> bool {
     graph[seal].header.releases.contains(&graph[hold].name) || graph.parents(seal).contains(&hold)
 }

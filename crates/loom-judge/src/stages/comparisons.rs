@@ -17,7 +17,7 @@ const SEALED_NEIGHBOURS: usize = 2;
 
 /// The strictest of a joint's comparisons. `None` if there is nothing to compare it with.
 pub(super) fn strictest(
-    graph: &Graph<'_>,
+    graph: &Graph,
     settings: &Settings,
     joint: FileId,
     draft: &Row,
@@ -107,7 +107,7 @@ fn stakes_of_line(graph: &Graph<'_>, places: &[RowId]) -> Option<&'static str> {
 /// Where the lines of these keystones began, or last changed course in the open: with a seal,
 /// or, unless the stakes are high, with a change of meaning that `revises` stated.
 fn firsts(
-    graph: &Graph<'_>,
+    graph: &Graph,
     settings: &Settings,
     models: &dyn GuardModels,
     superseded: &[RowId],
@@ -156,7 +156,7 @@ fn firsts(
 
 /// The keystones in force that are nearest in meaning, apart from those `taken`.
 fn neighbours(
-    graph: &Graph<'_>,
+    graph: &Graph,
     models: &dyn GuardModels,
     draft: &Row,
     taken: &[(RowId, Relation)],

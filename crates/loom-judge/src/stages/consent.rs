@@ -15,7 +15,7 @@ pub(super) struct Consent {
 }
 
 pub(super) fn check(
-    graph: &Graph<'_>,
+    graph: &Graph,
     joint: FileId,
     sentence: &str,
     walk: &Walk,
@@ -27,7 +27,7 @@ pub(super) fn check(
     for &party in file.codes() {
         let words = match writer {
             Some(writer) if writer == party => vec![joint],
-            _ => graph.last_words(party, &walk.members),
+            _ => graph.last_words(party, &walk.members, |_| true),
         };
         if words.is_empty() {
             let message = format!("{party} has no file among this joint's back-references");
@@ -63,7 +63,7 @@ pub(super) fn check(
 }
 
 fn last_word_violation(
-    graph: &Graph<'_>,
+    graph: &Graph,
     joint: FileId,
     sentence: &str,
     party: Code,
@@ -95,7 +95,7 @@ fn last_word_violation(
     })
 }
 
-fn objected(graph: &Graph<'_>, joint: FileId, party: Code, objection: FileId) -> Violation {
+fn objected(graph: &Graph, joint: FileId, party: Code, objection: FileId) -> Violation {
     let message = format!("{party} has objected, in {}", graph[objection].name);
     let help =
         format!("{party} can withdraw the objection, or ACK this sentence in a file that cites it");
@@ -104,7 +104,7 @@ fn objected(graph: &Graph<'_>, joint: FileId, party: Code, objection: FileId) ->
 
 /// A violation if a last word has already served one of the keystones that would be replaced.
 pub(super) fn spent(
-    graph: &Graph<'_>,
+    graph: &Graph,
     joint: FileId,
     words: &[FileId],
     superseded: &[RowId],

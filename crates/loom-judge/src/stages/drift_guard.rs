@@ -25,7 +25,7 @@ pub(crate) fn to_measure<'a>(graph: &Graph<'_>, outcome: &'a Outcome) -> Option<
 }
 
 pub(crate) fn check(
-    graph: &Graph<'_>,
+    graph: &Graph,
     answers: &AnswerIndex,
     joint: FileId,
     mut outcome: Outcome,

@@ -9,7 +9,7 @@ use crate::files::FileId;
 use crate::graph::{Few, Graph};
 
 /// A joint's own frame, with those of its consents and of the proposal that they stand for.
-pub(crate) fn frame(graph: &Graph<'_>, joint: FileId, words: &[FileId]) -> Frame {
+pub(crate) fn frame(graph: &Graph, joint: FileId, words: &[FileId]) -> Frame {
     let sources = graph.with_proposals(words, graph[joint].agreement().unwrap_or_default());
     let mut frame = Frame::default();
     for own in [joint].iter().chain(&sources).filter_map(|&id| graph[id].header.frame.as_ref()) {
@@ -19,11 +19,9 @@ pub(crate) fn frame(graph: &Graph<'_>, joint: FileId, words: &[FileId]) -> Frame
 }
 
 /// The frame of a row or a draft, if its joint survives.
-pub fn frame_of_row(graph: &Graph<'_>, row: &Row) -> Frame {
-    graph
-        .source_of(row)
-        .map(|id| frame(graph, id, &graph.words_of_row(row, graph[id].folder())))
-        .unwrap_or_default()
+pub fn frame_of_row(graph: &Graph, row: &Row) -> Frame {
+    let of_joint = |id| frame(graph, id, &graph.words_of_row(row, graph[id].folder()));
+    graph.source_of(row).map(of_joint).unwrap_or_default()
 }
 
 /// The violation of critical work that does not say what it must.
@@ -53,17 +51,14 @@ pub(crate) fn violations(config: &Config, file: &Artifact, frame: &Frame) -> Vec
         file.codes().iter().map(principal).collect::<Option<Vec<_>>>().as_deref()
     {
         let help = format!("add a party who is no delegate, such as {first}");
-        violations.push(Rule::FrameSelfAccept.at(
-            None,
-            "every party is a delegate, and delegates cannot accept their own work",
-            help,
-        ));
+        let message = "every party is a delegate, and delegates cannot accept their own work";
+        violations.push(Rule::FrameSelfAccept.at(None, message, help));
     }
     violations
 }
 
 /// A warning if a file states a lower intensity than was last stated before it, and no reason.
-pub(crate) fn deescalation(graph: &Graph<'_>, id: FileId) -> Option<Violation> {
+pub(crate) fn deescalation(graph: &Graph, id: FileId) -> Option<Violation> {
     let intensity = |id: FileId| graph[id].header.frame.as_ref()?.intensity;
     let own = intensity(id)
         .filter(|&own| own < Intensity::Critical && graph[id].header.words.is_none())?;
@@ -71,20 +66,13 @@ pub(crate) fn deescalation(graph: &Graph<'_>, id: FileId) -> Option<Violation> {
     let earlier =
         reach(graph.parents(id), |at| if ends(at) { Few::new() } else { graph.parents(at) });
     let stated = |at: FileId| {
-        let of_row = || {
-            graph
-                .ledger
-                .of_joint(&graph[at].name)
-                .find_map(|it| frame_of_row(graph, &graph.ledger[it]).intensity)
-        };
+        let of_row =
+            || graph.rows_of(at).find_map(|it| frame_of_row(graph, &graph.ledger[it]).intensity);
         Some((intensity(at).or_else(of_row)?, &graph[at].name))
     };
     let (higher, name) =
         earlier.into_iter().filter_map(stated).max().filter(|(it, _)| *it > own)?;
-    let message = format!(
-        "the intensity falls from {} in {name} to {}, with no `reason`",
-        higher.as_str(),
-        own.as_str()
-    );
+    let (higher, own) = (higher.as_str(), own.as_str());
+    let message = format!("the intensity falls from {higher} in {name} to {own}, with no `reason`");
     Some(Rule::FrameDeescalation.at(None, message, "add `reason:`, saying which risk is gone"))
 }

@@ -23,7 +23,7 @@ pub(crate) struct Lineage {
 pub(crate) struct UndecidedLines(HashMap<Line, usize>);
 
 impl UndecidedLines {
-    pub(crate) fn count(graph: &Graph<'_>, joints: &[FileId]) -> Self {
+    pub(crate) fn count(graph: &Graph, joints: &[FileId]) -> Self {
         let mut counts = HashMap::default();
         joints.iter().for_each(|&id| *counts.entry(line_of(&graph[id])).or_default() += 1);
         Self(counts)
@@ -35,7 +35,7 @@ pub(crate) fn line_of(joint: &Artifact) -> Line {
 }
 
 pub(crate) fn find(
-    graph: &Graph<'_>,
+    graph: &Graph,
     lines: &UndecidedLines,
     joint: FileId,
     walk: &Walk,
@@ -70,7 +70,7 @@ pub(crate) fn find(
     Ok(lineage)
 }
 
-fn awaited(graph: &Graph<'_>, hole: &Hole) -> String {
+fn awaited(graph: &Graph, hole: &Hole) -> String {
     let name = &graph[hole.file].name;
     match &hole.reference {
         Some(reference) => format!("{}, which {name} cites", reference.text),
@@ -79,7 +79,7 @@ fn awaited(graph: &Graph<'_>, hole: &Hole) -> String {
 }
 
 /// What stands at the ends of a walk.
-fn ancestors_at(graph: &Graph<'_>, ends: &[Target]) -> Few<Ancestor> {
+fn ancestors_at(graph: &Graph, ends: &[Target]) -> Few<Ancestor> {
     let mut found = Few::new();
     for &end in ends {
         let name = match end {
@@ -98,7 +98,7 @@ fn ancestors_at(graph: &Graph<'_>, ends: &[Target]) -> Few<Ancestor> {
 
 /// One step further back. A row's `follows` serves unless it is missing or names a joint that
 /// has no row; then the joint's own thread does, where it survives.
-fn before(graph: &Graph<'_>, ancestor: Ancestor) -> Few<Ancestor> {
+fn before(graph: &Graph, ancestor: Ancestor) -> Few<Ancestor> {
     let place = match ancestor {
         Ancestor::Keystone(place) => place,
         Ancestor::Undecided(id) => {
@@ -125,7 +125,7 @@ fn before(graph: &Graph<'_>, ancestor: Ancestor) -> Few<Ancestor> {
 }
 
 /// Whether an ancestor is a keystone, or will be one unless the Captain voids it.
-fn counts(graph: &Graph<'_>, ancestor: Ancestor) -> bool {
+fn counts(graph: &Graph, ancestor: Ancestor) -> bool {
     match ancestor {
         Ancestor::Keystone(_) => true,
         Ancestor::Undecided(id) => {
@@ -137,7 +137,7 @@ fn counts(graph: &Graph<'_>, ancestor: Ancestor) -> bool {
 
 /// The nearest ancestors that `matches` accepts, on each path back from `start`.
 fn nearest(
-    graph: &Graph<'_>,
+    graph: &Graph,
     start: &[Ancestor],
     matches: impl Fn(Ancestor) -> bool,
 ) -> Result<Vec<Ancestor>, Need> {
@@ -157,7 +157,7 @@ fn nearest(
 
 /// The nearest keystones on a line, among those that the followed ones are or descend from.
 fn nearest_on_line(
-    graph: &Graph<'_>,
+    graph: &Graph,
     followed: &[Ancestor],
     line: &Line,
 ) -> Result<Vec<Ancestor>, Need> {
@@ -177,7 +177,7 @@ fn nearest_on_line(
 
 /// What one item of a joint's `supersedes` names, or the violation if that is no keystone.
 pub(crate) fn declared(
-    graph: &Graph<'_>,
+    graph: &Graph,
     joint: FileId,
     reference: &Reference,
 ) -> Result<Result<Few<Ancestor>, Violation>, Need> {
@@ -198,10 +198,8 @@ pub(crate) fn declared(
         Ok(end @ Target::Keystone(_)) => end,
         Err(Break::Unresolved) => {
             let near = graph.suggestion(reference.name(), Some(joint));
-            return refuse(
-                "which is unknown",
-                &near.map_or(help.into(), |it| format!("did you mean {it}?")),
-            );
+            let help = near.map_or(help.into(), |it| format!("did you mean {it}?"));
+            return refuse("which is unknown", &help);
         }
         _ => return refuse("which is not a keystone", help),
     };
@@ -219,7 +217,7 @@ pub(crate) fn declared(
 }
 
 /// Sorted.
-pub(crate) fn ids(graph: &Graph<'_>, ancestors: &[Ancestor]) -> Vec<KeystoneId> {
+pub(crate) fn ids(graph: &Graph, ancestors: &[Ancestor]) -> Vec<KeystoneId> {
     sorted(ancestors.iter().map(|&ancestor| match ancestor {
         Ancestor::Keystone(place) => graph.ledger[place].id.clone(),
         Ancestor::Undecided(id) => graph.draft(id).map(|row| row.id.clone()).unwrap_or_default(),

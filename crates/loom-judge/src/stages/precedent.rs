@@ -67,13 +67,7 @@ impl Precedents {
         })
     }
 
-    pub(crate) fn note(
-        &mut self,
-        graph: &Graph<'_>,
-        answers: &AnswerIndex,
-        draft: &Row,
-        fate: Fate,
-    ) {
+    pub(crate) fn note(&mut self, graph: &Graph, answers: &AnswerIndex, draft: &Row, fate: Fate) {
         let mut fates = self.known(graph, answers).fates.borrow_mut();
         let key = twins(&draft.terms.parties, &draft.terms.agreement);
         fates.entry(key).or_default().push((draft.id.clone(), fate));
@@ -82,7 +76,7 @@ impl Precedents {
     /// How this joint, or a twin of it, has been before the Captain.
     pub(crate) fn of(
         &self,
-        graph: &Graph<'_>,
+        graph: &Graph,
         answers: &AnswerIndex,
         joint: FileId,
         draft: &Row,

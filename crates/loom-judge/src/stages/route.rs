@@ -109,12 +109,10 @@ impl Router<'_> {
         }
         // Without a label, its route hangs on whether the joint before it is sealed.
         let before = if is_unlabelled(joint) { &lineage.followed[..] } else { &[] };
+        let is_reviewed = |at: RowId| self.stops.is_under_review(graph, self.answers, at);
         let undecided = lineage.superseded.iter().chain(before).filter_map(|&it| match it {
             Ancestor::Undecided(id) => Some(&graph[id].name),
-            Ancestor::Keystone(at) => self
-                .stops
-                .is_under_review(graph, self.answers, at)
-                .then_some(&graph.ledger[at].terms.name),
+            Ancestor::Keystone(at) => is_reviewed(at).then_some(&graph.ledger[at].terms.name),
         });
         let what = format!("the verdict on {}, which it builds on", undecided.min()?);
         Some((Wait::Captain, what, "`loom inbox` shows what the Captain has yet to answer"))
@@ -148,7 +146,7 @@ impl Router<'_> {
 
 /// With no reason a joint is ratified at once. With any, it needs a seal that gets past its stops.
 pub(super) fn state_for(
-    graph: &Graph<'_>,
+    graph: &Graph,
     reasons: Vec<Reason>,
     seals: &[FileId],
     stops: &[FileId],
@@ -179,7 +177,7 @@ fn is_unlabelled(joint: &Artifact) -> bool {
 }
 
 fn draft(
-    graph: &Graph<'_>,
+    graph: &Graph,
     joint: &Artifact,
     changes_direction: bool,
     lineage: &Lineage,
@@ -205,7 +203,7 @@ fn draft(
 }
 
 /// An id does not cover tools, so a seal must not take in one that was added after the hold.
-fn tool_beyond_hold(graph: &Graph<'_>, draft: &Row, stops: &[FileId]) -> Option<Violation> {
+fn tool_beyond_hold(graph: &Graph, draft: &Row, stops: &[FileId]) -> Option<Violation> {
     let hold = stops.iter().map(|&id| &graph[id]).find(|it| stops::is_drift_hold(it, draft))?;
     let shown = &hold.header.frame.as_ref()?.tools;
     let added = clip(draft.carried.tools.iter().find(|tool| !shown.contains(tool))?, 60);
@@ -215,7 +213,7 @@ fn tool_beyond_hold(graph: &Graph<'_>, draft: &Row, stops: &[FileId]) -> Option<
 
 /// The keystones that the parties cannot displace or contradict by themselves.
 fn reasons_in_ledger(
-    graph: &Graph<'_>,
+    graph: &Graph,
     joint: &Artifact,
     draft: &Row,
     lineage: &Lineage,

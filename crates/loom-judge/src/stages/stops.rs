@@ -34,18 +34,17 @@ pub(crate) struct FolderStops {
     pub(crate) broken: Option<FileId>,
 }
 
-pub(crate) fn is_broken(graph: &Graph<'_>, stop: FileId) -> bool {
+pub(crate) fn is_broken(graph: &Graph, stop: FileId) -> bool {
     graph.has_error_where(stop, |rule| rule != Rule::Authority)
 }
 
 impl FolderStops {
-    fn find(graph: &Graph<'_>, folder: &str) -> Self {
+    fn find(graph: &Graph, folder: &str) -> Self {
         let live = |folder: &str| {
             let stops = graph.files.stops_in(folder).iter().copied();
             let stops = stops.filter(|id| graph.agenda.contains(id));
-            graph
-                .files
-                .sorted(stops.filter(|&id| !graph[id].is_answer() && !graph.is_withdrawn(id)))
+            let stands = |&id: &FileId| !graph[id].is_answer() && !graph.is_withdrawn(id);
+            graph.files.sorted(stops.filter(stands))
         };
         let own = live(folder);
         let mut found = Self {
@@ -76,7 +75,7 @@ impl FolderStops {
     /// stamping of the same consents count too, or stamping again would shed them.
     pub(crate) fn on(
         &self,
-        graph: &Graph<'_>,
+        graph: &Graph,
         joint: FileId,
         sentence: &str,
         walk: &Walk,
@@ -100,7 +99,7 @@ impl FolderStops {
 
 impl Stops {
     /// Holds are few, so they are followed to their rows.
-    pub(crate) fn find(graph: &Graph<'_>) -> Self {
+    pub(crate) fn find(graph: &Graph) -> Self {
         let holds = graph.on_agenda(Role::Hold).chain(graph.on_agenda(Role::Void));
         let holds = holds.filter(|&id| graph[id].is_hold() && !graph.is_withdrawn(id));
         let onward = |id| if graph.ends_walk(id) { Vec::new() } else { graph.children(id) };
@@ -119,7 +118,7 @@ impl Stops {
         Self { by_folder: RefCell::default(), by_row }
     }
 
-    pub(crate) fn in_folder(&self, graph: &Graph<'_>, folder: &str) -> Rc<FolderStops> {
+    pub(crate) fn in_folder(&self, graph: &Graph, folder: &str) -> Rc<FolderStops> {
         let mut known = self.by_folder.borrow_mut();
         let entry = known.entry(folder.to_owned());
         Rc::clone(entry.or_insert_with(|| FolderStops::find(graph, folder).into()))
@@ -127,7 +126,7 @@ impl Stops {
 
     /// A stop may cite an id that was derived only after its folder had been looked at. If one that
     /// seemed broken is so no longer, every folder is forgotten, and this gives `true`.
-    pub(crate) fn forget_if_outdated(&mut self, graph: &Graph<'_>) -> bool {
+    pub(crate) fn forget_if_outdated(&mut self, graph: &Graph) -> bool {
         let known = self.by_folder.get_mut();
         let is_outdated = known.values().filter_map(|it| it.broken).any(|id| !is_broken(graph, id));
         known.retain(|_, _| !is_outdated);
@@ -135,12 +134,7 @@ impl Stops {
     }
 
     /// The holds on a keystone in force that the Captain has not released.
-    pub(crate) fn on_row(
-        &self,
-        graph: &Graph<'_>,
-        answers: &AnswerIndex,
-        place: RowId,
-    ) -> Vec<FileId> {
+    pub(crate) fn on_row(&self, graph: &Graph, answers: &AnswerIndex, place: RowId) -> Vec<FileId> {
         let holds = self.by_row.get(&place).filter(|_| graph.ledger.is_in_force(place));
         let row = &graph.ledger[place];
         let seals = LazyCell::new(|| answers.on(graph, row).seals);
@@ -159,7 +153,7 @@ impl Stops {
     /// or has a notice, as when one clone held the joint and another ratified it.
     pub(crate) fn is_under_review(
         &self,
-        graph: &Graph<'_>,
+        graph: &Graph,
         answers: &AnswerIndex,
         place: RowId,
     ) -> bool {
