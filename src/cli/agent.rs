@@ -4,12 +4,11 @@ use std::io::Read;
 
 use loom_app::Root;
 use loom_app::agent::{self, Message, Posted, Progress, brief, framing, wait};
-use loom_format::text::{self, decode_lossy};
-use loom_format::{Code, Error, Result, path};
+use loom_format::{Code, Error, Result, Verdict, path, text};
 use loom_views::open::TipState;
 
 use super::args::agent::{self as args, Agent};
-use super::output::{BOLD, DUE, GOOD, Output, PLAIN, Styled, Verdict};
+use super::output::{BOLD, DUE, Ending, GOOD, Output, PLAIN, Styled};
 use super::status::Status;
 
 const MOST_BODY_BYTES: u64 = 16 << 20;
@@ -27,14 +26,13 @@ pub(super) fn body(given: Option<String>) -> Result<String> {
         return Ok(given.unwrap_or_default());
     }
     let mut bytes = Vec::new();
-    std::io::stdin()
-        .take(MOST_BODY_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .map_err(Error::io("read", "standard input"))?;
+    let mut input = std::io::stdin().take(MOST_BODY_BYTES + 1);
+    input.read_to_end(&mut bytes).map_err(Error::io("read", "standard input"))?;
     if bytes.len() as u64 > MOST_BODY_BYTES {
         return Err(Error::refused("the body is larger than 16 MiB", "send it with --attach"));
     }
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| decode_lossy(error.as_bytes()).into_owned()))
+    let text = String::from_utf8(bytes).or_else(|it| text::decode(it.as_bytes()).map(String::from));
+    text.map_err(|flaw| Error::in_file("standard input", flaw))
 }
 
 pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()> {
@@ -42,11 +40,8 @@ pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()>
     if let Some(role) = &args.template {
         text = framing::template(role, &text)?;
         if args.message.to.is_empty() && args.message.reply_to.is_none() {
-            return if out.is_json {
-                out.json(&serde_json::json!({"body": text}))
-            } else {
-                out.field("", "", &text)
-            };
+            out.json(&serde_json::json!({"body": text}))?;
+            return out.field("", "", &text);
         }
     }
     let message = Message { body: text, ..args.message };
@@ -54,59 +49,47 @@ pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()>
 }
 
 pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
-    if out.is_json {
-        return out.json(posted);
-    }
+    out.json(posted)?;
     let joint = posted.joint.as_ref().filter(|joint| **joint != posted.path);
     for path in [&posted.path].into_iter().chain(&posted.attachments) {
-        out.line(format_args!("{} {}", Styled(GOOD, "wrote"), Styled(PLAIN, path)))?;
+        writeln!(out, "{} {}", Styled(GOOD, "wrote"), Styled(PLAIN, path))?;
     }
     if let Some(joint) = joint {
-        out.line(format_args!("{} {}", Styled(GOOD, "joint"), Styled(PLAIN, joint)))?;
+        writeln!(out, "{} {}", Styled(GOOD, "joint"), Styled(PLAIN, joint))?;
     }
+    let is_ratified = posted.state == Progress::Ratified;
     if posted.state != Progress::Closed {
-        let whom = || format!("from {}", Code::join(&posted.awaiting, ", "));
-        let what = posted
-            .id
-            .as_deref()
-            .map(String::from)
-            .or((!posted.awaiting.is_empty()).then(whom))
-            .unwrap_or_default();
-        let style = if posted.state == Progress::Ratified { GOOD } else { DUE };
-        out.line(format_args!(
-            "{} {}",
-            Styled(style, &text::label(posted.state)),
-            Styled(BOLD, &what)
-        ))?;
-    }
-    out.field("  ", "agreement: ", posted.agreement.as_deref().unwrap_or_default())?;
-    for old in &posted.supersedes {
-        let label = if posted.state == Progress::Ratified {
-            "supersedes: "
-        } else {
-            "would supersede what is in force: "
+        let what = match &posted.id {
+            Some(id) => id.to_string(),
+            None if posted.awaiting.is_empty() => String::new(),
+            None => format!("from {}", Code::join(&posted.awaiting, ", ")),
         };
-        let seal = if old.sealed { ", which the Captain sealed" } else { "" };
-        out.field("  ", label, &format!("{} ({}{seal})", old.agreement, old.id))?;
+        let style = if is_ratified { GOOD } else { DUE };
+        writeln!(out, "{} {}", Styled(style, &text::label(posted.state)), Styled(BOLD, &what))?;
     }
-    out.field("  ", "why: ", posted.reason.as_deref().unwrap_or_default())?;
+    out.detail("agreement: ", posted.agreement.as_deref().unwrap_or_default())?;
+    for old in &posted.supersedes {
+        let label = if is_ratified { "supersedes: " } else { "would supersede what is in force: " };
+        let seal = if old.sealed { ", which the Captain sealed" } else { "" };
+        out.detail(label, &format!("{} ({}{seal})", old.agreement, old.id))?;
+    }
+    out.detail("why: ", posted.reason.as_deref().unwrap_or_default())?;
     let name = path::name(posted.joint.as_ref().unwrap_or(&posted.path));
-    let next = format!("`loom wait {name}` waits for the answer");
+    let then_wait = |what: &str| format!("{what}; `loom wait {name}` waits for the answer.");
     match (posted.verdict, posted.state) {
-        (Some(loom_format::receipt::Verdict::Void), _) => {
-            out.verdict(Verdict::Void, "stopped; only the Captain can overrule it.")
+        (Some(Verdict::Void), _) => {
+            out.end(Ending::Void, "stopped; only the Captain can overrule it.")
         }
-        (Some(_), _) => out.verdict(Verdict::Sabar, "held (888_HOLD) for the Captain."),
-        (_, Progress::Ratified) => out.verdict(Verdict::Done, "agreed, and in the ledger."),
+        (Some(_), _) => out.end(Ending::Sabar, "held (888_HOLD) for the Captain."),
+        (_, Progress::Ratified) => out.end(Ending::Done, "agreed, and in the ledger."),
         (_, Progress::Open(TipState::AwaitingCaptain)) => {
-            out.verdict(Verdict::Sabar, &format!("it is with the Captain; {next}."))
+            out.end(Ending::Sabar, &then_wait("it is with the Captain"))
         }
-        (_, Progress::Waiting) => out.verdict(
-            Verdict::Sabar,
-            &format!("the joint is stamped, and cannot take effect yet; {next}."),
-        ),
-        (_, Progress::Closed) => out.verdict(Verdict::Done, "sent."),
-        _ => out.verdict(Verdict::Done, &format!("sent; {next}.")),
+        (_, Progress::Waiting) => {
+            out.end(Ending::Sabar, &then_wait("the joint is stamped, and cannot take effect yet"))
+        }
+        (_, Progress::Closed) => out.end(Ending::Done, "sent."),
+        _ => out.end(Ending::Done, &then_wait("sent")),
     }
 }
 
@@ -117,35 +100,21 @@ pub(super) fn wait(root: Root, args: &args::Wait, out: &mut Output) -> Result<()
         return out.remark("Nothing came in time.");
     }
     for news in &news {
-        if out.is_json {
-            out.json(news)?;
-            continue;
-        }
-        let from = if news.from.is_empty() {
-            String::new()
-        } else {
-            format!(" from {}", Code::join(&news.from, ", "))
-        };
-        let what = [Some(&*news.path), news.id.as_deref()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("  ");
-        out.line(format_args!(
-            "{}{from}  {}",
-            Styled(DUE, &text::label(news.kind)),
-            Styled(BOLD, &what)
-        ))?;
-        out.field("  ", "", news.text.as_deref().unwrap_or_default())?;
+        out.json(news)?;
+        let senders = Code::join(&news.from, ", ");
+        let from = if senders.is_empty() { "" } else { " from " };
+        let id = news.id.as_ref().map(|id| format!("  {id}")).unwrap_or_default();
+        let (kind, what) = (text::label(news.kind), format!("{}{id}", news.path));
+        writeln!(out, "{}{from}{senders}  {}", Styled(DUE, &kind), Styled(BOLD, &what))?;
+        out.detail("", news.text.as_deref().unwrap_or_default())?;
     }
     Ok(())
 }
 
 pub(super) fn brief(root: Root, args: &args::Brief, out: &mut Output) -> Result<()> {
     let brief = brief::brief(root, args.agent.code()?)?;
-    match (args.if_any && !brief.owes(), out.is_json) {
-        (true, _) => Ok(()),
-        (false, true) => out.json(&brief),
-        (false, false) => out.line(brief.text().trim_end()),
+    if args.if_any && !brief.owes() {
+        return Ok(());
     }
+    if out.is_json { out.json(&brief) } else { out.line(brief.text().trim_end()) }
 }

@@ -13,9 +13,6 @@ pub(super) fn completions(shell: Shell, out: &mut Output) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "loom", &mut script);
     let script = String::from_utf8_lossy(&script);
-    if out.is_json {
-        out.json(&json!({"shell": shell.to_string(), "script": script}))
-    } else {
-        out.line(script.trim_end())
-    }
+    out.json(&json!({"shell": shell.to_string(), "script": script}))?;
+    out.line(script.trim_end())
 }

@@ -11,7 +11,7 @@ use loom_format::text::{count, label};
 use loom_judge::drift::WITHOUT_MODELS;
 
 use super::args::drift::{Compare, Drift, Setup};
-use super::output::{BAD, BOLD, DUE, GOOD, Output, Styled, Verdict};
+use super::output::{BAD, BOLD, DUE, Ending, GOOD, Output, Styled};
 
 pub(super) fn drift(
     given: Option<&Path>,
@@ -30,23 +30,17 @@ pub(super) fn drift(
 
 fn set_up(root: Option<Root>, args: Setup, out: &mut Output) -> Result<()> {
     let Setup { from, embedding, nli } = args;
-    let done = drift::set_up(
-        root,
-        Wishes { embedding, nli, from: from.as_deref(), is_quiet: out.is_json },
-    )?;
-    if out.is_json {
-        return out.json(&done);
-    }
+    let wishes = Wishes { embedding, nli, from: from.as_deref(), is_quiet: out.is_json };
+    let done = drift::set_up(root, wishes)?;
+    out.json(&done)?;
     out.field("", "embedding: ", &done.models.embedding)?;
     out.field("", "nli:       ", &done.models.nli)?;
+    let in_force = count(done.keystones, "keystone");
     let what = match done.enabled {
-        true => format!(
-            "the guard reads meaning from now on, against {} in force.",
-            count(done.keystones, "keystone")
-        ),
-        false => "the models are fetched; run this in a root to turn them on there.".to_owned(),
+        true => &format!("the guard reads meaning from now on, against {in_force} in force."),
+        false => "the models are fetched; run this in a root to turn them on there.",
     };
-    out.verdict(Verdict::Done, &what)
+    out.end(Ending::Done, what)
 }
 
 fn compare(root: Option<Root>, args: Compare, out: &mut Output) -> Result<()> {
@@ -58,22 +52,17 @@ fn compare(root: Option<Root>, args: Compare, out: &mut Output) -> Result<()> {
     };
     let found = drift::compare(root, &pair)?;
     let note = found.nli.is_none().then_some(WITHOUT_MODELS);
-    if out.is_json {
-        let mut keys = serde_json::json!(found);
-        keys["note"] = note.into();
-        return out.json(&keys);
-    }
+    let mut keys = serde_json::json!(found);
+    keys["note"] = note.into();
+    out.json(&keys)?;
     let style = match found.route {
         Route::Decide => GOOD,
         Route::Test => DUE,
         Route::Hold | Route::FailSafe => BAD,
     };
-    out.line(format_args!(
-        "{}  {}",
-        Styled(style, &label(found.route)),
-        Styled(BOLD, &label(found.branch))
-    ))?;
-    out.field("  ", "why:          ", &found.reason)?;
+    let (route, branch) = (label(found.route), label(found.branch));
+    writeln!(out, "{}  {}", Styled(style, &route), Styled(BOLD, &branch))?;
+    out.detail("why:          ", &found.reason)?;
     let shown = |delta: f64, band: Band| format!("{delta:.2} ({})", band.in_words());
     let sense =
         found.delta_embed.zip(found.bands.delta_embed).map(|(delta, band)| shown(delta, band));
@@ -83,18 +72,16 @@ fn compare(root: Option<Root>, args: Compare, out: &mut Output) -> Result<()> {
             it.entailment, it.neutral, it.contradiction
         )
     });
-    out.field("  ", "delta_p_norm: ", &shown(found.delta_p_norm, found.bands.delta_p_norm))?;
-    out.field("  ", "delta_embed:  ", &sense.unwrap_or_default())?;
-    out.field("  ", "delta_tools:  ", &shown(found.delta_tools, found.bands.delta_tools))?;
-    out.field("  ", "nli:          ", &nli.unwrap_or_default())?;
-    out.field("  ", "note:         ", note.unwrap_or_default())
+    out.detail("delta_p_norm: ", &shown(found.delta_p_norm, found.bands.delta_p_norm))?;
+    out.detail("delta_embed:  ", &sense.unwrap_or_default())?;
+    out.detail("delta_tools:  ", &shown(found.delta_tools, found.bands.delta_tools))?;
+    out.detail("nli:          ", &nli.unwrap_or_default())?;
+    out.detail("note:         ", note.unwrap_or_default())
 }
 
 fn report(root: &Root, since: Option<&str>, out: &mut Output) -> Result<()> {
     let report = drift::report(root, since)?;
-    if out.is_json {
-        return out.json(&report);
-    }
+    out.json(&report)?;
     let counts = &report.counts;
     let models = report.models.as_ref().map(|it| format!("{}, {}", it.embedding, it.nli));
     out.field("", "models:    ", &models.unwrap_or_default())?;
@@ -102,19 +89,15 @@ fn report(root: &Root, since: Option<&str>, out: &mut Output) -> Result<()> {
     out.field("", "measured:  ", &count(counts.evaluations, "joint"))?;
     let (all, open) = (counts.drift_incidents_count, counts.drift_unresolved_count);
     out.field("", "incidents: ", &format!("{all}, of which {open} unresolved"))?;
-    out.line(format_args!("\n{}", Styled(BOLD, "branch          count")))?;
+    writeln!(out, "\n{}", Styled(BOLD, "branch          count"))?;
     for branch in Branch::ALL.map(label) {
         let routes = counts.branch_to_mrp_state_counts.get(&branch).into_iter().flatten();
-        let routes: Vec<String> =
-            routes.map(|(route, number)| format!("{route} {number}")).collect();
-        let line = format!(
-            "{branch:<14}{:>7}  {}",
-            counts.triad_branch_counts[&branch],
-            routes.join(", ")
-        );
+        let routes = Vec::from_iter(routes.map(|(route, number)| format!("{route} {number}")));
+        let total = counts.triad_branch_counts[&branch];
+        let line = format!("{branch:<14}{total:>7}  {}", routes.join(", "));
         out.field("", "", line.trim_end())?;
     }
-    out.line(format_args!("\n{}", Styled(BOLD, "delta             low    med   high")))?;
+    writeln!(out, "\n{}", Styled(BOLD, "delta             low    med   high"))?;
     let row = |name: &str, tally: &BTreeMap<String, usize>| {
         format!("{name:<14}{:>7}{:>7}{:>7}", tally["low"], tally["med"], tally["high"])
     };

@@ -15,32 +15,18 @@ pub(super) fn explain(name: Option<&str>, out: &mut Output) -> Result<()> {
         Error::failed(format!("there is no rule `{name}`"), help)
     })?;
     let it = rule.explanation();
-    if out.is_json {
-        return out.json(it);
-    }
-    out.line(format_args!(
-        "{} ({})\n\n{}\n{}\n",
-        Styled(BOLD, it.name),
-        it.severity.as_str(),
-        it.summary,
-        it.reason
-    ))?;
-    out.field("  ", "bad:  ", it.bad)?;
-    out.field("  ", "good: ", it.good)
+    out.json(it)?;
+    writeln!(out, "{} ({})\n", Styled(BOLD, it.name), it.severity.as_str())?;
+    writeln!(out, "{}\n{}\n", it.summary, it.reason)?;
+    out.detail("bad:  ", it.bad)?;
+    out.detail("good: ", it.good)
 }
 
 fn list(out: &mut Output) -> Result<()> {
     for it in Rule::ALL.iter().map(|rule| rule.explanation()) {
-        if out.is_json {
-            out.json(it)?;
-        } else {
-            out.line(format_args!(
-                "{:<26}{:<8} {}",
-                Styled(BOLD, it.name),
-                Styled(DIM, it.severity.as_str()),
-                it.summary
-            ))?;
-        }
+        out.json(it)?;
+        let (name, severity) = (Styled(BOLD, it.name), Styled(DIM, it.severity.as_str()));
+        writeln!(out, "{name:<26}{severity:<8} {}", it.summary)?;
     }
     out.remark("`loom explain RULE` gives the reason, with a bad and a good example.")
 }

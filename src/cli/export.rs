@@ -58,9 +58,8 @@ pub(super) fn csv(ledger: &Ledger, places: &[RowId], out: &mut Output) -> Result
 }
 
 pub(super) fn table(ledger: &Ledger, places: &[RowId], out: &mut Output) -> Result<()> {
-    out.line(format_args!("| {} |\n{}|", COLUMNS.join(" | "), "|---".repeat(COLUMNS.len())))?;
+    writeln!(out, "| {} |\n{}|", COLUMNS.join(" | "), "|---".repeat(COLUMNS.len()))?;
     let inert = |cell: String| cell.lines().map(markdown).collect::<Vec<_>>().join("<br>");
-    places.iter().try_for_each(|&place| {
-        out.line(format_args!("| {} |", cells(ledger, place).map(inert).join(" | ")))
-    })
+    let mut rows = places.iter().map(|&place| cells(ledger, place).map(inert));
+    rows.try_for_each(|row| writeln!(out, "| {} |", row.join(" | ")))
 }

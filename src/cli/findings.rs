@@ -25,16 +25,13 @@ pub(super) fn show(
         let lines: Vec<&str> = text.lines().collect();
         for finding in of_file {
             let source = finding.line.and_then(|line| lines.get(line.checked_sub(1)?));
-            out.line(format_args!("{}\n", render(finding, source.copied())))?;
+            writeln!(out, "{}\n", render(finding, source.copied()))?;
         }
     }
     let Some(first) = findings.iter().min_by_key(|finding| finding.severity) else { return Ok(()) };
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    let (warnings, rule) = (count(findings.len() - errors, "warning"), first.rule.name());
-    out.remark(&format!(
-        "{} and {warnings}. `loom explain {rule}` says more.",
-        count(errors, "error")
-    ))
+    let (warnings, errors) = (count(findings.len() - errors, "warning"), count(errors, "error"));
+    out.remark(&format!("{errors} and {warnings}. `loom explain {}` says more.", first.rule.name()))
 }
 
 fn render(finding: &Finding, source: Option<&str>) -> String {
@@ -74,11 +71,9 @@ pub(super) fn annotate(
     for finding in findings {
         let file = property(format!("{prefix}/{}", finding.path).trim_start_matches('/'));
         let (level, rule) = (finding.severity.as_str(), finding.rule.name());
-        let (line, message, help) =
-            (finding.line.unwrap_or(1), data(&finding.message), data(&finding.help));
-        out.line(format_args!(
-            "::{level} file={file},line={line},title=loom {rule}::{message}%0Ahelp: {help}"
-        ))?;
+        let text = format!("{}%0Ahelp: {}", data(&finding.message), data(&finding.help));
+        let line = finding.line.unwrap_or(1);
+        writeln!(out, "::{level} file={file},line={line},title=loom {rule}::{text}")?;
     }
     Ok(())
 }

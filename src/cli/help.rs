@@ -21,9 +21,9 @@ fn grouped() -> Command {
     let loom = Cli::command();
     let (style, entries) = (*loom.get_styles().get_header(), entries());
     let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
-    for group in &GROUPS {
-        template += &format!("\n{style}{}:{style:#}\n", group.heading);
-        template.extend(group.commands.iter().filter_map(|&name| entries.get(name).cloned()));
+    for (heading, names) in GROUPS {
+        template += &format!("\n{style}{heading}:{style:#}\n");
+        template.extend(names.split(' ').filter_map(|name| entries.get(name).cloned()));
     }
     template += &format!("\n{style}Options:{style:#}\n{{options}}{{after-help}}");
     let example = loom.get_after_help().map(ToString::to_string).unwrap_or_default();

@@ -4,8 +4,7 @@ use loom_app::query::lately_self_ratified;
 use loom_app::{Loom, Root};
 use loom_format::text::{clip, label};
 use loom_format::{Code, Result, Verdict, path};
-use loom_views::inbox;
-use loom_views::inbox::{Item, Kind};
+use loom_views::inbox::{self, Item, Kind};
 
 use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
 
@@ -29,12 +28,8 @@ pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
     for row in lately.iter().map(|&place| &ledger[place]) {
         let when = row.time(config.zone).map(age).unwrap_or_default();
         let about = format!("{}, {when}:", Code::join(&row.terms.codes(), "-"));
-        out.line(format_args!(
-            "  {}  {} {}",
-            Styled(PLAIN, &row.id),
-            Styled(DIM, &about),
-            Styled(PLAIN, &row.terms.agreement)
-        ))?;
+        let (id, agreement) = (Styled(PLAIN, &row.id), Styled(PLAIN, &row.terms.agreement));
+        writeln!(out, "  {id}  {} {agreement}", Styled(DIM, &about))?;
     }
     let trust = match config.trust.failure() {
         Some((message, help)) => format!("Sealing has stopped: {message}. To go on, {help}."),
@@ -53,43 +48,33 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     let waiting =
         format!("{} waiting, stamped {}", Code::join(&item.waiting, ", "), age(item.since));
     let verdict = item.verdict.map(|it| label(it) + "  ").unwrap_or_default();
-    out.line(format_args!(
-        "{}  {}{}",
-        Styled(style, title),
-        Styled(BAD, &verdict),
-        Styled(PLAIN, &waiting)
-    ))?;
-    out.field("  ", "proposed:  ", item.agreement.as_deref().unwrap_or_default())?;
+    let title = Styled(style, title);
+    writeln!(out, "{title}  {}{}", Styled(BAD, &verdict), Styled(PLAIN, &waiting))?;
+    out.detail("proposed:  ", item.agreement.as_deref().unwrap_or_default())?;
     for old in &item.replaces {
-        out.field(
-            "  ",
-            "replaces:  ",
-            &format!("{} ({})", old.agreement.as_deref().unwrap_or("?"), old.id),
-        )?;
-        out.field("  ", "sealed on: ", old.conditions.as_deref().unwrap_or_default())?;
+        let agreement = old.agreement.as_deref().unwrap_or("?");
+        out.detail("replaces:  ", &format!("{agreement} ({})", old.id))?;
+        out.detail("sealed on: ", old.conditions.as_deref().unwrap_or_default())?;
     }
-    out.field("  ", "why here:  ", &item.reason)?;
+    out.detail("why here:  ", &item.reason)?;
     // Its first line is in the reason.
     let drift = item.drift.as_deref().and_then(|it| it.split_once('\n'));
-    out.field("  ", "drift:     ", drift.map_or("", |it| it.1))?;
+    out.detail("drift:     ", drift.map_or("", |it| it.1))?;
     super::record::show_frame(&serde_json::json!(item.frame), out)?;
-    out.field("  ", "endorsed:  ", &Code::join(&item.endorsed_by, ", "))?;
+    out.detail("endorsed:  ", &Code::join(&item.endorsed_by, ", "))?;
     // A seal covers the whole of a task, so the whole is shown.
     let most = if item.kind == Kind::Decision { usize::MAX } else { 2000 };
-    out.field("  ", "says:      ", &clip(item.text.as_deref().unwrap_or_default(), most))?;
-    item.attachments.iter().try_for_each(|path| out.field("  ", "attached:  ", path))?;
-    item.notes.iter().try_for_each(|it| out.field("  ", "see note:  ", path::name(it)))?;
-    out.field("  ", "file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
+    out.detail("says:      ", &clip(item.text.as_deref().unwrap_or_default(), most))?;
+    item.attachments.iter().try_for_each(|path| out.detail("attached:  ", path))?;
+    item.notes.iter().try_for_each(|it| out.detail("see note:  ", path::name(it)))?;
+    out.detail("file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
     let overrule = if item.verdict == Some(Verdict::Void) { " --overrule" } else { "" };
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {
-        out.field(
-            "  ",
-            "answer:    ",
-            &format!("loom seal {hex}{overrule}    or    loom void {hex} --reason \"…\""),
-        )?;
+        let ways = format!("loom seal {hex}{overrule}    or    loom void {hex} --reason \"…\"");
+        out.detail("answer:    ", &ways)?;
     }
     if item.kind == Kind::Note {
-        out.field("  ", "answer:    ", &format!("loom answer {} \"…\"", path::name(&item.path)))?;
+        out.detail("answer:    ", &format!("loom answer {} \"…\"", path::name(&item.path)))?;
     }
     out.line("")
 }

@@ -25,23 +25,20 @@ pub(super) fn ipd(root: Option<&Path>, command: Ipd, out: &mut Output) -> Result
                 Document::Signal => ipd::signal_schema(),
                 Document::Interpretation => ipd::report_schema(),
             };
-            if out.is_json { out.json(&schema) } else { out.line(format_args!("{schema:#}")) }
+            out.json(&schema)?;
+            writeln!(out, "{schema:#}")
         }
     }
 }
 
 fn new(file: Option<&Path>, out: &mut Output) -> Result<()> {
     let Some(file) = file else {
-        if out.is_json {
-            return out.json(&ipd::template_tree());
-        }
+        out.json(&ipd::template_tree())?;
         return out.line(ipd::template("signal.yaml").unwrap_or_default().trim_end());
     };
     app::ipd::new::write(file)?;
     let path = file.to_string_lossy();
-    if out.is_json {
-        return out.json(&serde_json::json!({"action": "written", "path": path}));
-    }
+    out.json(&serde_json::json!({"action": "written", "path": path}))?;
     out.remark(&format!("Answer the questions in {path}, then run `loom ipd run {path}`."))
 }
 
@@ -53,12 +50,9 @@ fn audit(audits: &[Audit], out: &mut Output) -> Result<()> {
         out.status = Status::ErrorsFound;
     }
     for audit in audits {
-        if out.is_json {
-            out.json(audit)?;
-            continue;
-        }
+        out.json(audit)?;
         let verdict = if audit.clear { Styled(GOOD, "clear") } else { Styled(BAD, "flagged") };
-        out.line(format_args!("{verdict:<8} {}", Styled(PLAIN, &audit.report)))?;
+        writeln!(out, "{verdict:<8} {}", Styled(PLAIN, &audit.report))?;
         for entry in &audit.entries {
             out.field("         ", &format!("{} {}: ", entry.signal, entry.rule), &entry.message)?;
         }
@@ -67,14 +61,9 @@ fn audit(audits: &[Audit], out: &mut Output) -> Result<()> {
 }
 
 fn pass(root: Option<&Path>, args: &Run, out: &mut Output) -> Result<()> {
-    let order = Order {
-        file: &args.file,
-        root,
-        task: args.task,
-        envelope: args.envelope.as_deref(),
-        pattern_limit: args.pattern_limit,
-    };
-    let inputs = run::gather(&order)?;
+    let (file, envelope) = (&args.file, args.envelope.as_deref());
+    let Run { task, pattern_limit, .. } = *args;
+    let inputs = run::gather(&Order { file, root, task, envelope, pattern_limit })?;
     let report = with_progress(|| inputs.progress(), || ipd::run(&inputs));
     if report.status != ipd::Status::Complete {
         out.status = Status::ErrorsFound;

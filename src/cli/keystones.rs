@@ -48,15 +48,15 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
         places.reverse();
     }
     places.truncate(args.limit.unwrap_or(usize::MAX));
-    match (args.count, out.is_json) {
-        (true, true) => return out.json(&serde_json::json!({"count": places.len()})),
-        (true, false) => return out.line(places.len()),
-        (false, true) => places.iter().try_for_each(|&place| out.json(&ledger.keys(place)))?,
-        (false, false) if args.format == Export::Csv => export::csv(ledger, &places, out)?,
-        (false, false) if args.format == Export::Markdown => export::table(ledger, &places, out)?,
-        (false, false) => {
-            places.iter().try_for_each(|&place| show(ledger, place, "", false, out))?
-        }
+    if args.count {
+        out.json(&serde_json::json!({"count": places.len()}))?;
+        return out.line(places.len());
+    }
+    match args.format {
+        _ if out.is_json => places.iter().try_for_each(|&place| out.json(&ledger.keys(place)))?,
+        Export::Csv => export::csv(ledger, &places, out)?,
+        Export::Markdown => export::table(ledger, &places, out)?,
+        _ => places.iter().try_for_each(|&place| show(ledger, place, "", false, out))?,
     }
     match (all, matches) {
         (0, _) => out.remark(NONE_YET),
@@ -68,12 +68,9 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
 pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -> Result<()> {
     let ledger = LedgerFile::read(root)?.ledger;
     warn_of_violations(root, &ledger);
-    let named = args.folder.as_ref().and_then(|it| Code::of_folder(it.file_name()?.to_str()?)).map(
-        |mut codes| {
-            codes.sort_unstable();
-            codes
-        },
-    );
+    let name = args.folder.as_ref().and_then(|it| it.file_name()?.to_str());
+    let mut named = name.and_then(Code::of_folder);
+    named.iter_mut().for_each(|codes| codes.sort_unstable());
     // A pair's folder may have been pruned or archived, and its name still says whose it was.
     let scope = match Scope::of(root, args.folder.as_slice()) {
         Err(_) if named.is_some() => None,
@@ -88,9 +85,7 @@ pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -
     let in_force = ledger.all().filter(is_asked).filter(|&place| ledger.is_in_force(place));
     let pairs = ledger.pairs(in_force, root.config.zone);
     for pair in &pairs {
-        if !out.is_json {
-            out.line(Styled(BOLD, &Code::join(&pair.codes, "-")))?;
-        }
+        out.line(Styled(BOLD, &Code::join(&pair.codes, "-")))?;
         for &place in pair.in_force.iter().take(if args.latest { 1 } else { usize::MAX }) {
             if out.is_json {
                 let mut row = ledger.keys(place);
@@ -125,18 +120,13 @@ fn show(
         Standing::InForce => (GOOD, if is_baseline { "baseline" } else { "in force" }.to_owned()),
     };
     let title = format!("{} on {}", Code::join(&row.terms.codes(), "-"), row.terms.topic);
-    out.line(format_args!(
-        "{indent}{}  {}  {}",
-        Styled(BOLD, &row.id),
-        Styled(PLAIN, &title),
-        Styled(style, &standing)
-    ))?;
+    let (id, title) = (Styled(BOLD, &row.id), Styled(PLAIN, &title));
+    writeln!(out, "{indent}{id}  {title}  {}", Styled(style, &standing))?;
     let indent = format!("{indent}  ");
     out.field(&indent, "", &row.terms.agreement)?;
     out.field(&indent, "tools: ", &row.carried.tools.join(", "))?;
     out.field(&indent, "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
     out.field(&indent, "reason: ", row.reason.as_deref().unwrap_or_default())?;
-    let by = row.ratified_by();
-    let facts = format!("{}, {}, {by}", row.stamped_at, row.terms.mode.as_str());
-    out.line(format_args!("{indent}{}", Styled(DIM, &facts)))
+    let facts = format!("{}, {}, {}", row.stamped_at, row.terms.mode.as_str(), row.ratified_by());
+    writeln!(out, "{indent}{}", Styled(DIM, &facts))
 }

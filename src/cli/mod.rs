@@ -34,7 +34,7 @@ use loom_app as app;
 use loom_app::Root;
 use loom_format::{Kind, Result};
 use loom_serve::mcp;
-use output::{Output, Verdict};
+use output::{Ending, Output};
 use status::Status;
 
 pub(crate) fn main() -> ExitCode {
@@ -52,9 +52,8 @@ pub(crate) fn main() -> ExitCode {
         Err(error) => {
             output::failure(&error);
             if acts && error.kind == Kind::Refused {
-                _ = out
-                    .verdict(Verdict::Void, &format!("refused, since {}", error.message))
-                    .and(out.flush());
+                let what = format!("refused, since {}", error.message);
+                _ = out.end(Ending::Void, &what).and(out.flush());
             }
             ExitCode::from(if error.kind == Kind::Refused { 1 } else { 2 })
         }
@@ -69,7 +68,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Init(args) => init::init(given, args, out)?,
         Command::Validate(args) => weaving::validate(given, signers, &args, out)?,
         Command::Weave(args) => weaving::weave(root()?, &args, out)?,
-        Command::Watch(args) => weaving::watch(root()?, &args, out)?,
+        Command::Watch(args) => weaving::watch(root()?, args, out)?,
         Command::Query(args) => keystones::query(&root()?, args, out)?,
         Command::Baselines(args) => keystones::baselines(&root()?, &args, out)?,
         Command::Open(args) => threads::open(root()?, &args, out)?,
@@ -77,11 +76,8 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Send(args) => agent::send(root()?, *args, out)?,
         Command::Ack { subject, mode, revision, body } => {
             let (code, body) = (subject.agent.code()?, agent::body(body)?);
-            let revises = revision.revises.as_deref();
-            agent::show(
-                &app::agent::ack(&root()?, code, &subject.file, mode, revises, &body)?,
-                out,
-            )?;
+            let (file, revises) = (&subject.file, revision.revises.as_deref());
+            agent::show(&app::agent::ack(&root()?, code, file, mode, revises, &body)?, out)?;
         }
         Command::Object { subject, reason } => {
             let (code, reason) = (subject.agent.code()?, agent::body(Some(reason))?);

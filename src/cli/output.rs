@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
+use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use loom_format::text::{count, safe_json, visible};
@@ -29,8 +30,9 @@ impl Display for Styled<'_> {
     }
 }
 
+/// How a command that acts came out.
 #[derive(Clone, Copy)]
-pub(super) enum Verdict {
+pub(super) enum Ending {
     Done,
     /// It waits for the Captain.
     Sabar,
@@ -38,6 +40,8 @@ pub(super) enum Verdict {
     Void,
 }
 
+/// With `--json` it prints the JSON and drops the text, and without it the other way round. A
+/// command gives it both, and asks `is_json` only to save work.
 pub(super) struct Output {
     stdout: BufWriter<Stdout>,
     has_color: bool,
@@ -51,21 +55,25 @@ impl Output {
         Self { stdout: BufWriter::new(std::io::stdout()), has_color, is_json, status: Status::Fine }
     }
 
-    pub(super) fn line(&mut self, line: impl Display) -> Result<()> {
-        let line = line.to_string();
-        if self.has_color {
-            Ok(writeln!(self.stdout, "{line}")?)
-        } else {
-            Ok(writeln!(self.stdout, "{}", anstream::adapter::strip_str(&line))?)
+    /// For `writeln!`.
+    pub(super) fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<()> {
+        match (self.is_json, self.has_color) {
+            (true, _) => Ok(()),
+            (false, true) => Ok(self.stdout.write_all(text.to_string().as_bytes())?),
+            (false, false) => Ok(write!(self.stdout, "{}", strip_str(&text.to_string()))?),
         }
+    }
+
+    pub(super) fn line(&mut self, line: impl Display) -> Result<()> {
+        writeln!(self, "{line}")
     }
 
     /// Bytes that another program will sign, with nothing added unless a terminal shows them.
     pub(super) fn exactly(&mut self, text: &str) -> Result<()> {
-        if std::io::stdout().is_terminal() {
-            self.line(Styled(PLAIN, text))
-        } else {
-            Ok(self.stdout.write_all(text.as_bytes())?)
+        match (self.is_json, std::io::stdout().is_terminal()) {
+            (true, _) => Ok(()),
+            (false, true) => self.line(Styled(PLAIN, text)),
+            (false, false) => Ok(self.stdout.write_all(text.as_bytes())?),
         }
     }
 
@@ -74,28 +82,33 @@ impl Output {
         for (number, line) in text.lines().enumerate() {
             let label =
                 if number == 0 { label.to_owned() } else { " ".repeat(label.chars().count()) };
-            self.line(format_args!("{indent}{}{}", Styled(DIM, &label), Styled(PLAIN, line)))?;
+            writeln!(self, "{indent}{}{}", Styled(DIM, &label), Styled(PLAIN, line))?;
         }
         Ok(())
     }
 
+    /// A field under a heading.
+    pub(super) fn detail(&mut self, label: &str, text: &str) -> Result<()> {
+        self.field("  ", label, text)
+    }
+
     pub(super) fn json(&mut self, value: &impl Serialize) -> Result<()> {
+        if self.is_json { self.always_json(value) } else { Ok(()) }
+    }
+
+    pub(super) fn always_json(&mut self, value: &impl Serialize) -> Result<()> {
         let json = serde_json::to_string(value).map_err(std::io::Error::from)?;
         Ok(writeln!(self.stdout, "{}", safe_json(&json))?)
     }
 
     /// The one line with which a command that acts ends: `Done`, `SABAR` or `VOID`, and what happened.
-    pub(super) fn verdict(&mut self, verdict: Verdict, what: &str) -> Result<()> {
-        let (style, word) = match verdict {
-            Verdict::Done => (GOOD, "Done"),
-            Verdict::Sabar => (DUE, "SABAR"),
-            Verdict::Void => (BAD, "VOID"),
+    pub(super) fn end(&mut self, ending: Ending, what: &str) -> Result<()> {
+        let word = match ending {
+            Ending::Done => Styled(GOOD, "Done"),
+            Ending::Sabar => Styled(DUE, "SABAR"),
+            Ending::Void => Styled(BAD, "VOID"),
         };
-        if self.is_json {
-            Ok(())
-        } else {
-            self.line(format_args!("{}: {}", Styled(style, word), Styled(PLAIN, what)))
-        }
+        writeln!(self, "{word}: {}", Styled(PLAIN, what))
     }
 
     /// A remark for a person that is no result, such as what to do next.
@@ -119,12 +132,8 @@ impl Output {
 
 pub(super) fn failure(error: &Error) {
     let (message, help) = (Styled(BOLD, &error.message), Styled(PLAIN, &error.help));
-    let _ = writeln!(
-        anstream::stderr(),
-        "{}: {message}\n  {}: {help}",
-        Styled(BAD, "error"),
-        Styled(BOLD, "help")
-    );
+    let (failed, advice) = (Styled(BAD, "error"), Styled(BOLD, "help"));
+    let _ = writeln!(anstream::stderr(), "{failed}: {message}\n  {advice}: {help}");
 }
 
 /// How long ago, in the largest unit that says something.

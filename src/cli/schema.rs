@@ -6,7 +6,7 @@ use loom_format::artifact::keys;
 use loom_format::keystone::row_schema;
 use loom_judge::config;
 
-use super::args::install::Document;
+use super::args::Document;
 use super::output::Output;
 
 pub(super) fn schema(of: Document, out: &mut Output) -> Result<()> {
@@ -15,5 +15,6 @@ pub(super) fn schema(of: Document, out: &mut Output) -> Result<()> {
         Document::Row => row_schema(),
         Document::Config => config::schema(),
     };
-    if out.is_json { out.json(&schema) } else { out.line(format_args!("{:#}", schema.as_value())) }
+    out.json(&schema)?;
+    writeln!(out, "{:#}", schema.as_value())
 }

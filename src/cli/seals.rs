@@ -5,14 +5,14 @@ use std::io::{IsTerminal, Write};
 use loom_app::captain::{self, Decision, Signing, keys};
 use loom_app::{Root, agent};
 use loom_format::keystone::Answer;
-use loom_format::text::{count, decode_lossy};
-use loom_format::{Code, Error, Result, text};
+use loom_format::text::count;
+use loom_format::{Code, Error, Result, Row, text};
 use loom_judge::plan::Action;
 use serde_json::json;
 
 use super::agent::body;
 use super::args;
-use super::output::{BAD, BOLD, DIM, GOOD, Output, PLAIN, Styled, Verdict};
+use super::output::{BAD, BOLD, DIM, Ending, GOOD, Output, PLAIN, Styled};
 
 pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
     if args.resign {
@@ -50,23 +50,19 @@ fn answer(
     out: &mut Output,
 ) -> Result<()> {
     if (args.statement || args.signature.is_some()) && items.len() > 1 {
-        return Err(Error::failed(
-            "a statement and its signature are for one item",
-            "answer them one at a time",
-        ));
+        let help = "answer them one at a time";
+        return Err(Error::failed("a statement and its signature are for one item", help));
     }
     if args.statement {
         let statement = captain::statement(root, answer, &items[0], words)?;
-        return if out.is_json {
-            out.json(&json!({"statement": statement}))
-        } else {
-            out.exactly(&statement)
-        };
+        out.json(&json!({"statement": statement}))?;
+        return out.exactly(&statement);
     }
     let signing = match (&args.signature, &args.key) {
         (Some(file), _) => {
-            let bytes = std::fs::read(file).map_err(Error::io("read", &file.to_string_lossy()))?;
-            Signing::Given(decode_lossy(&bytes).into_owned())
+            let path = file.to_string_lossy();
+            let bytes = std::fs::read(file).map_err(Error::io("read", &path))?;
+            Signing::Given(text::decode(&bytes).map_err(|it| Error::in_file(&path, it))?.into())
         }
         (None, Some(key)) => Signing::Key(key.clone()),
         (None, None) => Signing::Not,
@@ -78,42 +74,31 @@ fn answer(
         tasks if tasks == decisions.len() => "task",
         _ => "item",
     };
-    let what = count(decisions.len(), thing);
-    match answer {
-        Answer::Void => out.verdict(Verdict::Void, &format!("{what} voided.")),
-        Answer::Seal if words.trim().is_empty() => {
-            out.verdict(Verdict::Done, &format!("{what} sealed."))
-        }
-        Answer::Seal => {
-            out.verdict(Verdict::Done, &format!("{what} sealed with conditions (PARTIAL)."))
-        }
-    }
+    let (ending, done) = match answer {
+        Answer::Void => (Ending::Void, "voided"),
+        Answer::Seal if words.trim().is_empty() => (Ending::Done, "sealed"),
+        Answer::Seal => (Ending::Done, "sealed with conditions (PARTIAL)"),
+    };
+    out.end(ending, &format!("{} {done}.", count(decisions.len(), thing)))
 }
 
 fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<()> {
     let Decision { action, id, path, agreement, now_in_force, is_task } = decision;
-    if out.is_json {
-        let now: Vec<_> = now_in_force
-            .iter()
-            .map(|row| json!({"id": row.id, "agreement": row.terms.agreement}))
-            .collect();
-        return out.json(&json!({"action": action, "id": id, "path": path, "agreement": agreement, "now_in_force": now}));
-    }
-    let (style, label) =
-        if *action == Action::Sealed { (GOOD, "conditions: ") } else { (BAD, "reason: ") };
-    out.line(format_args!(
-        "{} {}  {}",
-        Styled(style, &text::label(action)),
-        Styled(BOLD, id),
-        Styled(PLAIN, agreement)
-    ))?;
-    out.field("  ", label, words)?;
+    let cited = |row: &Row| json!({"id": row.id, "agreement": row.terms.agreement});
+    let now = Vec::from_iter(now_in_force.iter().map(cited));
+    out.json(&json!({"action": action, "id": id, "path": path, "agreement": agreement, "now_in_force": now}))?;
+    let (style, words_label, rows_label) = match action {
+        Action::Sealed => (GOOD, "conditions: ", "also in force: "),
+        _ => (BAD, "reason: ", "in force now: "),
+    };
+    let (action, agreement) = (text::label(action), Styled(PLAIN, agreement));
+    writeln!(out, "{} {}  {agreement}", Styled(style, &action), Styled(BOLD, id))?;
+    out.detail(words_label, words)?;
     for row in now_in_force.iter().filter(|row| row.id != *id) {
-        let label = if *action == Action::Sealed { "also in force: " } else { "in force now: " };
-        out.field("  ", label, &format!("{} ({})", row.terms.agreement, row.id))?;
+        out.detail(rows_label, &format!("{} ({})", row.terms.agreement, row.id))?;
     }
     if now_in_force.is_empty() && !is_task {
-        out.field("  ", "in force now: ", "nothing on this topic")?;
+        out.detail("in force now: ", "nothing on this topic")?;
     }
     Ok(())
 }
@@ -130,22 +115,15 @@ fn resign(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
     let (all, mut chosen) = (unsigned.len(), Vec::new());
     for it in unsigned {
         let (row, terms) = (&it.row, &it.terms);
-        if !out.is_json {
-            let what =
-                row.revokes.as_ref().map_or("a seal".to_owned(), |id| format!("the void of {id}"));
-            let about = format!(
-                "{what}, {} on {}, {}",
-                Code::join(&terms.codes(), "-"),
-                terms.topic,
-                row.stamped_at
-            );
-            out.line(format_args!("{}  {}", Styled(BOLD, &row.id), Styled(PLAIN, &about)))?;
-            out.field("  ", "", &terms.agreement)?;
-            out.field("  ", "supersedes: ", &terms.superseded.join(", "))?;
-            out.field("  ", "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
-            out.field("  ", "reason: ", row.reason.as_deref().unwrap_or_default())?;
-            out.flush()?;
-        }
+        let what = row.revokes.as_ref().map_or("a seal".into(), |id| format!("the void of {id}"));
+        let parties = Code::join(&terms.codes(), "-");
+        let about = format!("{what}, {parties} on {}, {}", terms.topic, row.stamped_at);
+        writeln!(out, "{}  {}", Styled(BOLD, &row.id), Styled(PLAIN, &about))?;
+        out.detail("", &terms.agreement)?;
+        out.detail("supersedes: ", &terms.superseded.join(", "))?;
+        out.detail("conditions: ", row.conditions.as_deref().unwrap_or_default())?;
+        out.detail("reason: ", row.reason.as_deref().unwrap_or_default())?;
+        out.flush()?;
         if args.yes || !args.items.is_empty() || (!out.is_json && is_confirmed()) {
             chosen.push(it);
         }
@@ -155,11 +133,9 @@ fn resign(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
         return Err(Error::refused(format!("{} left unsigned", count(all, "row")), help));
     }
     keys::resign(root, &chosen, key)?;
-    chosen.iter().try_for_each(|it| match out.is_json {
-        true => {
-            out.json(&json!({"action": "signed", "id": it.row.id, "agreement": it.terms.agreement}))
-        }
-        false => out.line(format_args!("{} {}", Styled(GOOD, "signed"), Styled(BOLD, &it.row.id))),
+    chosen.iter().try_for_each(|it| {
+        out.json(&json!({"action": "signed", "id": it.row.id, "agreement": it.terms.agreement}))?;
+        writeln!(out, "{} {}", Styled(GOOD, "signed"), Styled(BOLD, &it.row.id))
     })
 }
 
@@ -174,16 +150,12 @@ pub(super) fn set_up_key(root: &Root, args: args::CaptainInit, out: &mut Output)
     let asks = !args.no_passphrase && std::io::stdin().is_terminal();
     let setup = keys::set_up(root, args.key, asks)?;
     let (key, signers) = (setup.key.to_string_lossy(), setup.signers.to_string_lossy());
-    if out.is_json {
-        return out.json(&json!({"key": key, "created": setup.is_key_new, "path": signers, "unsigned": setup.unsigned}));
-    }
+    out.json(&json!({"key": key, "created": setup.is_key_new, "path": signers, "unsigned": setup.unsigned}))?;
     let action = if setup.is_key_new { "created" } else { "kept" };
-    out.line(format_args!("{:>7} {}", Styled(GOOD, action), Styled(PLAIN, &key)))?;
-    out.line(format_args!("{:>7} it in {}", Styled(GOOD, "listed"), Styled(PLAIN, &signers)))?;
-    out.line(format_args!(
-        "\nOnly signed answers count now: `loom seal ID --key {}`, or set LOOM_KEY.",
-        Styled(PLAIN, &key)
-    ))?;
+    let key = Styled(PLAIN, &key);
+    writeln!(out, "{:>7} {key}", Styled(GOOD, action))?;
+    writeln!(out, "{:>7} it in {}", Styled(GOOD, "listed"), Styled(PLAIN, &signers))?;
+    writeln!(out, "\nOnly signed answers count now: `loom seal ID --key {key}`, or set LOOM_KEY.")?;
     if setup.unsigned > 0 {
         let rows = count(setup.unsigned, "earlier answer");
         out.line(format_args!(
@@ -191,10 +163,9 @@ pub(super) fn set_up_key(root: &Root, args: args::CaptainInit, out: &mut Output)
         ))?;
     }
     if setup.is_key_new && !asks {
-        out.line(Styled(
-            DIM,
-            "The key has no passphrase. If agents can read it, add one with `ssh-keygen -p`.",
-        ))?;
+        let advice =
+            "The key has no passphrase. If agents can read it, add one with `ssh-keygen -p`.";
+        out.line(Styled(DIM, advice))?;
     }
     if setup.signers.starts_with(&root.folder) {
         let advice = "Agents can write to the root. Keep a copy of the signers file out of their reach, and name it in LOOM_ALLOWED_SIGNERS.";

@@ -12,10 +12,9 @@ pub(super) fn serve(root: Root, args: Serve, out: &mut Output) -> Result<()> {
     super::log::start(LogFormat::Plain);
     let is_read_only = root.config.trust.needs_signatures() && args.key.is_none();
     server::serve(root, args.port, args.key, |link, gateway| {
-        if out.is_json {
-            return out.json(&json!({"page": link, "a2a": gateway})).and(out.flush());
-        }
+        out.json(&json!({"page": link, "a2a": gateway}))?;
         out.line(link)?;
+        out.flush()?;
         out.remark(match is_read_only {
             true => "That is the Captain's page. Signing is on, so it is read-only without --key PATH.",
             false => "That is the Captain's page. Whoever has the link can seal, so keep it from the agents.",

@@ -16,18 +16,11 @@ use super::status::Status;
 pub(super) fn hook(given: Option<&Path>, setup: Setup, out: &mut Output) -> Result<()> {
     let hooks = Hooks::of(&Root::folder(given)?)?;
     for done in if setup == Setup::Install { hooks.install()? } else { hooks.uninstall()? } {
-        let (path, kept) =
-            (done.path.to_string_lossy(), done.kept.as_ref().map(|it| it.to_string_lossy()));
-        if out.is_json {
-            out.json(&json!({"action": done.action, "path": path, "kept": kept}))?;
-        } else {
-            out.line(format_args!("{:>9} {}", Styled(GOOD, done.action), Styled(PLAIN, &path)))?;
-            out.field(
-                "          ",
-                "your earlier hook runs first, from ",
-                &kept.unwrap_or_default(),
-            )?;
-        }
+        let path = done.path.to_string_lossy();
+        let kept = done.kept.as_ref().map(|it| it.to_string_lossy());
+        out.json(&json!({"action": done.action, "path": path, "kept": kept}))?;
+        writeln!(out, "{:>9} {}", Styled(GOOD, done.action), Styled(PLAIN, &path))?;
+        out.field("          ", "your earlier hook runs first, from ", &kept.unwrap_or_default())?;
     }
     Ok(())
 }
@@ -38,12 +31,8 @@ pub(super) fn service(root: &Root, setup: Setup, out: &mut Output) -> Result<()>
     let (action, next) = match setup {
         Setup::Install => {
             unit.install(&root.folder, root.signers.as_deref())?;
-            (
-                "installed",
-                format!(
-                    "Start it with: systemctl --user daemon-reload && systemctl --user enable --now {name}"
-                ),
-            )
+            let start = "systemctl --user daemon-reload && systemctl --user enable --now";
+            ("installed", format!("Start it with: {start} {name}"))
         }
         Setup::Uninstall if unit.uninstall()? => {
             ("removed", format!("Stop it with: systemctl --user disable --now {name}"))
@@ -51,10 +40,8 @@ pub(super) fn service(root: &Root, setup: Setup, out: &mut Output) -> Result<()>
         Setup::Uninstall => ("absent", "`loom service install` writes it.".to_owned()),
     };
     let path = unit.path.to_string_lossy();
-    if out.is_json {
-        return out.json(&json!({"action": action, "path": path, "unit": name}));
-    }
-    out.line(format_args!("{} {}", Styled(GOOD, action), Styled(PLAIN, &path)))?;
+    out.json(&json!({"action": action, "path": path, "unit": name}))?;
+    writeln!(out, "{} {}", Styled(GOOD, action), Styled(PLAIN, &path))?;
     out.remark(&next)
 }
 
@@ -63,9 +50,7 @@ pub(super) fn status(given: Option<&Path>, signers: Option<&Path>, out: &mut Out
     if status.problems.iter().any(|problem| problem.severity == Severity::Error) {
         out.status = Status::ErrorsFound;
     }
-    if out.is_json {
-        return out.json(&status);
-    }
+    out.json(&status)?;
     let daemon = match (status.running, status.pid) {
         (true, Some(pid)) => format!("running, as process {pid}"),
         (true, None) => "running".to_owned(),
@@ -76,34 +61,25 @@ pub(super) fn status(given: Option<&Path>, signers: Option<&Path>, out: &mut Out
     };
     let findings =
         format!("{}, {}", count(status.errors, "error"), count(status.warnings, "warning"));
+    let keystones = count(status.keystones, "keystone");
+    let pending = count(status.pending, "item") + " for the Captain";
+    let unwoven = count(status.unwoven, "write") + " due";
     for (label, text) in [
         ("root", format!("{}, with {}", status.root, count(status.files, "file"))),
         ("daemon", daemon),
-        (
-            "ledger",
-            format!("{}, {} in force", count(status.keystones, "keystone"), status.in_force),
-        ),
-        (
-            "pending",
-            hinted(count(status.pending, "item") + " for the Captain", status.pending, "inbox"),
-        ),
+        ("ledger", format!("{keystones}, {} in force", status.in_force)),
+        ("pending", hinted(pending, status.pending, "inbox")),
         ("open", hinted(count(status.open, "exchange"), status.open, "open")),
-        (
-            "unwoven",
-            hinted(count(status.unwoven, "write") + " due", status.unwoven, "weave --dry-run"),
-        ),
+        ("unwoven", hinted(unwoven, status.unwoven, "weave --dry-run")),
         ("findings", hinted(findings, status.errors + status.warnings, "validate")),
     ] {
-        out.line(format_args!("{:<9}{}", Styled(DIM, label), Styled(PLAIN, &text)))?;
+        writeln!(out, "{:<9}{}", Styled(DIM, label), Styled(PLAIN, &text))?;
     }
     for problem in &status.problems {
         let style = if problem.severity == Severity::Error { BAD } else { DUE };
-        out.line(format_args!(
-            "\n{}: {}",
-            Styled(style, problem.severity.as_str()),
-            Styled(BOLD, &problem.message)
-        ))?;
-        out.field("  ", "help: ", &problem.help)?;
+        let severity = Styled(style, problem.severity.as_str());
+        writeln!(out, "\n{severity}: {}", Styled(BOLD, &problem.message))?;
+        out.detail("help: ", &problem.help)?;
     }
     Ok(())
 }

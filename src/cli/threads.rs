@@ -32,16 +32,13 @@ pub(super) fn open(root: Root, args: &args::Open, out: &mut Output) -> Result<()
             TipState::AwaitingReply | TipState::AwaitingCaptain => DUE,
             TipState::Disputed | TipState::Voided | TipState::Invalid => BAD,
         };
-        let who = if tip.awaiting.is_empty() {
-            "anyone".to_owned()
-        } else {
-            Code::join(&tip.awaiting, ", ")
-        };
+        let who = Code::join(&tip.awaiting, ", ");
+        let who = if who.is_empty() { "anyone" } else { &who };
         let owed = format!("owed by {who}, stamped {}", age(tip.since));
-        out.line(format_args!("{}  {}", Styled(style, &label(tip.state)), Styled(PLAIN, &owed)))?;
-        out.field("  ", "", &tip.path)?;
-        out.field("  ", "agreement: ", tip.agreement.as_deref().unwrap_or_default())?;
-        out.field("  ", "reason: ", &clip(tip.reason.as_deref().unwrap_or_default(), 600))?;
+        writeln!(out, "{}  {}", Styled(style, &label(tip.state)), Styled(PLAIN, &owed))?;
+        out.detail("", &tip.path)?;
+        out.detail("agreement: ", tip.agreement.as_deref().unwrap_or_default())?;
+        out.detail("reason: ", &clip(tip.reason.as_deref().unwrap_or_default(), 600))?;
     }
     if !tips.is_empty() {
         return Ok(());
@@ -108,27 +105,16 @@ fn draw(entries: &[Entry], out: &mut Output) -> Result<()> {
             _ => DUE,
         };
         let facts = [Some(state), node.id.as_deref(), node.pruned.then_some("(pruned)")];
-        let facts: String = facts
-            .into_iter()
-            .flatten()
-            .filter(|it| !it.is_empty())
-            .map(|it| format!("  {it}"))
-            .collect();
-        out.line(format_args!(
-            "{lead}● {}{}",
-            Styled(BOLD, path::name(&node.path)),
-            Styled(style, &facts)
-        ))?;
+        let facts = facts.into_iter().flatten().filter(|it| !it.is_empty());
+        let facts = String::from_iter(facts.flat_map(|it| ["  ", it]));
+        writeln!(out, "{lead}● {}{}", Styled(BOLD, path::name(&node.path)), Styled(style, &facts))?;
         let indent = format!("{margin}{}   ", if children[place] > 0 { "│" } else { " " });
         let under = node.under.map(|under| &entries[under].node.path);
         for parent in node.parents.iter().filter(|&parent| Some(parent) != under) {
             out.field(&indent, "also cites ", path::name(parent))?;
         }
-        out.field(
-            &indent,
-            "",
-            node.agreement.as_deref().or(summary.as_deref()).unwrap_or_default(),
-        )?;
+        let gist = node.agreement.as_deref().or(summary.as_deref());
+        out.field(&indent, "", gist.unwrap_or_default())?;
         out.field(&indent, "says: ", &clip(node.words.as_deref().unwrap_or_default(), 600))?;
         for attachment in &node.attachments {
             out.field(&indent, "attached: ", path::name(attachment))?;

@@ -13,9 +13,7 @@ pub(super) fn token(root: &Root, command: &Token, out: &mut Output) -> Result<()
         Token::Add { agent } => {
             let token = random_token()?;
             tokens::add(root, agent, &token)?;
-            if out.is_json {
-                return out.json(&json!({"agent": agent, "token": token}));
-            }
+            out.json(&json!({"agent": agent, "token": token}))?;
             out.line(token)?;
             out.remark(&format!(
                 "Give this token to {agent}. Only its hash is kept, so it cannot be shown again."
@@ -26,21 +24,15 @@ pub(super) fn token(root: &Root, command: &Token, out: &mut Output) -> Result<()
             if grants.is_empty() {
                 return out.remark("No agent has a token. `loom token add CODE` makes one.");
             }
-            grants.iter().try_for_each(|it| match out.is_json {
-                true => out.json(&json!({"agent": it.agent, "sha256": it.sha256})),
-                false => out.line(format_args!(
-                    "{}  {}",
-                    Styled(BOLD, it.agent.as_str()),
-                    Styled(DIM, &it.sha256)
-                )),
+            grants.iter().try_for_each(|it| {
+                out.json(&json!({"agent": it.agent, "sha256": it.sha256}))?;
+                writeln!(out, "{}  {}", Styled(BOLD, it.agent.as_str()), Styled(DIM, &it.sha256))
             })
         }
         Token::Revoke { agent } => {
             tokens::revoke(root, agent)?;
-            if out.is_json {
-                return out.json(&json!({"action": "revoked", "agent": agent}));
-            }
-            out.line(format_args!("{} the token of {agent}", Styled(GOOD, "revoked")))
+            out.json(&json!({"action": "revoked", "agent": agent}))?;
+            writeln!(out, "{} the token of {agent}", Styled(GOOD, "revoked"))
         }
     }
 }

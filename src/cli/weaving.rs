@@ -13,7 +13,7 @@ use loom_judge::plan::{Action, Effect};
 use super::args::{self, Format};
 use super::findings;
 use super::ipd::with_progress;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, Verdict};
+use super::output::{BAD, BOLD, DIM, DUE, Ending, GOOD, Output, PLAIN, Styled};
 use crate::daemon;
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
@@ -39,47 +39,30 @@ pub(super) fn validate(
     out: &mut Output,
 ) -> Result<()> {
     out.is_json |= args.format == Format::Json;
+    let annotates = args.format == Format::Github && !out.is_json;
     if args.staged || args.since.is_some() {
-        return validate_commit(given, signers, args, out);
+        let (since, is_staged, paths) = (args.since.as_deref(), args.staged, &args.paths);
+        for review in staged::review(given, &staged::Range { since, is_staged, paths, signers })? {
+            if annotates {
+                findings::annotate(&review.findings, &review.prefix, args.strict, out)?;
+            } else {
+                let read = |path: &str| review.sources.get(path).cloned();
+                findings::show(&review.findings, args.strict, read, out)?;
+            }
+        }
+        return Ok(());
     }
     let root = Root::find(given, signers)?;
     let scope = Scope::of(&root, &args.paths)?;
     let mut loom = Loom::read(root);
     let found = loom.validate(&scope, args.hygiene)?;
-    if args.format == Format::Github && !out.is_json {
+    if annotates {
         let folder = &loom.root.folder;
         let prefix = Repository::around(folder).map(|it| it.prefix(folder)).unwrap_or_default();
         return findings::annotate(&found, &prefix, args.strict, out);
     }
     show_findings(&loom.root, &found, args.strict, out)?;
     if found.is_empty() { all_quiet(&loom, &scope, "nothing is wrong", out) } else { Ok(()) }
-}
-
-fn validate_commit(
-    given: Option<&Path>,
-    signers: Option<&Path>,
-    args: &args::Validate,
-    out: &mut Output,
-) -> Result<()> {
-    let range = staged::Range {
-        since: args.since.as_deref(),
-        is_staged: args.staged,
-        paths: &args.paths,
-        signers,
-    };
-    for review in staged::review(given, &range)? {
-        if args.format == Format::Github && !out.is_json {
-            findings::annotate(&review.findings, &review.prefix, args.strict, out)?;
-        } else {
-            findings::show(
-                &review.findings,
-                args.strict,
-                |path| review.sources.get(path).cloned(),
-                out,
-            )?;
-        }
-    }
-    Ok(())
 }
 
 pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<()> {
@@ -109,28 +92,20 @@ pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<
     outcome.and(show_findings(root, &record.findings, false, out)).and(shown)?;
     let done =
         |action: Action| record.effects.iter().filter(|effect| effect.action == action).count();
-    let (rows, held) = (
-        record.effects.iter().filter_map(Effect::row).count(),
-        done(Action::Routed) + done(Action::Escalated),
-    );
+    let rows = record.effects.iter().filter_map(Effect::row).count();
+    let held = done(Action::Routed) + done(Action::Escalated);
     let errors = record.findings.iter().filter(|finding| finding.is_error()).count();
-    let written = format!("{} written", count(rows, "row"));
-    match (errors, held) {
-        _ if is_quiet => all_quiet(&loom, &scope, "nothing to do", out),
-        _ if args.dry_run => Ok(()),
-        (0, 0) => out.verdict(Verdict::Done, &format!("woven; {written}.")),
-        (0, _) => out.verdict(
-            Verdict::Sabar,
-            &format!("{} sent to the Captain; {written}.", count(held, "item")),
-        ),
-        _ => out.verdict(
-            Verdict::Void,
-            &format!("files with {} have no effect; {written}.", count(errors, "error")),
-        ),
-    }
+    let (ending, what) = match (errors, held) {
+        _ if is_quiet => return all_quiet(&loom, &scope, "nothing to do", out),
+        _ if args.dry_run => return Ok(()),
+        (0, 0) => (Ending::Done, "woven".to_owned()),
+        (0, _) => (Ending::Sabar, format!("{} sent to the Captain", count(held, "item"))),
+        _ => (Ending::Void, format!("files with {} have no effect", count(errors, "error"))),
+    };
+    out.end(ending, &format!("{what}; {} written.", count(rows, "row")))
 }
 
-pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
+fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
     if out.is_json {
         return out.json(effect);
     }
@@ -141,17 +116,9 @@ pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Re
         Action::Filed => DIM,
     };
     let action = format!("{}{}", if is_dry { "would be " } else { "" }, label(effect.action));
-    let what = effect
-        .agreement
-        .as_deref()
-        .filter(|_| effect.action != Action::Filed)
-        .unwrap_or(&effect.path);
-    out.line(format_args!(
-        "{:<8} {}  {}",
-        Styled(style, &action),
-        Styled(BOLD, &effect.id),
-        Styled(PLAIN, what)
-    ))?;
+    let agreement = effect.agreement.as_deref().filter(|_| effect.action != Action::Filed);
+    let what = Styled(PLAIN, agreement.unwrap_or(&effect.path));
+    writeln!(out, "{:<8} {}  {what}", Styled(style, &action), Styled(BOLD, &effect.id))?;
     if effect.action == Action::Routed {
         out.field("         ", "to the Captain: ", &effect.path)?;
     }
@@ -159,33 +126,20 @@ pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Re
 }
 
 fn show_interpreted(done: &Interpreted, out: &mut Output) -> Result<()> {
-    if out.is_json {
-        return out.json(done);
-    }
+    out.json(done)?;
     let Some(status) = done.status else {
-        return out.line(format_args!(
-            "{} {}",
-            Styled(GOOD, "would be interpreted"),
-            Styled(PLAIN, &done.source_ref)
-        ));
+        let source = Styled(PLAIN, &done.source_ref);
+        return writeln!(out, "{} {source}", Styled(GOOD, "would be interpreted"));
     };
     let style = if status == "complete" { GOOD } else { DUE };
-    out.line(format_args!(
-        "{:<8} {}",
-        Styled(style, status),
-        Styled(PLAIN, done.summary.as_deref().unwrap_or_default())
-    ))?;
+    let summary = done.summary.as_deref().unwrap_or_default();
+    writeln!(out, "{:<8} {}", Styled(style, status), Styled(PLAIN, summary))?;
     out.field("         ", "report: ", &done.path)
 }
 
-pub(super) fn watch(root: Root, args: &args::Watch, out: &Output) -> Result<()> {
-    super::log::start(args.log_format);
-    let options = daemon::Options {
-        polls: args.poll,
-        rescan: args.rescan,
-        settle: args.settle,
-        prints_json: out.is_json,
-        on_inbox: args.on_inbox.clone(),
-    };
+pub(super) fn watch(root: Root, args: args::Watch, out: &Output) -> Result<()> {
+    let args::Watch { poll: polls, log_format, rescan, settle, on_inbox } = args;
+    super::log::start(log_format);
+    let options = daemon::Options { polls, rescan, settle, prints_json: out.is_json, on_inbox };
     daemon::watch(root, options)
 }

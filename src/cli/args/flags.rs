@@ -230,3 +230,13 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "PATH")]
     pub(crate) key: Option<PathBuf>,
 }
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Document {
+    /// The keys of a stamped file
+    Frontmatter,
+    /// One line of the ledger
+    Row,
+    /// loom.yaml
+    Config,
+}

@@ -1,52 +1,14 @@
 //! Who uses each command. The help and the manual list them in this order.
 
-pub(crate) struct Group {
-    pub(crate) heading: &'static str,
-    pub(crate) commands: &'static [&'static str],
-}
-
-pub(crate) const GROUPS: [Group; 4] = [
-    Group {
-        heading: "For agents",
-        commands: &[
-            "brief", "send", "ack", "object", "withdraw", "hold", "joint", "wait", "ipd", "mcp",
-        ],
-    },
-    Group {
-        heading: "For the Captain",
-        commands: &["inbox", "seal", "void", "answer", "serve", "captain"],
-    },
-    Group {
-        heading: "For anyone who reads the record",
-        commands: &[
-            "query",
-            "baselines",
-            "open",
-            "thread",
-            "replay",
-            "events",
-            "verify",
-            "explain",
-        ],
-    },
-    Group {
-        heading: "For whoever sets up and runs a root",
-        commands: &[
-            "init",
-            "watch",
-            "weave",
-            "validate",
-            "status",
-            "hook",
-            "service",
-            "token",
-            "drift",
-            "schema",
-            "completions",
-            "man",
-            "help",
-        ],
-    },
+/// Each heading, and the names of its commands.
+pub(crate) const GROUPS: [(&str, &str); 4] = [
+    ("For agents", "brief send ack object withdraw hold joint wait ipd mcp"),
+    ("For the Captain", "inbox seal void answer serve captain"),
+    ("For anyone who reads the record", "query baselines open thread replay events verify explain"),
+    (
+        "For whoever sets up and runs a root",
+        "init watch weave validate status hook service token drift schema completions man help",
+    ),
 ];
 
 #[cfg(test)]
@@ -61,7 +23,7 @@ mod tests {
         let mut loom = Cli::command();
         loom.build();
         let mut defined: Vec<&str> = loom.get_subcommands().map(|it| it.get_name()).collect();
-        let mut grouped: Vec<&str> = GROUPS.iter().flat_map(|it| it.commands).copied().collect();
+        let mut grouped: Vec<&str> = GROUPS.iter().flat_map(|it| it.1.split(' ')).collect();
         defined.sort_unstable();
         grouped.sort_unstable();
         assert_eq!(grouped, defined);

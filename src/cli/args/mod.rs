@@ -4,7 +4,6 @@ pub(super) mod agent;
 pub(super) mod drift;
 mod flags;
 pub(super) mod groups;
-pub(super) mod install;
 pub(super) mod ipd;
 pub(super) mod record;
 mod values;
@@ -224,7 +223,7 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  loom schema config")]
     Schema {
         /// What the schema describes
-        of: install::Document,
+        of: Document,
     },
 }
 
@@ -232,18 +231,8 @@ impl Command {
     /// Whether it writes a stamped file, and so ends with a verdict line.
     pub(super) fn acts(&self) -> bool {
         use Command::{Ack, Answer, Hold, Joint, Object, Seal, Send, Void, Withdraw};
-        matches!(
-            self,
-            Send(_)
-                | Ack { .. }
-                | Object { .. }
-                | Withdraw { .. }
-                | Hold { .. }
-                | Joint { .. }
-                | Seal(_)
-                | Void(_)
-                | Answer { .. }
-        )
+        matches!(self, Send(_) | Ack { .. } | Object { .. } | Withdraw { .. } | Joint { .. })
+            || matches!(self, Hold { .. } | Seal(_) | Void(_) | Answer { .. })
     }
 }
 

@@ -25,9 +25,7 @@ pub(crate) struct Events {
 }
 
 fn head(text: &str) -> Result<String, &'static str> {
-    let is_hash =
-        (8..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_hash
-        .then(|| text.to_ascii_lowercase())
-        .ok_or("give the hash that `loom verify` printed, or its first 8 digits or more")
+    let is_hash = (8..=64).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let help = "give the hash that `loom verify` printed, or its first 8 digits or more";
+    is_hash.then(|| text.to_ascii_lowercase()).ok_or(help)
 }

@@ -19,11 +19,8 @@ pub(super) fn man(folder: Option<&Path>, out: &mut Output) -> Result<()> {
     loom.build();
     let whole = pages::whole(&loom);
     let Some(folder) = folder else {
-        return if out.is_json {
-            out.json(&json!({"page": whole}))
-        } else {
-            out.line(whole.trim_end())
-        };
+        out.json(&json!({"page": whole}))?;
+        return out.line(whole.trim_end());
     };
     let commands = loom.get_subcommands().flat_map(pages::family);
     let mut all = vec![(pages::title(&loom), whole)];
@@ -34,9 +31,7 @@ pub(super) fn man(folder: Option<&Path>, out: &mut Output) -> Result<()> {
         let file = folder.join(format!("{title}.1"));
         let path = file.to_string_lossy();
         fs::write(&file, page).map_err(Error::io("write", &path))?;
-        if out.is_json {
-            out.json(&json!({"action": "written", "path": path}))?;
-        }
+        out.json(&json!({"action": "written", "path": path}))?;
     }
     out.remark(&format!("Wrote {} to {shown}.", count(all.len(), "page")))
 }

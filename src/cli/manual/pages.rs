@@ -25,9 +25,9 @@ pub(super) fn whole(loom: &Command) -> String {
     let mut page = Page::start(loom, "agreements between agents, with a human's seal");
     page.control("PP", &[]).text(OVERVIEW);
     page.control("SH", &["OPTIONS"]).options(loom, |_| true);
-    for group in &GROUPS {
-        page.control("SH", &[&format!("COMMANDS {}", group.heading.to_uppercase())]);
-        let commands = group.commands.iter().filter_map(|name| loom.find_subcommand(name));
+    for (heading, names) in GROUPS {
+        page.control("SH", &[&format!("COMMANDS {}", heading.to_uppercase())]);
+        let commands = names.split(' ').filter_map(|name| loom.find_subcommand(name));
         for command in commands.flat_map(family) {
             page.control("SS", &[command.get_bin_name().unwrap_or_default()]).usage(command);
             page.control("PP", &[]).text(&about(command));
