@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 use loom_app::{Loom, Root};
 use loom_format::path;
 use loom_format::text::safe_json;
-use loom_views::inbox;
-use loom_views::inbox::{Item, Kind};
+use loom_views::inbox::{self, Item, Kind};
 
 /// What has been announced, so that a restart repeats nothing and misses nothing.
 const MEMORY: &str = ".loom/announced.json";
@@ -33,10 +32,8 @@ impl Announcer {
         std::thread::spawn(move || {
             for event in queue {
                 if let Err(error) = run(&command, &folder, event) {
-                    tracing::warn!(
-                        help = "try it by hand with `sh -c`",
-                        "the --on-inbox command failed: {error}"
-                    );
+                    let help = "try it by hand with `sh -c`";
+                    tracing::warn!(help, "the --on-inbox command failed: {error}");
                 }
             }
         });
@@ -59,11 +56,8 @@ impl Announcer {
         let Ok(mut items) = loom.judge().map(|it| inbox::items(&it)) else { return };
         // A decision is announced once its notice is there to be read.
         let before = self.announced.take().unwrap_or_default();
-        items.retain(|it| {
-            it.kind != Kind::Decision
-                || before.contains(&key(it))
-                || loom.tree.files.at(&it.path).is_some()
-        });
+        let is_there = |item: &Item| loom.tree.files.at(&item.path).is_some();
+        items.retain(|it| it.kind != Kind::Decision || before.contains(&key(it)) || is_there(it));
         for item in items.iter().filter(|item| !before.contains(&key(item))) {
             let mut event = serde_json::json!(item);
             event["type"] = "inbox".into();

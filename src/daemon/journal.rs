@@ -17,6 +17,7 @@ const GRACE: Duration = Duration::from_millis(500);
 /// Of the files with findings, each report looks at this many again.
 const MOST_REVIEWED: usize = 100;
 
+#[derive(Default)]
 pub(super) struct Journal {
     prints_json: bool,
     /// The findings that have been logged and still stand, by path.
@@ -55,15 +56,7 @@ pub(super) fn finding(finding: &Finding, prints_json: bool) {
 
 impl Journal {
     pub(super) fn new(prints_json: bool) -> Self {
-        Self {
-            prints_json,
-            logged: HashMap::default(),
-            suspects: HashMap::default(),
-            suspects_all: false,
-            next_report: None,
-            awaited: HashSet::default(),
-            failure: None,
-        }
+        Self { prints_json, ..Self::default() }
     }
 
     pub(super) fn effect(&self, effect: &Effect) {
@@ -145,11 +138,8 @@ impl Journal {
         let due: Vec<String> =
             self.suspects.extract_if(|_, when| when.elapsed() >= GRACE).map(|it| it.0).collect();
         self.suspects.shrink_to_fit();
-        self.next_report = self
-            .suspects
-            .values()
-            .min()
-            .map(|&when| (when + GRACE).max(Instant::now() + GRACE / 2));
+        let oldest = self.suspects.values().min();
+        self.next_report = oldest.map(|&when| (when + GRACE).max(Instant::now() + GRACE / 2));
         let is_whole = std::mem::take(&mut self.suspects_all);
         let logged = self.logged.keys().take(MOST_REVIEWED).map(|it| &**it);
         let names = Vec::from_iter(due.iter().map(|it| &**it).chain(logged).map(path::name));
@@ -173,12 +163,8 @@ impl Journal {
             if is_whole { files.unordered().collect() } else { findings::undecided(judgement) };
         ids.extend(self.logged.keys().take(MOST_REVIEWED).filter_map(|path| files.at(path)));
         for path in due {
-            ids.extend(
-                files
-                    .at(path)
-                    .into_iter()
-                    .chain(files.mentioning(path::name(path)).iter().copied()),
-            );
+            ids.extend(files.at(path));
+            ids.extend(files.mentioning(path::name(path)).iter().copied());
         }
         ids.retain(|&id| !self.suspects.contains_key(&*files[id].path));
         let ids = files.sorted(ids);
@@ -207,12 +193,10 @@ impl Journal {
     fn log(&mut self, path: &str, mut findings: Vec<Finding>) {
         findings.retain(|finding| finding.rule != Rule::BeingWritten);
         let before = self.logged.remove(path).unwrap_or_default();
-        let is_new = |new: &&Finding| {
-            !before
-                .iter()
-                .any(|old| (old.rule, old.line, &old.message) == (new.rule, new.line, &new.message))
+        let is_same = |old: &Finding, new: &Finding| {
+            (old.rule, old.line, &old.message) == (new.rule, new.line, &new.message)
         };
-        for new in findings.iter().filter(is_new) {
+        for new in findings.iter().filter(|new| !before.iter().any(|old| is_same(old, new))) {
             finding(new, self.prints_json);
         }
         if !findings.is_empty() {

@@ -194,10 +194,8 @@ impl Daemon {
             || self.journal.awaits_files()
             || self.loom.model_has_come().is_some();
         let retry = is_restless.then(|| Instant::now() + self.retry);
-        let deadline = [retry, self.journal.next_report(), self.supervisor.next_feed()]
-            .into_iter()
-            .flatten()
-            .fold(self.next_scan, Instant::min);
+        let deadlines = [retry, self.journal.next_report(), self.supervisor.next_feed()];
+        let deadline = deadlines.into_iter().flatten().fold(self.next_scan, Instant::min);
         self.retry = (self.retry * 2).min(LAST_RETRY);
         let mut patience = deadline.saturating_duration_since(Instant::now());
         let mut batch_end = None;
@@ -301,10 +299,8 @@ impl Daemon {
         for reports in paths.iter().filter(|path| path::name(path) == path::INTERPRETATIONS) {
             self.watches.add_reports(root, path::folder(reports));
         }
-        paths.extend(
-            self.watches
-                .mend(root, std::mem::take(&mut self.hints.is_frame_touched) || is_everything),
-        );
+        let is_frame_touched = std::mem::take(&mut self.hints.is_frame_touched);
+        paths.extend(self.watches.mend(root, is_frame_touched || is_everything));
         paths.extend(tree.unread.iter().cloned());
         let paths = hints::outermost(paths);
         let (watches, hints) = (&mut self.watches, &self.hints);
@@ -325,12 +321,9 @@ impl Daemon {
         if is_everything {
             self.watches.all_retried();
             // Polling a large root slowly keeps it from taking more than a tenth of a core.
-            let pause = if self.watches.polls() {
-                POLL.max(started.elapsed() * 10)
-            } else {
-                self.options.rescan
-            };
-            self.next_scan = Instant::now() + pause.min(self.options.rescan);
+            let (poll, rescan) = (POLL.max(started.elapsed() * 10), self.options.rescan);
+            let pause = if self.watches.polls() { poll.min(rescan) } else { rescan };
+            self.next_scan = Instant::now() + pause;
         } else if self.watches.polls() {
             self.next_scan = self.next_scan.min(Instant::now() + POLL);
         }

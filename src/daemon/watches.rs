@@ -8,7 +8,7 @@ use std::sync::mpsc::Sender;
 use foldhash::HashSet;
 use loom_app::Root;
 use loom_app::store::changes::write_events;
-use loom_format::path;
+use loom_format::{path, sorted};
 use notify::{ErrorKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 pub(super) enum Wake {
@@ -29,15 +29,13 @@ pub(super) struct Watches {
 
 impl Watches {
     pub(super) fn new(sender: Sender<Wake>, polls: bool) -> Self {
-        let config = write_events();
         let forward = move |event| drop(sender.send(Wake::Event(event)));
-        let watcher = (!polls).then(|| RecommendedWatcher::new(forward, config)).and_then(|made| {
+        let made = (!polls).then(|| RecommendedWatcher::new(forward, write_events()));
+        if let Some(Err(error)) = &made {
             let help = "raise fs.inotify.max_user_instances, then restart loom";
-            made.inspect_err(|error| {
-                tracing::warn!(help, "cannot get events ({error}); polling instead")
-            })
-            .ok()
-        });
+            tracing::warn!(help, "cannot get events ({error}); polling instead");
+        }
+        let watcher = made.and_then(Result::ok);
         Self { watcher, absent: HashSet::default(), is_short: false, was_short: false }
     }
 
@@ -83,19 +81,13 @@ impl Watches {
         for folder in [path::folder(coord), path::folder(inbox), root.ledger_folder()] {
             frame.extend(folder.match_indices('/').map(|(end, _)| &folder[..end]).chain([folder]));
         }
-        frame.sort_unstable();
-        frame.dedup();
-        for folder in frame.into_iter().filter(|folder| !path::is_in_lane(folder)) {
+        for folder in sorted(frame).into_iter().filter(|folder| !path::is_in_lane(folder)) {
             self.watch(root, folder, RecursiveMode::NonRecursive);
         }
         let is_unseen = |folder: &&str| folder.is_empty() || path::is_in_lane(path::folder(folder));
         let unseen = ["", inbox].into_iter().filter(is_unseen);
         self.absent.extend(unseen.filter(|folder| !root.at(folder).is_dir()).map(str::to_owned));
-        if was_absent == self.absent {
-            Vec::new()
-        } else {
-            vec![coord.to_owned(), inbox.to_owned()]
-        }
+        if was_absent == self.absent { Vec::new() } else { vec![coord.into(), inbox.into()] }
     }
 
     /// Before a full scan, which tries every watch again.
@@ -119,12 +111,8 @@ impl Watches {
         }
         if !self.is_short && !self.was_short {
             let help = "raise the limit with `sysctl fs.inotify.max_user_watches=524288`";
-            let cause = notify::Error::new(error.kind);
-            tracing::warn!(
-                help,
-                folder,
-                "cannot watch a folder ({cause}); polling until it can be"
-            );
+            let why = notify::Error::new(error.kind);
+            tracing::warn!(help, folder, "cannot watch a folder ({why}); polling until it can be");
         }
         self.is_short = true;
     }
