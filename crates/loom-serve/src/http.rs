@@ -8,20 +8,20 @@ use axum::response::{IntoResponse, Response};
 use loom_app::Root;
 use loom_app::live::Live;
 use loom_format::text::hex;
-use loom_format::{Error, Result};
+use loom_format::{Error, Kind, Result};
 use loom_judge::Judgement;
 use tokio::sync::watch;
 
 /// The root that is served, and where.
 #[derive(Clone)]
-pub struct Site {
+pub(crate) struct Site {
     live: Arc<Live>,
     changes: watch::Receiver<()>,
     origin: Arc<str>,
 }
 
 /// Runs work that reads or waits, away from the thread that serves.
-pub async fn blocking<T: Send + 'static>(
+pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let lost = |error| Error::failed(format!("the request failed: {error}"), "try it again");
@@ -72,7 +72,7 @@ impl Site {
     }
 }
 
-pub fn bearer(headers: &HeaderMap) -> Option<&str> {
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
     let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
@@ -87,6 +87,25 @@ pub fn random_token() -> Result<String> {
 }
 
 /// An error as every route but JSON-RPC gives it.
-pub fn refusal(status: StatusCode, message: &str, help: &str) -> Response {
-    (status, Json(serde_json::json!({"message": message, "help": help}))).into_response()
+pub(crate) struct Refusal(pub(crate) StatusCode, pub(crate) Error);
+
+pub(crate) fn refusal(status: StatusCode, message: &str, help: &str) -> Refusal {
+    Refusal(status, Error::refused(message, help))
+}
+
+impl Refusal {
+    /// For `map_err`: what loom refuses has this status, and what it fails at is the server's fault.
+    pub(crate) fn with(status: StatusCode) -> impl Fn(Error) -> Self {
+        move |error| match error.kind {
+            Kind::Refused => Self(status, error),
+            _ => Self(StatusCode::INTERNAL_SERVER_ERROR, error),
+        }
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let Self(status, Error { message, help, .. }) = self;
+        (status, Json(serde_json::json!({"message": message, "help": help}))).into_response()
+    }
 }

@@ -7,11 +7,11 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use loom_app::{Root, tokens};
-use loom_format::{Code, Result};
+use loom_format::{Code, Error};
 use tokio::sync::watch;
 
 use super::slots::Slots;
-use crate::http::{Site, bearer, refusal};
+use crate::http::{Refusal, Site, bearer, refusal};
 
 /// What every request to the gateway shares.
 #[derive(Clone)]
@@ -41,10 +41,7 @@ fn unauthorized(challenge: &'static str, message: &str) -> Response {
 impl FromRequestParts<Gateway> for Caller {
     type Rejection = Response;
 
-    async fn from_request_parts(
-        parts: &mut Parts,
-        gateway: &Gateway,
-    ) -> std::result::Result<Self, Response> {
+    async fn from_request_parts(parts: &mut Parts, gateway: &Gateway) -> Result<Self, Response> {
         let Some(token) = bearer(&parts.headers) else {
             return Err(unauthorized("Bearer realm=\"loom\"", "the request has no token"));
         };
@@ -54,15 +51,13 @@ impl FromRequestParts<Gateway> for Caller {
                 "Bearer realm=\"loom\", error=\"invalid_token\"",
                 "this token is no agent's, or has been revoked",
             )),
-            Err(error) => {
-                Err(refusal(StatusCode::INTERNAL_SERVER_ERROR, &error.message, &error.help))
-            }
+            Err(error) => Err(Refusal(StatusCode::INTERNAL_SERVER_ERROR, error).into_response()),
         }
     }
 }
 
 impl Caller {
-    async fn holding(token: String, site: Site) -> Result<Option<Self>> {
+    async fn holding(token: String, site: Site) -> Result<Option<Self>, Error> {
         let changes = site.changes();
         let root = site.ask(|root, _| Ok(root.clone())).await?;
         Ok(tokens::holder(&root, &token)?.map(|agent| Self { agent, site, root, token, changes }))

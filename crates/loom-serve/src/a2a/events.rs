@@ -2,18 +2,18 @@
 
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode};
-use axum::response::Response;
 use axum::response::sse::Event;
+use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use loom_app::feed::{Feed, kind_named};
 use loom_app::tasks;
-use loom_format::{Error, Kind, Result};
+use loom_format::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::caller::{Caller, Gateway};
 use super::{rpc, slots};
-use crate::http::{blocking, refusal};
+use crate::http::{Refusal, blocking};
 
 #[derive(Deserialize)]
 pub(super) struct Filter {
@@ -34,15 +34,7 @@ pub(super) async fn serve(
     let filter = Filter { since: last.filter(|id| !id.is_empty()).or(filter.since), ..filter };
     let (past, feed) = match open(&caller, filter).await {
         Ok(opened) => opened,
-        Err(error) => {
-            let is_refused = error.kind == Kind::Refused;
-            let status = if is_refused {
-                StatusCode::BAD_REQUEST
-            } else {
-                StatusCode::INTERNAL_SERVER_ERROR
-            };
-            return refusal(status, &error.message, &error.help);
-        }
+        Err(error) => return Refusal::with(StatusCode::BAD_REQUEST)(error).into_response(),
     };
     let later = stream::unfold((caller, feed), |(mut caller, feed)| async {
         caller.next_change().await.then_some(())?;

@@ -28,11 +28,7 @@ enum Answer {
     Task(Box<TaskView>, Configuration),
 }
 
-pub(super) async fn serve(
-    State(gateway): State<Gateway>,
-    mut caller: Caller,
-    body: Bytes,
-) -> Response {
+pub(super) async fn serve(gateway: State<Gateway>, mut caller: Caller, body: Bytes) -> Response {
     let (id, call) = Call::read(&body);
     let outcome = match call {
         Ok(call) if matches!(&*call.method, "message/stream" | "tasks/resubscribe") => {

@@ -17,7 +17,7 @@ use caller::Gateway;
 
 use crate::http::Site;
 
-pub fn routes(site: Site) -> Router {
+pub(crate) fn routes(site: Site) -> Router {
     Router::new()
         .route("/.well-known/agent-card.json", get(card::serve))
         .route("/a2a", post(methods::serve))

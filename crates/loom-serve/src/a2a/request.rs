@@ -133,12 +133,10 @@ impl SendParams {
         if configuration.push_notification_config.is_some() {
             return Err(no_push());
         }
-        if !context_id.iter().chain([&message_id]).all(|id| (1..=MOST_ID_BYTES).contains(&id.len()))
-        {
-            return Err(invalid(
-                "`messageId` or `contextId` is empty or too long",
-                "use 1 to 256 bytes",
-            ));
+        let fits = |id: &String| (1..=MOST_ID_BYTES).contains(&id.len());
+        if !context_id.iter().chain([&message_id]).all(fits) {
+            let help = "use 1 to 256 bytes";
+            return Err(invalid("`messageId` or `contextId` is empty or too long", help));
         }
         let (mut texts, mut data) = split(parts)?;
         let mut metadata: Vec<Object> = metadata.into_iter().chain(self.metadata).collect();

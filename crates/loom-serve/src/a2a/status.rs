@@ -33,23 +33,21 @@ pub(super) async fn answer(
     }))
 }
 
+/// An answer in words, and as data.
+type Told = (String, Value);
+
 fn line(task: &TaskView) -> String {
     format!("{} is {}.", task.id, wire::state(task))
 }
 
-fn of_agent(root: &Root, judgement: &Judgement<'_>, agent: Code) -> (String, Value) {
+fn of_agent(root: &Root, judgement: &Judgement<'_>, agent: Code) -> Told {
     let (brief, open) = (Brief::of(judgement, agent), tasks::open(root, judgement, agent));
     let text = brief.text() + &open.iter().map(line).collect::<Vec<_>>().join("\n");
     let open: Vec<Value> = open.iter().map(|task| wire::task(task, Some(0))).collect();
     (text, json!({"brief": brief, "tasks": open}))
 }
 
-fn of_item(
-    root: &Root,
-    judgement: &Judgement<'_>,
-    agent: Code,
-    item: &str,
-) -> Result<(String, Value)> {
+fn of_item(root: &Root, judgement: &Judgement<'_>, agent: Code, item: &str) -> Result<Told> {
     if let Some(task) = tasks::view(root, judgement, agent, item) {
         let text = format!("{}\n{}", line(&task), wire::account(&task));
         return Ok((text, json!({"task": wire::task(&task, Some(0))})));

@@ -21,11 +21,8 @@ pub(super) fn state(task: &TaskView) -> &'static str {
 /// How a task stands, for a reader.
 pub(super) fn account(task: &TaskView) -> String {
     let mut lines = vec![format!("The task {}.", task.stage.in_words())];
-    if task.stage == Stage::Held {
-        lines.extend(
-            task.decision.iter().map(|id| format!("The Captain answers with `loom seal {id}`.")),
-        );
-    }
+    let decision = task.decision.iter().filter(|_| task.stage == Stage::Held);
+    lines.extend(decision.map(|id| format!("The Captain answers with `loom seal {id}`.")));
     lines.extend(task.reason.iter().map(|reason| format!("Reason: {reason}")));
     lines.extend(task.conditions.iter().map(|it| format!("Conditions of the seal: {it}")));
     // Only a change of status reaches a caller who is streaming.

@@ -12,6 +12,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::task::{JoinError, spawn_blocking};
 
 struct Server {
     root: Arc<Root>,
@@ -21,19 +22,15 @@ struct Server {
 /// Serves on standard input and output until the client hangs up.
 pub fn serve(root: Root, agent: Code) -> Result<()> {
     if agent.is_reserved() {
-        return Err(Error::refused(
-            format!("an MCP client cannot be {agent}"),
-            "give it an agent's code; the Captain uses the command line",
-        ));
+        let help = "give it an agent's code; the Captain uses the command line";
+        return Err(Error::refused(format!("an MCP client cannot be {agent}"), help));
     }
     agent::check_author(&root.config, agent)?;
     let failure = |error: &dyn std::fmt::Display| {
         Error::failed(format!("the MCP session failed: {error}"), "start this from an MCP client")
     };
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .build()
-        .map_err(|it| failure(&it))?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
+    let runtime = runtime.map_err(|it| failure(&it))?;
     let outcome = runtime.block_on(async {
         match (Server { root: Arc::new(root), agent }).serve(rmcp::transport::stdio()).await {
             Ok(session) => session.waiting().await.map(drop).map_err(|it| failure(&it)),
@@ -72,29 +69,20 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> std::result::Result<CallToolResponse, ErrorData> {
-        if !tools::list().iter().any(|tool| tool.name == request.name) {
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool `{}`", request.name),
-                None,
-            ));
-        }
-        let (root, agent) = (Arc::clone(&self.root), self.agent);
-        let call = move || {
-            let arguments = request.arguments.unwrap_or_default();
-            tools::call(root.reopen()?, agent, &request.name, arguments, &|| {
-                context.ct.is_cancelled()
-            })
+        let Some(tool) = tools::list().into_iter().find(|tool| tool.name == request.name) else {
+            let message = format!("there is no tool `{}`", request.name);
+            return Err(ErrorData::invalid_params(message, None));
         };
-        let outcome = tokio::task::spawn_blocking(call)
-            .await
-            .map_err(|it| ErrorData::internal_error(it.to_string(), None))?;
-        Ok(match outcome {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!(
-                "{}\nhelp: {}",
-                error.message, error.help
-            ))]),
-        }
-        .into())
+        let (root, agent) = (Arc::clone(&self.root), self.agent);
+        let arguments = request.arguments.unwrap_or_default();
+        let is_cancelled = move || context.ct.is_cancelled();
+        let call = move || tools::call(root.reopen()?, agent, &tool, arguments, &is_cancelled);
+        let lost = |error: JoinError| ErrorData::internal_error(error.to_string(), None);
+        let content = |text: String| vec![ContentBlock::text(text)];
+        let result = match spawn_blocking(call).await.map_err(lost)? {
+            Ok(text) => CallToolResult::success(content(text)),
+            Err(it) => CallToolResult::error(content(format!("{}\nhelp: {}", it.message, it.help))),
+        };
+        Ok(result.into())
     }
 }

@@ -81,39 +81,25 @@ pub(super) fn list() -> Vec<Tool> {
     let settings = SchemaSettings::draft2020_12().with(|it| it.inline_subschemas = true);
     let calls = json_schema::of::<Call>(settings).to_value();
     let tool = |(name, call): (&String, &Value)| {
-        let part = |key: &str, empty| (key.to_owned(), call.get(key).cloned().unwrap_or(empty));
-        let schema = [
-            part("type", json!("object")),
-            part("properties", json!({})),
-            part("required", json!([])),
-        ];
+        let part = |(key, empty): (&str, _)| (key.into(), call.get(key).cloned().unwrap_or(empty));
+        let parts = [("type", json!("object")), ("properties", json!({})), ("required", json!([]))];
         let description = call["description"].as_str().unwrap_or_default();
-        Tool::new(name.clone(), description.to_owned(), Map::from_iter(schema))
+        Tool::new(name.clone(), description.to_owned(), Map::from_iter(parts.map(part)))
     };
     calls["properties"].as_object().into_iter().flatten().map(tool).collect()
 }
 
 /// Checks the arguments against the tool's schema, and forgives the shapes that models often give.
-fn parse(name: &str, mut given: Map<String, Value>) -> Result<Call> {
-    let schema = list()
-        .into_iter()
-        .find(|tool| tool.name == name)
-        .map(|tool| tool.schema_as_json_value())
-        .unwrap_or_default();
+fn parse(tool: &Tool, mut given: Map<String, Value>) -> Result<Call> {
+    let (name, schema) = (&*tool.name, tool.schema_as_json_value());
     let known = schema["properties"].as_object().cloned().unwrap_or_default();
-    let refuse = |cause: String| {
-        Error::refused(
-            cause,
-            format!("{name} takes: {}", known.keys().cloned().collect::<Vec<_>>().join(", ")),
-        )
-    };
+    let keys = Vec::from_iter(known.keys().map(String::as_str)).join(", ");
+    let refuse = |cause: String| Error::refused(cause, format!("{name} takes: {keys}"));
     given.retain(|_, value| !value.is_null());
     for (key, value) in &mut given {
         if let Some(parts) = value.as_object().filter(|_| key == "goal") {
-            *value = parts
-                .iter()
-                .map(|(part, text)| format!("{part}: {}", text.as_str().unwrap_or_default()))
-                .collect();
+            let lines = parts.iter().map(|(part, text)| (part, text.as_str().unwrap_or_default()));
+            *value = lines.map(|(part, text)| format!("{part}: {text}")).collect();
         }
         let property =
             known.get(key).ok_or_else(|| refuse(format!("{name} has no argument `{key}`")))?;
@@ -143,11 +129,11 @@ fn shown(value: impl Serialize) -> Result<String> {
 pub(super) fn call(
     root: Root,
     agent: Code,
-    name: &str,
+    tool: &Tool,
     given: Map<String, Value>,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<String> {
-    match parse(name, given)? {
+    match parse(tool, given)? {
         Call::Brief {} => Ok(brief::brief(root, agent)?.text()),
         Call::Send(mut message) => {
             for attachment in &mut message.attachments {
@@ -189,17 +175,12 @@ fn query(root: Root, it: Search) -> Result<String> {
         let mut loom = Loom::read(root.clone());
         let judgement = &loom.judge()?;
         let nodes = thread::nodes(judgement, lookup::node(&root, judgement, item)?);
-        return shown(
-            json!({"left_out": newest(nodes.len()), "thread": nodes[newest(nodes.len())..]}),
-        );
+        let left_out = newest(nodes.len());
+        return shown(json!({"left_out": left_out, "thread": nodes[left_out..]}));
     }
-    let filter = Filter {
-        text: it.text,
-        parties: it.party.into_iter().collect(),
-        topic: it.topic,
-        in_force: it.in_force,
-        ..Filter::default()
-    };
+    let Search { text, topic, in_force, .. } = it;
+    let parties = Vec::from_iter(it.party);
+    let filter = Filter { text, parties, topic, in_force, ..Filter::default() };
     let (ledger, _) = filter.read(&root)?;
     let places = filter.run(&ledger, root.config.zone)?;
     let rows: Vec<_> =

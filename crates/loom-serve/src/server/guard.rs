@@ -11,9 +11,9 @@ use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 
-use crate::http::refusal;
+use crate::http::{Refusal, refusal};
 
 const MOST_BODY_BYTES: usize = 1 << 20;
 const MOST_BODY_TIME: Duration = Duration::from_secs(30);
@@ -44,7 +44,7 @@ pub(super) fn around(routes: Router, port: u16) -> Router {
 async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
     let mut response = match admitted(request, port).await {
         Ok(request) => next.run(request).await,
-        Err(refused) => *refused,
+        Err(refusal) => refusal.into_response(),
     };
     for (name, value) in HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
@@ -58,42 +58,38 @@ fn is_own(authority: &str, port: u16) -> bool {
         && ["127.0.0.1", "localhost"].iter().any(|own| own.eq_ignore_ascii_case(host))
 }
 
-fn refused(status: StatusCode, message: &str, help: &str) -> Box<Response> {
-    Box::new(refusal(status, message, help))
+fn too_large() -> Refusal {
+    refusal(StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 1 MiB", "send less")
 }
 
-fn too_large() -> Box<Response> {
-    refused(StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 1 MiB", "send less")
+fn too_slow() -> Refusal {
+    refusal(StatusCode::REQUEST_TIMEOUT, "the body took over 30 seconds", "send it again")
 }
 
-fn check(head: &Parts, port: u16) -> Result<(), Box<Response>> {
+fn check(head: &Parts, port: u16) -> Result<(), Refusal> {
     let all = |name| head.headers.get_all(name).iter().map(|it| it.to_str().unwrap_or_default());
     let mut hosts = all(header::HOST).chain(head.uri.authority().map(|it| it.as_str())).peekable();
     if hosts.peek().is_none() || !hosts.all(|host| is_own(host, port)) {
         let help = format!("use 127.0.0.1:{port}; a tunnel must have that port at both ends");
-        return Err(refused(StatusCode::FORBIDDEN, "the `Host` is not this server", &help));
+        return Err(refusal(StatusCode::FORBIDDEN, "the `Host` is not this server", &help));
     }
     if !all(header::ORIGIN).all(|it| it.strip_prefix("http://").is_some_and(|it| is_own(it, port)))
     {
         let help = "open the link that `loom serve` printed";
-        return Err(refused(StatusCode::FORBIDDEN, "the `Origin` is another site", help));
+        return Err(refusal(StatusCode::FORBIDDEN, "the `Origin` is another site", help));
     }
     let is_over = |length: &str| length.parse().is_ok_and(|it: u64| it > MOST_BODY_BYTES as u64);
     if all(header::CONTENT_LENGTH).any(is_over) { Err(too_large()) } else { Ok(()) }
 }
 
 /// The request with all of its body in hand.
-async fn admitted(request: Request, port: u16) -> Result<Request, Box<Response>> {
+async fn admitted(request: Request, port: u16) -> Result<Request, Refusal> {
     let (head, body) = request.into_parts();
     check(&head, port)?;
     let whole = tokio::time::timeout(MOST_BODY_TIME, axum::body::to_bytes(body, MOST_BODY_BYTES));
     match whole.await {
         Ok(Ok(bytes)) => Ok(Request::from_parts(head, Body::from(bytes))),
         Ok(Err(_)) => Err(too_large()),
-        Err(_) => Err(refused(
-            StatusCode::REQUEST_TIMEOUT,
-            "the body took over 30 seconds",
-            "send it again",
-        )),
+        Err(_) => Err(too_slow()),
     }
 }

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
-use loom_app::captain::{self, Seen, Signing};
+use loom_app::captain::{self, Decision, Seen, Signing};
 use loom_app::{Root, agent};
 use loom_format::keystone::Answer;
 use loom_format::{Digest, Error};
@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::page::Page;
-use super::reply::{Refusal, Reply};
+use super::reply::{Reply, malformed};
+use crate::http::Refusal;
 
 type Posted<T> = Result<Json<T>, JsonRejection>;
 
@@ -37,13 +38,10 @@ impl Page {
     /// Why nothing can be answered here, if that is so.
     pub(super) fn read_only(&self, root: &Root) -> Option<Error> {
         let trust = &root.config.trust;
-        let lacks_key = (trust.needs_signatures() && self.key.is_none()).then(|| {
-            Error::refused(
-                "only signed answers count here",
-                "start `loom serve --key PATH` to answer from this page",
-            )
-        });
-        trust.failure().map(|(message, help)| Error::refused(message, help)).or(lacks_key)
+        let help = "start `loom serve --key PATH` to answer from this page";
+        let lacks_key = trust.needs_signatures() && self.key.is_none();
+        let unsigned = lacks_key.then(|| Error::refused("only signed answers count here", help));
+        trust.failure().map(|(message, help)| Error::refused(message, help)).or(unsigned)
     }
 
     async fn check_writable(&self) -> Reply<()> {
@@ -62,13 +60,8 @@ pub(super) async fn seal(State(page): State<Page>, posted: Posted<Ruling>) -> Re
 pub(super) async fn void(State(page): State<Page>, posted: Posted<Ruling>) -> Reply {
     let mut ruling = posted?.0;
     let words = ruling.reason.take().filter(|reason| !reason.trim().is_empty());
-    rule(
-        page,
-        Answer::Void,
-        ruling,
-        words.ok_or_else(|| Refusal::malformed("a void needs a `reason`"))?,
-    )
-    .await
+    let words = words.ok_or_else(|| malformed("a void needs a `reason`"))?;
+    rule(page, Answer::Void, ruling, words).await
 }
 
 async fn rule(page: Page, answer: Answer, ruling: Ruling, words: String) -> Reply {
@@ -79,16 +72,14 @@ async fn rule(page: Page, answer: Answer, ruling: Ruling, words: String) -> Repl
     let work =
         move |root| captain::answer(root, answer, &[id], &words, &signing, overrule, Some(&seen));
     let decisions = page.site.act(work).await.map_err(Refusal::with(StatusCode::CONFLICT))?;
-    let made = decisions
-        .first()
-        .map(|it| json!({"action": it.action, "id": it.id, "agreement": it.agreement}));
-    Ok(Json(made.into()))
+    let made = |it: &Decision| json!({"action": it.action, "id": it.id, "agreement": it.agreement});
+    Ok(Json(decisions.first().map(made).into()))
 }
 
 pub(super) async fn answer(State(page): State<Page>, posted: Posted<Note>) -> Reply {
     let Note { item, text } = posted?.0;
     if text.trim().is_empty() {
-        return Err(Refusal::malformed("an answer needs a `text`"));
+        return Err(malformed("an answer needs a `text`"));
     }
     page.check_writable().await?;
     let posted = page.site.act(move |root| agent::answer(root, &item, &text)).await;

@@ -16,6 +16,11 @@ fn plain(text: &str) -> Event<'static> {
     Event::Text(spelled_out(text, &['\n', '\t']).into_owned().into())
 }
 
+/// Text between two tags.
+fn between([open, close]: [&'static str; 2], text: &str) -> [Event<'static>; 3] {
+    [Event::Html(open.into()), plain(text), Event::Html(close.into())]
+}
+
 /// The opening tag of a link from a file in `folder`, if it may be followed.
 fn anchor(folder: &str, address: &str) -> Option<String> {
     const UNSAFE: &percent_encoding::AsciiSet =
@@ -30,10 +35,8 @@ fn anchor(folder: &str, address: &str) -> Option<String> {
         None => {
             let file = address.split(['#', '?']).next().filter(|it| !it.is_empty())?;
             let file = path::join(folder, &percent_decode_str(file).decode_utf8().ok()?)?;
-            Some(format!(
-                r##"<a href="#/file?path={}">"##,
-                utf8_percent_encode(&file, NON_ALPHANUMERIC)
-            ))
+            let file = utf8_percent_encode(&file, NON_ALPHANUMERIC);
+            Some(format!(r##"<a href="#/file?path={file}">"##))
         }
     }
 }
@@ -52,7 +55,7 @@ impl Leftovers<'_> {
     }
 
     /// The words before `end` that no event has had, between two tags.
-    fn up_to(&mut self, end: usize, [open, close]: [&'static str; 2]) -> Vec<Event<'static>> {
+    fn up_to(&mut self, end: usize, tags: [&'static str; 2]) -> Vec<Event<'static>> {
         let gap = self.source.get(self.done..end).unwrap_or_default();
         self.skip_to(end);
         if !gap.contains(char::is_alphanumeric) {
@@ -60,7 +63,7 @@ impl Leftovers<'_> {
         }
         let words = gap.trim_start_matches(|c: char| c.is_whitespace() || "|]>`~".contains(c));
         let words = words.trim_end_matches(|c: char| c.is_whitespace() || c == '|');
-        vec![Event::Html(open.into()), plain(words), Event::Html(close.into())]
+        between(tags, words).into()
     }
 
     fn before(&mut self, event: &Event<'_>, range: Range<usize>) -> Vec<Event<'static>> {
@@ -116,11 +119,7 @@ pub(super) fn html(text: &Text) -> String {
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 events.push(plain(&text))
             }
-            Event::Code(code) => events.extend([
-                Event::Html("<code>".into()),
-                plain(&code),
-                Event::Html("</code>".into()),
-            ]),
+            Event::Code(code) => events.extend(between(["<code>", "</code>"], &code)),
             // A fence's language would become a class of the agent's choosing.
             Event::Start(Tag::HtmlBlock | Tag::CodeBlock(_)) => events.push(code_block()),
             Event::End(TagEnd::HtmlBlock) => events.push(Event::End(TagEnd::CodeBlock)),
@@ -140,8 +139,7 @@ pub(super) fn html(text: &Text) -> String {
     }
     events.extend(leftovers.before(&Event::End(TagEnd::Paragraph), 0..text.markdown.len()));
     if let Some(byline) = text.byline.as_ref().filter(|_| !events.is_empty()) {
-        let [open, close] = [r#"<p class="byline">"#, "</p>"].map(|tag| Event::Html(tag.into()));
-        events.splice(..0, [open, plain(byline), close]);
+        events.splice(..0, between([r#"<p class="byline">"#, "</p>"], byline));
     }
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());

@@ -12,11 +12,13 @@ use std::path::PathBuf;
 
 use axum::Router;
 use axum::extract::{Path, Query, Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use page::Page;
+use reading::view;
+use reply::Reply;
 use subtle::ConstantTimeEq;
 use tokio::sync::Semaphore;
 
@@ -25,7 +27,7 @@ use crate::http::{Site, bearer, refusal};
 /// One for each open tab. Agents' streams are counted apart, so they cannot shut the Captain out.
 const MOST_STREAMS: usize = 16;
 
-pub fn routes(site: Site, token: &str, key: Option<PathBuf>) -> Router {
+pub(crate) fn routes(site: Site, token: &str, key: Option<PathBuf>) -> Router {
     let page =
         Page { site, token: token.into(), key, streams: Semaphore::new(MOST_STREAMS).into() };
     Router::new()
@@ -33,13 +35,13 @@ pub fn routes(site: Site, token: &str, key: Option<PathBuf>) -> Router {
         .route("/assets/{token}/{*name}", get(asset))
         .route("/api/summary", get(reading::summary))
         .route("/api/changes", get(reading::changes))
-        .route("/api/inbox", get(reading::inbox))
-        .route("/api/threads", get(reading::threads))
-        .route("/api/thread", get(reading::thread))
-        .route("/api/keystones", get(reading::keystones))
-        .route("/api/keystone", get(reading::keystone))
-        .route("/api/signals", get(reading::signals))
-        .route("/api/document", get(reading::document))
+        .route("/api/inbox", view(reading::inbox))
+        .route("/api/threads", view(reading::threads))
+        .route("/api/thread", view(reading::thread))
+        .route("/api/keystones", view(reading::keystones))
+        .route("/api/keystone", view(reading::keystone))
+        .route("/api/signals", view(reading::signals))
+        .route("/api/document", view(reading::document))
         .route("/api/file", get(reading::file))
         .route("/api/seal", post(answers::seal))
         .route("/api/void", post(answers::void))
@@ -61,18 +63,17 @@ async fn only_the_captain(State(page): State<Page>, request: Request, next: Next
         return next.run(request).await;
     }
     let help = "open the link that `loom serve` printed; each start makes a new one";
-    let mut response = refusal(StatusCode::UNAUTHORIZED, "this needs the Captain's token", help);
-    response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-    response
+    let refusal = refusal(StatusCode::UNAUTHORIZED, "this needs the Captain's token", help);
+    ([(header::WWW_AUTHENTICATE, "Bearer")], refusal).into_response()
 }
 
 async fn index(State(page): State<Page>) -> Html<String> {
     Html(assets::INDEX.replace("{{assets}}", &format!("/assets/{}", page.token)))
 }
 
-async fn asset(Path((_, name)): Path<(String, String)>) -> Response {
-    match assets::find(&name) {
-        Some((kind, text)) => ([(header::CONTENT_TYPE, kind)], text).into_response(),
-        None => refusal(StatusCode::NOT_FOUND, "the page has no such file", "load the page again"),
-    }
+async fn asset(Path((_, name)): Path<(String, String)>) -> Reply<Response> {
+    let unknown =
+        || refusal(StatusCode::NOT_FOUND, "the page has no such file", "load the page again");
+    let (kind, text) = assets::find(&name).ok_or_else(unknown)?;
+    Ok(([(header::CONTENT_TYPE, kind)], text).into_response())
 }

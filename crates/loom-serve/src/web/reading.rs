@@ -8,11 +8,12 @@ use axum::extract::{Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get};
 use futures_util::stream;
 use loom_app::Root;
 use loom_app::page::{self as shown, Listed, Window, WithText, documents};
 use loom_app::query::ledger_warning;
-use loom_format::{Error, Result};
+use loom_format::Result;
 use loom_judge::Judgement;
 use loom_views::inbox;
 use serde::{Deserialize, Serialize};
@@ -20,7 +21,8 @@ use serde_json::{Value, json};
 
 use super::markdown;
 use super::page::Page;
-use super::reply::{Refusal, Reply};
+use super::reply::Reply;
+use crate::http::{Refusal, refusal};
 
 const MOST_ITEMS: usize = 100;
 
@@ -54,6 +56,11 @@ async fn look<T: Send + 'static>(
     found.map_err(Refusal::with(StatusCode::NOT_FOUND))
 }
 
+/// The route that answers with what `show` gives.
+pub(super) fn view(show: fn(&Root, &Judgement<'_>, Asked) -> Result<Value>) -> MethodRouter<Page> {
+    get(move |State(page), parameters| async move { look(page, parameters, show).await.map(Json) })
+}
+
 /// The list with each item's texts as its `html`.
 fn rendered<T: Serialize>(listed: Listed<WithText<T>>) -> Value {
     let item = |it: &WithText<T>| {
@@ -75,10 +82,9 @@ pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) ->
             (None, Some(_)) if root.config.trust.needs_signatures() => "key",
             (None, _) => "trust",
         };
-        let (root, pending) = (root.folder.to_string_lossy(), inbox::items(judgement).len());
         Ok(json!({
-            "root": root,
-            "pending": pending,
+            "root": root.folder.to_string_lossy(),
+            "pending": inbox::items(judgement).len(),
             "signing": signing,
             "read_only": read_only,
             "warning": ledger_warning(judgement.config, &judgement.ledger),
@@ -94,10 +100,7 @@ pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) ->
 }
 
 pub(super) async fn changes(State(page): State<Page>) -> Reply<Response> {
-    let busy = |_| {
-        let error = Error::refused("too many pages are open", "close some");
-        Refusal(StatusCode::TOO_MANY_REQUESTS, error)
-    };
+    let busy = |_| refusal(StatusCode::TOO_MANY_REQUESTS, "too many pages are open", "close some");
     let slot = page.streams.try_acquire_owned().map_err(busy)?;
     let mut changes = page.site.changes();
     changes.mark_changed();
@@ -108,71 +111,48 @@ pub(super) async fn changes(State(page): State<Page>) -> Reply<Response> {
     Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
 }
 
-pub(super) async fn inbox(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, judgement, asked| {
-        let (place, items) = shown::inbox(root, judgement, &asked.item, asked.window());
-        let mut keys = rendered(items);
-        keys["place"] = json!(place);
-        Ok(Json(keys))
-    })
-    .await
+pub(super) fn inbox(root: &Root, judgement: &Judgement<'_>, asked: Asked) -> Result<Value> {
+    let (place, items) = shown::inbox(root, judgement, &asked.item, asked.window());
+    let mut keys = rendered(items);
+    keys["place"] = json!(place);
+    Ok(keys)
 }
 
-pub(super) async fn threads(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |_, judgement, asked| {
-        Ok(Json(json!(shown::threads(judgement, &asked.q, asked.window()))))
-    })
-    .await
+pub(super) fn threads(_: &Root, judgement: &Judgement<'_>, asked: Asked) -> Result<Value> {
+    Ok(json!(shown::threads(judgement, &asked.q, asked.window())))
 }
 
-pub(super) async fn thread(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, judgement, asked| {
-        let (lanes, nodes) = shown::thread(root, judgement, &asked.item, asked.window())?;
-        let mut keys = rendered(nodes);
-        keys["lanes"] = json!(lanes);
-        Ok(Json(keys))
-    })
-    .await
+pub(super) fn thread(root: &Root, judgement: &Judgement<'_>, asked: Asked) -> Result<Value> {
+    let (lanes, nodes) = shown::thread(root, judgement, &asked.item, asked.window())?;
+    let mut keys = rendered(nodes);
+    keys["lanes"] = json!(lanes);
+    Ok(keys)
 }
 
-pub(super) async fn keystones(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |_, judgement, asked| {
-        Ok(Json(json!(shown::keystones(judgement, &asked.q, asked.in_force, asked.window())?)))
-    })
-    .await
+pub(super) fn keystones(_: &Root, judgement: &Judgement<'_>, asked: Asked) -> Result<Value> {
+    Ok(json!(shown::keystones(judgement, &asked.q, asked.in_force, asked.window())?))
 }
 
-pub(super) async fn keystone(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, judgement, asked| {
-        shown::keystone(root, judgement, &asked.item).map(Json)
-    })
-    .await
+pub(super) fn keystone(root: &Root, judgement: &Judgement<'_>, asked: Asked) -> Result<Value> {
+    shown::keystone(root, judgement, &asked.item)
 }
 
-pub(super) async fn signals(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, judgement, asked| {
-        Ok(Json(json!(shown::signals(root, judgement, asked.window()))))
-    })
-    .await
+pub(super) fn signals(root: &Root, judgement: &Judgement<'_>, asked: Asked) -> Result<Value> {
+    Ok(json!(shown::signals(root, judgement, asked.window())))
 }
 
-pub(super) async fn document(State(page): State<Page>, parameters: Parameters) -> Reply {
-    look(page, parameters, |root, _, asked| {
-        let text = documents::text(root, &asked.item)?;
-        Ok(Json(json!({"path": text.path, "html": markdown::html(&text)})))
-    })
-    .await
+pub(super) fn document(root: &Root, _: &Judgement<'_>, asked: Asked) -> Result<Value> {
+    let text = documents::text(root, &asked.item)?;
+    Ok(json!({"path": text.path, "html": markdown::html(&text)}))
 }
 
 /// Whatever a file holds, a browser that is led to it runs none of it.
 pub(super) async fn file(State(page): State<Page>, parameters: Parameters) -> Reply<Response> {
     look(page, parameters, |root, _, asked| {
         let is_svg = asked.item.to_ascii_lowercase().ends_with(".svg");
+        let kind = if is_svg { "image/svg+xml" } else { "application/octet-stream" };
         let headers = [
-            (
-                header::CONTENT_TYPE,
-                if is_svg { "image/svg+xml" } else { "application/octet-stream" },
-            ),
+            (header::CONTENT_TYPE, kind),
             (header::CONTENT_DISPOSITION, "attachment"),
             (header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"),
         ];
