@@ -1,10 +1,9 @@
 //! Taking on a folder that has files already: what fails today is listed, and left in peace.
 
-use loom_format::{Result, Role};
+use loom_format::{Artifact, Result, Role};
 use loom_judge::config::ADOPTED_FILE_NAME;
 
-use super::{Loom, Scope};
-use crate::store::Root;
+use crate::{Loom, Root, Scope};
 
 const HEADING: &str = "\
 # These files had errors when loom was set up here. They can be cited, but have no findings and no
@@ -16,17 +15,13 @@ pub(super) fn adopt(mut root: Root) -> Result<usize> {
     // A file that is set aside can leave another without its consent, so this is repeated.
     loop {
         let mut loom = Loom::read(root.clone());
-        let errors = loom
-            .validate(&Scope::default(), false)?
-            .into_iter()
-            .filter(|finding| finding.is_error());
-        let files = errors
-            .filter_map(|finding| loom.tree.files.at(&finding.path))
-            .map(|id| &loom.tree.files[id]);
-        let names =
-            files.filter(|it| !it.is_unread && it.role != Role::Inert && !it.name.contains('\n'));
+        let (findings, files) = (loom.validate(&Scope::default(), false)?, &loom.tree.files);
+        let errors = findings.iter().filter(|finding| finding.is_error());
+        let failing = errors.filter_map(|finding| files.at(&finding.path)).map(|id| &files[id]);
+        let is_listable =
+            |it: &&Artifact| !it.is_unread && it.role != Role::Inert && !it.name.contains('\n');
         let before = root.config.adopted.len();
-        root.config.adopted.extend(names.map(|file| file.name.clone()));
+        root.config.adopted.extend(failing.filter(is_listable).map(|it| it.name.clone()));
         if root.config.adopted.len() == before {
             break;
         }

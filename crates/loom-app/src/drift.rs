@@ -14,8 +14,9 @@ use loom_models::{self as semantic, Source};
 use loom_views::drift_events::Counts;
 use serde::Serialize;
 
-use super::feed;
-use super::session::WriteSession;
+use crate::feed::Feed;
+use crate::refuse;
+use crate::session::WriteSession;
 use crate::store::models::{CachedModels, source};
 use crate::store::{LedgerFile, Root};
 
@@ -56,12 +57,9 @@ pub struct SetUp {
 
 /// A folder that was named on the command line, as `loom.yaml` has to spell it.
 fn settled(root: &Root, given: String) -> String {
-    match Path::new(&given).canonicalize().ok().filter(|folder| folder.is_dir()) {
-        Some(folder) => root
-            .relative(&folder)
-            .map_or_else(|| folder.to_string_lossy().into_owned(), |below| format!("./{below}")),
-        None => given,
-    }
+    let folder = Path::new(&given).canonicalize().ok().filter(|folder| folder.is_dir());
+    let Some(folder) = folder else { return given };
+    root.relative(&folder).map_or_else(|| folder.to_string_lossy().into(), |it| format!("./{it}"))
 }
 
 /// Fetches the models, tries them, embeds what is in force, and only then turns them on.
@@ -116,11 +114,10 @@ fn settings_with(root: &Root, models: &ModelNames) -> Result<String> {
     {
         return Ok(text);
     }
-    let help = format!(
-        "put `embedding: {}` and `nli: {}` under `drift:`, and run this again",
-        models.embedding, models.nli
-    );
-    Err(Error::refused("loom.yaml cannot simply be added to", help))
+    let ModelNames { embedding, nli } = models;
+    let help =
+        format!("put `embedding: {embedding}` and `nli: {nli}` under `drift:`, and run this again");
+    refuse("loom.yaml cannot simply be added to", help)
 }
 
 /// Two sentences to measure, as if the new one superseded the old.
@@ -136,7 +133,7 @@ pub fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
     let [old, new] = pair.sentences.each_ref().map(|sentence| tidy(sentence));
     if [&old, &new].iter().any(|it| !(1..=MOST_AGREEMENT_CHARS).contains(&it.chars().count())) {
         let help = "give two agreements, each of one sentence";
-        return Err(Error::refused("a sentence is empty, or has over 1,000 characters", help));
+        return refuse("a sentence is empty, or has over 1,000 characters", help);
     }
     let is_set_up = root.is_some();
     let root =
@@ -169,19 +166,12 @@ pub(super) fn failure(root: &Root) -> Option<Error> {
 
 pub fn report(root: &Root, since: Option<&str>) -> Result<Report> {
     let mut counts = Counts::new();
-    feed::events(root, since, &[], false, |batch| {
-        batch.iter().for_each(|event| counts.take(event));
-        Ok(())
-    })?;
+    Feed::new(root, since, &[])?.advance(root)?.iter().for_each(|event| counts.take(event));
     let note = match (&root.config.drift, root.config.models()) {
         (None, _) => Some("the guard is off; `drift:` in loom.yaml turns it on, and `loom drift setup` adds its models".into()),
         (_, None) => Some(drift::WITHOUT_MODELS.to_owned()),
         _ => failure(root).map(|error| format!("{}; {}", error.message, error.help)),
     };
-    Ok(Report {
-        enabled: root.config.drift.is_some(),
-        models: root.config.models().cloned(),
-        note,
-        counts,
-    })
+    let (enabled, models) = (root.config.drift.is_some(), root.config.models().cloned());
+    Ok(Report { enabled, models, note, counts })
 }

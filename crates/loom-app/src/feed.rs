@@ -6,12 +6,13 @@ use foldhash::{HashMap, HashSet};
 use loom_format::artifact::time::Stated;
 use loom_format::receipt::Intent;
 use loom_format::text::label;
-use loom_format::{Digest, Error, Receipt, Result, Time, reach};
+use loom_format::{Digest, Receipt, Result, Time, reach};
 use loom_views::drift_events::{Story, TYPES};
 use loom_views::replay::event;
 use serde_json::Value;
 
 use crate::receipts::read;
+use crate::refuse;
 use crate::store::{Cursor, Met, Root};
 
 const FOLLOW_EVERY: Duration = Duration::from_millis(100);
@@ -20,16 +21,13 @@ const FOLLOW_EVERY: Duration = Duration::from_millis(100);
 fn keys_up_to(root: &Root, start: &str) -> Result<HashSet<Digest>> {
     let receipts = read(root, |_| true)?;
     let by_hash: HashMap<&Digest, &Receipt> = receipts.iter().map(|it| (it.hash(), it)).collect();
-    let find = |start: &str| match receipts
-        .iter()
-        .filter(|it| it.hash().starts_with(start) || it.receipt_id == start)
-        .collect::<Vec<_>>()[..]
-    {
-        [one] => Ok(one.hash()),
-        _ => Err(Error::refused(
-            format!("`{start}` is neither a time nor one event's hash"),
-            "give a date, a time, or the `hash` of the last event that you saw",
-        )),
+    let find = |start: &str| {
+        let is_it = |it: &&Receipt| it.hash().starts_with(start) || it.receipt_id == start;
+        let [one] = Vec::from_iter(receipts.iter().filter(is_it))[..] else {
+            let help = "give a date, a time, or the `hash` of the last event that you saw";
+            return refuse(format!("`{start}` is neither a time nor one event's hash"), help);
+        };
+        Ok(one.hash())
     };
     let last = start.split(',').map(find).collect::<Result<Vec<&Digest>>>()?;
     let earlier =
@@ -45,6 +43,7 @@ pub fn kind_named(text: &str) -> std::result::Result<String, String> {
 }
 
 /// A reader of the receipts that gives each happening once.
+#[derive(Default)]
 pub struct Feed {
     from: Option<Time>,
     before: HashSet<Digest>,
@@ -59,14 +58,8 @@ impl Feed {
     pub fn new(root: &Root, since: Option<&str>, kinds: &[String]) -> Result<Self> {
         let from = since.and_then(Stated::parse).map(|when| when.start(root.config.zone));
         let before = since.filter(|_| from.is_none()).map(|hash| keys_up_to(root, hash));
-        Ok(Self {
-            from,
-            before: before.transpose()?.unwrap_or_default(),
-            kinds: kinds.to_vec(),
-            cursor: Cursor::default(),
-            story: Story::default(),
-            seen: HashSet::default(),
-        })
+        let before = before.transpose()?.unwrap_or_default();
+        Ok(Self { from, before, kinds: kinds.to_vec(), ..Self::default() })
     }
 
     /// What has happened since the last call.

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use loom_format::{Error, Result};
 
 use crate::store::git::Repository;
+use crate::{fail, refuse};
 
 const HOOKS: [&str; 2] = ["pre-commit", "pre-merge-commit"];
 const MARK: &str =
@@ -67,13 +68,11 @@ impl Hooks {
         let repository = Repository::require(root)?;
         let prefix = repository.prefix(root);
         if prefix.contains('\n') {
-            return Err(Error::failed("the root's path has a line break", "rename that folder"));
+            return fail("the root's path has a line break", "rename that folder");
         }
         let folder = repository.hooks_folder()?;
-        let check = format!(
-            "\"$loom\" validate --staged --root {} || exit",
-            shell_quoted(&format!("./{prefix}"))
-        );
+        let root = shell_quoted(&format!("./{prefix}"));
+        let check = format!("\"$loom\" validate --staged --root {root} || exit");
         Ok(Self { folder: folder.canonicalize().unwrap_or(folder), check })
     }
 
@@ -85,17 +84,13 @@ impl Hooks {
 
     /// The lines that check roots, if the hook is loom's. One repository may hold several roots.
     fn checks(&self, hook: &str) -> Option<BTreeSet<String>> {
-        let text =
-            fs::read_to_string(self.folder.join(hook)).ok().filter(|text| text.contains(MARK))?;
-        Some(
-            text.lines().filter(|line| line.starts_with("\"$loom\" ")).map(str::to_owned).collect(),
-        )
+        let text = fs::read_to_string(self.folder.join(hook)).ok()?;
+        let checks = text.lines().filter(|line| line.starts_with("\"$loom\" "));
+        text.contains(MARK).then(|| checks.map(str::to_owned).collect())
     }
 
-    pub fn are_installed(&self) -> bool {
-        HOOKS
-            .iter()
-            .all(|hook| self.checks(hook).is_some_and(|checks| checks.contains(&self.check)))
+    pub(crate) fn are_installed(&self) -> bool {
+        HOOKS.iter().all(|hook| self.checks(hook).is_some_and(|it| it.contains(&self.check)))
     }
 
     fn each(
@@ -122,15 +117,10 @@ impl Hooks {
         for hook in &foreign {
             let (path, kept) = (self.folder.join(hook), self.kept_folder().join(hook));
             if kept.symlink_metadata().is_ok() && fs::read(&kept).ok() != fs::read(&path).ok() {
-                let message = format!(
-                    "{} has replaced loom's hook, and an earlier one is in {}",
-                    path.display(),
-                    kept.display()
-                );
-                return Err(Error::refused(
-                    message,
-                    "merge the two or delete one, then install again",
-                ));
+                let (path, kept) = (path.display(), kept.display());
+                let message =
+                    format!("{path} has replaced loom's hook, and an earlier one is in {kept}");
+                return refuse(message, "merge the two or delete one, then install again");
             }
         }
         self.each("write", |hook| {
@@ -148,11 +138,10 @@ impl Hooks {
 
     pub fn uninstall(&self) -> Result<Vec<Done>> {
         let done = self.each("restore", |hook| {
-            let Some(mut checks) = self.checks(hook).filter(|checks| checks.contains(&self.check))
-            else {
+            let mut checks = self.checks(hook).unwrap_or_default();
+            if !checks.remove(&self.check) {
                 return Ok("absent");
-            };
-            checks.remove(&self.check);
+            }
             let (path, kept) = (self.folder.join(hook), self.kept_folder().join(hook));
             match (checks.is_empty(), kept.symlink_metadata()) {
                 (false, _) => self.write(hook, &checks).map(|()| "removed"),

@@ -22,7 +22,7 @@ pub fn init(folder: &Path, agents: &[Code]) -> Result<Made> {
     fs::create_dir_all(folder).map_err(Error::io("make", &folder.to_string_lossy()))?;
     let root = Root::open(folder, None)?;
     let paths = &root.config.paths;
-    let is_empty = Tree::read(&root).files.len() == 0;
+    let is_empty = Tree::read(&root).files.is_empty();
     let mut files = vec![
         (config::FILE_NAME.to_owned(), settings(agents, is_empty)),
         attributes(&root),
@@ -33,12 +33,11 @@ pub fn init(folder: &Path, agents: &[Code]) -> Result<Made> {
         (format!("{}/.gitkeep", paths.inbox), String::new()),
     ];
     if agents.len() > 1 {
-        files
-            .push((format!("{}/{}/.gitkeep", paths.coord, Code::join(agents, "-")), String::new()));
+        let folder = Code::join(agents, "-");
+        files.push((format!("{}/{folder}/.gitkeep", paths.coord), String::new()));
     }
-    let create = |(path, text): (String, String)| {
-        root.create(&path, text.as_bytes()).map(|made| (path, made))
-    };
+    let create =
+        |(path, text): (String, String)| Ok((path.clone(), root.create(&path, text.as_bytes())?));
     let mut files: Vec<(String, bool)> = files.into_iter().map(create).collect::<Result<_>>()?;
     // Only the first time, or running this again would hide any error at all.
     let is_first = files.iter().any(|(path, is_new)| {
@@ -82,13 +81,9 @@ fn attributes(root: &Root) -> (String, String) {
     let own = fs::read(root.at(NAME)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let covers_ledger =
         |line: &str| line.contains("merge=union") && line.contains(path::name(&paths.keystones));
-    match own {
-        Ok(own) if !own.lines().any(covers_ledger) && !root.ledger_folder().is_empty() => {
-            (format!("{}/{NAME}", root.ledger_folder()), union(path::name(&paths.keystones)))
-        }
-        _ => (
-            NAME.to_owned(),
-            format!("{}{}/**/*.md eol=lf\n", union(&paths.keystones), pattern(&paths.inbox)),
-        ),
+    if own.is_ok_and(|own| !own.lines().any(covers_ledger)) && !root.ledger_folder().is_empty() {
+        return (format!("{}/{NAME}", root.ledger_folder()), union(path::name(&paths.keystones)));
     }
+    let text = format!("{}{}/**/*.md eol=lf\n", union(&paths.keystones), pattern(&paths.inbox));
+    (NAME.to_owned(), text)
 }

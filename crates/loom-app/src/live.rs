@@ -9,12 +9,12 @@ use loom_format::text::visible;
 use loom_format::{Error, Result};
 use loom_judge::Judgement;
 
-use super::ipd::interpreter::{Interpreter, Report};
-use super::{Loom, Scope, signals};
+use crate::ipd::interpreter::{Interpreter, Report};
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
 use crate::store::read::Version;
 use crate::store::{Root, Tree};
+use crate::{Loom, Scope, signals};
 
 /// How often to look even if no event says so.
 const RECHECK: Duration = Duration::from_secs(1);
@@ -89,12 +89,9 @@ impl Live {
             if owes_pass && !matches!(lock::watcher(&root), Ok(Attempt::Taken)) {
                 let outcome = held.loom.weave_if_due();
                 owes_pass = outcome != Ok(true);
-                if let Some(error) =
-                    outcome.as_ref().err().filter(|&it| Some(it) != failure.as_ref())
-                {
-                    log(error);
-                }
-                failure = outcome.err();
+                let error = outcome.err();
+                error.iter().filter(|_| error != failure).for_each(log);
+                failure = error;
                 let signals = signals::all(&held.loom.tree.files, &Scope::default());
                 interpreter.consider(&root, signals);
             } else if owes_pass {

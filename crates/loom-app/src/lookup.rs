@@ -7,7 +7,7 @@ use loom_format::text::nfc;
 use loom_format::{Error, KeystoneId, Ledger, Result, Role, notice_id, path, sorted};
 use loom_judge::{FileId, Judgement, Target, tasks};
 
-use crate::store::Root;
+use crate::{Root, refuse};
 
 /// Whether `text` is this id, or the start of it or of its hex part.
 fn abbreviates(text: &str, id: &str) -> bool {
@@ -26,7 +26,7 @@ fn single<T>(text: &str, mut found: Vec<T>, label: impl Fn(&T) -> String) -> Res
     labels.sort();
     labels.truncate(8);
     let message = format!("`{text}` is ambiguous: it could mean {} things", found.len());
-    Err(Error::refused(message, format!("write one of: {}", labels.join(", "))))
+    refuse(message, format!("write one of: {}", labels.join(", ")))
 }
 
 pub(super) fn pick_id(text: &str, mut ids: Vec<KeystoneId>) -> Result<Option<KeystoneId>> {
@@ -102,10 +102,8 @@ pub fn node(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<Target
         }
         Named::File(id) => Ok(Target::File(id)),
         Named::Id(id) => judgement.by_id(&id).ok_or_else(|| {
-            Error::refused(
-                format!("the keystone that {id} revokes is not in the ledger"),
-                "see `loom query`",
-            )
+            let message = format!("the keystone that {id} revokes is not in the ledger");
+            Error::refused(message, "see `loom query`")
         }),
     }
 }

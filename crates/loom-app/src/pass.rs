@@ -87,7 +87,7 @@ impl Loom {
     }
 
     /// Does what a daemon would have done. `false` if the root is not fit to be judged just now.
-    pub fn weave_if_due(&mut self) -> Result<bool> {
+    pub(crate) fn weave_if_due(&mut self) -> Result<bool> {
         if !self.is_due()? {
             return Ok(true);
         }
@@ -178,10 +178,8 @@ impl Loom {
         // Without its rows a pass still asks the Captain, but reports and files nothing.
         let has_rows = outcome.is_ok();
         let mut touched = Vec::new();
-        for effect in effects
-            .into_iter()
-            .filter(|it| has_rows || matches!(it.action, Action::Routed | Action::Held))
-        {
+        let asks = |effect: &Effect| matches!(effect.action, Action::Routed | Action::Held);
+        for effect in effects.into_iter().filter(|effect| has_rows || asks(effect)) {
             if let Write::Place { text, copies } = &effect.write {
                 touched.extend(copies.iter().chain([&effect.path]).cloned());
                 if let Err(error) = self.place_notice(&effect.path, text.as_deref(), copies) {

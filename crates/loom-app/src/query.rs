@@ -5,9 +5,9 @@ use loom_format::keystone::Sieve;
 use loom_format::text::{count, nfc, tidy};
 use loom_format::{Code, Error, Ledger, Mode, Result, Row, RowId, Zone};
 use loom_judge::config::Config;
-use regex::{Regex, RegexBuilder};
+use regex::{Regex, RegexBuilder, bytes};
 
-use super::lookup;
+use crate::lookup;
 use crate::store::{LedgerFile, Root, ledger_scan};
 
 /// Every condition that is set must hold.
@@ -58,9 +58,9 @@ impl Filter {
         };
         Ok(move |row: &Row| {
             let terms = &row.terms;
-            pattern
-                .as_ref()
-                .is_none_or(|it| it.is_match(&tidy(&terms.agreement)) || it.is_match(&terms.topic))
+            let is_found =
+                |it: &Regex| it.is_match(&tidy(&terms.agreement)) || it.is_match(&terms.topic);
+            pattern.as_ref().is_none_or(is_found)
                 && topic.as_ref().is_none_or(|topic| *topic == terms.topic)
                 && self.parties.iter().all(|party| has_party(row, party))
                 && self.mode.is_none_or(|mode| mode == terms.mode)
@@ -74,12 +74,8 @@ impl Filter {
     pub fn read(&self, root: &Root) -> Result<(Ledger, usize)> {
         let zone = root.config.zone;
         let text = self.text.as_deref().map(tidy).filter(|text| !self.is_regex && !text.is_empty());
-        let needle = text.and_then(|text| {
-            regex::bytes::RegexBuilder::new(&regex::escape(&text))
-                .case_insensitive(true)
-                .build()
-                .ok()
-        });
+        let pattern = text.map(|text| bytes::RegexBuilder::new(&regex::escape(&text)));
+        let needle = pattern.and_then(|mut it| it.case_insensitive(true).build().ok());
         let sieve = Sieve { needle, wants: &self.test(zone)?, zone };
         // Only all the ids together show whether the start of one is ambiguous.
         let excerpt = self.id.is_none().then(|| ledger_scan::excerpt(root, &sieve)).transpose()?;

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use foldhash::HashSet;
 use loom_format::receipt::{Intent, ReceiptFile, text_hashes};
 use loom_format::{Digest, Part, Receipt, Result, Verdict};
-use loom_ipd::MOST_BYTES;
+use loom_ipd::{MOST_BYTES, Report};
 use rayon::prelude::*;
 
 use crate::environment::now;
@@ -56,10 +56,10 @@ pub(super) fn record_pass(
     root: &Root,
     signal: &[String],
     inputs: &str,
-    report: &str,
-    status: &str,
-    summary: &str,
+    folder: &str,
+    report: &Report,
 ) -> Result<()> {
+    let (status, summary) = (report.status.as_str(), &report.summary);
     let verdict = match status {
         "complete" => Verdict::Seal,
         "withheld" => Verdict::Void,
@@ -67,11 +67,11 @@ pub(super) fn record_pass(
     };
     let file =
         |path: &String| ReceiptFile { path: path.into(), role: Part::Signal, ..Default::default() };
-    let key = Digest::of(&format!("interpret {report} {inputs}"));
+    let key = Digest::of(&format!("interpret {folder} {inputs}"));
     let mut draft = Receipt::draft(Intent::Interpret, key, verdict);
     draft.loom.reason = Some(format!("{status}: {summary}"));
     draft.loom.files = signal.iter().map(file).collect();
-    draft.execution.files_created = vec![report.into()];
+    draft.execution.files_created = vec![folder.into()];
     hash_files(root, &mut draft);
     let mut vault = VaultFile::default();
     vault.refresh(root)?;

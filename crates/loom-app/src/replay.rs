@@ -5,8 +5,7 @@ use loom_judge::{Judgement, Target};
 use loom_views::replay::Replay;
 
 use crate::lookup::{self, Named};
-use crate::receipts;
-use crate::store::Root;
+use crate::{Root, receipts};
 
 fn id_of(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<KeystoneId> {
     // A joint that was voided before it had a row, and then pruned, lives on only in its receipts.
@@ -23,19 +22,15 @@ fn id_of(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<KeystoneI
             Target::File(joint)
                 if judgement[joint].codes().len() > 1 || judgement[joint].task.is_some() =>
             {
-                judgement.draft(joint).map_or_else(
-                    || judgement.ids_of_joint(&judgement[joint].name),
-                    |it| vec![it.id.clone()],
-                )
+                let drafted = judgement.draft(joint).map(|it| vec![it.id.clone()]);
+                drafted.unwrap_or_else(|| judgement.ids_of_joint(&judgement[joint].name))
             }
             _ => judgement.ids_cited_by(file),
         },
     };
     ids.into_iter().next().ok_or_else(|| {
-        Error::refused(
-            format!("`{text}` has led to no decision"),
-            "`loom thread` shows how it stands",
-        )
+        let message = format!("`{text}` has led to no decision");
+        Error::refused(message, "`loom thread` shows how it stands")
     })
 }
 

@@ -14,11 +14,8 @@ impl Scope {
     pub fn of(root: &Root, given: &[PathBuf]) -> Result<Self> {
         let locate = |given: &PathBuf| {
             root.locate(given).ok_or_else(|| {
-                let message = format!(
-                    "there is no {} in the root {}",
-                    given.display(),
-                    root.folder.display()
-                );
+                let (given, root) = (given.display(), root.folder.display());
+                let message = format!("there is no {given} in the root {root}");
                 Error::failed(message, "name a file or folder in the root, or none for all of it")
             })
         };

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use loom_format::text::sha256;
 use loom_format::{Error, Result};
 
+use crate::refuse;
+
 const TEMPLATE: &str = include_str!("../loom.service");
 /// What stands for the root and for the binary in the template.
 const ROOT: &str = "%h/loom";
@@ -47,19 +49,18 @@ impl Unit {
         if !self.path.exists() {
             return Ok(false);
         }
-        fs::remove_file(&self.path)
-            .map(|()| true)
-            .map_err(Error::io("remove", &self.path.to_string_lossy()))
+        fs::remove_file(&self.path).map_err(Error::io("remove", &self.path.to_string_lossy()))?;
+        Ok(true)
     }
 }
 
 /// A path with systemd's specifiers switched off.
 fn literal(path: &Path) -> Result<String> {
     let text = path.to_str().filter(|text| !text.contains(|c: char| c.is_control() || c == '\\'));
-    let refusal = || {
-        Error::refused(format!("a unit file cannot name {}", path.display()), "rename that folder")
+    let Some(text) = text else {
+        return refuse(format!("a unit file cannot name {}", path.display()), "rename that folder");
     };
-    Ok(text.ok_or_else(refusal)?.replace('%', "%%"))
+    Ok(text.replace('%', "%%"))
 }
 
 fn word(text: &str) -> String {
@@ -76,10 +77,8 @@ fn text(root: &Path, binary: &Path) -> Result<String> {
         _ => line.replace(ROOT, &word(&root)),
     };
     let lines = TEMPLATE.lines().skip_while(|line| !line.starts_with('['));
-    Ok(format!(
-        "# Written by `loom service install`.\n\n{}\n",
-        lines.map(line).collect::<Vec<_>>().join("\n")
-    ))
+    let body: String = lines.map(|it| line(it) + "\n").collect();
+    Ok(format!("# Written by `loom service install`.\n\n{body}"))
 }
 
 #[cfg(test)]

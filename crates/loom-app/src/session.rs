@@ -5,9 +5,9 @@ use loom_format::artifact::outgoing::{OutgoingFile, revs};
 use loom_format::{Error, Finding, Result, Row, Time};
 use loom_judge::{Judgement, findings};
 
-use super::{Loom, Scope, now};
 use crate::store::lock::Lock;
 use crate::store::{Root, lock};
+use crate::{Loom, Scope, now, refuse};
 
 pub struct WriteSession {
     pub loom: Loom,
@@ -28,8 +28,13 @@ impl WriteSession {
         self.loom.pass(&self.lock, &Scope::default(), &mut Vec::new()).map(drop)
     }
 
+    pub fn judge(&mut self) -> Result<Judgement<'_>> {
+        self.loom.judge()
+    }
+
+    /// The judgement is dropped before the answer is given, so that the caller can go on to write.
     pub fn ask<T>(&mut self, question: impl FnOnce(&Judgement<'_>) -> Result<T>) -> Result<T> {
-        question(&self.loom.judge()?)
+        question(&self.judge()?)
     }
 
     /// Writes a file and weaves it in. One that would have an error is refused instead.
@@ -51,29 +56,23 @@ impl WriteSession {
             let path = format!("{folder}/{}.{extension}", self.free_stem(outgoing)?);
             let is_new = self.loom.root.create(&path, bytes)?;
             self.loom.tree.refresh(&self.loom.root, &[&path]);
-            match (is_new, self.loom.tree.files.at(&path)) {
-                (_, None) => {
-                    return Err(Error::refused(
-                        format!("{path} is ignored, so it has no effect"),
-                        "change `ignore:` in loom.yaml",
-                    ));
-                }
-                (true, _) => return Ok(path),
-                // Someone dropped that name by hand just now.
-                (false, _) => {}
+            if self.loom.tree.files.at(&path).is_none() {
+                let help = "change `ignore:` in loom.yaml";
+                return refuse(format!("{path} is ignored, so it has no effect"), help);
+            }
+            // A name that is not new was dropped by hand just now.
+            if is_new {
+                return Ok(path);
             }
         }
     }
 
     /// Weaves after files have been written.
-    pub fn weave_in(&mut self, paths: &[String]) -> Result<()> {
+    pub(crate) fn weave_in(&mut self, paths: &[String]) -> Result<()> {
         self.loom.tree.refresh(&self.loom.root, paths);
         self.weave().map_err(|error| {
-            let help = format!(
-                "{}; {} is written, and the next `loom weave` takes it up",
-                error.help,
-                paths.join(", ")
-            );
+            let (help, paths) = (&error.help, paths.join(", "));
+            let help = format!("{help}; {paths} is written, and the next `loom weave` takes it up");
             Error { help, ..error }
         })
     }
@@ -88,7 +87,7 @@ impl WriteSession {
 
     /// A stem that no file anywhere in the root has, or has had in a row, so that its name alone
     /// will always be enough to cite it.
-    pub fn free_stem(&self, outgoing: &OutgoingFile) -> Result<String> {
+    pub(crate) fn free_stem(&self, outgoing: &OutgoingFile) -> Result<String> {
         let (files, ledger) = (&self.loom.tree.files, &self.loom.ledger.ledger);
         let is_free = |stem: &String| {
             let name = format!("{stem}.md");
@@ -98,33 +97,24 @@ impl WriteSession {
         };
         let stem = revs().map(|rev| outgoing.stem(&rev)).find(is_free);
         stem.ok_or_else(|| {
-            Error::failed(
-                format!("every REV of {} is taken", outgoing.stem("A000")),
-                "try again in a minute",
-            )
+            let message = format!("every REV of {} is taken", outgoing.stem("A000"));
+            Error::failed(message, "try again in a minute")
         })
     }
 
     /// Judges the root as it would be with this file in it, and refuses one that has an error.
-    pub fn try_outgoing(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<()> {
+    pub(crate) fn try_outgoing(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<()> {
         let (path, text) = (format!("{folder}/{}.md", self.free_stem(outgoing)?), outgoing.text());
         let (path, bytes) = (path.as_str(), text.as_bytes());
         let config = &self.loom.root.config;
         let file = config.name(path.to_owned());
         let size = bytes.len() as u64;
         let head = &bytes[..file.bytes_needed(size) as usize];
-        let id = self
-            .loom
-            .tree
-            .files
-            .insert(config.receive(file.read(Content::Bytes { head, size }, now())));
+        let file = config.receive(file.read(Content::Bytes { head, size }, now()));
+        let id = self.loom.tree.files.insert(file);
         let findings = self.loom.judge().map(|judgement| findings::of(&judgement, id));
         self.loom.tree.files.remove(path);
-        match findings?.into_iter().find(Finding::is_error) {
-            Some(error) => {
-                Err(Error::refused(format!("{}: {}", error.rule.name(), error.message), error.help))
-            }
-            None => Ok(()),
-        }
+        let Some(error) = findings?.into_iter().find(Finding::is_error) else { return Ok(()) };
+        refuse(format!("{}: {}", error.rule.name(), error.message), error.help)
     }
 }

@@ -3,16 +3,15 @@
 use std::path::Path;
 
 use loom_format::keystone::Tail;
-use loom_format::{Error, Result, Rule, Severity, path};
+use loom_format::{Error, Finding, Result, Rule, Severity, path};
 use loom_views::{inbox, open};
 use rustix::fs::Access;
 use serde::Serialize;
 
-use super::hook::Hooks;
-use super::{Loom, Scope};
-use crate::store::Root;
+use crate::hook::Hooks;
 use crate::store::git::Repository;
 use crate::store::lock::{self, Attempt};
+use crate::{Loom, Root, Scope};
 
 /// With less room than this, the next pass may not fit.
 const LEAST_FREE_BYTES: u64 = 1 << 20;
@@ -44,20 +43,13 @@ pub struct Status {
 }
 
 impl Status {
-    fn fault(&mut self, error: Error) {
-        self.problems.push(Problem {
-            severity: Severity::Error,
-            message: error.message,
-            help: error.help,
-        });
+    fn add_error(&mut self, Error { message, help, .. }: Error) {
+        self.problems.push(Problem { severity: Severity::Error, message, help });
     }
 
     fn advise(&mut self, message: impl Into<String>, help: impl Into<String>) {
-        self.problems.push(Problem {
-            severity: Severity::Warning,
-            message: message.into(),
-            help: help.into(),
-        });
+        let (message, help) = (message.into(), help.into());
+        self.problems.push(Problem { severity: Severity::Warning, message, help });
     }
 }
 
@@ -68,7 +60,7 @@ pub fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Status> {
         Ok(root) => root,
         Err(error) => {
             let root = Root::with_defaults(Root::folder(given)?);
-            status.fault(error);
+            status.add_error(error);
             root
         }
     };
@@ -76,10 +68,10 @@ pub fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Status> {
     status.running = matches!(lock::watcher(&root), Ok(Attempt::Taken));
     status.pid = lock::watcher_pid(&root).filter(|_| status.running);
     if let Some((message, help)) = root.config.trust.failure() {
-        status.fault(Error::failed(message, help));
+        status.add_error(Error::failed(message, help));
     }
     if let Some(error) = super::drift::failure(&root) {
-        status.fault(error);
+        status.add_error(error);
     }
     check_disk(&root, &mut status);
     if let Some(repository) = Repository::around(&root.folder)
@@ -89,7 +81,7 @@ pub fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Status> {
     }
     let mut loom = Loom::read(root);
     if let Err(error) = count(&mut loom, &mut status) {
-        status.fault(error);
+        status.add_error(error);
     }
     check_watches(&loom, &mut status);
     status.problems.sort_by_key(|problem| problem.severity);
@@ -103,10 +95,8 @@ fn count(loom: &mut Loom, status: &mut Status) -> Result<()> {
     status.keystones = ledger.len() - ledger.revocations().count();
     status.in_force = ledger.all().filter(|&place| ledger.is_in_force(place)).count();
     if ledger.tail == Tail::Wide {
-        status.fault(Error::failed(
-            "the ledger has been saved as UTF-16, and cannot be appended to",
-            "save it as UTF-8",
-        ));
+        let message = "the ledger has been saved as UTF-16, and cannot be appended to";
+        status.add_error(Error::failed(message, "save it as UTF-8"));
     }
     let judgement = loom.judge()?;
     status.pending = inbox::items(&judgement).len();
@@ -115,13 +105,10 @@ fn count(loom: &mut Loom, status: &mut Status) -> Result<()> {
     status.unwoven = record.effects.len();
     status.errors = record.findings.iter().filter(|finding| finding.is_error()).count();
     status.warnings = record.findings.len() - status.errors;
-    for finding in record
-        .findings
-        .into_iter()
-        .filter(|finding| finding.rule == Rule::Unreadable && finding.is_error())
-        .take(10)
-    {
-        status.fault(Error::failed(format!("{}: {}", finding.path, finding.message), finding.help));
+    let is_unreadable = |it: &Finding| it.rule == Rule::Unreadable && it.is_error();
+    for finding in record.findings.into_iter().filter(is_unreadable).take(10) {
+        let message = format!("{}: {}", finding.path, finding.message);
+        status.add_error(Error::failed(message, finding.help));
     }
     Ok(())
 }
@@ -135,14 +122,12 @@ fn check_disk(root: &Root, status: &mut Status) {
         }
         // Opening the ledger would wake the daemon, so the system is only asked.
         if let Err(cause) = rustix::fs::access(root.at(existing), Access::WRITE_OK) {
-            status.fault(Error::io("write to", wanted)(cause.into()));
+            status.add_error(Error::io("write to", wanted)(cause.into()));
         } else if rustix::fs::statvfs(root.at(existing))
             .is_ok_and(|disk| disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES)
         {
-            status.fault(Error::failed(
-                format!("the disk that holds {wanted} is full"),
-                "free some space",
-            ));
+            let message = format!("the disk that holds {wanted} is full");
+            status.add_error(Error::failed(message, "free some space"));
         }
     }
     if !root.at(&paths.coord).exists() {
@@ -156,23 +141,20 @@ fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Resul
         status.advise(format!("git is at work ({marker}), so the daemon writes nothing"), help);
     }
     let ledger = &root.config.paths.keystones;
-    let in_repository = repository.prefix(&root.at(ledger));
-    if repository.ask(&["check-ignore", "--", &in_repository])?.is_some() {
-        status.advise(
-            format!("git ignores {ledger}, so other clones never get it"),
-            "take it out of .gitignore",
-        );
-    } else if !repository
-        .ask(&["check-attr", "merge", "--", &in_repository])?
-        .is_some_and(|it| it.ends_with(": union"))
-    {
+    let from_top = |path: &str| repository.prefix(&root.at(path));
+    let merges_by_union = |path: &str| {
+        let rule = repository.ask(&["check-attr", "merge", "--", &from_top(path)]);
+        rule.map(|rule| rule.is_some_and(|it| it.ends_with(": union")))
+    };
+    if repository.ask(&["check-ignore", "--", &from_top(ledger)])?.is_some() {
+        let message = format!("git ignores {ledger}, so other clones never get it");
+        status.advise(message, "take it out of .gitignore");
+    } else if !merges_by_union(ledger)? {
         let help = format!("add `{ledger} merge=union eol=lf` to the root's .gitattributes");
         status.advise("the ledger is not merged by union, so clones will conflict", help);
     }
     let vault = root.vault_path();
-    let rule =
-        repository.ask(&["check-attr", "merge", "--", &repository.prefix(&root.at(&vault))])?;
-    if root.has_file(&vault) && !rule.is_some_and(|it| it.ends_with(": union")) {
+    if !merges_by_union(&vault)? && root.has_file(&vault) {
         let help = format!("add `{vault} merge=union eol=lf` to the root's .gitattributes");
         status.advise("the receipts are not merged by union, so clones will conflict", help);
     }

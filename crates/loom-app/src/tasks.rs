@@ -13,8 +13,7 @@ use loom_views::{news, open, thread};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::lookup;
-use crate::store::Root;
+use crate::{Root, lookup};
 
 const MOST_BODY_BYTES: u64 = 1 << 20;
 const MOST_HISTORY: usize = 50;
@@ -185,9 +184,6 @@ pub fn may_see_event(judgement: &Judgement<'_>, agent: Code, event: &Value) -> b
         judgement[id].author() == Some(agent)
             || judgement.task_draft(id).is_some_and(|row| event["id"] == *row.id)
     };
-    !is_task_event(event)
-        || event["files"][0]
-            .as_str()
-            .and_then(|it| find(judgement, agent, it))
-            .is_some_and(is_shown)
+    let task = || find(judgement, agent, event["files"][0].as_str()?);
+    !is_task_event(event) || task().is_some_and(is_shown)
 }

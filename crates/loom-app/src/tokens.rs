@@ -1,12 +1,12 @@
 //! The bearer tokens of A2A callers. Agents can read the root, so it holds only their hashes.
 
-use std::io::ErrorKind;
-
 use loom_format::text::{decode_lossy, sha256};
 use loom_format::{Code, Error, Result};
 use subtle::ConstantTimeEq;
 
-use super::agent::check_author;
+use crate::agent::check_author;
+use crate::refuse;
+use crate::store::read::if_there;
 use crate::store::{Root, lock};
 
 const FILE_NAME: &str = "loom-tokens.txt";
@@ -20,16 +20,13 @@ pub struct Grant {
 
 /// A line that is not an agent and a hash grants nothing.
 pub fn list(root: &Root) -> Result<Vec<Grant>> {
-    let bytes = match root.read(FILE_NAME, MOST_BYTES) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        read => read.map_err(Error::io("read", FILE_NAME))?,
-    };
+    let bytes = if_there(root.read(FILE_NAME, MOST_BYTES)).map_err(Error::io("read", FILE_NAME))?;
     let grant = |line: &str| {
         let (code, hash) = line.trim().split_once(char::is_whitespace)?;
         let agent = Code::parse(code).filter(|code| !code.is_reserved())?;
         Some(Grant { agent, sha256: hash.trim().to_owned() })
     };
-    Ok(decode_lossy(&bytes).lines().filter_map(grant).collect())
+    Ok(decode_lossy(&bytes.unwrap_or_default()).lines().filter_map(grant).collect())
 }
 
 fn save(root: &Root, grants: &[Grant]) -> Result<()> {
@@ -40,14 +37,14 @@ fn save(root: &Root, grants: &[Grant]) -> Result<()> {
 pub fn add(root: &Root, agent: Code, token: &str) -> Result<()> {
     if agent.is_reserved() {
         let help = "give an agent's code; the Captain uses the link that `loom serve` prints";
-        return Err(Error::refused(format!("{agent} is reserved, and can have no token"), help));
+        return refuse(format!("{agent} is reserved, and can have no token"), help);
     }
     check_author(&root.config, agent)?;
     let _lock = lock::for_writing(root)?;
     let mut grants = list(root)?;
     if grants.iter().any(|it| it.agent == agent) {
         let help = format!("to replace it, run `loom token revoke {agent}` first");
-        return Err(Error::refused(format!("{agent} has a token already"), help));
+        return refuse(format!("{agent} has a token already"), help);
     }
     grants.push(Grant { agent, sha256: sha256(token.as_bytes()) });
     grants.sort_by_key(|it| it.agent);
@@ -59,10 +56,7 @@ pub fn revoke(root: &Root, agent: Code) -> Result<()> {
     let (revoked, kept): (Vec<_>, Vec<_>) =
         list(root)?.into_iter().partition(|it| it.agent == agent);
     if revoked.is_empty() {
-        return Err(Error::refused(
-            format!("{agent} has no token"),
-            "`loom token list` shows who has",
-        ));
+        return refuse(format!("{agent} has no token"), "`loom token list` shows who has");
     }
     save(root, &kept)
 }

@@ -1,12 +1,12 @@
 //! `verify`: whether the record is as loom left it. Nothing is written.
 
 use loom_format::receipt::recorded_hashes;
-use loom_format::{Finding, Result, RootPath, Rule};
+use loom_format::{Finding, Result, Rule, sorted};
 use loom_ipd::MOST_BYTES;
 use loom_judge::guards::verify::Audit;
 use serde::Serialize;
 
-use super::Loom;
+use crate::Loom;
 use crate::store::{Cursor, Met, Root, lock, read};
 
 #[derive(Serialize)]
@@ -30,11 +30,8 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     Cursor::default().advance(root, |met| match met {
         Met::Line(number, line) => audit.take(number, line),
         Met::Torn(number) => {
-            torn = Some(Rule::LedgerLine.at(
-                number,
-                "this receipt is torn",
-                "`loom weave` writes it again",
-            ))
+            let help = "`loom weave` writes it again";
+            torn = Some(Rule::LedgerLine.at(number, "this receipt is torn", help));
         }
         Met::Restart => {}
     })?;
@@ -45,29 +42,14 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     let ledger = &loom.ledger.ledger;
     let hashes_of =
         |path: &str| root.read(path, MOST_BYTES).ok().map(|bytes| recorded_hashes(&bytes));
-    let of_vault = audit
-        .vault_violations(heads)
-        .into_iter()
-        .chain(torn)
-        .map(|violation| (RootPath::from(&vault_path), violation));
-    let of_ledger = audit
-        .ledger_violations(&bytes)
-        .into_iter()
-        .chain(ledger.violations.clone())
-        .map(|violation| (ledger_path.into(), violation));
-    let violations =
-        of_vault.chain(of_ledger).chain(audit.file_violations(&loom.tree.files, hashes_of));
-    let mut findings: Vec<Finding> = violations
-        .filter_map(|(path, violation)| root.config.levels.finding(&path, violation))
-        .collect();
-    findings.sort();
-    findings.dedup();
+    let finding = |path: &str, violation| root.config.levels.finding(path, violation);
+    let of_vault = audit.vault_violations(heads).into_iter().chain(torn);
+    let mut findings = Vec::from_iter(of_vault.filter_map(|it| finding(&vault_path, it)));
+    let of_ledger = audit.ledger_violations(&bytes).into_iter().chain(ledger.violations.clone());
+    findings.extend(of_ledger.filter_map(|it| finding(ledger_path, it)));
+    let of_files = audit.file_violations(&loom.tree.files, hashes_of).into_iter();
+    findings.extend(of_files.filter_map(|(path, it)| finding(&path, it)));
     let head = Some(audit.heads().join(",")).filter(|head| !head.is_empty());
-    Ok(Verified {
-        findings,
-        head,
-        receipts: audit.receipts(),
-        rows: ledger.len(),
-        unreceipted: audit.unreceipted(ledger),
-    })
+    let (receipts, unreceipted) = (audit.receipts(), audit.unreceipted(ledger));
+    Ok(Verified { findings: sorted(findings), head, receipts, rows: ledger.len(), unreceipted })
 }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use loom_format::{Code, Error, Result, path};
+use loom_format::{Code, Result, path, sorted};
 use loom_judge::config::Config;
 use loom_judge::tasks::Stage;
 use loom_judge::{Judgement, Target, round, tasks};
 
-use crate::lookup;
-use crate::store::Root;
+use crate::{Root, lookup, refuse};
 
 /// Refuses an author who is not on the roster, if there is one.
 pub fn check_author(config: &Config, author: Code) -> Result<()> {
@@ -21,7 +20,7 @@ fn check_roster(config: &Config, code: Code) -> Result<()> {
         Some(nearest) if *nearest != code => {
             let help =
                 format!("did you mean {nearest}? A new agent goes under `agents:` in loom.yaml");
-            Err(Error::refused(format!("{code} is not on the roster"), help))
+            refuse(format!("{code} is not on the roster"), help)
         }
         _ => Ok(()),
     }
@@ -37,18 +36,15 @@ fn party_folders(root: &Root) -> Vec<(String, Vec<Code>)> {
         codes.sort_unstable();
         Some((name, codes))
     };
-    let mut folders: Vec<_> = folders.filter_map(named).collect();
-    folders.sort();
-    folders
+    sorted(folders.filter_map(named))
 }
 
 fn known_codes(root: &Root, judgement: &Judgement<'_>) -> BTreeSet<Code> {
     let (files, ledger) = (judgement.files, &judgement.ledger);
     let mut known: BTreeSet<Code> =
         party_folders(root).into_iter().flat_map(|(_, codes)| codes).collect();
-    known.extend(
-        files.unordered().flat_map(|id| files[id].codes().iter().chain(&files[id].header.to)),
-    );
+    let all = files.unordered().map(|id| &files[id]);
+    known.extend(all.flat_map(|file| file.codes().iter().chain(&file.header.to)));
     known.extend(ledger.all().flat_map(|place| ledger[place].terms.codes()));
     known.remove(&Code::AXM);
     known.insert(Code::CAPTAIN);
@@ -66,40 +62,32 @@ pub(super) fn recipients(
     let roster = &root.config.roster;
     let mut codes = BTreeSet::new();
     for name in names {
-        match Code::of_party(name).filter(|&code| code != Code::AXM) {
-            Some(code) if code.as_str() == "ALL" && roster.is_empty() => {
-                return Err(Error::refused(
-                    "`all` needs a roster",
-                    "list the agents under `agents:` in loom.yaml",
-                ));
+        let Some(code) = Code::of_party(name).filter(|&code| code != Code::AXM) else {
+            return refuse(format!("`{name}` is not an agent's code"), "write a code such as BOW");
+        };
+        match code.as_str() {
+            "ALL" if roster.is_empty() => {
+                let help = "list the agents under `agents:` in loom.yaml";
+                return refuse("`all` needs a roster", help);
             }
-            Some(code) if code.as_str() == "ALL" => codes.extend(roster.keys()),
-            Some(code) => _ = codes.insert(code),
-            None => {
-                return Err(Error::refused(
-                    format!("`{name}` is not an agent's code"),
-                    "write a code such as BOW",
-                ));
-            }
+            "ALL" => codes.extend(roster.keys()),
+            _ => _ = codes.insert(code),
         }
     }
     codes.remove(&author);
     // Most recipients have a folder, which saves a look at every file.
     let is_housed = || {
-        let folders = party_folders(root);
-        codes
-            .iter()
-            .all(|code| *code == Code::CAPTAIN || folders.iter().any(|it| it.1.contains(code)))
+        let housed = sorted(party_folders(root).into_iter().flat_map(|(_, codes)| codes));
+        codes.iter().all(|code| *code == Code::CAPTAIN || housed.contains(code))
     };
     let is_in_doubt = roster.is_empty() && !are_new && !is_housed();
     let known = if is_in_doubt { known_codes(root, judgement) } else { BTreeSet::new() };
     for &code in codes.iter().filter(|&&code| code != Code::CAPTAIN && !known.contains(&code)) {
         check_roster(&root.config, code)?;
-        if let Some(near) =
-            known.iter().find(|known| strsim::osa_distance(code.as_str(), known.as_str()) == 1)
-        {
+        let is_near = |known: &&Code| strsim::osa_distance(code.as_str(), known.as_str()) == 1;
+        if let Some(near) = known.iter().find(is_near) {
             let help = format!("did you mean {near}? If {code} is a new agent, add --new");
-            return Err(Error::refused(format!("nobody called {code} has taken part here"), help));
+            return refuse(format!("nobody called {code} has taken part here"), help);
         }
     }
     Ok(codes.into_iter().collect())
@@ -129,6 +117,13 @@ pub(super) struct Cited {
     pub(super) circle: Vec<Code>,
 }
 
+impl Cited {
+    /// Whom an answer by `author` goes to, sorted.
+    pub(super) fn others(&self, author: Code) -> Vec<Code> {
+        sorted(self.circle.iter().copied().filter(|&code| code != author && code != Code::AXM))
+    }
+}
+
 pub(super) fn cited(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<Cited> {
     let target = lookup::node(root, judgement, text)?;
     match target {
@@ -137,8 +132,7 @@ pub(super) fn cited(root: &Root, judgement: &Judgement<'_>, text: &str) -> Resul
             let mut circle =
                 if file.codes().len() > 1 { Vec::new() } else { round::recipients(judgement, id) };
             circle.extend(file.codes().iter().copied().chain(file.author()));
-            let slug =
-                file.stamp.as_ref().map_or_else(|| file.name.clone(), |stamp| stamp.slug.clone());
+            let slug = file.stamp.as_ref().map_or(&file.name, |stamp| &stamp.slug).clone();
             let (reference, folder) = (file.name.clone(), file.folder().to_owned());
             let verdict = match tasks::stage(judgement, id) {
                 Some(Stage::Released(by) | Stage::Voided(by)) => Some(judgement[by].name.clone()),
@@ -152,18 +146,11 @@ pub(super) fn cited(root: &Root, judgement: &Judgement<'_>, text: &str) -> Resul
             let was_in = Some(path::folder(&row.source_ref))
                 .filter(|it| root.config.is_scanned(it) && root.at(it).is_dir());
             let folder = was_in.map_or_else(|| folder_of(root, &circle), str::to_owned);
-            Ok(Cited {
-                target,
-                reference: row.id.to_string(),
-                verdict: None,
-                folder,
-                slug: topic.clone(),
-                topic,
-                circle,
-            })
+            let (reference, slug) = (row.id.to_string(), topic.clone());
+            Ok(Cited { target, reference, verdict: None, folder, slug, topic, circle })
         }
         Target::Consent(_) | Target::Other => {
-            Err(Error::refused(format!("`{text}` cannot be answered"), "name a stamped file"))
+            refuse(format!("`{text}` cannot be answered"), "name a stamped file")
         }
     }
 }

@@ -1,6 +1,5 @@
 //! A file that goes along with a message.
 
-use std::io::Read;
 use std::path::Path;
 
 use loom_format::artifact::Content;
@@ -9,7 +8,8 @@ use loom_format::artifact::stamp::split_extension;
 use loom_format::{Artifact, Error, Result, Role, path};
 use loom_ipd::MOST_BYTES;
 
-use crate::store::Root;
+use crate::refuse;
+use crate::store::{Root, read};
 
 pub(super) struct Attachment {
     pub(super) slug: String,
@@ -23,29 +23,20 @@ impl Attachment {
         let failure = Error::io("attach", &shown);
         let real = given.canonicalize().map_err(failure)?;
         if root.relative(&real).is_some_and(|it| path::is_in_lane(&it)) {
-            return Err(Error::refused(
-                format!("{shown} is in the Captain's lane"),
-                "attach something else",
-            ));
+            return refuse(format!("{shown} is in the Captain's lane"), "attach something else");
         }
-        let (file, metadata) = crate::store::read::open(&real).map_err(failure)?;
+        let (file, metadata) = read::open(&real).map_err(failure)?;
         if metadata.len() > MOST_BYTES {
-            return Err(Error::refused(
-                format!("{shown} is larger than 256 MiB"),
-                "say in the body where it is",
-            ));
+            let message = format!("{shown} is larger than 256 MiB");
+            return refuse(message, "say in the body where it is");
         }
-        let mut bytes = Vec::new();
-        file.take(MOST_BYTES).read_to_end(&mut bytes).map_err(failure)?;
+        let bytes = read::head(&file, &metadata, MOST_BYTES).map_err(failure)?;
         let name = given.file_name().unwrap_or_default().to_string_lossy();
         let (stem, extension) = split_extension(&name);
         let is_usable = (1..=12).contains(&extension.len())
             && extension.bytes().all(|it| it.is_ascii_alphanumeric());
-        Ok(Self {
-            slug: slug_of(stem),
-            extension: if is_usable { extension } else { "data" }.to_owned(),
-            bytes,
-        })
+        let extension = if is_usable { extension } else { "data" }.to_owned();
+        Ok(Self { slug: slug_of(stem), extension, bytes })
     }
 
     /// Its extension, with `.data` added where loom would take it for a message or pass it over.

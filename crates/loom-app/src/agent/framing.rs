@@ -3,20 +3,21 @@
 use std::borrow::Cow;
 
 use clap::Args;
+use loom_format::Result;
 use loom_format::artifact::frame::{Frame, Intensity};
-use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::artifact::shapes::{Goal, Item, OneOrMore, SomeText, Texts};
-use loom_format::{Error, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::values::some_words;
+use crate::refuse;
 
-const TEMPLATES: [(&str, &[&str]); 4] = [
-    (
-        "architect",
-        &[
+/// A body with a role's sections, and `text` in the first of them.
+pub fn template(role: &str, text: &str) -> Result<String> {
+    let role = role.to_lowercase();
+    let headings: &[&str] = match role.trim_start_matches("a-") {
+        "architect" => &[
             "Design Proposal",
             "Rationale",
             "Trade-offs",
@@ -24,14 +25,10 @@ const TEMPLATES: [(&str, &[&str]); 4] = [
             "F1 Reversibility Check",
             "Constitutional Compliance",
         ],
-    ),
-    (
-        "engineer",
-        &["Implementation", "Test Coverage", "Constitutional Check", "Diff Summary", "Receipt"],
-    ),
-    (
-        "auditor",
-        &[
+        "engineer" => {
+            &["Implementation", "Test Coverage", "Constitutional Check", "Diff Summary", "Receipt"]
+        }
+        "auditor" => &[
             "Review Summary",
             "Constitutional Audit",
             "Issues Found",
@@ -39,31 +36,19 @@ const TEMPLATES: [(&str, &[&str]); 4] = [
             "Recommendations",
             "Evidence",
         ],
-    ),
-    (
-        "validator",
-        &[
+        "validator" => &[
             "Validation Report",
             "Deployment Plan",
             "Constitutional SEAL",
             "Approval Chain",
             "VAULT999 Receipt",
         ],
-    ),
-];
-
-/// A body with a role's sections, and `text` in the first of them.
-pub fn template(role: &str, text: &str) -> Result<String> {
-    let role = role.to_lowercase();
-    let found = TEMPLATES.iter().find(|(name, _)| *name == role.trim_start_matches("a-"));
-    let unknown = || {
-        Error::refused(
-            format!("there is no role `{role}`"),
-            "use architect, engineer, auditor or validator",
-        )
+        _ => {
+            let help = "use architect, engineer, auditor or validator";
+            return refuse(format!("there is no role `{role}`"), help);
+        }
     };
-    let mut sections: Vec<String> =
-        found.ok_or_else(unknown)?.1.iter().map(|heading| format!("## {heading}\n")).collect();
+    let mut sections: Vec<String> = headings.iter().map(|it| format!("## {it}\n")).collect();
     if !text.trim().is_empty() {
         sections[0] += &format!("\n{}\n", text.trim_end());
     }
@@ -162,13 +147,8 @@ impl Framing {
             frame.take(key, value);
         }
         if self.intensity.is_some() && frame.intensity.is_none() {
-            let help = "give lite, standard or critical";
-            return Err(Error::refused("that is not an intensity", help));
+            return refuse("that is not an intensity", "give lite, standard or critical");
         }
         Ok(frame)
-    }
-
-    pub(super) fn onto(&self, outgoing: OutgoingFile) -> OutgoingFile {
-        outgoing.keys(self)
     }
 }

@@ -48,34 +48,26 @@ pub struct Posted {
 impl WriteSession {
     /// How things stand after `path` was written, and perhaps a joint with it.
     pub(super) fn posted(&mut self, path: String, joint: Option<String>) -> Result<Posted> {
-        self.ask(|judgement| {
-            let mut posted = Posted::default();
-            let Some(id) = judgement.files.at(joint.as_ref().unwrap_or(&path)) else {
-                return Ok(Posted { path, ..posted });
-            };
-            let file = &judgement[id];
-            posted.agreement = file.agreement().map(str::to_owned);
-            if let Some(tip) = open::tips(judgement, [id]).pop() {
-                (posted.state, posted.awaiting) = (Progress::Open(tip.state), tip.awaiting);
-            }
-            let mut superseded: Vec<KeystoneId> =
-                file.header.supersedes.iter().map(|it| it.text.as_str().into()).collect();
-            if file.role == Role::Joint {
-                superseded = describe_joint(judgement, id, &mut posted);
-            }
-            let rows = superseded
-                .iter()
-                .filter_map(|id| judgement.ledger.get(id))
-                .map(|at| &judgement.ledger[at]);
-            posted.supersedes = rows
-                .map(|row| Superseded {
-                    id: row.id.clone(),
-                    agreement: row.terms.agreement.clone(),
-                    sealed: row.is_sealed,
-                })
-                .collect();
-            Ok(Posted { path, joint, ..posted })
-        })
+        let judgement = &self.judge()?;
+        let mut posted = Posted::default();
+        let Some(id) = judgement.files.at(joint.as_ref().unwrap_or(&path)) else {
+            return Ok(Posted { path, ..posted });
+        };
+        let file = &judgement[id];
+        posted.agreement = file.agreement().map(str::to_owned);
+        if let Some(tip) = open::tips(judgement, [id]).pop() {
+            (posted.state, posted.awaiting) = (Progress::Open(tip.state), tip.awaiting);
+        }
+        let superseded = if file.role == Role::Joint {
+            describe_joint(judgement, id, &mut posted)
+        } else {
+            file.header.supersedes.iter().map(|it| it.text.as_str().into()).collect()
+        };
+        for row in superseded.iter().filter_map(|id| judgement.ledger.row(id)) {
+            let (id, agreement) = (row.id.clone(), row.terms.agreement.clone());
+            posted.supersedes.push(Superseded { id, agreement, sealed: row.is_sealed });
+        }
+        Ok(Posted { path, joint, ..posted })
     }
 }
 
@@ -85,8 +77,7 @@ fn describe_joint(
     joint: FileId,
     posted: &mut Posted,
 ) -> Vec<KeystoneId> {
-    let ledger = &judgement.ledger;
-    let row = ledger.of_joint(&judgement[joint].name).next().map(|place| &ledger[place]);
+    let row = judgement.rows_of(joint).next().map(|place| &judgement.ledger[place]);
     match judgement.state(joint) {
         _ if row.is_some() => posted.state = Progress::Ratified,
         Some(State::Pending(reasons)) => posted.reason = Reason::in_words(reasons),

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::text::tidy;
-use loom_format::{Code, Error, KeystoneId, Mode, Result, Role, path};
+use loom_format::{Code, KeystoneId, Mode, Result, Role, path, sorted};
 use loom_judge::{FileId, Judgement, Target, critical_violation};
 
 use super::address;
 use super::attachment::Attachment;
 use super::framing::Framing;
 use super::posted::{Posted, Progress, in_force_on};
-use crate::lookup;
 use crate::session::WriteSession;
-use crate::store::Root;
+use crate::{Root, lookup, refuse};
 
 /// The flags of `loom send`, and the arguments of MCP's `send`.
 #[derive(Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
@@ -74,23 +73,17 @@ struct Envelope {
 pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
     address::check_author(&root.config, author)?;
     let kind = kind(&root, author, message)?;
-    let attachments = message
-        .attachments
-        .iter()
-        .map(|it| Attachment::read(&root, it))
-        .collect::<Result<Vec<_>>>()?;
+    let attachments = message.attachments.iter().map(|it| Attachment::read(&root, it));
+    let attachments = attachments.collect::<Result<Vec<_>>>()?;
     let mut session = WriteSession::open(root.clone())?;
     let Envelope { folder, to, topic, cites, supersedes } =
-        session.ask(|judgement| envelope(&root, judgement, author, &kind, message))?;
+        envelope(&root, &session.judge()?, author, &kind, message)?;
     // The joint would be refused, and only after the others had consented.
     let frame = message.framing.frame()?;
     let violation = critical_violation(&root.config, &frame, &tidy(&topic.to_lowercase()));
     if let Some(violation) = violation.filter(|_| message.agreement.is_some() && kind != "ACK") {
         let help = "give --risk, --rollback, and --evidence \"OBS: what was seen\"";
-        return Err(Error::refused(
-            format!("{}: {}", violation.rule.name(), violation.message),
-            help,
-        ));
+        return refuse(format!("{}: {}", violation.rule.name(), violation.message), help);
     }
     let (slug, time) = (slug_of(&topic), session.time);
     let stamp = |kind: &str, slug: &str| OutgoingFile::new(&[author], kind, slug, time, &cites);
@@ -118,19 +111,15 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         .key("agreement", message.agreement.as_ref())
         .key("mode", message.mode.map(Mode::as_str))
         .list("supersedes", &supersedes)
-        .body(&message.body);
-    let outgoing = message.framing.onto(outgoing);
+        .body(&message.body)
+        .keys(&message.framing);
     // Nothing is written, attachments included, for a message that would be refused.
     session.try_outgoing(&folder, &outgoing)?;
     let mut paths = Vec::new();
     for attachment in &attachments {
         let label = stamp("FILE", &format!("{slug}-{}", attachment.slug));
-        paths.push(session.file(
-            &folder,
-            &label,
-            &attachment.inert_extension(),
-            &attachment.bytes,
-        )?);
+        let extension = attachment.inert_extension();
+        paths.push(session.file(&folder, &label, &extension, &attachment.bytes)?);
     }
     let names: Vec<&str> = paths.iter().map(|it| path::name(it)).collect();
     let path = session.post(&folder, &outgoing.list("attachments", &names))?;
@@ -140,22 +129,18 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
 /// The Captain's reply to a note, or question about a joint. It decides nothing.
 pub fn answer(root: Root, item: &str, text: &str) -> Result<Posted> {
     if text.trim().is_empty() {
-        return Err(Error::refused("the answer says nothing", "give it a few words"));
+        return refuse("the answer says nothing", "give it a few words");
     }
-    send(
-        root,
-        Code::CAPTAIN,
-        &Message { reply_to: Some(item.to_owned()), body: text.to_owned(), ..Message::default() },
-    )
+    let (reply_to, body) = (Some(item.to_owned()), text.to_owned());
+    send(root, Code::CAPTAIN, &Message { reply_to, body, ..Message::default() })
 }
 
 /// The TYPE, once the message as a whole has been found fit to send.
 fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
     let kind = message.kind.as_deref().unwrap_or("MSG").trim().to_ascii_uppercase();
-    let refuse = |cause: &str, help: &str| Err(Error::refused(cause, help));
     match (Role::of_type(&kind), &message.agreement, message.mode) {
         _ if Code::parse(&kind).is_none() => {
-            refuse(&format!("`{kind}` is not a TYPE"), "write 2 to 16 letters and digits")
+            refuse(format!("`{kind}` is not a TYPE"), "write 2 to 16 letters and digits")
         }
         (Role::Seal | Role::Void, ..) if !root.config.may_give(author, &kind) => refuse(
             "a seal or void cannot be sent",
@@ -171,7 +156,7 @@ fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
         (Role::Objection | Role::Hold | Role::Ack | Role::Seal | Role::Void, ..)
             if message.reply_to.is_none() =>
         {
-            refuse(&format!("a {kind} must answer something"), "name the file that it replies to")
+            refuse(format!("a {kind} must answer something"), "name the file that it replies to")
         }
         (_, Some(sentence), _) if tidy(sentence).is_empty() => {
             refuse("the agreement is empty", "state it in one sentence")
@@ -199,37 +184,25 @@ fn envelope(
         message.reply_to.as_ref().map(|text| address::cited(root, judgement, text)).transpose()?;
     let mut to = address::recipients(root, judgement, author, &message.to, message.is_to_new)?;
     if message.to.is_empty() {
-        to.extend(
-            cited
-                .iter()
-                .flat_map(|it| &it.circle)
-                .filter(|&&code| code != author && code != Code::AXM),
-        );
-        to.extend((kind == "INBOX").then_some(Code::CAPTAIN));
-        to.sort_unstable();
-        to.dedup();
+        let others = cited.iter().flat_map(|it| it.others(author));
+        to = sorted(others.chain((kind == "INBOX").then_some(Code::CAPTAIN)));
     }
     // What reaches the Captain's inbox reaches nobody else, and the other way round.
     if to.contains(&Code::CAPTAIN) && to.len() > 1 {
         if !message.to.is_empty() {
-            return Err(Error::refused(
-                "the Captain reads only the inbox",
-                "send the Captain a message of its own",
-            ));
+            let help = "send the Captain a message of its own";
+            return refuse("the Captain reads only the inbox", help);
         }
         to = vec![Code::CAPTAIN];
     }
     if to.is_empty() && cited.is_none() {
-        return Err(Error::refused(
-            "the message has no recipient but its author",
-            "say whom it is for, as in --to BOW",
-        ));
+        let help = "say whom it is for, as in --to BOW";
+        return refuse("the message has no recipient but its author", help);
     }
     let topic = message.topic.as_deref().map(tidy).or(cited.as_ref().map(|it| it.topic.clone()));
-    let topic = topic.filter(|topic| !topic.is_empty());
-    let topic = topic.ok_or_else(|| {
-        Error::refused("the message has no topic", "give it a word or two, as in --topic retries")
-    })?;
+    let Some(topic) = topic.filter(|topic| !topic.is_empty()) else {
+        return refuse("the message has no topic", "give it a word or two, as in --topic retries");
+    };
 
     let mut parties = [&to[..], &[author]].concat();
     parties.sort_unstable();
@@ -244,15 +217,14 @@ fn envelope(
     let mut supersedes = Vec::new();
     for text in &message.supersedes {
         let ids = lookup::rows(&judgement.ledger, text)?;
-        let unknown =
-            || Error::refused(format!("no keystone is called `{text}`"), "`loom query` lists them");
-        supersedes.extend(Some(ids).filter(|ids| !ids.is_empty()).ok_or_else(unknown)?);
+        if ids.is_empty() {
+            return refuse(format!("no keystone is called `{text}`"), "`loom query` lists them");
+        }
+        supersedes.extend(ids);
     }
     if message.agreement.is_some() {
         supersedes.extend(in_force_on(judgement, &parties, &tidy(&topic.to_lowercase())));
     }
-    supersedes.sort();
-    supersedes.dedup();
     let mut cites = Vec::new();
     if let Some(cited) = cited {
         if let (Target::File(id), Some(_)) = (cited.target, &message.agreement) {
@@ -262,7 +234,7 @@ fn envelope(
         cites.insert(0, cited.reference);
         cites.extend(cited.verdict);
     }
-    Ok(Envelope { folder, to, topic, cites, supersedes })
+    Ok(Envelope { folder, to, topic, cites, supersedes: sorted(supersedes) })
 }
 
 /// The names of an author's objections to the thread that leads to a file. A counter-proposal must
@@ -285,21 +257,15 @@ fn signal(
     let mut paths: Vec<String> =
         parts.iter().map(|part| format!("{folder}/{stem}.{}", part.extension)).collect();
     if (1..paths.len()).any(|at| paths[..at].contains(&paths[at])) {
-        return Err(Error::refused(
-            "two of a signal's files have one extension",
-            "attach one envelope and one table",
-        ));
+        let help = "attach one envelope and one table";
+        return refuse("two of a signal's files have one extension", help);
     }
     for (path, part) in paths.iter().zip(parts) {
         if !session.loom.root.create(path, &part.bytes)? {
-            return Err(Error::refused(format!("{path} was taken just now"), "send it again"));
+            return refuse(format!("{path} was taken just now"), "send it again");
         }
     }
     session.weave_in(&paths)?;
-    Ok(Posted {
-        path: paths.remove(0),
-        attachments: paths,
-        state: Progress::AwaitingReport,
-        ..Posted::default()
-    })
+    let path = paths.remove(0);
+    Ok(Posted { path, attachments: paths, state: Progress::AwaitingReport, ..Posted::default() })
 }

@@ -3,14 +3,13 @@
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::artifact::task::{CONTEXT_KEY, MESSAGE_KEY, SKILL_KEY, Skill, TYPE};
 use loom_format::text::{clip, tidy};
-use loom_format::{Code, Error, Result, path};
+use loom_format::{Code, Result, path};
 use loom_judge::tasks::{Stage, stage};
 use loom_judge::{FileId, Judgement};
 
 use super::address;
 use crate::session::WriteSession;
-use crate::store::Root;
-use crate::tasks;
+use crate::{Root, refuse, tasks};
 
 /// The Captain has to read all of it.
 const MOST_TEXT_BYTES: usize = 64 << 10;
@@ -27,9 +26,9 @@ pub struct Saying {
 impl Saying {
     fn check(&self) -> Result<()> {
         if self.text.trim().is_empty() {
-            Err(Error::refused("the message says nothing", "give it a text part"))
+            refuse("the message says nothing", "give it a text part")
         } else if self.text.len() > MOST_TEXT_BYTES {
-            Err(Error::refused("the message is larger than 64 KiB", "say where the bulk is"))
+            refuse("the message is larger than 64 KiB", "say where the bulk is")
         } else {
             Ok(())
         }
@@ -60,15 +59,10 @@ pub fn dispatch(
     if let Some(name) = earlier {
         return Ok(name);
     }
-    let to = session.ask(|judgement| {
-        match address::recipients(root, judgement, author, &[to.into()], false)?[..] {
-            [to] if !to.is_reserved() => Ok(to),
-            _ => Err(Error::refused(
-                "a task goes to exactly one other agent",
-                "name one, such as BOW",
-            )),
-        }
-    })?;
+    let to = match address::recipients(root, &session.judge()?, author, &[to.into()], false)?[..] {
+        [to] if !to.is_reserved() => to,
+        _ => return refuse("a task goes to exactly one other agent", "name one, such as BOW"),
+    };
     let first_words = || saying.text.split_whitespace().take(WORDS_OF_A_TOPIC).collect::<Vec<_>>();
     let topic = topic.map(tidy).filter(|it| !it.is_empty());
     let topic = topic.unwrap_or_else(|| slug_of(&first_words().join(" ")));
@@ -92,12 +86,8 @@ pub fn follow_up(root: &Root, author: Code, task: &str, saying: &Saying) -> Resu
     let time = session.time;
     let addition = session.ask(|judgement| {
         let id = tasks::find(judgement, author, task).ok_or_else(|| tasks::unknown(task))?;
-        if judgement
-            .children(id)
-            .into_iter()
-            .chain([id])
-            .any(|it| saying.is_in(judgement, author, it))
-        {
+        let mut thread = judgement.children(id).into_iter().chain([id]);
+        if thread.any(|it| saying.is_in(judgement, author, it)) {
             return Ok(None);
         }
         let (file, now) = (&judgement[id], stage(judgement, id).unwrap_or(Stage::Invalid));
@@ -112,7 +102,7 @@ pub fn follow_up(root: &Root, author: Code, task: &str, saying: &Saying) -> Resu
             }
             _ => {
                 let message = format!("the task {}, and takes no message", now.in_words());
-                return Err(Error::refused(message, "send a new task"));
+                return refuse(message, "send a new task");
             }
         };
         let outgoing = OutgoingFile::new(&[author], kind, &slug_of(&file.topic()), time, &cites)

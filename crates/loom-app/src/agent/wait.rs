@@ -4,17 +4,16 @@ use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
 use loom_format::text::{clip, decode_lossy, whole_characters};
-use loom_format::{Code, Error, Result, Role, RootPath, path};
+use loom_format::{Code, Result, Role, RootPath, path};
 use loom_judge::{FileId, Judgement, Target, plan, round};
 use loom_views::news::{Kind, News};
 use loom_views::open::TipState;
 use loom_views::{news, open};
 
 use super::address::check_author;
-use crate::store::Root;
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
-use crate::{Loom, Scope, lookup, signals};
+use crate::{Loom, Root, Scope, fail, lookup, signals};
 
 /// How often to look even if no event says so.
 const RECHECK: Duration = Duration::from_millis(500);
@@ -34,10 +33,7 @@ pub fn wait(
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<Vec<News>> {
     if agent.is_none() && file.is_none() {
-        return Err(Error::failed(
-            "whom, or what, to wait for?",
-            "name a file, or give --as CODE or LOOM_AGENT",
-        ));
+        return fail("whom, or what, to wait for?", "name a file, or give --as CODE or LOOM_AGENT");
     }
     agent.map(|agent| check_author(&root.config, agent)).transpose()?;
     let deadline = timeout.map(|timeout| Instant::now() + timeout);
@@ -97,10 +93,8 @@ fn answers(
     Ok(match lookup::node(root, judgement, text)? {
         Target::File(id) => {
             let file = &judgement[id];
-            (
-                news::answers_to(judgement, id, agent.or(file.author())),
-                (file.role == Role::Signal).then(|| file.path.clone()),
-            )
+            let signal = (file.role == Role::Signal).then(|| file.path.clone());
+            (news::answers_to(judgement, id, agent.or(file.author())), signal)
         }
         Target::Keystone(place) => (news::of_row(judgement, place).into_iter().collect(), None),
         Target::Consent(_) | Target::Other => (Vec::new(), None),
@@ -111,9 +105,8 @@ fn answers(
 fn for_agent(judgement: &Judgement<'_>, agent: Code, had: &mut Option<Had>) -> Vec<News> {
     let (files, ledger) = (judgement.files, &judgement.ledger);
     let mut news = Vec::new();
-    for tip in
-        open::tips(judgement, files.all()).into_iter().filter(|tip| tip.awaiting.contains(&agent))
-    {
+    let tips = open::tips(judgement, files.all());
+    for tip in tips.into_iter().filter(|tip| tip.awaiting.contains(&agent)) {
         let Some(id) = files.at(&tip.path) else { continue };
         news.extend(match tip.state {
             TipState::Voided => news::of_joint(judgement, id),
@@ -128,16 +121,12 @@ fn for_agent(judgement: &Judgement<'_>, agent: Code, had: &mut Option<Had>) -> V
         matches!(file.role, Role::Message | Role::Ack | Role::Objection | Role::Hold)
             && !file.is_unread
             && file.author() != Some(agent)
+            && round::recipients(judgement, id).contains(&agent)
     };
     let is_new = |key: &(Kind, String)| had.as_ref().is_none_or(|had| !had.contains(key));
-    let messages = files
-        .all()
-        .filter(is_message)
-        .filter(|&id| round::recipients(judgement, id).contains(&agent));
+    let messages = files.all().filter(is_message).map(|id| news::of_file(judgement, id));
     let rows = ledger.all().filter(|&place| ledger[place].terms.codes().contains(&agent));
-    let all = messages
-        .map(|id| news::of_file(judgement, id))
-        .chain(rows.filter_map(|place| news::of_row(judgement, place)));
+    let all = messages.chain(rows.filter_map(|place| news::of_row(judgement, place)));
     let key = |news: &News| (news.kind, path::name(&news.path).to_owned());
     let fresh: Vec<News> = all.filter(|it| is_new(&key(it))).collect();
     match had {
@@ -154,10 +143,8 @@ fn for_agent(judgement: &Judgement<'_>, agent: Code, had: &mut Option<Had>) -> V
 fn report(loom: &Loom, path: &str) -> Result<Option<News>> {
     let root = &loom.root;
     let signals = signals::all(&loom.tree.files, &Scope::default());
-    let Some(signal) = signals.iter().find(|signal| signal.paths.iter().any(|it| it == path))
-    else {
-        return Ok(None);
-    };
+    let found = signals.iter().find(|signal| signal.paths.iter().any(|it| it == path));
+    let Some(signal) = found else { return Ok(None) };
     let gathered = signal.gather(root, &signals::settings(root));
     if gathered.is_early
         || (gathered.due(root).is_some() && matches!(lock::watcher(root)?, Attempt::Taken))
@@ -165,13 +152,8 @@ fn report(loom: &Loom, path: &str) -> Result<Option<News>> {
         return Ok(None);
     }
     gathered.interpret(root, || ())?;
-    Ok(Some(News {
-        kind: Kind::Report,
-        path: signals::markdown_report(root, path).into(),
-        from: vec![Code::AXM],
-        id: None,
-        text: None,
-    }))
+    let path = signals::markdown_report(root, path).into();
+    Ok(Some(News { kind: Kind::Report, path, from: vec![Code::AXM], id: None, text: None }))
 }
 
 fn with_text(root: &Root, news: News) -> News {

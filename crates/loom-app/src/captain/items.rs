@@ -1,12 +1,12 @@
 //! What can be answered, and why something cannot.
 
 use loom_format::keystone::Answer;
-use loom_format::{Error, Result, Role, Row, notice_id};
+use loom_format::{Error, Finding, Result, Role, Row, notice_id};
 use loom_judge::tasks::Stage;
 use loom_judge::{FileId, Judgement, State, Target, findings, tasks};
 
 use crate::lookup::{self, Named};
-use crate::store::Root;
+use crate::{Root, refuse};
 
 /// A row or draft that can be answered, and the files that the answer should cite beside its id.
 pub(super) struct Item {
@@ -28,38 +28,24 @@ pub(super) fn find(
     let (id, also_cites) = match lookup::find(root, judgement, text)? {
         Named::Id(id) => (id, Vec::new()),
         Named::File(found) => {
-            let file = &judgement[found];
+            let (file, name) = (&judgement[found], &judgement[found].name);
+            let is_decidable = file.role == Role::Joint || file.task.is_some();
             let (ids, also_cites) = match file.role {
-                Role::Notice => (notice_id(&file.name).into_iter().collect(), Vec::new()),
-                _ if file.task.is_some() => (judgement.ids_of_joint(&file.name), Vec::new()),
-                Role::Joint => (judgement.ids_of_joint(&file.name), Vec::new()),
-                Role::Note => (judgement.ids_cited_by(found), vec![file.name.clone()]),
-                Role::Void if file.is_answer() => {
-                    (judgement.ids_cited_by(found), vec![file.name.clone()])
+                Role::Notice => (notice_id(name).into_iter().collect(), Vec::new()),
+                _ if is_decidable => (judgement.ids_of_joint(name), Vec::new()),
+                role if role == Role::Note || (role == Role::Void && file.is_answer()) => {
+                    (judgement.ids_cited_by(found), vec![name.clone()])
                 }
                 _ => (Vec::new(), Vec::new()),
             };
             match &ids[..] {
                 [id] => (id.clone(), also_cites),
-                [] if file.role == Role::Joint || file.task.is_some() => {
-                    return Err(stuck(judgement, &file.name, Target::File(found)));
-                }
-                [] => {
-                    return Err(Error::refused(
-                        format!("{} is about no joint", file.name),
-                        SEE_INBOX,
-                    ));
-                }
+                [] if is_decidable => return Err(stuck(judgement, name, Some(found))),
+                [] => return refuse(format!("{name} is about no joint"), SEE_INBOX),
                 _ => {
-                    let message = format!(
-                        "{} has stood for several agreements: {}",
-                        file.name,
-                        ids.join(", ")
-                    );
-                    return Err(Error::refused(
-                        message,
-                        "answer by id; `loom inbox` shows the open one",
-                    ));
+                    let message =
+                        format!("{name} has stood for several agreements: {}", ids.join(", "));
+                    return refuse(message, "answer by id; `loom inbox` shows the open one");
                 }
             }
         }
@@ -74,19 +60,13 @@ pub(super) fn find(
 
 const SEE_INBOX: &str = "`loom inbox` lists what awaits an answer";
 
-fn stuck(judgement: &Judgement<'_>, what: &str, target: Target) -> Error {
-    let findings =
-        if let Target::File(joint) = target { findings::of(judgement, joint) } else { Vec::new() };
-    match findings.into_iter().min_by_key(|finding| finding.severity) {
-        Some(finding) => Error::refused(
-            format!("{what} cannot be answered yet: {}", finding.message),
-            finding.help,
-        ),
-        None => Error::refused(
-            format!("the joint of {what} has changed, is withdrawn, or is gone"),
-            SEE_INBOX,
-        ),
-    }
+fn stuck(judgement: &Judgement<'_>, what: &str, joint: Option<FileId>) -> Error {
+    let findings = joint.into_iter().flat_map(|joint| findings::of(judgement, joint));
+    let Some(Finding { message, help, .. }) = findings.min_by_key(|it| it.severity) else {
+        let message = format!("the joint of {what} has changed, is withdrawn, or is gone");
+        return Error::refused(message, SEE_INBOX);
+    };
+    Error::refused(format!("{what} cannot be answered yet: {message}"), help)
 }
 
 /// The row or draft with this id, if the answer would decide it.
@@ -97,7 +77,7 @@ fn answerable<'a>(
     cited: &[String],
 ) -> Result<&'a Row> {
     let ledger = &judgement.ledger;
-    let refuse = |what: &str, help: &str| Err(Error::refused(format!("{id} {what}"), help));
+    let refuse = |what: &str, help: &str| refuse(format!("{id} {what}"), help);
     if let Some(place) = ledger.keystone(id) {
         return match answer {
             _ if ledger.revocation(place).is_some() => {
@@ -112,8 +92,8 @@ fn answerable<'a>(
             _ => Ok(&ledger[place]),
         };
     }
-    let target = judgement.by_id(id).unwrap_or(Target::Other);
-    let Target::File(joint) = target else { return Err(stuck(judgement, id, target)) };
+    let target = judgement.by_id(id).and_then(Target::file);
+    let Some(joint) = target else { return Err(stuck(judgement, id, target)) };
     let Some(draft) = judgement.draft(joint).filter(|draft| draft.id == id) else {
         return Err(stuck(judgement, id, target));
     };
@@ -129,13 +109,9 @@ fn answerable<'a>(
         (Some(State::Voided), Answer::Void) => refuse("is voided already", SEE_INBOX),
         (Some(State::Voided), Answer::Seal) => {
             let voids = judgement.answers_on(draft).voids;
-            match voids.iter().map(|&void| &judgement[void].name).find(|name| !cited.contains(name))
-            {
-                Some(void) => {
-                    refuse("is voided", &format!("to replace the void, run `loom seal {void}`"))
-                }
-                None => Ok(draft),
-            }
+            let mut names = voids.iter().map(|&void| &judgement[void].name);
+            let Some(void) = names.find(|name| !cited.contains(name)) else { return Ok(draft) };
+            refuse("is voided", &format!("to replace the void, run `loom seal {void}`"))
         }
         (Some(State::Waiting(_)), Answer::Seal) => Err(stuck(judgement, id, target)),
         _ => Ok(draft),

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loom_format::keystone::{NAMESPACE, Trust};
+use loom_format::text::decode_lossy;
 use loom_format::{Error, Result, Row, Terms};
 use loom_judge::config::{self, Config};
 
 use crate::session::WriteSession;
 use crate::store::{LedgerFile, Root, ssh};
-use crate::{config_home, lookup};
+use crate::{config_home, lookup, refuse};
 
 const SIGNERS_IN_ROOT: &str = "allowed_signers";
 
@@ -26,10 +27,8 @@ pub fn set_up(root: &Root, key: Option<PathBuf>, asks_passphrase: bool) -> Resul
     let key = key.map_or_else(|| config_home().map(|home| home.join("loom/captain_key")), Ok)?;
     let key = resolved(&key).map_err(Error::io("find", "the key"))?;
     if key.starts_with(&root.folder) {
-        return Err(Error::refused(
-            format!("{} is in the root, where agents read", key.display()),
-            "keep the key elsewhere",
-        ));
+        let message = format!("{} is in the root, where agents read", key.display());
+        return refuse(message, "keep the key elsewhere");
     }
     let settings =
         root.signers_path().is_none().then(|| settings_with_signers(root)).transpose()?;
@@ -40,10 +39,8 @@ pub fn set_up(root: &Root, key: Option<PathBuf>, asks_passphrase: bool) -> Resul
     let public = ssh::public_half(&key)?;
     let line = format!("captain namespaces=\"{NAMESPACE}\" {public}\n");
     if !allows_a_key(&line) {
-        return Err(Error::refused(
-            format!("{} is not an Ed25519 or ECDSA key", key.display()),
-            "name another, or a new path",
-        ));
+        let message = format!("{} is not an Ed25519 or ECDSA key", key.display());
+        return refuse(message, "name another, or a new path");
     }
     let signers = root.signers_path().unwrap_or_else(|| root.at(SIGNERS_IN_ROOT));
     add_line(&signers, &line, &public).map_err(Error::io("write", &signers.to_string_lossy()))?;
@@ -72,28 +69,22 @@ fn add_line(path: &Path, line: &str, unless_there: &str) -> std::io::Result<()> 
         return Ok(());
     }
     path.parent().map(fs::create_dir_all).transpose()?;
-    fs::write(
-        path,
-        format!("{text}{}{line}", if text.is_empty() || text.ends_with('\n') { "" } else { "\n" }),
-    )
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    fs::write(path, format!("{text}{end}{line}"))
 }
 
 /// `loom.yaml` with one setting added at its end.
 fn settings_with_signers(root: &Root) -> Result<String> {
     let old = fs::read(root.at(config::FILE_NAME)).unwrap_or_default();
     let addition = format!("captain:\n  allowed_signers: {SIGNERS_IN_ROOT}\n");
-    let text = format!("{}\n\n{addition}", loom_format::text::decode_lossy(&old).trim_end())
-        .trim_start()
-        .to_owned();
-    match Config::parse(text.as_bytes(), root.config.paths.clone()) {
-        Ok(config) if config.allowed_signers.is_some() => Ok(text),
-        _ => Err(Error::refused(
-            "loom.yaml cannot simply be added to",
-            format!(
-                "add `captain: {{allowed_signers: {SIGNERS_IN_ROOT}}}` to it, and run this again"
-            ),
-        )),
+    let text = format!("{}\n\n{addition}", decode_lossy(&old).trim_end()).trim_start().to_owned();
+    let read_back = Config::parse(text.as_bytes(), root.config.paths.clone());
+    if read_back.is_ok_and(|config| config.allowed_signers.is_some()) {
+        return Ok(text);
     }
+    let help =
+        format!("add `captain: {{allowed_signers: {SIGNERS_IN_ROOT}}}` to it, and run this again");
+    refuse("loom.yaml cannot simply be added to", help)
 }
 
 /// A sealed or revoking row whose signature does not count, with what a new one must cover.
@@ -107,24 +98,22 @@ pub struct Unsigned {
 pub fn unsigned(root: &Root, items: &[String]) -> Result<Vec<Unsigned>> {
     super::check_trust(root)?;
     if !root.config.trust.needs_signatures() {
-        return Err(Error::refused("signing is not turned on", "run `loom captain init` first"));
+        return refuse("signing is not turned on", "run `loom captain init` first");
     }
     let whole = LedgerFile::read(root)?.ledger.into_history();
     let mut asked = Vec::new();
     for text in items {
         let ids = lookup::rows(&whole, text)?;
         if !whole.unverified.iter().any(|row| ids.contains(&row.id)) {
-            return Err(Error::refused(
-                format!("`{text}` names no seal that needs signing"),
-                "`loom seal --resign` lists them",
-            ));
+            let message = format!("`{text}` names no seal that needs signing");
+            return refuse(message, "`loom seal --resign` lists them");
         }
         asked.extend(ids);
     }
     let rows = whole.unverified.iter().filter(|row| items.is_empty() || asked.contains(&row.id));
     let unsigned = |row: &Row| {
-        let revoked = row.revokes.as_ref().and_then(|id| whole.get(id));
-        Unsigned { terms: revoked.map_or(row, |at| &whole[at]).terms.clone(), row: row.clone() }
+        let revoked = row.revokes.as_ref().and_then(|id| whole.row(id));
+        Unsigned { terms: revoked.unwrap_or(row).terms.clone(), row: row.clone() }
     };
     Ok(rows.map(unsigned).collect())
 }

@@ -18,9 +18,9 @@ use loom_judge::{Judgement, Reason, frame_of_row, story, tasks};
 use loom_views::notes;
 use serde::Serialize;
 
-use super::Loom;
-use super::session::WriteSession;
+use crate::session::WriteSession;
 use crate::store::{Root, ssh};
+use crate::{Loom, refuse};
 
 /// How an answer is signed.
 pub enum Signing {
@@ -55,7 +55,7 @@ impl Seen {
             return Ok(());
         }
         let message = format!("{} is not as it was shown, and is not answered", row.id);
-        Err(Error::refused(message, "read it again, then answer"))
+        refuse(message, "read it again, then answer")
     }
 }
 
@@ -79,7 +79,7 @@ fn as_read(words: &str) -> Option<String> {
 }
 
 fn check_trust(root: &Root) -> Result<()> {
-    root.config.trust.failure().map_or(Ok(()), |(message, help)| Err(Error::refused(message, help)))
+    root.config.trust.failure().map_or(Ok(()), |(message, help)| refuse(message, help))
 }
 
 fn check_signature(root: &Root, statement: &str, signature: Option<&str>) -> Result<()> {
@@ -122,37 +122,29 @@ pub fn answer(
     check_trust(&root)?;
     let words = as_read(words);
     if answer == Answer::Void && words.is_none() {
-        return Err(Error::refused("a void needs a reason", "say why, for the agents to read"));
+        return refuse("a void needs a reason", "say why, for the agents to read");
     }
     let find = |session: &mut WriteSession| {
-        session.ask(|judgement| {
-            texts
-                .iter()
-                .map(|text| {
-                    let item = items::find(&root, judgement, answer, text)?;
-                    seen.map_or(Ok(()), |seen| seen.check(judgement, &item.row)).map(|()| item)
-                })
-                .collect::<Result<Vec<Item>>>()
-        })
+        let judgement = &session.judge()?;
+        let find = |text: &String| {
+            let item = items::find(&root, judgement, answer, text)?;
+            seen.map_or(Ok(()), |seen| seen.check(judgement, &item.row)).map(|()| item)
+        };
+        texts.iter().map(find).collect::<Result<Vec<Item>>>()
     };
-    let mut session = Some(WriteSession::open(root.clone())?);
-    let mut items = session.as_mut().map(find).transpose()?.unwrap_or_default();
+    let mut session = WriteSession::open(root.clone())?;
+    let mut items = find(&mut session)?;
     let mut ids = foldhash::HashSet::default();
     items.retain(|item| ids.insert(item.row.id.clone()));
 
-    if let Some(veto) = items
-        .iter()
-        .find_map(|item| item.veto.as_ref())
-        .filter(|_| answer == Answer::Seal && !overrules)
-    {
-        return Err(Error::refused(
-            format!("an auditor's VOID stands against it: {veto}"),
-            "read it; to seal all the same, add --overrule",
-        ));
+    let veto = items.iter().find_map(|item| item.veto.as_ref());
+    if let Some(veto) = veto.filter(|_| answer == Answer::Seal && !overrules) {
+        let message = format!("an auditor's VOID stands against it: {veto}");
+        return refuse(message, "read it; to seal all the same, add --overrule");
     }
 
     // Other writers are not kept waiting while a passphrase is typed.
-    session = session.filter(|_| !matches!(signing, Signing::Key(_)));
+    let session = Some(session).filter(|_| !matches!(signing, Signing::Key(_)));
     let sign = |item: &Item| {
         let statement = item.statement(answer, words.as_deref());
         let signature = match signing {
@@ -172,21 +164,13 @@ pub fn answer(
     let mut paths = Vec::new();
     for (item, signature) in items.iter().zip(signatures) {
         let outgoing = outgoing(&session, answer, item, words.as_deref(), signature);
-        paths.push(session.file(
-            &root.config.paths.inbox,
-            &outgoing,
-            "md",
-            outgoing.text().as_bytes(),
-        )?);
+        let text = outgoing.text();
+        paths.push(session.file(&root.config.paths.inbox, &outgoing, "md", text.as_bytes())?);
     }
     session.weave_in(&paths)?;
-    session.ask(|judgement| {
-        items
-            .into_iter()
-            .zip(paths)
-            .map(|(item, path)| decision(judgement, answer, item.row, path))
-            .collect()
-    })
+    let judgement = &session.judge()?;
+    let decided = items.into_iter().zip(paths);
+    decided.map(|(item, path)| decision(judgement, answer, item.row, path)).collect()
 }
 
 fn outgoing(
@@ -209,12 +193,8 @@ fn outgoing(
         .body(words.unwrap_or_default());
     // Two clones may answer in the same minute; files that differ must not share a name.
     let tag = sha256(outgoing.text().as_bytes());
-    outgoing.with_slug(format!(
-        "{}-{}-{}",
-        short_slug(&row.terms.stamp().slug),
-        &row.terms.digest()[..10],
-        &tag[..6]
-    ))
+    let (stamp, digest) = (row.terms.stamp(), row.terms.digest());
+    outgoing.with_slug(format!("{}-{}-{}", short_slug(&stamp.slug), &digest[..10], &tag[..6]))
 }
 
 fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -> Result<Decision> {
@@ -227,7 +207,7 @@ fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -
         (Answer::Seal, Some(place)) if ledger[place].is_sealed => Action::Sealed,
         _ => {
             let message = format!("{path} is written, but {} is not decided", row.id);
-            return Err(Error::refused(message, "`loom validate` says why"));
+            return refuse(message, "`loom validate` says why");
         }
     };
     let line = row.terms.line();
@@ -238,12 +218,6 @@ fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -
     ledger.sort_by_age(&mut standing, judgement.config.zone);
     standing.dedup();
     let now_in_force = standing.into_iter().map(|place| ledger[place].clone()).collect();
-    Ok(Decision {
-        action,
-        id: row.id,
-        path,
-        agreement: row.terms.agreement,
-        now_in_force,
-        is_task: stage.is_some(),
-    })
+    let (id, agreement) = (row.id, row.terms.agreement);
+    Ok(Decision { action, id, path, agreement, now_in_force, is_task: stage.is_some() })
 }

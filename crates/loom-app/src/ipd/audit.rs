@@ -38,7 +38,7 @@ fn under(start: &Path, shown_from: &Path) -> Result<Vec<Audit>> {
             let name = path.strip_prefix(shown_from).unwrap_or(path).to_string_lossy();
             audits.push(match read_whole(path) {
                 Ok(bytes) => Audit::of(&name, &bytes),
-                Err(flaw) => Audit::unreadable(&name, &flaw.message),
+                Err(error) => Audit::unreadable(&name, &error.message),
             });
         }
     }

@@ -114,13 +114,11 @@ impl Worker {
         for signal in signals {
             let folder = signals::report_folder(&signal.paths[0]);
             let mut seen = before.remove(&folder).unwrap_or_default();
+            let is_same = |(path, version): &(String, _)| Version::at(&root.at(path)) == *version;
             let is_current = seen.paths == signal.paths
                 && seen.standing == signal.standing(root)
                 && !(seen.is_early || has_new_limit || seen.failure.is_some())
-                && seen
-                    .versions
-                    .iter()
-                    .all(|(path, version)| Version::at(&root.at(path)) == *version);
+                && seen.versions.iter().all(is_same);
             if !is_current {
                 let gathered =
                     signal.gather(root, settings.get_or_insert_with(|| signals::settings(root)));

@@ -1,8 +1,8 @@
 //! IPD_12 on request, on files inside a root or not, and what it shares with dropped signals.
 
 pub mod audit;
-pub mod history;
+pub(crate) mod history;
 pub mod interpreter;
 pub mod new;
-pub mod report;
+pub(crate) mod report;
 pub mod run;

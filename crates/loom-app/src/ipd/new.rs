@@ -6,7 +6,7 @@ use loom_format::{Error, Result};
 use loom_ipd as ipd;
 
 use super::run::folder_of;
-use crate::store::Root;
+use crate::{Root, refuse};
 
 /// The file's ending chooses the syntax. A file that is there is never replaced.
 pub fn write(file: &Path) -> Result<()> {
@@ -18,5 +18,5 @@ pub fn write(file: &Path) -> Result<()> {
     if Root::with_defaults(folder_of(file)?).create(&name, text.as_bytes())? {
         return Ok(());
     }
-    Err(Error::refused(format!("{} is there already", file.display()), "choose another name"))
+    refuse(format!("{} is there already", file.display()), "choose another name")
 }

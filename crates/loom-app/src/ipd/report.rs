@@ -14,8 +14,9 @@ pub struct Stored {
     pub inputs_sha256: String,
     pub status: String,
     pub summary: String,
+    /// The names of its other files, the report for people first.
     #[serde(default)]
-    files: Vec<String>,
+    pub(crate) files: Vec<String>,
 }
 
 impl Stored {
@@ -27,11 +28,6 @@ impl Stored {
             stored.files.push(ipd::MARKDOWN.to_owned());
         }
         Some(stored)
-    }
-
-    /// The names of its other files, the report for people first.
-    pub fn files(&self) -> &[String] {
-        &self.files
     }
 }
 

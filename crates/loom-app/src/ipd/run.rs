@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use loom_format::artifact::stamp::split_extension;
-use loom_format::{Error, Result, TextError, path};
+use loom_format::{Error, Result, TextError, path, sorted};
 use loom_ipd::{self as ipd, Inputs, Report, Task};
 
 use super::report;
@@ -72,13 +72,10 @@ fn root_around(folder: &Path) -> Result<Option<Root>> {
 
 /// The name and content of a file on the command line.
 fn read_given(file: &Path) -> Result<(String, Vec<u8>)> {
-    let bytes = read_whole(file).map_err(|flaw| {
-        let message = format!("cannot read {}: {}", file.display(), flaw.message);
-        if flaw.too_large {
-            Error::refused(message, flaw.help)
-        } else {
-            Error::failed(message, flaw.help)
-        }
+    let bytes = read_whole(file).map_err(|error| {
+        let message = format!("cannot read {}: {}", file.display(), error.message);
+        let stop = if error.too_large { Error::refused } else { Error::failed };
+        stop(message, error.help)
     })?;
     Ok((file.file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes))
 }
@@ -95,13 +92,10 @@ pub(super) fn read_whole(file: &Path) -> std::result::Result<Vec<u8>, TextError>
 /// The other files of a folder with the stem of `name`, sorted.
 fn with_same_stem(folder: &Path, name: &str) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names: Vec<_> = entries
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .filter(|other| other != name && split_extension(other).0 == split_extension(name).0)
-        .filter(|other| folder.join(other).is_file())
-        .collect();
-    names.sort();
-    names
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let is_twin =
+        |other: &str| other != name && split_extension(other).0 == split_extension(name).0;
+    sorted(names.filter(|other| is_twin(other) && folder.join(other).is_file()))
 }
 
 /// The files around a signal that lies in no root.

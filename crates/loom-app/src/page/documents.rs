@@ -2,9 +2,9 @@
 
 use loom_format::artifact::stamp::split_extension;
 use loom_format::text::{decode_lossy, fence, whole_characters};
-use loom_format::{Error, Result, path};
+use loom_format::{Result, path};
 
-use crate::store::Root;
+use crate::{Root, refuse};
 
 const MOST_FILE_BYTES: u64 = 16 << 20;
 const MOST_DOCUMENT_BYTES: u64 = 1 << 20;
@@ -23,16 +23,16 @@ pub struct Text {
 
 /// Up to `most` bytes, and whether there are more.
 fn read(root: &Root, given: &str, most: u64) -> Result<(Vec<u8>, bool)> {
-    let absent = || {
-        Error::refused("there is no such file in coord or the inbox", "give its path from the root")
-    };
     let is_hidden = |path: &str| path.split('/').any(|part| part.starts_with('.'));
     let is_below = |folder: &&str| given.strip_prefix(*folder).is_some_and(|it| !is_hidden(it));
     let is_shown = path::join("", given).is_some_and(|plain| plain == given)
         && root.is_woven(given)
         && root.woven_folders().iter().any(is_below);
     let bytes = is_shown.then(|| root.read(given, most + 1).ok()).flatten();
-    let mut bytes = bytes.ok_or_else(absent)?;
+    let Some(mut bytes) = bytes else {
+        let help = "give its path from the root";
+        return refuse("there is no such file in coord or the inbox", help);
+    };
     let is_cut = bytes.len() as u64 > most;
     bytes.truncate(most as usize);
     Ok((bytes, is_cut))
@@ -41,9 +41,7 @@ fn read(root: &Root, given: &str, most: u64) -> Result<(Vec<u8>, bool)> {
 pub fn bytes(root: &Root, path: &str) -> Result<Vec<u8>> {
     match read(root, path, MOST_FILE_BYTES)? {
         (bytes, false) => Ok(bytes),
-        _ => {
-            Err(Error::refused(format!("{path} is larger than 16 MiB"), "open it from the folder"))
-        }
+        _ => refuse(format!("{path} is larger than 16 MiB"), "open it from the folder"),
     }
 }
 
@@ -63,12 +61,8 @@ fn text_up_to(root: &Root, path: &str, most: u64) -> Result<Text> {
         Ok(None) => ("", &*whole),
         Err(_) => (&*whole, ""),
     };
-    Ok(Text {
-        path: path.to_owned(),
-        byline: None,
-        verbatim: verbatim.to_owned(),
-        markdown: markdown.to_owned(),
-    })
+    let [path, verbatim, markdown] = [path, verbatim, markdown].map(str::to_owned);
+    Ok(Text { path, byline: None, verbatim, markdown })
 }
 
 pub fn text(root: &Root, path: &str) -> Result<Text> {

@@ -7,17 +7,16 @@ use loom_format::artifact::time;
 use loom_format::text::label;
 use loom_format::{Code, Ledger, Part, Result, Role, RowId, reach};
 use loom_judge::{FileId, Judgement, Reason, story};
-use loom_views::inbox::Item;
-use loom_views::overview::Overview;
-use loom_views::thread::Node;
-use loom_views::{inbox, notes, overview, thread};
+use loom_views::inbox::{self, Item};
+use loom_views::notes;
+use loom_views::overview::{self, Overview};
+use loom_views::thread::{self, Node};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::captain::Seen;
-use super::query::Filter;
-use super::{Scope, lookup, replay, signals};
-use crate::store::Root;
+use crate::captain::Seen;
+use crate::query::Filter;
+use crate::{Root, Scope, lookup, replay, signals};
 
 /// A line of keystones can be any length; the nearest are shown.
 const MOST_HISTORY: usize = 100;
@@ -38,10 +37,9 @@ pub struct Listed<T> {
 
 impl Window {
     fn of<T, U>(self, all: Vec<T>, show: impl FnMut(T) -> U) -> Listed<U> {
-        Listed {
-            total: all.len(),
-            items: all.into_iter().skip(self.offset).take(self.limit).map(show).collect(),
-        }
+        let total = all.len();
+        let items = all.into_iter().skip(self.offset).take(self.limit).map(show).collect();
+        Listed { total, items }
     }
 }
 
@@ -102,11 +100,8 @@ fn pending(root: &Root, judgement: &Judgement<'_>, item: Item) -> WithText<Pendi
             let latest = &remarks[remarks.len().saturating_sub(MOST_REMARKS)..];
             // A task is shown as it was typed, since its seal is for every character.
             let rendered = if is_task { &[] } else { &grounds[..] };
-            rendered
-                .iter()
-                .chain(latest)
-                .filter_map(|&id| attributed(root, judgement, id))
-                .collect()
+            let shown = rendered.iter().chain(latest);
+            shown.filter_map(|&id| attributed(root, judgement, id)).collect()
         }
         None => Vec::from_iter(documents::body(root, &item.path)),
     };
@@ -196,9 +191,8 @@ pub fn keystone(root: &Root, judgement: &Judgement<'_>, item: &str) -> Result<Va
     ledger.sort_by_age(&mut line, root.config.zone);
     line.dedup();
     let history: Vec<_> = line.into_iter().map(|at| row_keys(ledger, at)).collect();
-    Ok(
-        json!({"row": place.map(|at| row_keys(ledger, at)), "history": history, "replay": replay.artifact()}),
-    )
+    let row = place.map(|at| row_keys(ledger, at));
+    Ok(json!({"row": row, "history": history, "replay": replay.artifact()}))
 }
 
 /// Newest first.
@@ -210,7 +204,7 @@ pub fn signals(root: &Root, judgement: &Judgement<'_>, window: Window) -> Listed
     window.of(files, |file| {
         let (stored, folder) =
             (signals::stored(root, &file.path), signals::report_folder(&file.path));
-        let paths = stored.iter().flat_map(|it| it.files()).map(|name| format!("{folder}/{name}"));
+        let paths = stored.iter().flat_map(|it| &it.files).map(|name| format!("{folder}/{name}"));
         json!({
             "path": file.path,
             "topic": file.topic(),

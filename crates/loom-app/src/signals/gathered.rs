@@ -40,7 +40,7 @@ impl Signal {
         self.paths.iter().for_each(|path| sources.depend_on(path));
         sources.depend_on(&json_report(first));
         let folder = report_folder(first);
-        for name in Stored::read(root, &folder).iter().flat_map(Stored::files) {
+        for name in Stored::read(root, &folder).iter().flat_map(|it| &it.files) {
             sources.depend_on(&format!("{folder}/{name}"));
         }
         let (stamp, standing) = (stamped_time(path::name(first)), self.standing(root));
@@ -50,12 +50,8 @@ impl Signal {
             .map(|bytes| ipd::gather(path::name(first), &bytes, &sources, settings));
         let is_early = sources.met_writer.get();
         let depends_on = sources.asked.into_inner();
-        Gathered {
-            signal: self.clone(),
-            inputs: inputs.ok().filter(|_| !is_early),
-            depends_on,
-            is_early,
-        }
+        let inputs = inputs.ok().filter(|_| !is_early);
+        Gathered { signal: self.clone(), inputs, depends_on, is_early }
     }
 }
 
@@ -86,18 +82,8 @@ impl Gathered {
         let report = ipd::run(inputs);
         let _held = before_writing();
         report::write(root, &due.path, &report)?;
-        receipts::record_pass(
-            root,
-            &self.signal.paths,
-            inputs.fingerprint(),
-            &due.path,
-            report.status.as_str(),
-            &report.summary,
-        )?;
-        Ok(Some(Interpreted {
-            status: Some(report.status.as_str()),
-            summary: Some(report.summary),
-            ..due
-        }))
+        receipts::record_pass(root, &self.signal.paths, inputs.fingerprint(), &due.path, &report)?;
+        let (status, summary) = (Some(report.status.as_str()), Some(report.summary));
+        Ok(Some(Interpreted { status, summary, ..due }))
     }
 }

@@ -5,4 +5,5 @@ mod signal;
 mod sources;
 
 pub use gathered::{Gathered, Interpreted};
-pub use signal::*;
+pub use signal::{Signal, all, settings, stored};
+pub(crate) use signal::{Stored, json_report, markdown_report, report_folder, stamped_time};

@@ -74,29 +74,25 @@ pub(crate) fn stamped_time(name: &str) -> Option<NaiveDateTime> {
 }
 
 /// The folder of the reports on the signal that has this file.
-pub fn report_folder(file: &str) -> String {
-    format!(
-        "{}/{}/{}",
-        path::folder(file),
-        path::INTERPRETATIONS,
-        split_extension(path::name(file)).0
-    )
+pub(crate) fn report_folder(file: &str) -> String {
+    let stem = split_extension(path::name(file)).0;
+    format!("{}/{}/{stem}", path::folder(file), path::INTERPRETATIONS)
 }
 
-pub fn json_report(file: &str) -> String {
+pub(crate) fn json_report(file: &str) -> String {
     format!("{}/{JSON_REPORT}", report_folder(file))
 }
 
 /// A pass on several substrates has a longer name for it.
-pub fn markdown_report(root: &Root, file: &str) -> String {
-    let name = stored(root, file).and_then(|it| it.files().first().cloned());
+pub(crate) fn markdown_report(root: &Root, file: &str) -> String {
+    let name = stored(root, file).and_then(|it| it.files.first().cloned());
     format!("{}/{}", report_folder(file), name.as_deref().unwrap_or(MARKDOWN_REPORT))
 }
 
 pub fn stored(root: &Root, file: &str) -> Option<Stored> {
     let folder = report_folder(file);
     let is_there = |name: &String| root.has_file(&format!("{folder}/{name}"));
-    Stored::read(root, &folder).filter(|stored| stored.files().iter().all(is_there))
+    Stored::read(root, &folder).filter(|stored| stored.files.iter().all(is_there))
 }
 
 pub fn settings(root: &Root) -> ipd::Settings {

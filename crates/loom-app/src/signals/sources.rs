@@ -52,11 +52,10 @@ impl ipd::Files for Sources<'_> {
         let mut tried = places.iter().flatten().inspect(|place| self.depend_on(place));
         match tried.find(|place| self.root.has_file(place)) {
             Some(place) => self.read_path(place),
-            None => Err(TextError::new(
-                None,
-                "there is no such file",
-                "put it beside the signal, or correct the name",
-            )),
+            None => {
+                let help = "put it beside the signal, or correct the name";
+                Err(TextError::new(None, "there is no such file", help))
+            }
         }
     }
 
@@ -67,25 +66,20 @@ impl ipd::Files for Sources<'_> {
 
 impl Signal {
     pub(crate) fn sources<'a>(&'a self, root: &'a Root) -> Sources<'a> {
-        Sources {
-            root,
-            signal: self,
-            asked: RefCell::default(),
-            met_writer: Cell::new(false),
-            own_report: None,
-        }
+        let (asked, met_writer) = Default::default();
+        Sources { root, signal: self, asked, met_writer, own_report: None }
     }
 
-    /// Its faults of form.
+    /// Its errors of form.
     pub fn findings(&self, root: &Root) -> Vec<Finding> {
         let sources = self.sources(root);
         let of_file = |path: &String| {
-            let flaws = match sources.read_path(path) {
+            let errors = match sources.read_path(path) {
                 Ok(bytes) => ipd::check_form(path::name(path), &bytes),
-                Err(flaw) => Vec::from_iter(flaw.too_large.then_some(flaw)),
+                Err(error) => Vec::from_iter(error.too_large.then_some(error)),
             };
-            let finding = |flaw| root.config.levels.finding(path, Rule::Signal.for_text(flaw));
-            flaws.into_iter().filter_map(finding).collect::<Vec<_>>()
+            let finding = |error| root.config.levels.finding(path, Rule::Signal.for_text(error));
+            errors.into_iter().filter_map(finding).collect::<Vec<_>>()
         };
         self.paths.iter().flat_map(of_file).collect()
     }

@@ -8,17 +8,16 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use loom_format::{Error, Finding, Ledger, Result, Role, Row, Rule, Stamp, path};
+use loom_format::{Finding, Ledger, Result, Role, Row, Rule, Stamp, path, sorted};
 use loom_ipd as ipd;
 use loom_judge::guards::commit::{self, Before, Nearby};
 use loom_judge::{JudgeInputs, Judgement, PlainFiles, config, judge};
 
 use super::departures::{Changes, departures};
-use crate::store::Root;
 use crate::store::git::{Entry, Listing, Repository};
 use crate::store::models::CachedModels;
 use crate::store::snapshot::{self, Snapshot};
-use crate::{MOST_QUOTED_BYTES, now};
+use crate::{MOST_QUOTED_BYTES, Root, fail};
 
 /// What a range brings to one root.
 pub struct Review {
@@ -47,8 +46,7 @@ pub(super) fn review_root(
             None => new.remove(path),
         };
     }
-    let config = config_of(&new);
-    let config = match config {
+    let config = match config_of(&new) {
         // Settings that were broken before are not this commit's doing, but nothing can be judged.
         Err(error) if !changes.contains_key(config::FILE_NAME) => {
             let may_matter =
@@ -56,7 +54,7 @@ pub(super) fn review_root(
             if !changes.keys().any(may_matter) {
                 return Ok(review);
             }
-            Err(Error::failed(error.message, error.help))
+            fail(error.message, error.help)
         }
         config => config,
     }?;
@@ -83,34 +81,26 @@ pub(super) fn review_root(
         && config.paths == old_config.paths;
     let (mut earlier, mut nearby) = (None, None);
     if only_adds {
-        let after = Snapshot::read_lazily(
-            repository,
-            &review.prefix,
-            Arc::clone(&new),
-            config.clone(),
-            now(),
-        )?;
-        if let Some(rows) = appended_rows(repository, &old, &after)? {
+        let after = Snapshot::read_lazily(repository, &review.prefix, &new, config.clone())?;
+        if let Some(rows) = appended_rows(&old, &after)? {
             let paths: Vec<&str> = changes.keys().map(String::as_str).collect();
             let near = judged(&after, &folder, |judgement| Nearby::of(judgement, &paths, &rows));
-            if near.is_quiet
-                && signal_findings(repository, &after, changes.keys().map(|it| &**it))?.is_empty()
-            {
+            if near.is_quiet && signal_findings(&after, paths.into_iter())?.is_empty() {
                 return Ok(review);
             }
             (earlier, nearby) = (Some(after), Some(near));
         }
     }
 
-    let mut before = Snapshot::read(repository, old, old_config, earlier, now())?;
-    let departures = departures(repository, &before, &new, changes)?;
-    let others = signal_findings(repository, &before, departures.iter().map(|it| &*it.from))?;
+    let mut before = Snapshot::read(repository, &old, old_config, earlier)?;
+    let departures = departures(&before, &new, changes)?;
+    let others = signal_findings(&before, departures.iter().map(|it| &*it.from))?;
     let standing =
         judged(&before, &folder, |judgement| Before::of(judgement, nearby, &others, &departures));
     let mut ledgers = vec![std::mem::take(&mut before.ledger)];
 
-    let after = Snapshot::read(repository, new, config, Some(before), now())?;
-    let others = signal_findings(repository, &after, changes.keys().map(|it| &**it))?;
+    let after = Snapshot::read(repository, &new, config, Some(before))?;
+    let others = signal_findings(&after, changes.keys().map(String::as_str))?;
     let changed = |path: &str| changes.contains_key(path);
     review.findings = judged(&after, &folder, |judgement| {
         standing.brought(judgement, others, &departures, &changed)
@@ -121,28 +111,19 @@ pub(super) fn review_root(
         let theirs = snapshot::below(repository.listing(head)?, &review.prefix);
         let config = config_of(&theirs);
         let path = config.as_ref().map_or(ledger_path, |config| &config.paths.keystones);
-        ledgers.push(Ledger::parse(
-            &snapshot::bytes(repository, theirs.get(path), u64::MAX)?,
-            &after.config.trust,
-        ));
+        let bytes = snapshot::bytes(repository, theirs.get(path), u64::MAX)?;
+        ledgers.push(Ledger::parse(&bytes, &after.config.trust));
     }
     let lost =
         ledgers.iter().flat_map(|old| commit::lost_rows(old, &after.ledger, &after.ledger_bytes));
-    review
-        .findings
-        .extend(lost.filter_map(|violation| after.config.levels.finding(ledger_path, violation)));
-    review.findings.sort();
-    review.findings.dedup();
-    review.sources = sources(repository, &after, &review.findings)?;
+    let lost = lost.filter_map(|violation| after.config.levels.finding(ledger_path, violation));
+    review.findings = sorted(review.findings.into_iter().chain(lost));
+    review.sources = sources(&after, &review.findings)?;
     Ok(review)
 }
 
 /// The text of the files that these findings, which are in order, point into.
-fn sources(
-    repository: &Repository,
-    snapshot: &Snapshot,
-    findings: &[Finding],
-) -> Result<BTreeMap<String, Vec<u8>>> {
+fn sources(snapshot: &Snapshot, findings: &[Finding]) -> Result<BTreeMap<String, Vec<u8>>> {
     let mut sources = BTreeMap::<String, Vec<u8>>::new();
     let mut quoted: Vec<&str> =
         findings.iter().filter(|it| it.line.is_some()).map(|it| &*it.path).collect();
@@ -150,7 +131,7 @@ fn sources(
     quoted.retain(|path| snapshot.listing.contains_key(*path));
     let blobs: Vec<&str> =
         quoted.iter().map(|path| snapshot.listing[*path].blob.as_str()).collect();
-    repository.read_blobs(&blobs, |place, _, content| {
+    snapshot.repository.read_blobs(&blobs, |place, _, content| {
         let source = sources.entry(quoted[place].to_owned()).or_default();
         content.take(MOST_QUOTED_BYTES).read_to_end(source).map(drop)
     })?;
@@ -158,20 +139,14 @@ fn sources(
 }
 
 /// The rows that were appended to the ledger. `None` if anything else was done to it.
-fn appended_rows(
-    repository: &Repository,
-    old: &Listing,
-    after: &Snapshot,
-) -> Result<Option<Vec<Row>>> {
+fn appended_rows(old: &Listing, after: &Snapshot) -> Result<Option<Vec<Row>>> {
     let path = &after.config.paths.keystones;
     if old.get(path) == after.listing.get(path) {
         return Ok(Some(Vec::new()));
     }
-    let before = snapshot::bytes(repository, old.get(path), u64::MAX)?;
-    let added = after
-        .ledger_bytes
-        .strip_prefix(&*before)
-        .filter(|_| before.last().is_none_or(|&it| it == b'\n'));
+    let before = snapshot::bytes(&after.repository, old.get(path), u64::MAX)?;
+    let is_whole = before.last().is_none_or(|&it| it == b'\n');
+    let added = after.ledger_bytes.strip_prefix(&*before).filter(|_| is_whole);
     let rows = |text: &str| text.lines().map(|line| Row::parse(line).ok()).collect();
     Ok(added.and_then(|bytes| rows(str::from_utf8(bytes).ok()?)))
 }
@@ -194,21 +169,15 @@ fn judged<T>(snapshot: &Snapshot, folder: &Path, look: impl FnOnce(&Judgement<'_
 }
 
 fn signal_findings<'a>(
-    repository: &Repository,
     snapshot: &Snapshot,
     paths: impl Iterator<Item = &'a str>,
 ) -> Result<Vec<Finding>> {
-    let mut findings = Vec::new();
-    for path in paths.filter(|path| {
-        snapshot.files.at(path).is_some_and(|id| snapshot.files[id].role == Role::Signal)
-    }) {
-        let bytes = snapshot::bytes(repository, snapshot.listing.get(path), ipd::MOST_BYTES + 1)?;
-        let violations = ipd::check_form(path::name(path), &bytes)
-            .into_iter()
-            .map(|error| Rule::Signal.for_text(error));
-        findings.extend(
-            violations.filter_map(|violation| snapshot.config.levels.finding(path, violation)),
-        );
+    let (files, mut findings) = (&snapshot.files, Vec::new());
+    let is_signal = |path: &&str| files.at(path).is_some_and(|id| files[id].role == Role::Signal);
+    for path in paths.filter(is_signal) {
+        let bytes = snapshot.bytes(path, ipd::MOST_BYTES + 1)?;
+        let finding = |error| snapshot.config.levels.finding(path, Rule::Signal.for_text(error));
+        findings.extend(ipd::check_form(path::name(path), &bytes).into_iter().filter_map(finding));
     }
     Ok(findings)
 }

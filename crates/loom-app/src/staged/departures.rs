@@ -7,7 +7,7 @@ use loom_ipd as ipd;
 use loom_judge::guards::commit::{Departure, Edit};
 
 use crate::signals;
-use crate::store::git::{Entry, Listing, Repository};
+use crate::store::git::{Entry, Listing};
 use crate::store::snapshot::{self, Snapshot};
 
 pub(super) type Changes = BTreeMap<String, Option<Entry>>;
@@ -42,7 +42,6 @@ fn moves<'a>(old: &Listing, changes: &'a Changes) -> BTreeMap<&'a String, &'a St
 }
 
 pub(super) fn departures(
-    repository: &Repository,
     before: &Snapshot,
     new: &Listing,
     changes: &Changes,
@@ -55,11 +54,11 @@ pub(super) fn departures(
         let entries = [before.listing.get(from), to.and_then(|to| new.get(to))];
         let edit = if to.is_none() || entries[0] == entries[1] {
             Edit::None
-        } else if file.role == Role::Signal && has_halted(repository, before, from)? {
+        } else if file.role == Role::Signal && has_halted(before, from)? {
             Edit::Repair
         } else {
             let [old, new] =
-                entries.map(|entry| snapshot::bytes(repository, entry, ipd::MOST_BYTES));
+                entries.map(|entry| snapshot::bytes(&before.repository, entry, ipd::MOST_BYTES));
             Edit::between(&old?, &new?)
         };
         departures.push(Departure { from: from.into(), to: to.map(Into::into), edit });
@@ -67,9 +66,7 @@ pub(super) fn departures(
     Ok(departures)
 }
 
-fn has_halted(repository: &Repository, snapshot: &Snapshot, signal: &str) -> Result<bool> {
-    let report =
-        snapshot::bytes(repository, snapshot.listing.get(&signals::json_report(signal)), u64::MAX)?;
-    Ok(serde_json::from_slice::<signals::Stored>(&report)
-        .is_ok_and(|report| report.status != "complete"))
+fn has_halted(snapshot: &Snapshot, signal: &str) -> Result<bool> {
+    let report = snapshot.bytes(&signals::json_report(signal), u64::MAX)?;
+    Ok(serde_json::from_slice::<signals::Stored>(&report).is_ok_and(|it| it.status != "complete"))
 }

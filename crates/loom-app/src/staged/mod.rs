@@ -7,9 +7,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use comparison::Review;
+use comparison::review_root;
 use loom_format::{Error, Result, Stamp, path};
 use loom_judge::config;
 
+use crate::fail;
 use crate::store::git::Repository;
 use crate::store::{Root, snapshot};
 
@@ -37,10 +39,7 @@ pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
     let repository = Repository::require(folder.as_ref().unwrap_or(&here))?;
 
     let head = repository.commit("HEAD")?;
-    let base = match (range.since, &head) {
-        (Some(since), _) => fork_point(&repository, since)?,
-        (None, head) => head.clone(),
-    };
+    let base = range.since.map_or(Ok(head), |since| fork_point(&repository, since))?;
     let base = base.map_or_else(|| repository.empty_tree(), Ok)?;
     let target = Some("HEAD").filter(|_| !range.is_staged);
     let (changes, listing) =
@@ -63,14 +62,8 @@ pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
             snapshot::below(listing.clone(), &prefix)
         };
         let changes = snapshot::below(changes.clone(), &prefix);
-        let mut review = comparison::review_root(
-            &repository,
-            prefix,
-            listing,
-            &changes,
-            &merged,
-            range.signers,
-        )?;
+        let mut review =
+            review_root(&repository, prefix, listing, &changes, &merged, range.signers)?;
         let from_here = |given: &PathBuf| path::join("", &repository.prefix(&here.join(given)));
         let from_root = |given: &PathBuf| path::join(&review.prefix, given.to_str()?);
         let asked: Vec<String> =
@@ -91,22 +84,21 @@ fn fork_point(repository: &Repository, since: &str) -> Result<Option<String>> {
     }
     let help =
         "name a commit or branch, and fetch its history (in GitHub Actions: `fetch-depth: 0`)";
-    let commit = repository
-        .commit(since)?
-        .ok_or_else(|| Error::failed(format!("git has no commit `{since}`"), help))?;
-    let base = repository.ask(&["merge-base", &commit, "HEAD"])?;
-    base.ok_or_else(|| Error::failed(format!("`{since}` and HEAD have no commit in common"), help))
-        .map(Some)
+    let Some(commit) = repository.commit(since)? else {
+        return fail(format!("git has no commit `{since}`"), help);
+    };
+    match repository.ask(&["merge-base", &commit, "HEAD"])? {
+        None => fail(format!("`{since}` and HEAD have no commit in common"), help),
+        base => Ok(base),
+    }
 }
 
 /// The outermost folders that are roots, going by the paths in them.
 fn roots_among<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<String> {
     let root_of = |path: &'a String| {
         let is_stamped = Stamp::parse(path::name(path)).is_ok();
-        let coord = format!("/{path}")
-            .find("/coord/")
-            .filter(|_| is_stamped)
-            .map(|at| &path[..at.saturating_sub(1)]);
+        let start = format!("/{path}").find("/coord/").filter(|_| is_stamped);
+        let coord = start.map(|at| &path[..at.saturating_sub(1)]);
         let above_coord =
             coord.map(|it| if path::name(it) == "_ops" { path::folder(it) } else { it });
         (path::name(path) == config::FILE_NAME).then(|| path::folder(path)).or(above_coord)

@@ -58,6 +58,8 @@ pub(super) struct CachedDir<'a> {
     pub(super) entries: Vec<(&'a str, Known)>,
 }
 
+pub(super) type CachedDirs<'a> = HashMap<&'a str, CachedDir<'a>>;
+
 /// Nothing is cached by a binary that cannot tell itself from another.
 fn check(bytes: &[u8], config: &Config) -> Option<[u8; 8]> {
     let binary = Version::at(&std::env::current_exe().ok()?)?;
@@ -98,11 +100,8 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The shelves by their folders. `None` if the bytes are damaged, or are not for this run.
-pub(super) fn decode<'a>(
-    bytes: &'a [u8],
-    config: &Config,
-) -> Option<HashMap<&'a str, CachedDir<'a>>> {
+/// The cached folders by their paths. `None` if the bytes are damaged, or are not for this run.
+pub(super) fn decode<'a>(bytes: &'a [u8], config: &Config) -> Option<CachedDirs<'a>> {
     let (bytes, stated) = bytes.split_last_chunk()?;
     let mut cursor = (check(bytes, config)? == *stated).then_some(Cursor(bytes))?;
     let mut dirs = HashMap::default();
@@ -112,10 +111,8 @@ pub(super) fn decode<'a>(
         for _ in 0..count {
             entries.push((cursor.text()?, cursor.known()?));
         }
-        dirs.insert(
-            folder,
-            CachedDir { version: (version != 0).then_some(Version(version)), entries },
-        );
+        let version = (version != 0).then_some(Version(version));
+        dirs.insert(folder, CachedDir { version, entries });
     }
     Some(dirs)
 }

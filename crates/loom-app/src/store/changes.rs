@@ -43,7 +43,7 @@ impl Changes {
     }
 
     /// Watches anew if one of the root's own folders has been made or replaced.
-    pub fn renew(&mut self, root: &Root) {
+    pub(crate) fn renew(&mut self, root: &Root) {
         if folders(root) != self.folders {
             *self = Self::watch(root);
         }

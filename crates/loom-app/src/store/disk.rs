@@ -3,52 +3,44 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
 use loom_format::{Error, Result, path};
 use tempfile::NamedTempFile;
 
+use super::read::if_there;
 use super::root::Root;
+use crate::refusal::fail;
 
 /// The folder of a root that holds what can be made again.
 pub(super) const CACHE: &str = ".loom";
-
-pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
-    match File::open(folder)?.sync_all() {
-        // Some network file systems cannot sync a folder, and have no need to.
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
-        {
-            Ok(())
-        }
-        synced => synced,
-    }
-}
 
 impl Root {
     /// Makes a folder and those above it. Below coord and the inbox, where agents write, no link
     /// is followed.
     pub fn make_folder(&self, folder: &str) -> Result<()> {
         let ends = folder.match_indices('/').map(|(end, _)| end).chain([folder.len()]);
-        for part in ends
-            .map(|end| &folder[..end])
-            .filter(|part| !path::is_in_lane(part) || !self.at(folder).is_dir())
-        {
+        let parts = ends.map(|end| &folder[..end]);
+        for part in parts.filter(|part| !path::is_in_lane(part) || !self.at(folder).is_dir()) {
             let at = self.at(part);
             if self.is_woven(path::folder(part)) && at.is_symlink() {
-                return Err(Error::failed(
-                    format!("{part} is a link"),
-                    "put a folder in its place",
-                ));
+                return fail(format!("{part} is a link"), "put a folder in its place");
             }
             if !at.is_dir() {
                 let made = fs::create_dir(&at)
                     .or_else(|error| if at.is_dir() { Ok(()) } else { Err(error) });
-                made.and_then(|()| sync_folder(&self.at(path::folder(part))))
-                    .map_err(Error::io("make", part))?;
+                made.and_then(|()| self.sync_above(part)).map_err(Error::io("make", part))?;
             }
         }
         Ok(())
+    }
+
+    /// Syncs the folder that holds this path.
+    pub(super) fn sync_above(&self, path: &str) -> io::Result<()> {
+        File::open(self.at(path::folder(path)))?.sync_all().or_else(|error| match error.kind() {
+            // Some network file systems cannot sync a folder, and have no need to.
+            io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => Ok(()),
+            _ => Err(error),
+        })
     }
 
     fn draft(&self, path: &str, bytes: &[u8]) -> Result<NamedTempFile> {
@@ -65,17 +57,14 @@ impl Root {
 
     /// Writes one of loom's own files, in place of any that is there.
     pub fn replace(&self, path: &str, bytes: &[u8]) -> Result<()> {
-        let placed =
-            self.draft(path, bytes)?.persist(self.at(path)).map_err(|failure| failure.error);
-        placed
-            .and_then(|_| sync_folder(&self.at(path::folder(path))))
-            .map_err(Error::io("write", path))
+        let placed = self.draft(path, bytes)?.persist(self.at(path)).map_err(|it| it.error);
+        placed.and_then(|_| self.sync_above(path)).map_err(Error::io("write", path))
     }
 
     /// Writes a file of the cache, which git ignores. Whether it is written matters only to speed.
     pub fn keep(&self, path: &str, bytes: &[u8]) -> bool {
         !self.at(CACHE).is_symlink()
-            && self.create(&format!("{}/.gitignore", CACHE), b"*\n").is_ok()
+            && self.create(&format!("{CACHE}/.gitignore"), b"*\n").is_ok()
             && self.replace(path, bytes).is_ok()
     }
 
@@ -85,7 +74,7 @@ impl Root {
             return Ok(false);
         }
         match self.draft(path, bytes)?.persist_noclobber(self.at(path)) {
-            Ok(_) => sync_folder(&self.at(path::folder(path))).map(|()| true),
+            Ok(_) => self.sync_above(path).map(|()| true),
             Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
             Err(failure) => Err(failure.error),
         }
@@ -95,18 +84,12 @@ impl Root {
     /// Moves one of loom's own files. One that is gone already is no error.
     pub fn rename(&self, from: &str, to: &str) -> Result<()> {
         self.make_folder(path::folder(to))?;
-        let moved = fs::rename(self.at(from), self.at(to))
-            .and_then(|()| sync_folder(&self.at(path::folder(to))));
-        unless_gone(moved).map_err(Error::io("move", from))
+        let moved = fs::rename(self.at(from), self.at(to)).and_then(|()| self.sync_above(to));
+        if_there(moved).map(drop).map_err(Error::io("move", from))
     }
 
     /// Removes one of loom's own files.
     pub fn remove(&self, path: &str) -> Result<()> {
-        unless_gone(fs::remove_file(self.at(path))).map_err(Error::io("remove", path))
+        if_there(fs::remove_file(self.at(path))).map(drop).map_err(Error::io("remove", path))
     }
-}
-
-fn unless_gone(outcome: io::Result<()>) -> io::Result<()> {
-    outcome
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

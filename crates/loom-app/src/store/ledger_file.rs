@@ -9,10 +9,10 @@ use foldhash::quality::FixedState;
 use loom_format::keystone::Tail;
 use loom_format::{Error, Ledger, Result, Row, RowId};
 
-use super::disk::sync_folder;
 use super::lock::Lock;
-use super::read::Version;
+use super::read::{Version, if_there};
 use super::root::Root;
+use crate::refusal::fail;
 
 #[derive(Default)]
 pub struct LedgerFile {
@@ -56,10 +56,8 @@ impl LedgerFile {
             File::open(root.at(path))?.read_to_end(&mut bytes)?;
             Ok((bytes, Some(Version::of(&metadata))))
         };
-        let (bytes, version) = match read() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => (Vec::new(), None),
-            read => read.map_err(Error::io("read", path))?,
-        };
+        let found = if_there(read()).map_err(Error::io("read", path))?;
+        let (bytes, version) = found.unwrap_or_default();
         if let Some(added) = self.added_in(&bytes)
             && self.ledger.extend(added, &root.config.trust)
         {
@@ -122,14 +120,13 @@ pub(super) fn append_lines(
         Tail::Torn(start) => set_aside(root, path, &file, start as u64).map_err(failure)?,
         Tail::Wide => {
             let message = format!("cannot append to {path}: it has been saved as UTF-16");
-            return Err(Error::failed(message, "save it as UTF-8"));
+            return fail(message, "save it as UTF-8");
         }
     }
     text.extend(lines.iter().flat_map(|line| [line, "\n"]));
     let length = file.metadata().map_err(failure)?.len();
-    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data()).and_then(|()| {
-        if length == 0 { sync_folder(&root.at(root.ledger_folder())) } else { Ok(()) }
-    });
+    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data());
+    let written = written.and_then(|()| if length == 0 { root.sync_above(path) } else { Ok(()) });
     if let Err(error) = written {
         // If this fails too, the next writer finds whole lines or a torn one, and copes.
         let _ = file.set_len(length);
@@ -148,6 +145,6 @@ fn set_aside(root: &Root, path: &str, file: &File, start: u64) -> io::Result<()>
     let mut aside = OpenOptions::new().append(true).create(true).open(aside)?;
     aside.write_all(&torn)?;
     aside.sync_data()?;
-    sync_folder(&root.at(root.ledger_folder()))?;
+    root.sync_above(path)?;
     file.set_len(start)
 }

@@ -55,10 +55,8 @@ impl<'a> Listing<'a> {
                 Err(error) => match error.io_error().filter(|cause| !is_absence(cause)) {
                     Some(cause) => {
                         let path = error.path().and_then(|at| root.relative(at));
-                        return Some((
-                            path.unwrap_or_else(|| top.into()),
-                            Found::Unreadable(cause.to_string()),
-                        ));
+                        let path = path.unwrap_or_else(|| top.into());
+                        return Some((path, Found::Unreadable(cause.to_string())));
                     }
                     None => continue,
                 },

@@ -34,11 +34,8 @@ fn attempt(root: &Root, folder: &str, waits: bool) -> Result<Attempt> {
         }
         // git may have replaced the folder while this waited.
         let held = file.metadata().map_err(failure)?;
-        if root
-            .at(folder)
-            .metadata()
-            .is_ok_and(|now| (now.dev(), now.ino()) == (held.dev(), held.ino()))
-        {
+        let now = root.at(folder).metadata();
+        if now.is_ok_and(|now| (now.dev(), now.ino()) == (held.dev(), held.ino())) {
             return Ok(Attempt::Held(Lock { _folder: file }));
         }
     }
@@ -75,7 +72,7 @@ pub fn watcher(root: &Root) -> Result<Attempt> {
 }
 
 /// The process that holds the daemon's lock, where the system says.
-pub fn watcher_pid(root: &Root) -> Option<u32> {
+pub(crate) fn watcher_pid(root: &Root) -> Option<u32> {
     let folder = root.at(watcher_folder(root)).metadata().ok()?;
     let (major, minor) =
         (rustix::fs::major(folder.dev() as _), rustix::fs::minor(folder.dev() as _));

@@ -22,10 +22,8 @@ pub(super) fn key(parts: &[&str]) -> Key {
         hasher.update((part.len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    std::array::from_fn({
-        let digest = hasher.finalize();
-        move |at| digest[at]
-    })
+    let digest = hasher.finalize();
+    std::array::from_fn(|at| digest[at])
 }
 
 pub(super) struct Memo {
@@ -47,19 +45,15 @@ fn take_record(bytes: &[u8]) -> Option<(Key, Vec<f32>, &[u8])> {
 
 impl Memo {
     pub(super) fn read(root: &Root, name: &str) -> Self {
-        let path = format!("{}/{name}", CACHE);
+        let path = format!("{CACHE}/{name}");
         let bytes = root.read(&path, u64::MAX).unwrap_or_default();
         let (mut known, mut rest) = (HashMap::default(), &bytes[..]);
         while let Some((key, floats, after)) = take_record(rest) {
             known.insert(key, floats);
             rest = after;
         }
-        Self {
-            path,
-            known,
-            unsaved: Vec::new(),
-            needs_rewrite: bytes.is_empty() || !rest.is_empty(),
-        }
+        let needs_rewrite = bytes.is_empty() || !rest.is_empty();
+        Self { path, known, unsaved: Vec::new(), needs_rewrite }
     }
 
     pub(super) fn get(&self, key: &Key) -> Option<&[f32]> {

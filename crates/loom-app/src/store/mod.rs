@@ -2,18 +2,18 @@
 
 mod catalog;
 pub mod changes;
-pub mod disk;
+mod disk;
 pub mod git;
 mod ledger_file;
-pub mod ledger_scan;
+pub(crate) mod ledger_scan;
 mod listing;
 pub mod lock;
 mod memo;
 pub(crate) mod models;
 pub mod read;
 mod root;
-pub mod snapshot;
-pub mod ssh;
+pub(crate) mod snapshot;
+pub(crate) mod ssh;
 mod sweep;
 mod tree;
 mod vault_file;
@@ -21,4 +21,4 @@ mod vault_file;
 pub use ledger_file::LedgerFile;
 pub use root::Root;
 pub use tree::{Scan, Tree};
-pub use vault_file::{Cursor, Met, VaultFile};
+pub(crate) use vault_file::{Cursor, Met, VaultFile};

@@ -56,7 +56,7 @@ impl CachedModels {
     }
 
     /// Whether the root still names these models, and their files are as they were.
-    pub fn is_current(&self, root: &Root) -> bool {
+    pub(crate) fn is_current(&self, root: &Root) -> bool {
         root.config.models().is_some_and(|names| sources(root, names) == self.sources)
             && self.sources.each_ref().map(semantic::identity) == self.identities
     }
@@ -113,7 +113,7 @@ impl CachedModels {
     }
 
     /// Loads both models and runs each once.
-    pub fn try_out(&self) -> Result<(), Failure> {
+    pub(crate) fn try_out(&self) -> Result<(), Failure> {
         const SENTENCE: &str = "The models work.";
         self.run(|models| models.embed(&[SENTENCE]).and(models.infer(&[(SENTENCE, SENTENCE)])))
             .map(drop)

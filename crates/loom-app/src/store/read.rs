@@ -12,22 +12,27 @@ use rustix::fs::Stat;
 
 /// Opens a plain file. It follows no link at the last part, and never blocks on a pipe.
 pub fn open(path: &Path) -> io::Result<(File, Metadata)> {
-    let file = OpenOptions::new()
-        .read(true)
-        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
-        .open(path)?;
+    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
+    let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
     let metadata = file.metadata()?;
-    if metadata.is_file() {
-        Ok((file, metadata))
-    } else {
-        Err(io::Error::other("it is not a plain file"))
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
     }
+    Ok((file, metadata))
 }
 
 /// Up to `most` bytes from the start.
 pub fn head(file: &File, metadata: &Metadata, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
     file.take(most).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// `None` in place of the error that there is no such file.
+pub(crate) fn if_there<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
 }
 
 /// Up to `most` bytes of a file of settings, which its owner may have made a link.

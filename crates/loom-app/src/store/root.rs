@@ -11,7 +11,7 @@ use loom_judge::PlainFiles;
 use loom_judge::config::{self, Config, Paths};
 
 use super::git::Repository;
-use super::read::{self, Version};
+use super::read::{self, Version, if_there};
 
 #[derive(Clone, Debug)]
 pub struct Root {
@@ -84,7 +84,7 @@ impl Root {
     }
 
     /// A root with the settings that it has when there is no `loom.yaml`.
-    pub fn with_defaults(folder: PathBuf) -> Self {
+    pub(crate) fn with_defaults(folder: PathBuf) -> Self {
         let paths =
             if folder.join("_ops/coord").is_dir() { Paths::ops() } else { Paths::standard() };
         Self { folder, config: Config::with_paths(paths), signers: None }
@@ -92,25 +92,17 @@ impl Root {
 
     /// Any folder, as a root.
     pub fn open(folder: &Path, signers: Option<&Path>) -> Result<Self> {
-        let Self { folder, config, .. } = Self::with_defaults(canonical(folder)?);
-        let bytes = read::settings(&folder.join(config::FILE_NAME), config::MOST_BYTES + 1);
-        let config = match bytes {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => config,
-            bytes => {
-                Config::parse(&bytes.map_err(Error::io("read", config::FILE_NAME))?, config.paths)
-                    .map_err(|flaw| Error::in_file(config::FILE_NAME, flaw))?
-            }
-        };
-        let signers = signers
-            .map(std::path::absolute)
-            .transpose()
-            .map_err(Error::io("find", "the signers file"))?;
-        let mut root = Self { folder, config, signers };
-        match root.read(config::ADOPTED_FILE_NAME, u64::MAX) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            bytes => root
-                .config
-                .read_adopted(&bytes.map_err(Error::io("read", config::ADOPTED_FILE_NAME))?),
+        let mut root = Self::with_defaults(canonical(folder)?);
+        let settings = read::settings(&root.at(config::FILE_NAME), config::MOST_BYTES + 1);
+        if let Some(bytes) = if_there(settings).map_err(Error::io("read", config::FILE_NAME))? {
+            let parsed = Config::parse(&bytes, root.config.paths);
+            root.config = parsed.map_err(|error| Error::in_file(config::FILE_NAME, error))?;
+        }
+        let signers = signers.map(std::path::absolute).transpose();
+        root.signers = signers.map_err(Error::io("find", "the signers file"))?;
+        let adopted = if_there(root.read(config::ADOPTED_FILE_NAME, u64::MAX));
+        if let Some(bytes) = adopted.map_err(Error::io("read", config::ADOPTED_FILE_NAME))? {
+            root.config.read_adopted(&bytes);
         }
         root.config.trust = root.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
         Ok(root)
@@ -121,20 +113,16 @@ impl Root {
         Self::open(&self.folder, self.signers.as_deref())
     }
 
-    pub fn signers_path(&self) -> Option<PathBuf> {
-        self.signers
-            .clone()
-            .or_else(|| Some(named_path(&self.folder, self.config.allowed_signers.as_ref()?)))
+    pub(crate) fn signers_path(&self) -> Option<PathBuf> {
+        let named = || Some(named_path(&self.folder, self.config.allowed_signers.as_ref()?));
+        self.signers.clone().or_else(named)
     }
 
     /// A value that differs whenever a file that [`Self::open`] reads has changed, or a signer's key
     /// has come into force or lapsed.
     pub fn settings_version(&self) -> Version {
-        let files = [
-            Some(self.at(config::FILE_NAME)),
-            Some(self.at(config::ADOPTED_FILE_NAME)),
-            self.signers_path(),
-        ];
+        let own = |name: &str| Some(self.at(name));
+        let files = [own(config::FILE_NAME), own(config::ADOPTED_FILE_NAME), self.signers_path()];
         let trust = self.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
         let keys: Vec<_> = trust.keys().iter().map(|key| key.key_data()).collect();
         Version::of_facts((files.map(|file| Some(Version::at(&file?)?.0)), keys))
@@ -164,7 +152,7 @@ impl Root {
     }
 
     /// What a path on the command line means: from the working folder, the root, or coord.
-    pub fn locate(&self, given: &Path) -> Option<String> {
+    pub(crate) fn locate(&self, given: &Path) -> Option<String> {
         let here = std::env::current_dir().unwrap_or_default();
         [here, self.folder.clone(), self.at(&self.config.paths.coord)].iter().find_map(|base| {
             let mut spelled = PathBuf::new();

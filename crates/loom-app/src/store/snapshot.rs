@@ -1,5 +1,6 @@
 //! A root as a commit or the index has it.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,8 +19,10 @@ use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
 use super::git::{Entry, Listing, Repository};
 use super::read::Version;
 use super::root::{named_path, read_trust};
+use crate::environment::now;
 
 pub struct Snapshot {
+    pub repository: Repository,
     /// Every file of the root, by its path from the root.
     pub listing: Arc<Listing>,
     pub config: Config,
@@ -29,10 +32,7 @@ pub struct Snapshot {
 }
 
 /// The part of a repository's listing that lies below `prefix`.
-pub fn below<T>(
-    all: impl IntoIterator<Item = (String, T)>,
-    prefix: &str,
-) -> std::collections::BTreeMap<String, T> {
+pub fn below<T>(all: impl IntoIterator<Item = (String, T)>, prefix: &str) -> BTreeMap<String, T> {
     let inner = |(path, entry): (String, T)| match prefix {
         "" => Some((path, entry)),
         _ => Some((path.strip_prefix(prefix)?.strip_prefix('/')?.to_owned(), entry)),
@@ -50,7 +50,7 @@ pub fn bytes(repository: &Repository, entry: Option<&Entry>, most: u64) -> Resul
 }
 
 /// The settings in a listing. A signers file that git does not have is read from the disk.
-pub fn config_of(
+pub(crate) fn config_of(
     repository: &Repository,
     listing: &Listing,
     root: &Path,
@@ -60,9 +60,9 @@ pub fn config_of(
     let has_ops = listing.contains_key("_ops/coord")
         || after_ops.is_some_and(|it| path::is_within(it.0, "_ops/coord"));
     let text = bytes(repository, listing.get(config::FILE_NAME), config::MOST_BYTES + 1)?;
-    let mut config = Config::parse(&text, if has_ops { Paths::ops() } else { Paths::standard() })
-        .map_err(|flaw| {
-        let Error { message, help, .. } = Error::in_file(config::FILE_NAME, flaw);
+    let paths = if has_ops { Paths::ops() } else { Paths::standard() };
+    let mut config = Config::parse(&text, paths).map_err(|error| {
+        let Error { message, help, .. } = Error::in_file(config::FILE_NAME, error);
         Error::refused(message, help)
     })?;
     config.read_adopted(&bytes(repository, listing.get(config::ADOPTED_FILE_NAME), u64::MAX)?);
@@ -85,38 +85,41 @@ impl Snapshot {
     /// Reads a listing. What it shares with an `earlier` snapshot is not read again.
     pub fn read(
         repository: &Repository,
-        listing: Arc<Listing>,
+        listing: &Arc<Listing>,
         config: Config,
         earlier: Option<Self>,
-        now: DateTime<Utc>,
     ) -> Result<Self> {
         let earlier = earlier.filter(|earlier| earlier.config.receives_like(&config));
         let (old, mut files) = earlier.map(|it| (it.listing, it.files)).unwrap_or_default();
-        for path in
-            old.keys().filter(|path| !listing.contains_key(*path) || !config.is_scanned(path))
-        {
+        let is_gone = |path: &&String| !listing.contains_key(*path) || !config.is_scanned(path);
+        for path in old.keys().filter(is_gone) {
             files.remove(path);
         }
         let is_known =
             |path: &String, entry: &Entry| old.get(path) == Some(entry) && files.at(path).is_some();
         let fresh = listing.iter().filter(|(path, entry)| !is_known(path, entry)).collect();
-        Self::complete(repository, &listing, config, files, fresh, now)
+        Self::complete(repository, listing, config, files, fresh, now())
+    }
+
+    /// Up to `most` bytes of one of its files. Empty if it is not there.
+    pub fn bytes(&self, path: &str, most: u64) -> Result<Vec<u8>> {
+        bytes(&self.repository, self.listing.get(path), most)
     }
 
     /// The same, for one who looks at few of the files. The catalog is kept in git's own folder.
-    pub fn read_lazily(
+    pub(crate) fn read_lazily(
         repository: &Repository,
         prefix: &str,
-        listing: Arc<Listing>,
+        listing: &Arc<Listing>,
         config: Config,
-        now: DateTime<Utc>,
     ) -> Result<Self> {
+        let now = now();
         let at =
             repository.git_dir.join(format!("loom-catalog-{}", &sha256(prefix.as_bytes())[..8]));
         let bytes = std::fs::read(&at).unwrap_or_default();
         let cached = catalog::decode(&bytes, &config).and_then(|mut it| it.remove(""));
         let mut known = cached.unwrap_or_default().entries.into_iter().peekable();
-        let own = (repository.clone(), Arc::clone(&listing), config.clone());
+        let own = (repository.clone(), Arc::clone(listing), config.clone());
         let reader = move |path: &str| read_one(&own.0, &own.1[path], &own.2, path, now);
         let (mut files, mut fresh) =
             (Files::deferring(Box::new(reader), listing.len()), Vec::new());
@@ -131,7 +134,7 @@ impl Snapshot {
             }
         }
         let deferred = files.len();
-        let this = Self::complete(repository, &listing, config, files, fresh, now)?;
+        let this = Self::complete(repository, listing, config, files, fresh, now)?;
         if this.files.len() >= LEAST_FILES && this.files.len() - deferred >= WORTH_WRITING {
             let known = |(path, entry)| {
                 let stub = this.files.stub(this.files.at(String::as_str(path))?);
@@ -179,16 +182,14 @@ impl Snapshot {
             Ok(())
         })?;
         for (file, entry) in unread {
-            let content = if entry.is_link {
-                Content::NotAFile
-            } else {
-                Content::Bytes { head: b"", size: 0 }
-            };
+            let empty = Content::Bytes { head: b"", size: 0 };
+            let content = if entry.is_link { Content::NotAFile } else { empty };
             files.insert(config.receive(file.read(content, now)));
         }
         let ledger_bytes = bytes(repository, listing.get(&config.paths.keystones), u64::MAX)?;
         let ledger = Ledger::parse(&ledger_bytes, &config.trust);
-        Ok(Self { listing: Arc::clone(listing), config, files, ledger_bytes, ledger })
+        let (repository, listing) = (repository.clone(), Arc::clone(listing));
+        Ok(Self { repository, listing, config, files, ledger_bytes, ledger })
     }
 }
 

@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use loom_format::keystone::NAMESPACE;
 use loom_format::{Error, Result};
 
+use crate::refusal::refuse;
+
 /// It asks for a passphrase on the terminal, or uses the agent.
 fn keygen(key: &Path, args: &[&str]) -> Result<String> {
     let output =
@@ -19,12 +21,9 @@ fn keygen(key: &Path, args: &[&str]) -> Result<String> {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
     let cause = String::from_utf8_lossy(&output.stderr);
-    let message = format!(
-        "ssh-keygen failed with {}: {}",
-        key.display(),
-        cause.trim().lines().last().unwrap_or_default()
-    );
-    Err(Error::refused(message, "check the key's path and passphrase"))
+    let cause = cause.trim().lines().last().unwrap_or_default();
+    let message = format!("ssh-keygen failed with {}: {cause}", key.display());
+    refuse(message, "check the key's path and passphrase")
 }
 
 /// The armored signature of a statement.
@@ -40,18 +39,15 @@ pub fn sign(key: &Path, statement: &str) -> Result<String> {
 /// Makes an Ed25519 key.
 pub fn generate(key: &Path, asks_passphrase: bool) -> Result<()> {
     if let Some(folder) = key.parent().filter(|folder| !folder.as_os_str().is_empty()) {
-        fs::DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(folder)
-            .map_err(Error::io("make", &folder.to_string_lossy()))?;
+        let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        made.map_err(Error::io("make", &folder.to_string_lossy()))?;
     }
     let passphrase = if asks_passphrase { &[][..] } else { &["-N", ""] };
     keygen(key, &[&["-q", "-t", "ed25519", "-C", "loom captain"], passphrase].concat()).map(drop)
 }
 
 /// The type and data of a key's public half.
-pub fn public_half(key: &Path) -> Result<String> {
+pub(crate) fn public_half(key: &Path) -> Result<String> {
     let mut beside = key.as_os_str().to_owned();
     if key.extension().is_none_or(|extension| extension != "pub") {
         beside.push(".pub");

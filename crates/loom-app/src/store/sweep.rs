@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, fstat, openat, statat};
 
-use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
+use super::catalog::{self, CachedDir, CachedDirs, Known, LEAST_FILES, WORTH_WRITING};
 use super::read::Version;
 use super::root::Root;
 use super::tree::{self, Tree};
@@ -25,9 +25,7 @@ struct Swept<'a> {
     entries: Option<Vec<(Cow<'a, str>, Known)>>,
 }
 
-type CachedDirs<'a> = HashMap<&'a str, CachedDir<'a>>;
-
-/// The entries that are not passed over, with what the shelf knows of them.
+/// The entries that are not passed over, with what the cached folder knows of them.
 fn list<'a>(
     root: &Root,
     folder: &str,
@@ -93,7 +91,7 @@ const OPEN: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEX
 
 impl Tree {
     /// The same tree as [`Self::read`] gives, for a writer who looks at little of it.
-    pub fn read_lazily(root: &Root) -> Self {
+    pub(crate) fn read_lazily(root: &Root) -> Self {
         let bytes = root.read(PATH, u64::MAX).unwrap_or_default();
         let dirs = catalog::decode(&bytes, &root.config).unwrap_or_default();
         let top = |folder: &str| {
@@ -115,9 +113,9 @@ impl Tree {
             let known = cached.entries.iter().filter(|it| it.1.is_file()).map(|it| it.0);
             if sound.clone().count() < known.clone().count() {
                 let sound: HashSet<&str> = sound.collect();
-                known
-                    .filter(|name| !sound.contains(name))
-                    .for_each(|name| tree.forget(&format!("{folder}/{name}")));
+                for name in known.filter(|name| !sound.contains(name)) {
+                    tree.forget(&format!("{folder}/{name}"));
+                }
             }
         }
         let mut stale = Vec::new();
@@ -154,20 +152,11 @@ impl Tree {
 
     fn cached<'a>(&self, swept: &'a Swept<'_>) -> Option<CachedDir<'a>> {
         let entry = |(name, known): &'a (Cow<'_, str>, Known)| {
-            let learnt =
-                || self.stub(&format!("{}/{name}", swept.folder)).map(|it| Known::File(it.0, it.1));
-            (
-                &**name,
-                if *known == Known::Nothing {
-                    learnt().unwrap_or(Known::Nothing)
-                } else {
-                    known.clone()
-                },
-            )
+            let is_new = *known == Known::Nothing;
+            let learnt = is_new.then(|| self.stub(&format!("{}/{name}", swept.folder))).flatten();
+            (&**name, learnt.map_or_else(|| known.clone(), |it| Known::File(it.0, it.1)))
         };
-        Some(CachedDir {
-            version: swept.version,
-            entries: swept.entries.as_ref()?.iter().map(entry).collect(),
-        })
+        let entries = swept.entries.as_ref()?.iter().map(entry).collect();
+        Some(CachedDir { version: swept.version, entries })
     }
 }

@@ -71,11 +71,8 @@ impl Tree {
     }
 
     pub(super) fn deferring(reader: Reader, room: usize) -> Self {
-        Self {
-            files: Files::deferring(reader, room),
-            versions: Vec::with_capacity(room),
-            ..Self::default()
-        }
+        let files = Files::deferring(reader, room);
+        Self { files, versions: Vec::with_capacity(room), ..Self::default() }
     }
 
     /// [`Self::refresh`], giving a writer that is just closing its file a moment to do so.
@@ -101,15 +98,12 @@ impl Tree {
     }
 
     fn version(&self, id: FileId) -> Option<Version> {
-        if let Seen::AtRest(version) = self.versions.get(id.place())? {
-            Some(*version)
-        } else {
-            None
-        }
+        let Seen::AtRest(version) = self.versions.get(id.place())? else { return None };
+        Some(*version)
     }
 
     /// Whether a file is plainly no longer as it was read.
-    pub fn is_outdated(&self, root: &Root, path: &str) -> bool {
+    pub(crate) fn is_outdated(&self, root: &Root, path: &str) -> bool {
         let seen = self.files.at(path).and_then(|id| self.versions.get(id.place()));
         let Some(Seen::Moving(version) | Seen::AtRest(version)) = seen else { return false };
         !root.at(path).symlink_metadata().is_ok_and(|now| Version::of(&now) == *version)
@@ -186,13 +180,8 @@ impl Tree {
     fn known(&self, path: &str) -> Known {
         let id = self.files.at(path);
         let version = id.and_then(|id| self.version(id));
-        Known {
-            id,
-            version,
-            violations: id
-                .filter(|_| version.is_none())
-                .map(|id| self.files[id].violations.clone()),
-        }
+        let unversioned = id.filter(|_| version.is_none());
+        Known { id, version, violations: unversioned.map(|id| self.files[id].violations.clone()) }
     }
 
     fn take_in(
@@ -226,13 +215,12 @@ impl Tree {
 
 /// A file whose stub was taken on trust. If it has gone since, it is unreadable, which fails shut.
 pub(super) fn read_one(root: &Root, path: &str) -> Artifact {
-    match look(root, path.to_owned(), &Found::File, &Known::default(), &|_, _| false) {
-        Reading::Fresh(file, _) => *file,
-        _ => root
-            .config
-            .name(path.to_owned())
-            .read(Content::Unreadable("it has gone".into()), DateTime::UNIX_EPOCH),
+    let reading = look(root, path.to_owned(), &Found::File, &Known::default(), &|_, _| false);
+    if let Reading::Fresh(file, _) = reading {
+        return *file;
     }
+    let content = Content::Unreadable("it has gone".into());
+    root.config.name(path.to_owned()).read(content, DateTime::UNIX_EPOCH)
 }
 
 fn look(
@@ -243,10 +231,8 @@ fn look(
     seems_open: SeemsOpen<'_>,
 ) -> Reading {
     let at = root.at(&path);
-    if known
-        .version
-        .is_some_and(|known| at.symlink_metadata().is_ok_and(|it| Version::of(&it) == known))
-    {
+    let is_still = |known| at.symlink_metadata().is_ok_and(|it| Version::of(&it) == known);
+    if known.version.is_some_and(is_still) {
         return Reading::Unchanged;
     }
     let named = root.config.name(path);

@@ -36,7 +36,7 @@ pub enum Met<'a> {
 }
 
 impl Root {
-    pub fn vault_path(&self) -> String {
+    pub(crate) fn vault_path(&self) -> String {
         path::join(self.ledger_folder(), FILE_NAME).unwrap_or_default()
     }
 }

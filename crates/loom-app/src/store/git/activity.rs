@@ -1,6 +1,7 @@
 //! Whether git, or a hook, is in the middle of something.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -62,13 +63,11 @@ impl Repository {
 
     /// A sandbox hides where the user's other processes work. They are then assumed to work here.
     fn is_workplace(&self, process: &Path) -> bool {
-        use std::os::unix::fs::MetadataExt;
         match fs::read_link(process.join("cwd")) {
             Ok(folder) => Self::around(&folder).is_some_and(|it| it.work_tree == self.work_tree),
             Err(error) => {
-                let is_own = process
-                    .metadata()
-                    .is_ok_and(|it| it.uid() == rustix::process::geteuid().as_raw());
+                let user = rustix::process::geteuid().as_raw();
+                let is_own = process.metadata().is_ok_and(|it| it.uid() == user);
                 is_own && error.kind() == std::io::ErrorKind::PermissionDenied
             }
         }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use loom_format::{Error, Result};
+use loom_format::Result;
 
 use super::repository::Repository;
+use crate::refusal::fail;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Entry {
@@ -24,17 +25,12 @@ fn entry(mode: &str, blob: &str) -> Option<Entry> {
 impl Repository {
     /// The commit that a revision names, if there is one.
     pub fn commit(&self, revision: &str) -> Result<Option<String>> {
-        self.ask(&[
-            "rev-parse",
-            "--quiet",
-            "--verify",
-            "--end-of-options",
-            &format!("{revision}^{{commit}}"),
-        ])
+        let commit = format!("{revision}^{{commit}}");
+        self.ask(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit])
     }
 
     /// The other parents of a merge that is being concluded.
-    pub fn merge_heads(&self) -> Vec<String> {
+    pub(crate) fn merge_heads(&self) -> Vec<String> {
         let heads = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
         // While `git merge` runs its own hook, it names them only in the environment.
         let named = std::env::vars_os()
@@ -42,7 +38,7 @@ impl Repository {
         heads.lines().map(str::to_owned).chain(named).collect()
     }
 
-    pub fn empty_tree(&self) -> Result<String> {
+    pub(crate) fn empty_tree(&self) -> Result<String> {
         Ok(self.ask(&["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default())
     }
 
@@ -59,21 +55,12 @@ impl Repository {
     /// What differs between a tree and a commit, or else the index. A file that was only marked
     /// with `git add -N` is not in the index.
     pub fn changes(&self, from: &str, to: Option<&str>) -> Result<BTreeMap<String, Option<Entry>>> {
-        let output = match to {
-            Some(to) => {
-                self.run(&["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from, to, "--"])?
-            }
-            None => self.run(&[
-                "diff-index",
-                "--cached",
-                "--ita-invisible-in-index",
-                "-z",
-                "--no-renames",
-                "--no-abbrev",
-                from,
-                "--",
-            ])?,
+        let (command, trees) = match to {
+            Some(to) => (&["diff-tree", "-r"][..], vec![from, to]),
+            None => (&["diff-index", "--cached", "--ita-invisible-in-index"][..], vec![from]),
         };
+        let format = ["-z", "--no-renames", "--no-abbrev"];
+        let output = self.run(&[command, &format, &trees, &["--"]].concat())?;
         let output = String::from_utf8_lossy(&output);
         let mut records = output.split('\0');
         let mut changes = BTreeMap::new();
@@ -81,7 +68,7 @@ impl Repository {
             match facts.split(' ').collect::<Vec<_>>()[..] {
                 [.., "U"] => {
                     let help = "resolve it and `git add` it";
-                    return Err(Error::failed(format!("{path} has a merge conflict"), help));
+                    return fail(format!("{path} has a merge conflict"), help);
                 }
                 [_, mode, _, blob, _] => drop(changes.insert(path.to_owned(), entry(mode, blob))),
                 _ => {}

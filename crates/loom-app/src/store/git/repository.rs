@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use loom_format::{Error, Result};
 
 use super::blobs::Blobs;
+use crate::refusal::fail;
 
 #[derive(Clone)]
 pub struct Repository {
@@ -32,7 +33,7 @@ impl Repository {
         })
     }
 
-    pub fn require(folder: &Path) -> Result<Self> {
+    pub(crate) fn require(folder: &Path) -> Result<Self> {
         Self::around(folder).ok_or_else(|| {
             let message = format!("{} is not in a git repository", folder.display());
             Error::failed(message, "run `git init` first; plain `loom validate` needs no git")
@@ -47,12 +48,10 @@ impl Repository {
     }
 
     /// The main worktree, if this is a linked one and the repository is not bare.
-    pub fn main_work_tree(&self) -> Option<PathBuf> {
+    pub(crate) fn main_work_tree(&self) -> Option<PathBuf> {
         let common = self.common_dir();
-        common
-            .parent()
-            .filter(|_| common != self.git_dir && common.ends_with(".git"))
-            .map(Path::to_owned)
+        let is_linked = common != self.git_dir && common.ends_with(".git");
+        common.parent().filter(|_| is_linked).map(Path::to_owned)
     }
 
     /// A folder's path from the top of the work tree.
@@ -77,7 +76,7 @@ impl Repository {
         let cause = String::from_utf8_lossy(&output.stderr);
         let message =
             format!("`git {}` failed: {}", args[0], cause.lines().next().unwrap_or_default());
-        Err(Error::failed(message, "see that `git status` works here"))
+        fail(message, "see that `git status` works here")
     }
 
     /// One line of output, or `None` if git says no.
@@ -87,20 +86,18 @@ impl Repository {
         if output.status.code().is_none_or(|code| code > 1) {
             return self.run(args).map(|_| None);
         }
-        Ok(output
-            .status
-            .success()
-            .then(|| String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').into()))
+        let line = String::from_utf8_lossy(&output.stdout);
+        Ok(output.status.success().then(|| line.trim_end_matches('\n').into()))
     }
 
     /// Where git looks for hooks, which `core.hooksPath` may change.
-    pub fn hooks_folder(&self) -> Result<PathBuf> {
+    pub(crate) fn hooks_folder(&self) -> Result<PathBuf> {
         let named = self.ask(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default();
         Ok(self.work_tree.join(named))
     }
 
     /// Calls `take` with each blob's place in the list, its size, and a reader of its bytes.
-    pub fn read_blobs(
+    pub(crate) fn read_blobs(
         &self,
         blobs: &[&str],
         mut take: impl FnMut(usize, u64, &mut dyn Read) -> io::Result<()>,
@@ -110,9 +107,8 @@ impl Repository {
         }
         let idle = || self.blobs.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let open = idle().take();
-        let mut open = open
-            .map_or_else(|| Blobs::start(self.git(&["cat-file", "--batch"])), Ok)
-            .map_err(cannot_run)?;
+        let start = || Blobs::start(self.git(&["cat-file", "--batch"])).map_err(cannot_run);
+        let mut open = open.map_or_else(start, Ok)?;
         open.read(blobs, &mut take).map_err(|error| {
             Error::failed(format!("cannot read a staged file: {error}"), "run `git fsck`")
         })?;
