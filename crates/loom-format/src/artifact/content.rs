@@ -43,11 +43,8 @@ impl Format {
             Self::Yaml if yaml_has_key(text) => yaml_file,
             _ => return None,
         };
-        let is_too_large = text.len() > fence::MOST_BYTES;
-        Some((
-            if is_too_large { Frontmatter::broken(fence::too_large(1)) } else { parse(text) },
-            "",
-        ))
+        let too_large = || Frontmatter::broken(fence::too_large(1));
+        Some((if text.len() > fence::MOST_BYTES { too_large() } else { parse(text) }, ""))
     }
 
     /// The top-level keys that say when a signal was made. `text` may be any start of its file.
@@ -59,18 +56,14 @@ impl Format {
                 Frontmatter::from_yaml(&lines.join("\n"), 1)
             }
             Self::Json => {
-                let mut entries = Vec::new();
+                let mut skim = Skim { keeps_times: true, ..Skim::default() };
                 // What was met before an error, or before the text was cut, still counts.
-                _ = serde_json::Deserializer::from_str(text).deserialize_map(Times(&mut entries));
-                Frontmatter { entries, ..Frontmatter::default() }
+                _ = serde_json::Deserializer::from_str(text).deserialize_map(&mut skim);
+                Frontmatter { entries: skim.times, ..Frontmatter::default() }
             }
             Self::Fenced | Self::Other => Frontmatter::default(),
         }
     }
-}
-
-fn is_key(key: &str) -> bool {
-    Key::named(key).makes_a_message()
 }
 
 /// People fence a `.yaml` file as they would frontmatter.
@@ -90,37 +83,26 @@ fn yaml_has_key(text: &str) -> bool {
 /// Looks without building a tree, since an attachment may be large. Where a small file is not
 /// JSON, a key anywhere in it counts: a broken message must not pass for an attachment.
 fn json_has_key(text: &str) -> bool {
-    let mut found = false;
-    let parsed = serde_json::Deserializer::from_str(text).deserialize_map(Spotter(&mut found));
+    let mut skim = Skim::default();
+    let parsed = serde_json::Deserializer::from_str(text).deserialize_map(&mut skim);
     let is_broken = parsed.is_err_and(|error| !error.is_data()) && text.len() <= fence::MOST_BYTES;
     let before_colon = |part: &str| {
         let word = part.trim_end().trim_end_matches(['"', '\'', '”']);
-        word.rsplit(['"', '\'', '“', '{', ',', '\n']).next().map(keyword)
+        word.rsplit(['"', '\'', '“', '{', ',', '\n']).next().map(|key| Key::named(&keyword(key)))
     };
-    found || (is_broken && text.split(':').filter_map(before_colon).any(|key| is_key(&key)))
+    skim.has_key
+        || (is_broken && text.split(':').filter_map(before_colon).any(Key::makes_a_message))
 }
 
-struct Spotter<'a>(&'a mut bool);
-
-impl<'de> Visitor<'de> for Spotter<'_> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        while let Some(key) = entries.next_key::<String>()? {
-            *self.0 |= is_key(&keyword(&key));
-            entries.next_value::<IgnoredAny>()?;
-        }
-        Ok(())
-    }
+/// What the top-level keys of JSON show, with all other values passed over.
+#[derive(Default)]
+struct Skim {
+    has_key: bool,
+    keeps_times: bool,
+    times: Vec<Entry>,
 }
 
-struct Times<'a>(&'a mut Vec<Entry>);
-
-impl<'de> Visitor<'de> for Times<'_> {
+impl<'de> Visitor<'de> for &mut Skim {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -129,8 +111,10 @@ impl<'de> Visitor<'de> for Times<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
         while let Some(key) = entries.next_key::<String>()?.map(|key| keyword(&key)) {
-            if Key::named(&key).is_time() {
-                self.0.push(Entry::new(&key, entries.next_value()?, 1));
+            let known = Key::named(&key);
+            self.has_key |= known.makes_a_message();
+            if self.keeps_times && known.is_time() {
+                self.times.push(Entry::new(&key, entries.next_value()?, 1));
             } else {
                 entries.next_value::<IgnoredAny>()?;
             }

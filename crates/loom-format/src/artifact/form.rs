@@ -1,6 +1,6 @@
 //! The rules that one file can break with no other file in sight.
 
-use super::header::{Header, Remarks};
+use super::header::{Header, Located, Remarks};
 use super::role::Role;
 use super::stamp::{Code, Stamp};
 use crate::rule::{Rule, Violation};
@@ -56,11 +56,8 @@ pub(super) fn authority(file: &File<'_>) -> Option<Violation> {
         let help = format!("move it to the inbox, or run `loom {verb} ID`");
         Some(Rule::Authority.at(None, format!("a {verb} counts only in the inbox"), help))
     } else if is_partial && file.header.words.is_none() {
-        Some(Rule::Authority.at(
-            None,
-            "a PARTIAL is a seal with conditions, and this has none",
-            "state them in the body",
-        ))
+        let message = "a PARTIAL is a seal with conditions, and this has none";
+        Some(Rule::Authority.at(None, message, "state them in the body"))
     } else {
         None
     }
@@ -73,29 +70,21 @@ fn frame(remarks: &Remarks) -> impl Iterator<Item = Violation> {
     });
     let goal = remarks.goal_lacks.as_ref().filter(|lacks| !lacks.value.is_empty()).map(|lacks| {
         let message = format!("the `goal` has no {}", lacks.value.join(", no "));
-        Rule::FrameGoal.at(
-            lacks.line,
-            message,
-            "give it `outcome`, `scope`, `verification` and `next`",
-        )
+        let help = "give it `outcome`, `scope`, `verification` and `next`";
+        Rule::FrameGoal.at(lacks.line, message, help)
     });
     intensity.into_iter().chain(goal)
 }
 
 fn stamp_time(file: &File<'_>, remarks: &Remarks) -> Option<Violation> {
-    let (stamped_at, moment) = (remarks.stamped_at.as_ref()?, file.stamp?.moment);
-    let (message, help) = match stamped_at.value {
-        Some(stated) if stated.near(moment).is_some() => return None,
-        Some(_) => (
-            format!("`stamped_at` is more than 26 hours from the name's {moment}"),
-            "correct the one that is wrong; `stamped_at` is the time that loom uses",
-        ),
-        None => (
-            "`stamped_at` is not a time, so the name's is used".to_owned(),
-            "write it like 2026-05-23T13:41:00-07:00",
-        ),
+    let (&Located { value, line }, moment) = (remarks.stamped_at.as_ref()?, file.stamp?.moment);
+    let Some(stated) = value else {
+        let message = "`stamped_at` is not a time, so the name's is used";
+        return Some(Rule::StampTime.at(line, message, "write it like 2026-05-23T13:41:00-07:00"));
     };
-    Some(Rule::StampTime.at(stamped_at.line, message, help))
+    let message = || format!("`stamped_at` is more than 26 hours from the name's {moment}");
+    let help = "correct the one that is wrong; `stamped_at` is the time that loom uses";
+    stated.near(moment).is_none().then(|| Rule::StampTime.at(line, message(), help))
 }
 
 fn unknown_mode(rule: Rule, remarks: &Remarks) -> Option<Violation> {
@@ -131,11 +120,8 @@ fn joint(file: &File<'_>, remarks: &Remarks) -> Vec<Violation> {
         if codes != named_codes || codes.len() != parties.value.len() {
             let stated = parties.value.join(", ");
             let message = format!("`parties` has {}, but the name has {named}", clip(&stated, 200));
-            violations.push(Rule::Joint.at(
-                parties.line,
-                message,
-                "make them match, or drop the key",
-            ));
+            let help = "make them match, or drop the key";
+            violations.push(Rule::Joint.at(parties.line, message, help));
         }
     }
     if let Some(by) = &header.by

@@ -49,15 +49,11 @@ impl Item {
     fn parse(text: &str, labels: &[&'static str]) -> Self {
         let marked =
             text.strip_prefix('[').and_then(|rest| rest.split_once(']')).or(text.split_once(':'));
-        let is_spelled = |label: &str, head: &str| {
-            strsim::osa_distance(&keyword(label), &keyword(head)) <= label.len() / 8
-        };
+        let distance = |one, other| strsim::osa_distance(&keyword(one), &keyword(other));
         let labelled = labels.iter().find_map(|&label| {
             let bare = || text.strip_prefix(label).filter(|rest| rest.starts_with(' '));
-            let rest = marked
-                .filter(|(head, _)| is_spelled(label, head))
-                .map(|(_, rest)| rest)
-                .or_else(bare)?;
+            let spelled = marked.filter(|(head, _)| distance(label, head) <= label.len() / 8);
+            let rest = spelled.map(|(_, rest)| rest).or_else(bare)?;
             Some(Self { label: Some(label), text: tidy(rest.trim_start_matches([':', ' '])) })
         });
         labelled.unwrap_or_else(|| Self { label: None, text: tidy(text) })
@@ -130,11 +126,9 @@ fn flattened(value: &Value, keeps_keys: bool) -> Vec<String> {
 /// The parts that a `goal` lacks.
 pub(super) fn goal_lacks(goal: &Value) -> Vec<&'static str> {
     let lines = lines(goal);
-    let items: Vec<Item> =
-        lines.iter().flat_map(|it| it.lines()).map(|it| Item::parse(it, &GOAL_PARTS)).collect();
-    let has =
-        |part: &str| items.iter().any(|item| item.label == Some(part) && !item.text.is_empty());
-    GOAL_PARTS.into_iter().filter(|part| !has(part)).collect()
+    let items = lines.iter().flat_map(|it| it.lines()).map(|it| Item::parse(it, &GOAL_PARTS));
+    let given: Vec<_> = items.filter(|it| !it.text.is_empty()).filter_map(|it| it.label).collect();
+    GOAL_PARTS.into_iter().filter(|part| !given.contains(part)).collect()
 }
 
 fn text(value: &Value) -> Option<String> {
@@ -194,9 +188,8 @@ impl Frame {
         self.revises = self.revises.take().or(other.revises.clone());
         self.locale = self.locale.take().or(other.locale.clone());
         self.add_tools(other.tools.iter().map(String::as_str));
-        for (own, more) in
-            [(&mut self.evidence, &other.evidence), (&mut self.open_items, &other.open_items)]
-        {
+        let lists = [&mut self.evidence, &mut self.open_items];
+        for (own, more) in lists.into_iter().zip([&other.evidence, &other.open_items]) {
             let new: Vec<Item> = more.iter().filter(|item| !own.contains(item)).cloned().collect();
             own.extend(new);
         }
@@ -214,11 +207,8 @@ impl Frame {
     }
 
     pub fn open(&self, label: &str) -> Vec<String> {
-        self.open_items
-            .iter()
-            .filter(|item| item.label == Some(label))
-            .map(|item| item.text.clone())
-            .collect()
+        let labelled = self.open_items.iter().filter(|item| item.label == Some(label));
+        labelled.map(|item| item.text.clone()).collect()
     }
 }
 
@@ -250,9 +240,7 @@ mod tests {
         assert_eq!(frame.open("Blocking"), ["a", "b", "c", "d"]);
         assert_eq!(frame.open("Out-of-scope"), ["e"]);
         frame.take("evidence", &json!(["OBS p99 is 3 s", "OBSOLETE: x", "OPS: y"]));
-        assert_eq!(
-            frame.evidence.iter().map(|it| it.label).collect::<Vec<_>>(),
-            [Some("OBS"), None, None]
-        );
+        let labels: Vec<_> = frame.evidence.iter().map(|it| it.label).collect();
+        assert_eq!(labels, [Some("OBS"), None, None]);
     }
 }

@@ -44,11 +44,8 @@ pub(super) struct Frontmatter {
 
 impl Frontmatter {
     pub(super) fn broken(error: TextError) -> Self {
-        Self {
-            entries: Vec::new(),
-            violations: vec![Rule::Frontmatter.for_text(error)],
-            is_broken: true,
-        }
+        let violations = vec![Rule::Frontmatter.for_text(error)];
+        Self { entries: Vec::new(), violations, is_broken: true }
     }
 
     pub(super) fn from_json(text: &str) -> Self {
@@ -80,7 +77,8 @@ impl Frontmatter {
                 if !error.too_large {
                     this.entries = salvage(&blocks);
                 }
-                if !this.violations.iter().any(|f| f.rule == Rule::Frontmatter && f.line == line) {
+                let says_it = |it: &Violation| it.rule == Rule::Frontmatter && it.line == line;
+                if !this.violations.iter().any(says_it) {
                     this.violations.push(Rule::Frontmatter.for_text(TextError { line, ..error }));
                 }
                 this.is_broken = true;
@@ -127,24 +125,18 @@ fn parse(yaml: &str, line_of: impl Fn(&str) -> usize) -> Result<Vec<Entry>, Text
     {
         return Err(TextError::new(Some(at + 1), "a tab indents this line", "indent with spaces"));
     }
-    document::yaml_entries(yaml, |key, value| Entry::new(key, value, line_of(key)))?.ok_or_else(
-        || {
-            let help = "write one `key: value` on each line, with a space after the colon";
-            TextError::new(None, "the frontmatter is not a list of keys and values", help)
-        },
-    )
+    let entries = document::yaml_entries(yaml, |key, value| Entry::new(key, value, line_of(key)))?;
+    let message = "the frontmatter is not a list of keys and values";
+    let help = "write one `key: value` on each line, with a space after the colon";
+    entries.ok_or_else(|| TextError::new(None, message, help))
 }
 
 /// The keys that parse by themselves. A broken objection must still be known as one.
 fn salvage(blocks: &[Block<'_>]) -> Vec<Entry> {
     let alone = |block: &Block<'_>| parse(&block.text, |_| block.line).ok();
     // The limit on aliases is for a whole text, and would be granted to each block anew.
-    blocks
-        .iter()
-        .filter(|block| !document::has_alias(&block.text))
-        .filter_map(alone)
-        .flatten()
-        .collect()
+    let plain = blocks.iter().filter(|block| !document::has_alias(&block.text));
+    plain.filter_map(alone).flatten().collect()
 }
 
 /// A top-level key with all the lines of its value.
@@ -239,10 +231,10 @@ impl Block<'_> {
         let is_verdict_cut = matches!(key, Key::Reason | Key::Conditions) && kept != first;
         let is_invalid = kept.contains(": ") || kept.ends_with(':') || kept.starts_with(['@', '`']);
         if is_plain && (is_invalid || is_verdict_cut) {
-            let message =
-                format!("`{}` needs quotes; it was read as the rest of its line", self.key);
-            let help = format!("write {}: {}", self.key, quoted(first));
-            self.text = format!("{head} {}\n{more}", quoted(first)).into();
+            let (key, value) = (self.key, quoted(first));
+            let message = format!("`{key}` needs quotes; it was read as the rest of its line");
+            let help = format!("write {key}: {value}");
+            self.text = format!("{head} {value}\n{more}").into();
             return Some(Rule::FrontmatterQuoting.at(self.line, message, help));
         }
         if key == Key::Agreement { self.changed_by_yaml() } else { None }

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::frame::{self, Frame};
 use super::frontmatter::{Entry, Frontmatter};
@@ -122,29 +122,22 @@ impl Remarks {
 }
 
 impl Header {
-    pub(super) fn read(
-        frontmatter: &Frontmatter,
-        violations: &mut Vec<Violation>,
-    ) -> (Self, Remarks) {
+    pub(super) fn read(keys: &Frontmatter, violations: &mut Vec<Violation>) -> (Self, Remarks) {
         let (mut header, mut remarks) = (Self::default(), Remarks::default());
         let mut taken = SmallVec::<[&Entry; 8]>::new();
-        let mut lines_in_error: BTreeSet<_> =
-            violations.iter().map(|violation| violation.line).collect();
-        for entry in &frontmatter.entries {
+        let mut lines_in_error: BTreeSet<_> = violations.iter().map(|it| it.line).collect();
+        for entry in &keys.entries {
             let is_twin = |other: &&&Entry| {
                 let cites = |it: &Entry| matches!(it.known, Key::BackReference | Key::InReplyTo);
                 other.key == entry.key
                     || (cites(entry) && cites(other) && other.value != entry.value)
             };
             if let Some(first) = taken.iter().find(is_twin) {
-                if !frontmatter.is_broken {
+                if !keys.is_broken {
                     let message = format!("`{}` repeats the key on line {}", entry.key, first.line);
                     lines_in_error.insert(Some(entry.line));
-                    violations.push(Rule::Frontmatter.at(
-                        entry.line,
-                        message,
-                        "keep one of the two",
-                    ));
+                    let help = "keep one of the two";
+                    violations.push(Rule::Frontmatter.at(entry.line, message, help));
                 }
                 // Of two modes, the one that reaches the Captain counts.
                 if !(entry.known == Key::Mode && header.mode != Some(Mode::DirectionChange)) {
@@ -174,6 +167,8 @@ impl Header {
     fn take(&mut self, entry: &Entry, remarks: &mut Remarks) -> Result<bool, Violation> {
         let line = entry.line;
         let exact = || entry.value.as_str().map(str::to_owned);
+        let is_yes = |text: &str| matches!(&*keyword(text), "true" | "yes");
+        let word = || entry.value.as_str().map(keyword).unwrap_or_default();
         match entry.known {
             Key::BackReference | Key::InReplyTo => {
                 self.cites_line = Some(line);
@@ -219,15 +214,10 @@ impl Header {
                 let day = entry.value.as_str().and_then(Stated::parse).map(Stated::day);
                 self.stated = self.stated.or(day);
             }
-            Key::Kind => {
-                let kind = entry.value.as_str().map(keyword).unwrap_or_default();
-                self.says_objection = matches!(kind.as_str(), "objection" | "disagreement");
-            }
+            Key::Kind => self.says_objection = matches!(&*word(), "objection" | "disagreement"),
             Key::Signature => self.signature = exact(),
             Key::SourceSha256 => self.source_sha256 = exact(),
-            Key::Overrule => {
-                self.overrules = matches!(&*keyword(&scalar(&entry.value)), "true" | "yes")
-            }
+            Key::Overrule => self.overrules = is_yes(&scalar(&entry.value)),
             Key::Releases => self.releases = frame::lines(&entry.value),
             Key::Attachments => self.attachments = frame::lines(&entry.value),
             Key::A2aSkill => {
@@ -236,15 +226,11 @@ impl Header {
             Key::A2aMessageId => self.a2a.get_or_insert_default().message_id = exact(),
             Key::A2aContextId => self.a2a.get_or_insert_default().context_id = exact(),
             Key::A2aTask => self.a2a.get_or_insert_default().answers = exact(),
-            Key::RatifiedBy => {
-                let claim = entry.value.as_str().map(keyword).unwrap_or_default();
-                remarks.seal_claim = claim.starts_with("captain").then_some(line);
-            }
-            Key::Reason | Key::Conditions => {
-                let words =
-                    scalars(entry).unwrap_or_else(|_| smallvec![entry.value.to_string().into()]);
-                self.add_words(&words.join("\n"));
-            }
+            Key::RatifiedBy => remarks.seal_claim = word().starts_with("captain").then_some(line),
+            Key::Reason | Key::Conditions => match scalars(entry) {
+                Ok(words) => self.add_words(&words.join("\n")),
+                Err(_) => self.add_words(&entry.value.to_string()),
+            },
             Key::Merge => {
                 let message = "loom does not follow YAML's merge key";
                 return Err(Rule::Frontmatter.at(line, message, "write the keys out"));
@@ -335,10 +321,9 @@ fn agreement(entry: &Entry) -> Result<Option<Located<String>>, Violation> {
     let Some(value) = text(entry)? else { return Ok(None) };
     let length = value.chars().count();
     if length > MOST_AGREEMENT_CHARS {
-        let message = format!(
-            "the `agreement` \"{}\" has {length} characters; the limit is 1,000",
-            clip(&value, 30)
-        );
+        let start = clip(&value, 30);
+        let message =
+            format!("the `agreement` \"{start}\" has {length} characters; the limit is 1,000");
         let help = "state it in one sentence, and put the detail in the body";
         return Err(Rule::TooLarge.at(entry.line, message, help));
     }

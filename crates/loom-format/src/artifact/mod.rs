@@ -49,13 +49,13 @@ pub enum Content<'a> {
     Unreadable(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Artifact {
     /// From the root, as the file system spells it.
     pub path: RootPath,
     /// The file name in NFC.
     pub name: String,
-    /// For a near miss, the stamp that was meant; the fault then keeps the file from any effect.
+    /// For a near miss, the stamp that was meant; its violation keeps the file from any effect.
     pub stamp: Option<Stamp>,
     pub role: Role,
     pub is_in_inbox: bool,
@@ -81,23 +81,7 @@ impl Artifact {
     /// All that a file's path says. [`Self::read`] adds its content.
     pub fn named(path: String, is_in_inbox: bool) -> Self {
         let name = nfc(path::name(&path)).into_owned();
-        let mut file = Self {
-            path: path.into(),
-            name,
-            stamp: None,
-            role: Role::Message,
-            is_in_inbox,
-            header: Header::default(),
-            is_broken: false,
-            is_unread: false,
-            is_garbled: false,
-            sha256: None,
-            body_hash: None,
-            task: None,
-            is_critical: false,
-            modified: DateTime::UNIX_EPOCH,
-            violations: Vec::new(),
-        };
+        let mut file = Self { path: path.into(), name, is_in_inbox, ..Self::default() };
         if path::is_conflict_copy(&file.name) {
             let help = "compare it with the original and delete it, or stamp it under a new REV";
             file.make_inert(Rule::ConflictCopy.at(None, "a conflict copy has no effect", help));
@@ -137,14 +121,13 @@ impl Artifact {
                 roles.find(|role| role.is_stop()).unwrap_or(Role::Message)
             }
         };
-        if self.violations.is_empty() && self.author() == Some(Code::AXM) && self.role != Role::Hold
-        {
+        let claims_loom = self.violations.is_empty() && self.author() == Some(Code::AXM);
+        if claims_loom && self.role != Role::Hold {
+            let is_own_note = self.role == Role::Note
+                && [LOOP_ENDING, FAILSAFE_ENDING].iter().any(|it| self.name.ends_with(it));
             if self.is_in_inbox && notice_id(&self.name).is_some() {
                 self.role = Role::Notice;
-            } else if !(self.is_in_inbox
-                && self.role == Role::Note
-                && [LOOP_ENDING, FAILSAFE_ENDING].iter().any(|it| self.name.ends_with(it)))
-            {
+            } else if !(self.is_in_inbox && is_own_note) {
                 let message = "the CODE `AXM` is reserved for loom itself";
                 self.violations.push(Rule::Stamp.at(None, message, "use your own code"));
             }
@@ -174,24 +157,19 @@ impl Artifact {
                 self.make_inert(Rule::NotAFile.at(None, message, "put a plain file in its place"));
             }
             Content::BeingWritten => {
-                let (message, help) =
-                    ("a program is still writing this file", "let it close the file");
-                self.violations = vec![Rule::BeingWritten.at(None, message, help)];
-                self.is_unread = true;
+                let message = "a program is still writing this file";
+                let violation = Rule::BeingWritten.at(None, message, "let it close the file");
+                (self.is_unread, self.violations) = (true, vec![violation]);
             }
             Content::Unreadable(cause) => {
                 let help = "let the user who runs loom read it";
-                self.violations =
-                    vec![Rule::Unreadable.at(None, format!("cannot read it: {cause}"), help)];
-                self.is_unread = true;
+                let violation = Rule::Unreadable.at(None, format!("cannot read it: {cause}"), help);
+                (self.is_unread, self.violations) = (true, vec![violation]);
             }
             Content::Bytes { size, .. } if self.role == Role::Joint && size > MOST_JOINT_BYTES => {
                 let message = format!("the joint has {size} bytes; the limit is 16 MiB");
-                self.violations.push(Rule::TooLarge.at(
-                    None,
-                    message,
-                    "move the bulk to an attachment",
-                ));
+                let help = "move the bulk to an attachment";
+                self.violations.push(Rule::TooLarge.at(None, message, help));
                 self.is_broken = true;
             }
             Content::Bytes { head, size } => {
@@ -240,11 +218,8 @@ impl Artifact {
         (self.header, remarks) = Header::read(&frontmatter, &mut violations);
         self.is_broken = frontmatter.is_broken;
         self.body_hash = body_hash(body);
-        self.is_critical = self
-            .header
-            .frame
-            .as_ref()
-            .is_some_and(|it| it.intensity == Some(frame::Intensity::Critical));
+        let intensity = self.header.frame.as_ref().and_then(|it| it.intensity);
+        self.is_critical = intensity == Some(frame::Intensity::Critical);
         if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
             self.role = Role::Objection;
         }
@@ -253,9 +228,8 @@ impl Artifact {
             self.task = task.map(Box::new);
         }
         // The body of the guard's hold only repeats its `reason`, as Markdown.
-        if (self.role.is_stop() || matches!(self.role, Role::Seal | Role::Note))
-            && !(self.is_guards_hold() && self.header.words.is_some())
-        {
+        let is_repeat = self.is_guards_hold() && self.header.words.is_some();
+        if (self.role.is_stop() || matches!(self.role, Role::Seal | Role::Note)) && !is_repeat {
             self.header.add_words(body);
         }
         let file = form::File {
@@ -277,15 +251,8 @@ impl Artifact {
 
     /// The same file with nothing left of it but its place in a thread.
     pub fn adopted(self) -> Self {
-        let header = self.header.adopted();
-        Self {
-            role: Role::Adopted,
-            header,
-            violations: Vec::new(),
-            is_unread: false,
-            task: None,
-            ..self
-        }
+        let (header, violations) = (self.header.adopted(), Vec::new());
+        Self { role: Role::Adopted, header, violations, is_unread: false, task: None, ..self }
     }
 
     pub fn folder(&self) -> &str {
@@ -320,7 +287,7 @@ impl Artifact {
         self.header.a2a.as_ref().filter(|_| self.is_answer())?.answers.as_deref()
     }
 
-    /// The line to point at when the fault is in what the file says as a whole.
+    /// The line to point at when a violation is in what the file says as a whole.
     pub fn agreement_line(&self) -> Option<usize> {
         self.header.agreement.as_ref().map(|agreement| agreement.line)
     }
@@ -372,9 +339,8 @@ impl Artifact {
 
     /// Whether this is a SEAL or VOID of the Captain's, in the inbox.
     pub fn is_answer(&self) -> bool {
-        matches!(self.role, Role::Seal | Role::Void)
-            && self.is_in_inbox
-            && self.codes() == [Code::CAPTAIN]
+        let is_verdict = matches!(self.role, Role::Seal | Role::Void);
+        is_verdict && self.is_in_inbox && self.codes() == [Code::CAPTAIN]
     }
 }
 

@@ -25,15 +25,12 @@ pub(super) fn mend(name: &str) -> Option<String> {
     };
     let found = LOOSE.captures(stem)?;
     let mut head = words(&found[1]);
-    let last = head.last()?;
+    let has_type = head.len() > 2;
+    let last = head.last_mut()?;
     let number = last.get(1..).and_then(|digits| digits.parse::<u16>().ok());
     match number {
         _ if is_rev(last) => {}
-        Some(number) if head.len() > 2 => {
-            let rev = format!("{}{number:03}", &last[..1]);
-            head.pop();
-            head.push(rev);
-        }
+        Some(number) if has_type => *last = format!("{}{number:03}", &last[..1]),
         _ => head.push(format!("A{}", found.get(2).map_or("000", |digits| digits.as_str()))),
     }
     let is_joint = head.len() > 3;
@@ -57,6 +54,7 @@ mod tests {
 
     #[test]
     fn near_misses_get_the_right_name() {
+        let meant = "AZL-MSG-A000-05-23-13-05-gap-overlap.md";
         for name in [
             "azl-msg-a000-05-23-13-05-gap-overlap.md",
             "AZL_MSG_A000_05_23_13_05_gap-overlap.md",
@@ -68,12 +66,7 @@ mod tests {
             "AZL-MSG-A000-20260523-1305-gap-overlap.md",
             "AZL-MSG-A000-0523-1305-gap-overlap",
         ] {
-            let mended = mend(name);
-            assert_eq!(
-                mended.as_deref(),
-                Some("AZL-MSG-A000-05-23-13-05-gap-overlap.md"),
-                "{name}"
-            );
+            assert_eq!(mend(name).as_deref(), Some(meant), "{name}");
         }
     }
 

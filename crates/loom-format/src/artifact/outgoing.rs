@@ -8,7 +8,7 @@ use super::time::{self, Time};
 use crate::text::{nfc, quoted};
 
 /// A file in the making.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct OutgoingFile {
     /// The codes and TYPE, such as `AZL-MSG`.
     head: String,
@@ -21,11 +21,8 @@ pub struct OutgoingFile {
 /// A slug for any text: its letters and digits, in lower case, with dashes between the words.
 pub fn slug_of(text: &str) -> String {
     let text = nfc(&text.to_lowercase()).into_owned();
-    let words: Vec<&str> = text
-        .split(|c| c == '.' || c == '-' || !is_slug_char(c))
-        .filter(|it| !it.is_empty())
-        .collect();
-    let slug = words.join("-");
+    let words = text.split(|c| c == '.' || c == '-' || !is_slug_char(c));
+    let slug = words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("-");
     let slug = slug[..slug.floor_char_boundary(80)].trim_end_matches('-');
     if slug.is_empty() { "untitled".to_owned() } else { slug.to_owned() }
 }
@@ -34,8 +31,7 @@ impl OutgoingFile {
     /// With nothing to cite, it opens a thread.
     pub fn new(authors: &[Code], kind: &str, slug: &str, time: Time, cites: &[String]) -> Self {
         let head = format!("{}-{kind}", Code::join(authors, "-"));
-        let outgoing =
-            Self { head, slug: slug.to_owned(), time, keys: String::new(), body: String::new() };
+        let outgoing = Self { head, slug: slug.to_owned(), time, ..Self::default() };
         let outgoing = match cites {
             [] => outgoing.line("back_reference", "null"),
             [one] => outgoing.key("back_reference", Some(one)),
@@ -66,11 +62,11 @@ impl OutgoingFile {
     /// Adds each field of a struct of texts and lists of texts, unless it has no value.
     pub fn keys(self, fields: &impl Serialize) -> Self {
         let Value::Object(fields) = json!(fields) else { return self };
-        fields.iter().fold(self, |outgoing, (key, value)| match value {
-            Value::Array(items) => {
-                outgoing.list(key, &Vec::from_iter(items.iter().flat_map(Value::as_str)))
+        fields.iter().fold(self, |file, (key, value)| match value {
+            Value::Array(all) => {
+                file.list(key, &Vec::from_iter(all.iter().flat_map(Value::as_str)))
             }
-            _ => outgoing.key(key, value.as_str()),
+            _ => file.key(key, value.as_str()),
         })
     }
 

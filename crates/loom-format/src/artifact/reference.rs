@@ -31,11 +31,8 @@ impl Reference {
 
     /// The keystone id that this is, or whose notice it names.
     pub fn id(&self) -> Option<KeystoneId> {
-        if self.text.starts_with(ID_PREFIX) {
-            Some(self.text.as_str().into())
-        } else {
-            notice_id(self.name())
-        }
+        let is_id = self.text.starts_with(ID_PREFIX);
+        if is_id { Some(self.text.as_str().into()) } else { notice_id(self.name()) }
     }
 
     /// Whether this names a stamped file or a keystone: something that can bring a thread with it.

@@ -1,7 +1,8 @@
 //! What a file does in a thread.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default)]
 pub enum Role {
+    #[default]
     Message,
     Ack,
     Objection,

@@ -121,8 +121,8 @@ impl Stamp {
         let (stem, extension) = split_extension(name);
         let mut parts = stem.split('-').peekable();
         let mut head = SmallVec::<[&str; 4]>::new();
-        while let Some(word) = parts.next_if(|part| !part.starts_with(|c: char| c.is_ascii_digit()))
-        {
+        let is_word = |part: &&str| !part.starts_with(|c: char| c.is_ascii_digit());
+        while let Some(word) = parts.next_if(is_word) {
             head.push(word);
         }
         let (codes, kind) = parse_head(&head, parts.peek().is_some())?;
@@ -133,9 +133,8 @@ impl Stamp {
             return Err("the name has no slug after the time".into());
         }
         if let Some(c) = slug.chars().find(|&c| !is_slug_char(c)) {
-            return Err(format!(
-                "the slug has {c:?}; it may have letters, digits, `-`, `_` and `.`"
-            ));
+            let allowed = "letters, digits, `-`, `_` and `.`";
+            return Err(format!("the slug has {c:?}; it may have {allowed}"));
         }
         if extension.is_empty() || !extension.chars().all(char::is_alphanumeric) {
             return Err("the name has no extension".into());
@@ -174,11 +173,8 @@ fn parse_head(head: &[&str], has_digits: bool) -> Result<(Codes, Code), String> 
         return Err("the name is not a stamp".into());
     }
     let word = |what: &str, text: &str| {
-        Code::parse(text).ok_or_else(|| {
-            format!(
-                "the {what} `{text}` is not 2 to 16 capitals and digits, starting with a capital"
-            )
-        })
+        let form = "2 to 16 capitals and digits, starting with a capital";
+        Code::parse(text).ok_or_else(|| format!("the {what} `{text}` is not {form}"))
     };
     word("CODE", head[0])?;
     let [codes @ .., kind, rev] = head else { return Err("the name has no TYPE and REV".into()) };
@@ -192,10 +188,7 @@ fn parse_head(head: &[&str], has_digits: bool) -> Result<(Codes, Code), String> 
     if codes.is_empty() {
         return Err("the name has no TYPE between its CODE and its REV".into());
     }
-    let (words, mut codes) = (codes, Codes::with_capacity(codes.len()));
-    for code in words {
-        codes.push(word("CODE", code)?);
-    }
+    let mut codes: Codes = codes.iter().map(|code| word("CODE", code)).collect::<Result<_, _>>()?;
     let kind = word("TYPE", kind)?;
     codes.sort_unstable();
     if codes.len() > 1 {

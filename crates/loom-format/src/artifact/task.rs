@@ -52,12 +52,7 @@ impl Task {
             let message = "the task is larger than 192 KiB, and a seal must cover all of it";
             violations.push(Rule::TooLarge.at(None, message, "shorten it"));
         }
-        Some(Self {
-            skill,
-            from,
-            to,
-            body: trim_lines(body).to_owned(),
-            sha256: sha256(text.as_bytes()),
-        })
+        let (body, sha256) = (trim_lines(body).to_owned(), sha256(text.as_bytes()));
+        Some(Self { skill, from, to, body, sha256 })
     }
 }

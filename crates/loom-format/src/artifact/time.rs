@@ -81,9 +81,8 @@ impl Stated {
             return Some(Self::Day(day));
         }
         let rest = rest.trim_start_matches(['T', 't', ' ']);
-        let mut forms = ["%H:%M:%S%.f", "%H:%M"].iter();
-        let (clock, zone) =
-            forms.find_map(|form| NaiveTime::parse_and_remainder(rest, form).ok())?;
+        let read = |form| NaiveTime::parse_and_remainder(rest, form);
+        let (clock, zone) = read("%H:%M:%S%.f").or_else(|_| read("%H:%M")).ok()?;
         let local = day.and_time(clock);
         match zone.trim() {
             "" => Some(Self::Clock(local)),
@@ -139,14 +138,12 @@ pub(super) fn resolve(
 ) -> Time {
     // 02-29 may lie eight years back.
     let back_from = |year: i32| (year - 9..=year).rev().filter_map(|year| moment.in_year(year));
+    let place = |local| zone.place(local);
+    let is_past = |time: &Time| *time <= modified + TimeDelta::days(2);
     let time = match stated {
-        Some(stated @ Stated::Day(day)) => {
-            stated.near(moment).or(back_from(day.year()).next()).map(|local| zone.place(local))
-        }
+        Some(it @ Stated::Day(day)) => it.near(moment).or(back_from(day.year()).next()).map(place),
         Some(stated) => Some(stated.start(zone)),
-        None => back_from(modified.year() + 1)
-            .map(|local| zone.place(local))
-            .find(|time| *time <= modified + TimeDelta::days(2)),
+        None => back_from(modified.year() + 1).map(place).find(is_past),
     };
     time.unwrap_or_else(|| zone.at(modified))
 }

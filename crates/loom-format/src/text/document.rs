@@ -149,14 +149,10 @@ mod tests {
     }
 
     #[test]
-    fn aliases_stop_at_the_limit() {
+    fn aliases_stop_at_the_limit_and_a_few_cannot_multiply_a_text() {
         let aliased = |count: usize| format!("a: &a x\nb: [{}]", "*a, ".repeat(count));
         assert!(yaml(&aliased(32)).is_ok());
         assert!(yaml(&aliased(33)).unwrap_err().too_large);
-    }
-
-    #[test]
-    fn a_few_aliases_cannot_multiply_a_text() {
         let mut text = format!("k0: &k0 [{}]\n", "x, ".repeat(5000));
         for level in 1..16 {
             text += &format!("k{level}: &k{level} [*k{0}, *k{0}]\n", level - 1);

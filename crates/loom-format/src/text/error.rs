@@ -16,8 +16,7 @@ impl TextError {
         Self { line, message: message.into(), help: help.into(), too_large: false }
     }
 
-    pub fn past_limit(mut self) -> Self {
-        self.too_large = true;
-        self
+    pub fn past_limit(self) -> Self {
+        Self { too_large: true, ..self }
     }
 }

@@ -16,11 +16,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Unicode normal form C, so that composed and decomposed accents compare equal.
 pub fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) {
-        text.into()
-    } else {
-        text.nfc().collect::<String>().into()
-    }
+    if text.is_ascii() || is_nfc(text) { text.into() } else { Cow::Owned(text.nfc().collect()) }
 }
 
 /// NFC, trimmed, with each run of white space as one space: the form that a row stores.
@@ -55,14 +51,10 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let word = word.to_lowercase();
     let length = word.chars().count();
     let reach = (length / 3).max(2);
-    candidates
-        .into_iter()
-        .map(|candidate| (candidate.to_lowercase(), candidate))
-        .filter(|(lowered, _)| lowered.chars().count().abs_diff(length) <= reach)
-        .map(|(lowered, candidate)| (strsim::osa_distance(&word, &lowered), candidate))
-        .filter(|(distance, _)| *distance <= reach)
-        .min()
-        .map(|(_, candidate)| candidate)
+    let lowered = candidates.into_iter().map(|it| (it.to_lowercase(), it));
+    let as_long = lowered.filter(|(lower, _)| lower.chars().count().abs_diff(length) <= reach);
+    let distances = as_long.map(|(lower, it)| (strsim::osa_distance(&word, &lower), it));
+    distances.min().filter(|(distance, _)| *distance <= reach).map(|(_, candidate)| candidate)
 }
 
 /// Whether a character could move the cursor, restyle a terminal or reorder what it shows.
@@ -165,6 +157,8 @@ mod tests {
     fn nearest_offers_only_close_words() {
         assert_eq!(nearest("timezon", ["timezone", "paths"]), Some("timezone"));
         assert_eq!(nearest("colour", ["timezone", "paths"]), None);
+        // Words of very different lengths are not measured.
+        assert_eq!(nearest(&"a".repeat(1_000_000), [&*"a".repeat(10_000)]), None);
     }
 
     #[test]
@@ -176,10 +170,5 @@ mod tests {
     #[test]
     fn markdown_escapes_markup() {
         assert_eq!(markdown("<b>[x](y)</b>"), "\\<b\\>\\[x\\](y)\\</b\\>");
-    }
-
-    #[test]
-    fn nearest_does_not_measure_words_of_very_different_lengths() {
-        assert_eq!(nearest(&"a".repeat(1_000_000), [&*"a".repeat(10_000)]), None);
     }
 }

@@ -14,10 +14,7 @@ pub fn yaml_as_text(text: &str) -> Result<Value> {
 }
 
 /// Parses YAML into what `entry` makes of each top-level key. `None` if it is a list or a text.
-pub fn yaml_entries<T>(
-    text: &str,
-    mut entry: impl FnMut(&str, Value) -> T,
-) -> Result<Option<Vec<T>>> {
+pub fn yaml_entries<T>(text: &str, entry: impl Fn(&str, Value) -> T) -> Result<Option<Vec<T>>> {
     document(text, |tree| {
         if !matches!(tree.events.list.first(), Some((Event::Map, _))) {
             return Ok((tree.is_empty() || tree.value(0)?.is_null()).then(Vec::new));
@@ -48,14 +45,9 @@ fn document<T>(text: &str, read: impl FnOnce(&mut Tree<'_>) -> Result<T>) -> Res
     let whole = read(&mut tree).and_then(|value| tree.end().map(|()| value));
     whole.map_err(in_file).map_err(|error| {
         let source = error.line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();
-        if source.trim_start_matches(' ').starts_with('\t') {
-            return TextError::new(
-                error.line,
-                "a tab indents this line",
-                "indent YAML with spaces",
-            );
-        }
-        error
+        let is_tabbed = source.trim_start_matches(' ').starts_with('\t');
+        let help = "indent YAML with spaces";
+        if is_tabbed { TextError::new(error.line, "a tab indents this line", help) } else { error }
     })
 }
 
@@ -79,12 +71,9 @@ impl<'a> Tree<'a> {
 
     fn next(&mut self) -> Result<&'a (Event, usize)> {
         self.at += 1;
-        self.events.list.get(self.at - 1).ok_or_else(|| {
-            self.events
-                .syntax_error
-                .clone()
-                .unwrap_or_else(|| malformed(None, "the YAML ends early"))
-        })
+        let Events { list, syntax_error, .. } = self.events;
+        let early = || malformed(None, "the YAML ends early");
+        list.get(self.at - 1).ok_or_else(|| syntax_error.clone().unwrap_or_else(early))
     }
 
     /// Steps over the end of a list or a map, if that is next.
@@ -108,10 +97,9 @@ impl<'a> Tree<'a> {
     }
 
     fn spend(&mut self, bytes: usize, line: usize) -> Result<()> {
-        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(|| {
-            let cause = "aliases expand to too much data";
-            TextError::new(Some(line), cause, "write the values out").past_limit()
-        })?;
+        let cause = "aliases expand to too much data";
+        let too_much = || TextError::new(Some(line), cause, "write the values out").past_limit();
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(too_much)?;
         Ok(())
     }
 
@@ -146,9 +134,8 @@ impl<'a> Tree<'a> {
             }
             Event::Map => {
                 let mut entries = Map::new();
-                self.each_entry(depth + 1, &mut |key, value| {
-                    _ = entries.insert(key.into(), value)
-                })?;
+                let mut insert = |key: &str, value| drop(entries.insert(key.into(), value));
+                self.each_entry(depth + 1, &mut insert)?;
                 Ok(entries.into())
             }
             Event::End => Err(malformed(Some(line), "a value is missing")),
