@@ -38,7 +38,7 @@ pub(super) enum Section {
     Keys(Keys),
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[schemars(inline, extend("dependentRequired" = {"embedding": ["nli"], "nli": ["embedding"]}))]
 pub(super) struct Keys {
     /// The embedding model, by name or folder. `loom drift setup` writes it.
@@ -68,24 +68,20 @@ pub(super) enum Switch {
 impl Section {
     /// `None` if the guard is off.
     pub(super) fn settings(self) -> Result<Option<Settings>, String> {
-        match self {
-            Self::Text(Switch::On | Switch::True | Switch::Yes) => Ok(Some(Settings::default())),
-            Self::Text(Switch::Off | Switch::False | Switch::No) => Ok(None),
-            Self::Keys(Keys { embedding, nli, .. }) if embedding.is_some() != nli.is_some() => {
-                Err(refusal(
-                    "`drift` names only one of its two models",
-                    "name both `embedding` and `nli`, or remove the one and run `loom drift setup`",
-                ))
-            }
-            Self::Keys(keys) => Ok(Some(Settings {
-                models: keys
-                    .embedding
-                    .zip(keys.nli)
-                    .map(|(embedding, nli)| ModelNames { embedding, nli }),
-                locale: keys.locale.unwrap_or_else(|| DEFAULT_LOCALE.into()),
-                overrides: keys.bands.unwrap_or_default(),
-            })),
+        let keys = match self {
+            Self::Text(Switch::On | Switch::True | Switch::Yes) => Keys::default(),
+            Self::Text(Switch::Off | Switch::False | Switch::No) => return Ok(None),
+            Self::Keys(keys) => keys,
+        };
+        if keys.embedding.is_some() != keys.nli.is_some() {
+            let help =
+                "name both `embedding` and `nli`, or remove the one and run `loom drift setup`";
+            return Err(refusal("`drift` names only one of its two models", help));
         }
+        let models =
+            keys.embedding.zip(keys.nli).map(|(embedding, nli)| ModelNames { embedding, nli });
+        let locale = keys.locale.unwrap_or_else(|| DEFAULT_LOCALE.into());
+        Ok(Some(Settings { models, locale, overrides: keys.bands.unwrap_or_default() }))
     }
 }
 

@@ -25,12 +25,8 @@ pub fn with_models(text: &str, models: &ModelNames) -> String {
     let indent = first_key.map_or("  ", |it| &it[..it.len() - it.trim_start().len()]);
     let named = [("embedding", &models.embedding), ("nli", &models.nli)]
         .map(|(key, name)| format!("{indent}{key}: {}", quoted(name)));
-    let kept =
-        section.iter().filter(|it| !matches!(key_of(it).as_deref(), Some("embedding" | "nli")));
-    let all = before
-        .iter()
-        .copied()
-        .chain(named.iter().map(String::as_str))
-        .chain(kept.chain(rest).copied());
+    let is_kept = |line: &&&str| !matches!(key_of(line).as_deref(), Some("embedding" | "nli"));
+    let named = named.each_ref().map(String::as_str);
+    let all = before.iter().chain(&named).chain(section.iter().filter(is_kept)).chain(rest);
     all.flat_map(|line| [line, "\n"]).collect()
 }

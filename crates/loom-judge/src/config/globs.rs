@@ -42,9 +42,8 @@ impl<const IGNORES_CASE: bool> TryFrom<Vec<String>> for Globs<IGNORES_CASE> {
         let mut set = GlobSetBuilder::new();
         for glob in &written {
             let glob = nfc(glob.trim_start_matches("./").trim_matches('/'));
-            set.add(
-                GlobBuilder::new(&glob).case_insensitive(IGNORES_CASE).build().map_err(refuse)?,
-            );
+            let glob = GlobBuilder::new(&glob).case_insensitive(IGNORES_CASE).build();
+            set.add(glob.map_err(refuse)?);
         }
         Ok(Self { set: set.build().map_err(refuse)?, written })
     }

@@ -31,7 +31,7 @@ pub const FILE_NAME: &str = "loom.yaml";
 pub const ADOPTED_FILE_NAME: &str = "loom-adopted.txt";
 pub const MOST_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Config {
     pub paths: Paths,
     /// A linked git worktree uses the main worktree's root.
@@ -58,21 +58,7 @@ pub struct Config {
 
 impl Config {
     pub fn with_paths(paths: Paths) -> Self {
-        Self {
-            paths,
-            shares_worktrees: false,
-            ignore: PathGlobs::default(),
-            zone: Zone::Machine,
-            levels: Levels::default(),
-            roster: BTreeMap::new(),
-            high_stakes: TopicGlobs::default(),
-            drift: None,
-            pattern_limit: None,
-            allowed_signers: None,
-            trust: Arc::default(),
-            adopted: BTreeSet::new(),
-            source: Arc::default(),
-        }
+        Self { paths, ..Self::default() }
     }
 
     pub fn parse(bytes: &[u8], defaults: Paths) -> Result<Self, TextError> {
@@ -98,9 +84,8 @@ impl Config {
             high_stakes: file.high_stakes.unwrap_or_default(),
             pattern_limit: file.ipd.and_then(|ipd| ipd.pattern_limit),
             allowed_signers: signers.map_err(top.blame("captain"))?,
-            trust: Arc::default(),
-            adopted: BTreeSet::new(),
             source: (*text).into(),
+            ..Self::default()
         })
     }
 
@@ -148,12 +133,8 @@ impl Config {
 
     /// A file as this root takes it.
     pub fn receive(&self, mut file: Artifact) -> Artifact {
-        if file
-            .stamp
-            .as_ref()
-            .zip(file.author())
-            .is_some_and(|(stamp, code)| self.may_give(code, stamp.kind.as_str()))
-        {
+        let stamped = file.stamp.as_ref().zip(file.author());
+        if stamped.is_some_and(|(stamp, code)| self.may_give(code, stamp.kind.as_str())) {
             file.violations.retain(|violation| violation.rule != Rule::Authority);
         }
         file.is_critical |= !self.high_stakes.is_empty() && self.is_high_stakes(&file.topic());
@@ -188,8 +169,7 @@ impl Config {
         }
         let path = text::nfc(path);
         let below = |folder: &str| path.strip_prefix(folder)?.strip_prefix('/');
-        let forms = [below(&self.paths.coord), below(&self.paths.inbox), Some(path::name(&path))];
-        self.ignore.is_match(&path)
-            || forms.into_iter().flatten().any(|it| self.ignore.is_match(it))
+        let forms = [below(&self.paths.coord), below(&self.paths.inbox)].into_iter().flatten();
+        forms.chain([&path, path::name(&path)]).any(|it| self.ignore.is_match(it))
     }
 }

@@ -15,6 +15,12 @@ pub struct Paths {
     pub inbox: String,
 }
 
+impl Default for Paths {
+    fn default() -> Self {
+        Self::standard()
+    }
+}
+
 impl Paths {
     pub fn standard() -> Self {
         Self::of("coord", "keystones/keystones.jsonl", "captain_inbox")
@@ -57,10 +63,8 @@ impl Section {
         let inbox = self.inbox.map_or(defaults.inbox, |it| it.path);
         let pairs = [(&coord, &keystones), (&coord, &inbox), (&keystones, &inbox)];
         if pairs.iter().any(|(a, b)| path::is_within(a, b) || path::is_within(b, a)) {
-            return Err(refusal(
-                "one of the three paths lies in another",
-                "keep them side by side",
-            ));
+            let cause = "one of the three paths lies in another";
+            return Err(refusal(cause, "keep them side by side"));
         }
         Ok(Paths { coord, keystones, inbox })
     }

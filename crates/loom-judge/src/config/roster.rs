@@ -47,13 +47,11 @@ fn optional_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Code>, D::
 
 /// An agent's code as a person types it. The error says why it cannot be one.
 pub fn agent_code(text: &str) -> Result<Code, String> {
+    let form = "2 to 16 letters and digits, starting with a letter";
     match Code::parse(&text.trim().to_ascii_uppercase()) {
         Some(code) if code.is_reserved() => Err(format!("the code `{code}` is reserved")),
         Some(code) => Ok(code),
-        None => Err(format!(
-            "`{}` is not a code: 2 to 16 letters and digits, starting with a letter",
-            clip(text, 60)
-        )),
+        None => Err(format!("`{}` is not a code: {form}", clip(text, 60))),
     }
 }
 

@@ -1,3 +1,5 @@
+use loom_format::measure::Length;
+
 use super::*;
 
 fn parse(text: &str) -> Result<Option<Settings>, TextError> {
@@ -6,15 +8,10 @@ fn parse(text: &str) -> Result<Option<Settings>, TextError> {
 
 #[test]
 fn the_bare_key_turns_the_guard_on() {
-    for (text, is_on) in [
-        ("drift:", true),
-        ("drift: {}", true),
-        ("Drift: On", true),
-        ("drift: off", false),
-        ("", false),
-    ] {
-        assert_eq!(parse(text).unwrap().is_some(), is_on, "{text}");
+    for text in ["drift:", "drift: {}", "Drift: On"] {
+        assert!(parse(text).unwrap().is_some(), "{text}");
     }
+    assert!(parse("drift: off").unwrap().is_none() && parse("").unwrap().is_none());
     for text in [
         "drift: {nli: x}",
         "drift: {bands: {delta_embed: [0.5, 0.2]}}",
@@ -48,7 +45,7 @@ fn loose_forms_give_the_same_settings() {
     assert_eq!(config.pattern_limit, Some(1000));
     assert_eq!(config.paths.keystones, "rows/keystones.jsonl");
     let band = &config.drift.unwrap().overrides[0];
-    assert_eq!((band.length, band.locale.as_deref()), (Some(drift::Length::Med), Some("007")));
+    assert_eq!((band.length, band.locale.as_deref()), (Some(Length::Med), Some("007")));
 }
 
 #[test]
