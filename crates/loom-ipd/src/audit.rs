@@ -49,13 +49,12 @@ fn recorded(entry: &Value) -> Option<Entry> {
 
 fn faults(result: &Value) -> Vec<Entry> {
     let hash = result["envelope_sha256"].as_str();
-    let halts =
-        |rule, messages: Vec<String>| messages.into_iter().map(move |it| Entry::halt(rule, it));
-    halts("envelope_integrity", envelope_faults(result))
-        .chain(halts("output_contract", contract_faults(result)))
-        .chain(halts("prohibited_content", Vec::from_iter(wording_fault(result))))
-        .chain(items(&result["handoffs"]).find_map(|package| handoff::check(package, hash).err()))
-        .collect()
+    let halts = |rule| move |message| Entry::halt(rule, message);
+    let envelope = envelope_faults(result).into_iter().map(halts("envelope_integrity"));
+    let contract = contract_faults(result).into_iter().map(halts("output_contract"));
+    let wording = wording_fault(result).map(halts("prohibited_content"));
+    let package = items(&result["handoffs"]).find_map(|it| handoff::check(it, hash).err());
+    envelope.chain(contract).chain(wording).chain(package).collect()
 }
 
 fn outputs(result: &Value) -> impl Iterator<Item = (Operator, &Value)> {

@@ -39,12 +39,7 @@ impl Syntax {
 
 /// Whether a file of this name is worth opening for an envelope.
 pub fn may_hold_envelope(name: &str) -> bool {
-    holds_envelope(name, b"---")
-}
-
-/// Whether this file can hold an envelope, rather than only a stream.
-pub(super) fn holds_envelope(name: &str, bytes: &[u8]) -> bool {
-    Syntax::of(name, bytes).is_some()
+    Syntax::of(name, b"---").is_some()
 }
 
 /// The text that a tree was parsed from.
@@ -68,8 +63,8 @@ pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source), TextE
     // A tree takes many times the memory of its text, so its size is judged before it is built.
     let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
     if count(b',').max(count(b'\n')) > MOST_SAMPLES + SPARE_VALUES {
-        let message =
-            format!("the file has more than {} million values or lines", MOST_SAMPLES / 1_000_000);
+        let millions = MOST_SAMPLES / 1_000_000;
+        let message = format!("the file has more than {millions} million values or lines");
         let help = "split it, or save the stream as CSV or JSON Lines";
         return Err(TextError::new(None, message, help).past_limit());
     }
@@ -78,10 +73,7 @@ pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<(Value, Source), TextE
         _ if text.trim().is_empty() => Ok(Value::Null),
         _ => document::yaml_as_text(text),
     };
-    let in_file = |error: TextError| TextError {
-        line: error.line.map(|line| line + first_line - 1),
-        ..error
-    };
+    let in_file = |it: TextError| TextError { line: it.line.map(|at| at + first_line - 1), ..it };
     Ok((tree.map_err(in_file)?, Source { text: text.into(), start: 0, first_line }))
 }
 
@@ -135,10 +127,8 @@ impl Source {
         let mut places = std::iter::successors(self.after(path).filter(|_| !key.is_empty()), again);
         let verdict = places.find_map(|offset| {
             let mut lines = self.text[offset..].lines().map(str::trim).enumerate();
-            let Some((at, first)) = lines.find(|(_, it)| !it.is_empty() && !it.starts_with('#'))
-            else {
-                return Some(true);
-            };
+            let content = lines.find(|(_, it)| !it.is_empty() && !it.starts_with('#'));
+            let Some((at, first)) = content else { return Some(true) };
             let is_null = first.starts_with('~')
                 || first.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("null"));
             (is_null || at > 0 || first.starts_with([',', '}'])).then_some(!is_null)

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use Consequence::{Flag, Halt};
+use Shape::{List, Text, TextOrNull};
 use loom_format::TextError;
 use loom_format::text::sha256;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -38,79 +40,41 @@ pub(super) enum Consequence {
     Flag(&'static str),
 }
 
+impl Field {
+    const fn new(name: &'static str, shape: Shape, if_unresolved: Consequence) -> Self {
+        Self { name, question: "", shape, if_unresolved }
+    }
+
+    const fn asks(self, question: &'static str) -> Self {
+        Self { question, ..self }
+    }
+}
+
 pub(super) static FIELDS: [Field; 12] = [
-    Field {
-        name: "intent",
-        question: "What is the intended outcome of this interpretation?",
-        shape: Shape::Text,
-        if_unresolved: Consequence::Halt("say what the pass is for, as in `intent: find repeats`"),
-    },
-    Field {
-        name: "regime",
-        question: "What governing regime applies to this substrate?",
-        shape: Shape::Text,
-        if_unresolved: Consequence::Flag("null regime"),
-    },
-    Field {
-        name: "scale",
-        question: "What scale of observation is relevant and valid?",
-        shape: Shape::Text,
-        if_unresolved: Consequence::Flag("no cross-scale inference"),
-    },
-    Field {
-        name: "transition",
-        question: "What transition type is present or expected?",
-        shape: Shape::TextOrNull,
-        if_unresolved: Consequence::Flag("transition_topology is suppressed"),
-    },
-    Field {
-        name: "boundary",
-        question: "What boundary condition applies?",
-        shape: Shape::TextOrNull,
-        if_unresolved: Consequence::Flag("transition_topology is suppressed"),
-    },
-    Field {
-        name: "invariants",
-        question: "What invariants must hold throughout interpretation?",
-        shape: Shape::List,
-        if_unresolved: Consequence::Halt("list what must hold, as in `invariants: [finite]`"),
-    },
-    Field {
-        name: "modifiers",
-        question: "What modifiers influence the system's behavior?",
-        shape: Shape::List,
-        if_unresolved: Consequence::Flag("unmodified"),
-    },
-    Field {
-        name: "substrate",
-        question: "What substrate (medium, domain, system) is being probed?",
-        shape: Shape::Text,
-        if_unresolved: Consequence::Halt("name what is probed, as in `substrate: Conditions`"),
-    },
-    Field {
-        name: "lineage",
-        question: "What upstream dependencies or prior interpretations exist?",
-        shape: Shape::List,
-        if_unresolved: Consequence::Flag("lineage-free"),
-    },
-    Field {
-        name: "failure_mode",
-        question: "What does collapse, drift, or failure look like for this substrate?",
-        shape: Shape::Text,
-        if_unresolved: Consequence::Flag("class D monitors the pass"),
-    },
-    Field {
-        name: "time_regime",
-        question: "What is the time-regime (steady-state, transient, cyclic, etc.)?",
-        shape: Shape::Text,
-        if_unresolved: Consequence::Flag("periodicity is suppressed"),
-    },
-    Field {
-        name: "symmetry",
-        question: "What symmetry or asymmetry structure exists or is expected?",
-        shape: Shape::Text,
-        if_unresolved: Consequence::Flag("local_symmetry is suppressed"),
-    },
+    Field::new("intent", Text, Halt("say what the pass is for, as in `intent: find repeats`"))
+        .asks("What is the intended outcome of this interpretation?"),
+    Field::new("regime", Text, Flag("null regime"))
+        .asks("What governing regime applies to this substrate?"),
+    Field::new("scale", Text, Flag("no cross-scale inference"))
+        .asks("What scale of observation is relevant and valid?"),
+    Field::new("transition", TextOrNull, Flag("transition_topology is suppressed"))
+        .asks("What transition type is present or expected?"),
+    Field::new("boundary", TextOrNull, Flag("transition_topology is suppressed"))
+        .asks("What boundary condition applies?"),
+    Field::new("invariants", List, Halt("list what must hold, as in `invariants: [finite]`"))
+        .asks("What invariants must hold throughout interpretation?"),
+    Field::new("modifiers", List, Flag("unmodified"))
+        .asks("What modifiers influence the system's behavior?"),
+    Field::new("substrate", Text, Halt("name what is probed, as in `substrate: Conditions`"))
+        .asks("What substrate (medium, domain, system) is being probed?"),
+    Field::new("lineage", List, Flag("lineage-free"))
+        .asks("What upstream dependencies or prior interpretations exist?"),
+    Field::new("failure_mode", Text, Flag("class D monitors the pass"))
+        .asks("What does collapse, drift, or failure look like for this substrate?"),
+    Field::new("time_regime", Text, Flag("periodicity is suppressed"))
+        .asks("What is the time-regime (steady-state, transient, cyclic, etc.)?"),
+    Field::new("symmetry", Text, Flag("local_symmetry is suppressed"))
+        .asks("What symmetry or asymmetry structure exists or is expected?"),
 ];
 
 pub(super) fn field_names() -> [&'static str; 12] {
@@ -142,11 +106,7 @@ pub(super) type Answers = [(Option<usize>, Answer); 12];
 pub(super) struct Envelope([Answer; 12]);
 
 /// Fills the envelope from the answers in `file`, with a request for each hard stop.
-pub(super) fn resolve(
-    file: &str,
-    answers: &Answers,
-    substrates: &[String],
-) -> (Envelope, Vec<Request>) {
+pub(super) fn resolve(file: &str, answers: &Answers, known: &[String]) -> (Envelope, Vec<Request>) {
     let mut requests = Vec::new();
     let resolved = std::array::from_fn(|index| {
         let (field, (line, answer)) = (&FIELDS[index], &answers[index]);
@@ -156,11 +116,11 @@ pub(super) fn resolve(
         };
         let resolved = resolve_field(field, answer);
         match (&resolved, field.if_unresolved) {
-            (Answer::Unresolved(reason), Consequence::Halt(remedy)) => {
+            (Answer::Unresolved(reason), Halt(remedy)) => {
                 ask(format!("`{}` {reason}", field.name), remedy.into());
             }
             (Answer::Text(name), _) if field.name == "substrate" => {
-                if let Some(canonical) = substrate::near_miss(name, substrates) {
+                if let Some(canonical) = substrate::near_miss(name, known) {
                     let cause = format!("{} is close to a canonical substrate name", quote(name));
                     ask(cause, format!("write {}, or a clearly different name", quote(canonical)));
                     return Answer::Unresolved("is a near miss of a canonical name");
@@ -187,19 +147,18 @@ pub(super) fn lineage(answers: &Answers) -> Option<Vec<String>> {
 }
 
 fn resolve_field(field: &Field, answer: &Answer) -> Answer {
+    const MARKED: Answer = Answer::Unresolved("is marked UNRESOLVED");
     let is_marked = |text: &String| text.eq_ignore_ascii_case(UNRESOLVED);
     match answer {
-        Answer::Null if field.shape != Shape::TextOrNull => Answer::Unresolved("is null"),
+        Answer::Null if field.shape != TextOrNull => Answer::Unresolved("is null"),
         Answer::Text(text) if text.is_empty() => Answer::Unresolved("is empty"),
-        Answer::Text(text) if is_marked(text) => Answer::Unresolved("is marked UNRESOLVED"),
-        Answer::Text(text) if field.shape == Shape::List => Answer::List(vec![text.clone()]),
-        Answer::List(items) if items.iter().any(is_marked) => {
-            Answer::Unresolved("is marked UNRESOLVED")
-        }
+        Answer::Text(text) if is_marked(text) => MARKED,
+        Answer::Text(text) if field.shape == List => Answer::List(vec![text.clone()]),
+        Answer::List(items) if items.iter().any(is_marked) => MARKED,
         Answer::List(items) => {
             let items: Vec<_> = items.iter().filter(|item| !item.is_empty()).cloned().collect();
             match field.if_unresolved {
-                Consequence::Halt(_) if items.is_empty() => Answer::Unresolved("is empty"),
+                Halt(_) if items.is_empty() => Answer::Unresolved("is empty"),
                 _ => Answer::List(items),
             }
         }
@@ -245,9 +204,9 @@ impl JsonSchema for Envelope {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let property = |field: &Field| {
             let mut schema = match field.shape {
-                Shape::Text => json!({"type": "string"}),
-                Shape::TextOrNull => json!({"type": ["string", "null"]}),
-                Shape::List => json!({"type": ["array", "string"], "items": {"type": "string"}}),
+                Text => json!({"type": "string"}),
+                TextOrNull => json!({"type": ["string", "null"]}),
+                List => json!({"type": ["array", "string"], "items": {"type": "string"}}),
             };
             schema["description"] = field.question.into();
             (field.name, schema)

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::drift_log::Entry;
 use super::interpretation::Interpretation;
-use super::invariants::Outcome;
+use super::invariants::Check;
 use super::signal::ANCHOR;
 use super::standing;
 
@@ -32,12 +32,11 @@ pub(super) const KEYS: [&str; 8] = [
 /// Adds a package to the result, if the class that receives it accepts it.
 pub(super) fn send(
     result: &mut Interpretation,
-    (source, target): (Class, Class),
+    [source, target]: [Class; 2],
     payload: Value,
 ) -> Result<(), Entry> {
-    let results = || [&*result].into_iter().chain(result.substrates.iter().flatten());
-    let is_violated =
-        results().flat_map(|it| &it.invariants).any(|it| it.outcome == Outcome::Violated);
+    let results = [&*result].into_iter().chain(result.substrates.iter().flatten());
+    let is_violated = results.flat_map(|it| &it.invariants).any(Check::is_violated);
     let seed = json!([result.inputs_sha256, result.envelope_sha256, result.handoffs.len()]);
     let package = json!({
         "handoff_id": uuid(&sha256(seed.to_string().as_bytes())),
@@ -73,12 +72,6 @@ pub(super) fn check(package: &Value, envelope_sha256: Option<&str>) -> Result<()
 
 /// A UUID of version 8, which leaves the bits to the application, from a hexadecimal hash.
 fn uuid(hash: &str) -> String {
-    format!(
-        "{}-{}-8{}-8{}-{}",
-        &hash[..8],
-        &hash[8..12],
-        &hash[12..15],
-        &hash[15..18],
-        &hash[18..30]
-    )
+    let [a, b, c, d, e] = [0..8, 8..12, 12..15, 15..18, 18..30].map(|digits| &hash[digits]);
+    format!("{a}-{b}-8{c}-8{d}-{e}")
 }

@@ -118,15 +118,9 @@ pub struct Audit {
 impl Interpretation {
     /// A result with nothing in it yet. It is halted until a pass says otherwise.
     pub(super) fn new(task: Task, signal: &str, inputs_sha256: &str, timestamp: &str) -> Self {
-        Self {
-            format: FORMAT,
-            task,
-            signal: signal.to_owned(),
-            inputs_sha256: inputs_sha256.to_owned(),
-            timestamp: timestamp.to_owned(),
-            notes: NOTES,
-            ..Self::default()
-        }
+        let blank = Self { format: FORMAT, notes: NOTES, ..Self::default() };
+        let [signal, inputs_sha256, timestamp] = [signal, inputs_sha256, timestamp].map(Into::into);
+        Self { task, signal, inputs_sha256, timestamp, ..blank }
     }
 
     /// Asks for something of the signal itself.

@@ -46,9 +46,15 @@ impl Check {
         let detail = "the pass halted first".into();
         Self { invariant: invariant.to_owned(), outcome: Outcome::Unchecked, detail }
     }
+
+    pub(super) fn is_violated(&self) -> bool {
+        self.outcome == Outcome::Violated
+    }
 }
 
 type Verdict = (Outcome, String);
+/// A quantity, the orderings that meet the bound, and the bound.
+type Comparison = (String, &'static [Ordering], f64);
 
 pub fn check(invariant: &str, stream: &Stream, findings: &Findings) -> Check {
     let values = stream.numbers();
@@ -56,7 +62,7 @@ pub fn check(invariant: &str, stream: &Stream, findings: &Findings) -> Check {
         "finite" => finite(values.unwrap_or_default()),
         "monotonic" => values.map_or_else(no_numbers, monotonic),
         _ => match comparison(invariant) {
-            Some((quantity, meets, bound)) => compare(&quantity, meets, bound, stream, findings),
+            Some(comparison) => compare(comparison, stream, findings),
             None => match nearest(invariant, PROPERTIES) {
                 Some(property) => (Outcome::Unchecked, format!("to check it, write `{property}`")),
                 None => (Outcome::Unchecked, "free text".into()),
@@ -89,7 +95,7 @@ fn monotonic(values: &[f64]) -> Verdict {
     }
 }
 
-fn comparison(invariant: &str) -> Option<(String, &'static [Ordering], f64)> {
+fn comparison(invariant: &str) -> Option<Comparison> {
     SIGNS.iter().find_map(|(sign, meets)| {
         let (quantity, bound) = invariant.split_once(sign)?;
         let bound = bound.trim().parse::<f64>().ok().filter(|bound| bound.is_finite())?;
@@ -97,13 +103,7 @@ fn comparison(invariant: &str) -> Option<(String, &'static [Ordering], f64)> {
     })
 }
 
-fn compare(
-    quantity: &str,
-    meets: &[Ordering],
-    bound: f64,
-    stream: &Stream,
-    findings: &Findings,
-) -> Verdict {
+fn compare((quantity, meets, bound): Comparison, stream: &Stream, findings: &Findings) -> Verdict {
     // A missing value, such as the period of noise, is unequal to everything and nothing more.
     let outcome = |value: f64| {
         let order = value.partial_cmp(&bound);
@@ -117,23 +117,19 @@ fn compare(
         None => (Outcome::Unchecked, format!("`{operator}` did not run")),
     };
     let counted = |operator| of_operator(operator, findings.count(operator).map(|it| it as f64));
-    match (quantity, stream) {
+    let period = findings.periodicity.map(|found| found.period.unwrap_or(f64::NAN));
+    let symmetry = findings.local_symmetry.as_ref().map(|found| found.symmetry_score);
+    match (quantity.as_str(), stream) {
         ("length", _) => of_stream(stream.length() as f64),
         ("min" | "max" | "mean", Stream::Symbolic { .. }) => no_numbers(),
         ("min", Stream::Numeric(values)) => of_stream(present(values).fold(f64::NAN, f64::min)),
         ("max", Stream::Numeric(values)) => of_stream(present(values).fold(f64::NAN, f64::max)),
         ("mean", Stream::Numeric(values)) => of_stream(mean_near(values, bound)),
-        ("period", _) => of_operator(
-            Operator::Periodicity,
-            findings.periodicity.map(|found| found.period.unwrap_or(f64::NAN)),
-        ),
+        ("period", _) => of_operator(Operator::Periodicity, period),
         ("patterns", _) => counted(Operator::Pattern),
         ("transitions", _) => counted(Operator::TransitionTopology),
-        ("symmetry_score", _) => of_operator(
-            Operator::LocalSymmetry,
-            findings.local_symmetry.as_ref().map(|found| found.symmetry_score),
-        ),
-        _ => (Outcome::Unchecked, format!("to check it, {}", choose(quantity, &QUANTITIES))),
+        ("symmetry_score", _) => of_operator(Operator::LocalSymmetry, symmetry),
+        _ => (Outcome::Unchecked, format!("to check it, {}", choose(&quantity, &QUANTITIES))),
     }
 }
 
@@ -201,11 +197,8 @@ mod tests {
             ("mean > 0", None, Unchecked),
             ("monotonic", None, Unchecked),
         ] {
-            let findings = Findings {
-                periodicity: Some(Periodicity { period, confidence: 0.0 }),
-                patterns: Some(Vec::new()),
-                ..Findings::default()
-            };
+            let periodicity = Some(Periodicity { period, confidence: 0.0 });
+            let findings = Findings { periodicity, patterns: Some(vec![]), ..Findings::default() };
             assert_eq!(check(invariant, &stream, &findings).outcome, expected, "{invariant}");
         }
     }

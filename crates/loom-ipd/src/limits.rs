@@ -1,6 +1,8 @@
 //! How much the engine reads.
 
-use loom_format::TextError;
+use std::borrow::Cow;
+
+use loom_format::{TextError, text};
 
 /// The largest signal, envelope or stream file.
 pub const MOST_BYTES: u64 = 256 << 20;
@@ -14,6 +16,10 @@ pub fn within_limit(size: u64) -> Result<(), TextError> {
     }
     let message = format!("it has {size} bytes; the limit is {} MiB", MOST_BYTES >> 20);
     Err(TextError::new(None, message, "split or downsample the stream").past_limit())
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, TextError> {
+    within_limit(bytes.len() as u64).and_then(|()| text::decode(bytes))
 }
 
 pub(super) fn too_many_samples() -> TextError {

@@ -24,10 +24,8 @@ pub(super) fn trace(signal: &str, declared: Vec<String>, files: &dyn Files) -> V
         let mut opened_here = HashMap::default();
         for entry in declared {
             let opened = (seen.len() <= MOST_OPENED).then(|| {
-                opened_here
-                    .entry(entry.clone())
-                    .or_insert_with(|| open(&name, &entry, files))
-                    .clone()
+                let known = opened_here.entry(entry.clone());
+                known.or_insert_with(|| open(&name, &entry, files)).clone()
             });
             let (found, state, above) = match opened {
                 None => (entry, "unopened", Vec::new()),
@@ -53,16 +51,14 @@ fn open(from: &str, entry: &str, files: &dyn Files) -> Option<(String, Answers)>
         let paths = [beside(from, entry), beside("", entry)];
         paths.into_iter().filter(|path| may_hold_envelope(path)).find_map(|path| {
             let bytes = files.read(&path).ok()?;
-            let source =
-                signal::envelope_in(Syntax::of(&path, &bytes)?, &text::decode(&bytes).ok()?);
-            Some((path, source.ok()?.0))
+            let (syntax, text) = (Syntax::of(&path, &bytes)?, text::decode(&bytes).ok()?);
+            Some((path, signal::envelope_in(syntax, &text).ok()?.0))
         })
     };
-    let (path, source) = read(from, entry)?;
-    let source = match source {
-        EnvelopeSource::File(file) => read(&path, &file.name)?.1,
-        inline => inline,
-    };
+    let (path, mut source) = read(from, entry)?;
+    if let EnvelopeSource::File(file) = &source {
+        source = read(&path, &file.name)?.1;
+    }
     let EnvelopeSource::Inline(answers) = source else { return None };
     Some((path, *answers))
 }

@@ -4,7 +4,8 @@ use loom_format::text::{clip, count, markdown, visible};
 
 use super::envelope::{Answer, Consequence, Envelope, UNRESOLVED};
 use super::interpretation::{Interpretation, NOTES, Status, StreamFacts};
-use super::operators::{Motif, Pattern, Topology};
+use super::invariants::Check;
+use super::operators::{Motif, Pattern, PatternSettings, Topology};
 use super::selection::Findings;
 use super::signal::Config;
 use super::summary::place;
@@ -36,15 +37,12 @@ fn body(page: &mut Page, result: &Interpretation) {
     if let Some(stream) = &result.stream {
         page.block(prose(&stream_line(stream)));
     }
-    let requests = result.requests.iter();
-    let requests =
-        requests.map(|it| format!("{}: {}. Remedy: {}.", place(it), it.cause, it.remedy));
-    page.bullets("What the pass needs", requests);
+    let need = |it| format!("{}: {}. Remedy: {}.", place(it), it.cause, it.remedy);
+    page.bullets("What the pass needs", result.requests.iter().map(need));
     findings(page, &result.findings);
     let links = result.lineage_map.iter().flatten().map(|link| {
-        let from = (!link.upstream.is_empty())
-            .then(|| format!(", from {}", quoted_list(link.upstream.iter().map(String::as_str))));
-        format!("{}: {}{}", quote(&link.name), link.state, from.unwrap_or_default())
+        let from = if link.upstream.is_empty() { "" } else { ", from " };
+        format!("{}: {}{from}{}", quote(&link.name), link.state, quoted_list(&link.upstream))
     });
     page.bullets("Lineage", links);
     let audits = result.audit.iter().flatten().map(|audit| {
@@ -55,10 +53,8 @@ fn body(page: &mut Page, result: &Interpretation) {
     let suppressed = result.suppressed.iter();
     let suppressed = suppressed.map(|it| format!("`{}`: to run it, {}.", it.operator, it.remedy));
     page.bullets("Suppressed operators", suppressed);
-    let checks = result.invariants.iter();
-    let checks =
-        checks.map(|it| format!("{}: {} ({})", quote(&it.invariant), it.outcome, it.detail));
-    page.bullets("Invariants", checks);
+    let check = |it: &Check| format!("{}: {} ({})", quote(&it.invariant), it.outcome, it.detail);
+    page.bullets("Invariants", result.invariants.iter().map(check));
     page.bullets("Remarks", result.remarks.iter().cloned());
     let log = result.drift_log.iter().map(|it| format!("{}: {}", it.signal, it.message));
     page.bullets("Drift log", log);
@@ -125,30 +121,24 @@ fn prose(message: &str) -> String {
 
 fn stream_line(stream: &StreamFacts) -> String {
     let column = stream.column.as_deref().map(|name| format!("column {} of ", quote(name)));
-    format!(
-        "Stream: {} with {}, from {}{}. Positions count from 0.",
-        count(stream.length, &format!("{} sample", stream.kind)),
-        count(stream.gaps, "gap"),
-        column.unwrap_or_default(),
-        quote(&stream.file),
-    )
+    let samples = count(stream.length, &format!("{} sample", stream.kind));
+    let gaps = count(stream.gaps, "gap");
+    let source = column.unwrap_or_default() + &quote(&stream.file);
+    format!("Stream: {samples} with {gaps}, from {source}. Positions count from 0.")
 }
 
 fn settings_line(config: &Config) -> String {
-    let pattern = &config.pattern;
-    let windows = match &pattern.window_sizes {
+    let PatternSettings { metric, min_similarity, min_repetition, max_drift, .. } = config.pattern;
+    let windows = match &config.pattern.window_sizes {
         _ if !config.windowing => "off".into(),
         Some(sizes) => list(sizes.iter().map(usize::to_string)),
         None => "default".into(),
     };
+    let drift = max_drift.map_or("unconstrained".into(), |drift| format!("up to {drift}"));
     format!(
-        "Settings: normalization {}; windows {windows}; {} similarity of {} or more, \
-         {} times or more; drift {}",
-        config.normalization,
-        pattern.metric,
-        pattern.min_similarity,
-        pattern.min_repetition,
-        pattern.max_drift.map_or("unconstrained".into(), |drift| format!("up to {drift}")),
+        "Settings: normalization {}; windows {windows}; {metric} similarity of {min_similarity} \
+         or more, {min_repetition} times or more; drift {drift}",
+        config.normalization
     )
 }
 
@@ -181,21 +171,16 @@ fn patterns(page: &mut Page, patterns: &[Pattern]) {
         _ => "Where \"by chance\" is near 1 or above, a shuffled stream matches as closely.",
     });
     let row = |found: &Pattern| {
+        let [size, times] = [found.pattern.len(), found.positions.len()].map(|it| it.to_string());
+        let positions = list(found.positions.iter().map(usize::to_string));
         let [least, most] = found.similarity_range;
-        [
-            found.pattern.len().to_string(),
-            found.positions.len().to_string(),
-            list(found.positions.iter().map(usize::to_string)),
-            format!("{least:.3} to {most:.3}"),
-            match found.expected_by_chance {
-                ..0.001 => "under 0.001".into(),
-                expected => format!("{expected:.3}"),
-            },
-            match &found.pattern {
-                Motif::Numeric(values) => list(values.iter().copied().map(figure)),
-                Motif::Symbolic(symbols) => list(symbols.iter().cloned()),
-            },
-        ]
+        let chance = found.expected_by_chance;
+        let chance = if chance < 0.001 { "under 0.001".into() } else { format!("{chance:.3}") };
+        let values = match &found.pattern {
+            Motif::Numeric(values) => list(values.iter().copied().map(figure)),
+            Motif::Symbolic(symbols) => list(symbols.iter().cloned()),
+        };
+        [size, times, positions, format!("{least:.3} to {most:.3}"), chance, values]
     };
     let head = ["window", "times", "positions", "similarity", "by chance", "values"];
     page.table(head, patterns.iter().map(row));
@@ -206,13 +191,11 @@ fn topology(page: &mut Page, topology: &Topology) {
     if topology.transitions.is_empty() {
         page.block("No transition.");
     }
-    let transitions = topology.transitions.iter();
-    page.table(
-        ["position", "type", "confidence"],
-        transitions.map(|it| {
-            [it.location.to_string(), it.kind.to_string(), format!("{:.2}", it.confidence)]
-        }),
-    );
+    let rows = topology.transitions.iter().map(|it| {
+        let confidence = format!("{:.2}", it.confidence);
+        [it.location.to_string(), it.kind.to_string(), confidence]
+    });
+    page.table(["position", "type", "confidence"], rows);
     let fitted = topology.segments.iter().filter_map(|segment| {
         let (fit, span) = (segment.fit?, format!("{}-{}", segment.start, segment.end));
         let [mean, slope, deviation] = [fit.mean, fit.slope, fit.deviation].map(figure);

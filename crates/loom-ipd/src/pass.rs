@@ -8,7 +8,7 @@ use super::drift_log::Entry;
 use super::handoff::{self, Class};
 use super::inputs::{EnvelopeFile, Inputs, Parts, Work};
 use super::interpretation::{Audit, Interpretation, Status, StreamFacts};
-use super::invariants::{self, Check, Outcome};
+use super::invariants::{self, Check};
 use super::operators::Stream;
 use super::request::Request;
 use super::selection::{self, Findings};
@@ -19,22 +19,19 @@ use super::{contract, envelope, given_envelope, guardian, stream, summary};
 
 pub(super) fn make(inputs: &Inputs) -> Interpretation {
     let mut result = blank(inputs);
-    match &inputs.parts {
-        Ok(parts) if admit(&mut result, parts, inputs.standing) => match &inputs.work {
-            Work::Own => {
-                prepare(&mut result, parts, inputs);
-                operate(&mut result, parts, inputs);
-            }
-            Work::Substrates(members) => integrate(&mut result, members, inputs),
-            Work::Lineage(map) => {
-                result.lineage_map = Some(map.clone());
-                result.status = Status::Complete;
-            }
-            Work::Audit(audits) => review(&mut result, audits),
-            Work::Refused(requests) => result.requests.clone_from(requests),
-        },
-        Ok(_) => {}
-        Err(requests) => result.requests.clone_from(requests),
+    match (&inputs.parts, &inputs.work) {
+        (Ok(parts), _) if !admit(&mut result, parts, inputs.settings.standing) => {}
+        (Err(requests), _) | (_, Err(requests)) => result.requests.clone_from(requests),
+        (Ok(parts), Ok(Work::Own)) => {
+            prepare(&mut result, parts, inputs);
+            operate(&mut result, inputs);
+        }
+        (_, Ok(Work::Substrates(members))) => integrate(&mut result, members, inputs),
+        (_, Ok(Work::Lineage(map))) => {
+            result.lineage_map = Some(map.clone());
+            result.status = Status::Complete;
+        }
+        (_, Ok(Work::Audit(audits))) => review(&mut result, audits),
     }
     conclude(result)
 }
@@ -50,8 +47,8 @@ fn admit(result: &mut Interpretation, parts: &Parts, standing: Standing) -> bool
     result.raw_query.clone_from(&signal.raw_query);
     let flagged = || {
         let message = "the handoff package is marked `violation_flagged`";
-        let error =
-            TextError::new(None, message, "resolve the violation, and fill the envelope again");
+        let help = "resolve the violation, and fill the envelope again";
+        let error = TextError::new(None, message, help);
         signal.is_flagged.then(|| (vec![Entry::halt("invariant", message.into())], error))
     };
     if let Some((entries, error)) = standing::rejection(&signal.anchor, standing).or_else(flagged) {
@@ -77,11 +74,10 @@ fn prepare(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
     result.settings = Some(config);
     match given_envelope::missing(inputs.task, parts) {
         Some(error) => result.ask(error),
-        None => fill_envelope(result, parts, &inputs.substrates),
+        None => fill_envelope(result, parts, &inputs.settings.substrates),
     }
-    if let Some(error) =
-        given_envelope::changed(inputs.task, parts, result.envelope_sha256.as_deref())
-    {
+    let filled = result.envelope_sha256.as_deref();
+    if let Some(error) = given_envelope::changed(inputs.task, parts, filled) {
         result.drift_log.push(Entry::halt("envelope_integrity", error.message.clone()));
         result.ask(error);
     }
@@ -138,38 +134,30 @@ fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Stream> {
 }
 
 /// Classes B and C, if class A has left nothing to ask for.
-fn operate(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
-    if !result.requests.is_empty() {
-        return;
-    }
-    let Some(stream) = result.samples.take() else { return };
-    if let Err(entry) = run_and_check(result, &stream, parts, inputs) {
+fn operate(result: &mut Interpretation, inputs: &Inputs) {
+    let Some(stream) = result.samples.take_if(|_| result.requests.is_empty()) else { return };
+    if let Err(entry) = run_checked(result, &stream, inputs.settings.pattern_limit) {
         halt_for_own_fault(result, entry);
     }
     result.samples = Some(stream);
 }
 
-fn run_and_check(
-    result: &mut Interpretation,
-    stream: &Stream,
-    parts: &Parts,
-    inputs: &Inputs,
-) -> Result<(), Entry> {
+fn run_checked(result: &mut Interpretation, stream: &Stream, limit: usize) -> Result<(), Entry> {
     let (Some(envelope), Some(config)) = (&result.envelope, result.settings.clone()) else {
         return Err(Entry::halt("envelope_integrity", "the operators have no envelope".into()));
     };
     let declared = envelope.invariants().to_vec();
     let length = stream.length();
-    result.suppressed = selection::suppressions(envelope, &config, length, inputs.pattern_limit);
+    result.suppressed = selection::suppressions(envelope, &config, length, limit);
     // A saved envelope comes from class C's storage, not from a new interrogation.
-    let source = if inputs.task == Task::Rerun { Class::C } else { Class::A };
+    let source = if result.task == Task::Rerun { Class::C } else { Class::A };
     let order = json!({"stream": result.stream, "select": config.select});
-    handoff::send(result, (source, Class::B), order)?;
+    handoff::send(result, [source, Class::B], order)?;
 
-    let findings = selection::run(stream, &config, &result.suppressed, &parts.progress);
+    let findings = selection::run(stream, &config, &result.suppressed);
     let held_back: Vec<_> = result.suppressed.iter().map(|it| it.operator).collect();
     let ran: Vec<_> = config.select.iter().filter(|it| !held_back.contains(it)).collect();
-    handoff::send(result, (Class::B, Class::C), json!({"ran": ran, "suppressed": held_back}))?;
+    handoff::send(result, [Class::B, Class::C], json!({"ran": ran, "suppressed": held_back}))?;
 
     if let Some(operator) = contract::breach(&findings, length) {
         let message = format!("the output of `{operator}` is outside its schema");
@@ -184,7 +172,7 @@ fn run_and_check(
     result.invariants =
         declared.iter().map(|it| invariants::check(it, stream, &findings)).collect();
     result.status = Status::Complete;
-    for check in result.invariants.iter().filter(|check| check.outcome == Outcome::Violated) {
+    for check in result.invariants.iter().filter(|check| check.is_violated()) {
         let message = format!("{} is violated", quote(&check.invariant));
         result.drift_log.push(Entry::halt("invariant", message));
         result.status = Status::Withheld;
@@ -216,11 +204,10 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
         }
     }
     if results.iter().all(|result| result.requests.is_empty()) {
-        let pairs = results.par_iter_mut().zip(members);
-        pairs.for_each(|(result, parts)| operate(result, parts, inputs));
+        results.par_iter_mut().for_each(|result| operate(result, inputs));
     }
-    let has = |status| results.iter().any(|result| result.status == status);
-    let worst = [Status::Halted, Status::Withheld].into_iter().find(|&it| has(it));
+    let has = |status: &Status| results.iter().any(|result| result.status == *status);
+    let worst = [Status::Halted, Status::Withheld].into_iter().find(has);
     whole.status = worst.unwrap_or(Status::Complete);
     for (result, number) in results.iter_mut().zip(1..) {
         let numbered = |text: &str| format!("substrate {number}: {text}");
@@ -238,12 +225,10 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
 
 /// Task T-08.
 fn review(result: &mut Interpretation, audits: &[Audit]) {
+    let help = "mend its signal, and make the pass again";
     for audit in audits {
-        for entry in &audit.entries {
-            let error =
-                TextError::new(None, &entry.message, "mend its signal, and make the pass again");
-            result.requests.push(Request::new(&audit.report, error));
-        }
+        let errors = audit.entries.iter().map(|entry| TextError::new(None, &entry.message, help));
+        result.requests.extend(Request::each(&audit.report, errors.collect()));
     }
     if result.requests.is_empty() {
         result.status = Status::Complete;
@@ -254,8 +239,8 @@ fn review(result: &mut Interpretation, audits: &[Audit]) {
 /// Writes the summary, and has the guardian screen a result that is not halted.
 fn conclude(mut result: Interpretation) -> Interpretation {
     result.summary = summary::of(&result);
-    let screened = (result.status != Status::Halted).then(|| guardian::screen(&result)).flatten();
-    if let Some(entry) = screened {
+    let screened = (result.status != Status::Halted).then(|| guardian::screen(&result));
+    if let Some(entry) = screened.flatten() {
         result.remarks.clear();
         halt_for_own_fault(&mut result, entry);
     }
@@ -274,9 +259,9 @@ fn escalate(result: &mut Interpretation) -> Result<(), Entry> {
     let has_operated = !result.handoffs.is_empty() || result.substrates.is_some();
     let last = if has_operated { Class::C } else { Class::A };
     let status = json!({"status": result.status});
-    handoff::send(result, (last, Class::D), status)?;
+    handoff::send(result, [last, Class::D], status)?;
     let signals: Value = result.drift_log.iter().map(|entry| entry.signal).collect();
-    handoff::send(result, (Class::D, last), json!({"signals": signals}))
+    handoff::send(result, [Class::D, last], json!({"signals": signals}))
 }
 
 fn halt_for_own_fault(result: &mut Interpretation, entry: Entry) {

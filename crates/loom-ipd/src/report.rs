@@ -45,8 +45,8 @@ fn render(result: &Interpretation) -> Vec<(String, String)> {
 }
 
 fn markdown_name(result: &Interpretation) -> String {
-    let names: Vec<_> =
-        result.substrates.iter().flatten().filter_map(|it| it.substrate()).collect();
+    let members = result.substrates.iter().flatten();
+    let names: Vec<_> = members.filter_map(Interpretation::substrate).collect();
     if result.task != Task::MultiSubstrate || names.is_empty() {
         return MARKDOWN.to_owned();
     }

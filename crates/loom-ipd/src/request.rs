@@ -16,6 +16,9 @@ pub(super) struct Request {
     pub(super) remedy: String,
 }
 
+/// A value, or all that must be supplied before there can be one.
+pub(super) type Asked<T> = Result<T, Vec<Request>>;
+
 impl Request {
     pub(super) fn new(file: &str, error: TextError) -> Self {
         let TextError { line, message: cause, help: remedy, .. } = error;

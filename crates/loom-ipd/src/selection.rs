@@ -1,15 +1,10 @@
 //! Class B: runs the selected operators, and only those, in parallel.
 
-use std::sync::Arc;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::envelope::Envelope;
-use super::operators::{
-    self, LocalSymmetry, Operator, Pattern, PatternSettings, Periodicity, Progress, Stream,
-    Topology,
-};
+use super::operators::{self, LocalSymmetry, Operator, Pattern, Periodicity, Stream, Topology};
 use super::signal::Config;
 
 /// An operator that was selected and may not run.
@@ -46,11 +41,21 @@ pub(super) fn suppressions(
     envelope: &Envelope,
     config: &Config,
     length: usize,
-    pattern_limit: usize,
+    limit: usize,
 ) -> Vec<Suppression> {
+    let has_no_size = config.pattern.window_sizes.as_ref().is_some_and(Vec::is_empty);
     let suppression = |&operator: &Operator| {
         let (obstacle, remedy) = match operator {
-            Operator::Pattern => pattern_obstacle(config, length, pattern_limit)?,
+            Operator::Pattern if !config.windowing => {
+                ("windowing.enabled", "set `windowing.enabled` to `true`".into())
+            }
+            Operator::Pattern if has_no_size => {
+                ("windowing.window_sizes", "list a size in `windowing.window_sizes`".into())
+            }
+            Operator::Pattern if length > limit => {
+                let setting = "`ipd.pattern_limit` in `loom.yaml`";
+                ("pattern_limit", format!("raise {setting} from {limit} to {length}"))
+            }
             _ => {
                 let needed = |field: &&str| operator.needs().contains(field);
                 let open: Vec<_> = envelope.unresolved().filter(needed).collect();
@@ -62,42 +67,17 @@ pub(super) fn suppressions(
     config.select.iter().filter_map(suppression).collect()
 }
 
-fn pattern_obstacle(
-    config: &Config,
-    length: usize,
-    limit: usize,
-) -> Option<(&'static str, String)> {
-    if !config.windowing {
-        Some(("windowing.enabled", "set `windowing.enabled` to `true`".into()))
-    } else if config.pattern.window_sizes.as_ref().is_some_and(Vec::is_empty) {
-        Some(("windowing.window_sizes", "list a size in `windowing.window_sizes`".into()))
-    } else if length > limit {
-        let remedy = format!("raise `ipd.pattern_limit` in `loom.yaml` from {limit} to {length}");
-        Some(("pattern_limit", remedy))
-    } else {
-        None
-    }
-}
-
-pub(super) fn run(
-    stream: &Stream,
-    config: &Config,
-    suppressed: &[Suppression],
-    progress: &Arc<Progress>,
-) -> Findings {
+pub(super) fn run(stream: &Stream, config: &Config, suppressed: &[Suppression]) -> Findings {
     let prepared = &operators::normalize(stream, config.normalization);
-    let runs = |operator| {
-        config.select.contains(&operator) && suppressed.iter().all(|it| it.operator != operator)
-    };
+    let is_suppressed = |operator| suppressed.iter().any(|it| it.operator == operator);
+    let runs = |operator| config.select.contains(&operator) && !is_suppressed(operator);
     let sizes = config.pattern.window_sizes.as_deref();
     let sizes = sizes.filter(|it| config.windowing && !it.is_empty());
     let mut findings = Findings::default();
     let Findings { patterns, periodicity, local_symmetry, transition_topology } = &mut findings;
     rayon::scope(|scope| {
         if runs(Operator::Pattern) {
-            let settings =
-                PatternSettings { progress: Some(progress.clone()), ..config.pattern.clone() };
-            scope.spawn(move |_| *patterns = Some(operators::pattern(prepared, &settings)));
+            scope.spawn(|_| *patterns = Some(operators::pattern(prepared, &config.pattern)));
         }
         if runs(Operator::Periodicity) {
             scope.spawn(|_| *periodicity = Some(operators::periodicity(prepared)));

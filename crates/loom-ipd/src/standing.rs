@@ -37,7 +37,7 @@ pub(super) fn is_anchor(text: &str) -> bool {
 }
 
 impl Anchoring {
-    /// A file with faults of form never reaches the guardian, and counts as silent.
+    /// A file with errors of form never reaches the guardian, and counts as silent.
     pub fn of_file(name: &str, bytes: &[u8]) -> Self {
         static KEYS: LazyLock<Regex> =
             LazyLock::new(|| Regex::new("(?i-u)anchor|handoff").expect("a fixed pattern"));
@@ -77,12 +77,10 @@ pub(super) fn rejection(anchor: &Anchor, before: Standing) -> Option<(Vec<Entry>
     };
     let reset = (after == Standing::Reset)
         .then(|| format!("after two WARNs in a row, the author must re-anchor with `{ANCHOR}`"));
-    let entry = |signal, message| Entry { signal, rule: "session_anchor", message };
-    let entries: Vec<_> = [("WARN", warning), ("RESET", reset)]
-        .into_iter()
-        .filter_map(|(signal, message)| Some(entry(signal, message?)))
-        .collect();
-    let error =
-        TextError::new(line, &entries[0].message, format!("set `session_anchor` to `{ANCHOR}`"));
+    let entry = |signal| move |message| Entry { signal, rule: "session_anchor", message };
+    let entries =
+        Vec::from_iter(warning.map(entry("WARN")).into_iter().chain(reset.map(entry("RESET"))));
+    let help = format!("set `session_anchor` to `{ANCHOR}`");
+    let error = TextError::new(line, &entries[0].message, help);
     Some((entries, error))
 }

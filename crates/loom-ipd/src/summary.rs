@@ -3,7 +3,6 @@
 use loom_format::text::{count, visible};
 
 use super::interpretation::{Interpretation, Status};
-use super::invariants::Outcome;
 use super::operators::Operator;
 use super::request::Request;
 use super::task::Task;
@@ -14,10 +13,9 @@ pub(super) fn of(result: &Interpretation) -> String {
         Status::Halted if result.substrates.is_some() => first_of(&result.requests),
         Status::Halted => asked(&result.requests),
         _ if result.substrates.is_some() => {
-            let part = |it: &Interpretation| {
-                format!("{}: {}", quote(it.substrate().unwrap_or_default()), it.summary)
-            };
-            result.substrates.iter().flatten().map(part).collect::<Vec<_>>().join("; ")
+            let members = result.substrates.iter().flatten();
+            let named = members.map(|it| (quote(it.substrate().unwrap_or_default()), &it.summary));
+            named.map(|(name, summary)| format!("{name}: {summary}")).collect::<Vec<_>>().join("; ")
         }
         Status::Complete => match (result.task, &result.lineage_map, &result.audit) {
             (Task::EnvelopeOnly, ..) => {
@@ -30,7 +28,7 @@ pub(super) fn of(result: &Interpretation) -> String {
         },
         Status::Withheld if result.drift_log.is_empty() => "held with the other substrates".into(),
         Status::Withheld => {
-            let violated = result.invariants.iter().filter(|it| it.outcome == Outcome::Violated);
+            let violated = result.invariants.iter().filter(|it| it.is_violated());
             let violated = violated.map(|it| format!("{} ({})", quote(&it.invariant), it.detail));
             format!("invariant violated: {}", list(violated))
         }

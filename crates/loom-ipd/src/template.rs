@@ -38,9 +38,8 @@ fn yaml() -> String {
             Consequence::Halt(remedy) => format!("Required: {remedy}"),
             Consequence::Flag(consequence) => format!("If unresolved: {consequence}"),
         };
-        let (question, name) = (field.question, field.name);
-        text +=
-            &format!("  # {number}. {question}\n  # {shape}{advice}.\n  {name}: {UNRESOLVED}\n");
+        text += &format!("  # {number}. {}\n  # {shape}{advice}.\n", field.question);
+        text += &format!("  {}: {UNRESOLVED}\n", field.name);
     }
     text + "
 # Put a CSV file with the same stem beside this one, or use one of these:

@@ -3,6 +3,7 @@
 //! In every message the user's text stands between backticks. That is how the guardian tells it
 //! from the engine's own words, and how the Markdown report keeps it from becoming markup.
 
+use loom_format::path;
 use loom_format::text::{clip, nearest, visible};
 
 const MOST_LISTED: usize = 12;
@@ -24,15 +25,15 @@ pub(super) fn list(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
-pub(super) fn quoted_list<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
-    list(items.into_iter().map(quote))
+pub(super) fn quoted_list(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    list(items.into_iter().map(|it| quote(it.as_ref())))
 }
 
 /// The remedy for a word that is none of `choices`.
 pub(super) fn choose(word: &str, choices: &[&str]) -> String {
     match nearest(word, choices.iter().copied()) {
         Some(choice) => format!("write `{choice}`"),
-        None => format!("use one of {}", quoted_list(choices.iter().copied())),
+        None => format!("use one of {}", quoted_list(choices)),
     }
 }
 
@@ -49,9 +50,5 @@ pub(super) fn figure(value: f64) -> String {
 
 /// A file name's ending, in lower case.
 pub(super) fn extension(name: &str) -> String {
-    base_name(name).rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default()
-}
-
-pub(super) fn base_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
+    path::name(name).rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default()
 }

@@ -5,29 +5,26 @@ mod reader;
 mod work;
 
 use loom_format::text::sha256;
+use loom_format::{path, sorted};
 pub(super) use parts::{EnvelopeFile, Parts};
 use reader::Reader;
 use serde_json::json;
 pub(super) use work::Work;
 
 use super::caller::{Files, Settings};
-use super::operators::ordered;
-use super::request::Request;
+use super::request::Asked;
 use super::standing::{Anchoring, Standing};
 use super::task::Task;
 use super::timestamp;
-use super::wording::base_name;
 
 /// Everything that a report depends on.
 pub struct Inputs {
     /// The signal's file name, without its folder.
     pub(super) name: String,
-    pub(super) parts: Result<Parts, Vec<Request>>,
-    pub(super) pattern_limit: usize,
-    pub(super) substrates: Vec<String>,
+    pub(super) parts: Asked<Parts>,
+    pub(super) settings: Settings,
     pub(super) task: Task,
-    pub(super) work: Work,
-    pub(super) standing: Standing,
+    pub(super) work: Asked<Work>,
     pub(super) timestamp: String,
     fingerprint: String,
 }
@@ -41,10 +38,11 @@ impl Inputs {
     /// How far a pass on these inputs has come, from 0 to 1. Any thread may ask.
     pub fn progress(&self) -> f64 {
         let parts = match &self.work {
-            Work::Substrates(members) => members,
+            Ok(Work::Substrates(members)) => members,
             _ => self.parts.as_ref().map_or(&[][..], std::slice::from_ref),
         };
-        parts.iter().map(|it| it.progress.fraction() / parts.len() as f64).sum()
+        let searches = parts.iter().map(|it| &it.signal.config.pattern.progress);
+        searches.map(|it| it.fraction() / parts.len() as f64).sum()
     }
 }
 
@@ -52,7 +50,7 @@ impl Inputs {
 ///
 /// A table and the envelope beside it give the same inputs whichever of the two is passed.
 pub fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) -> Inputs {
-    let given = (base_name(name), bytes);
+    let given = (path::name(name), bytes);
     let mut reader = Reader { files, given, settings, hashed: Vec::new(), held: 0 };
     let mut stem_files = files.beside();
     stem_files.push(given.0.to_owned());
@@ -61,13 +59,10 @@ pub fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) 
         Ok(name) => (name, reader.parts(name, &stem_files)),
         Err(error) => (given.0, Err(vec![reader.refuse(given.0, error)])),
     };
-    let mut times = Vec::new();
-    let mut task = settings.task.unwrap_or(Task::Full);
-    let mut work = Work::Own;
+    let (mut task, mut work) = (settings.task.unwrap_or(Task::Full), Ok(Work::Own));
     if let Ok(parts) = &mut parts {
         task = reader.task(&parts.signal);
         work = reader.work(name, task, parts);
-        times.clone_from(&parts.signal.times);
         // The standing counts only where it changes the report.
         if settings.standing.after(Anchoring::of(&parts.signal.anchor)) == Standing::Reset {
             reader.hashed.push("RESET".into());
@@ -76,19 +71,10 @@ pub fn gather(name: &str, bytes: &[u8], files: &dyn Files, settings: &Settings) 
     if task != Task::Full {
         reader.hashed.push(task.as_str().into());
     }
-    let substrates = ordered(settings.substrates.clone());
-    let pattern_limit = settings.pattern_limit;
-    let all = json!([name, reader.hashed, pattern_limit, substrates]);
+    let settings = Settings { substrates: sorted(settings.substrates.clone()), ..settings.clone() };
+    let all = json!([name, reader.hashed, settings.pattern_limit, settings.substrates]);
     let fingerprint = sha256(all.to_string().as_bytes());
-    Inputs {
-        name: name.to_owned(),
-        parts,
-        pattern_limit,
-        substrates,
-        task,
-        work,
-        standing: settings.standing,
-        timestamp: timestamp::of(&times, settings.stamp),
-        fingerprint,
-    }
+    let times = parts.as_ref().map_or(&[][..], |it| &it.signal.times);
+    let timestamp = timestamp::of(times, settings.stamp);
+    Inputs { name: name.to_owned(), parts, settings, task, work, timestamp, fingerprint }
 }

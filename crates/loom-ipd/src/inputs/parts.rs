@@ -1,20 +1,16 @@
 //! A signal together with the files that it names.
 
-use std::sync::Arc;
-
 use crate::envelope::Answers;
-use crate::operators::Progress;
-use crate::request::Request;
+use crate::request::{Asked, Request};
 use crate::signal::Signal;
 
 pub(crate) struct Parts {
     pub(crate) signal: Signal,
-    pub(crate) envelope: Result<EnvelopeFile, Vec<Request>>,
+    pub(crate) envelope: Asked<EnvelopeFile>,
     /// `None` where the stream is inside the signal.
     pub(crate) stream_file: Result<Option<TextFile>, Request>,
     /// The signal is a table with no envelope beside it.
     pub(crate) is_bare: bool,
-    pub(crate) progress: Arc<Progress>,
 }
 
 /// The file that holds the envelope, and its answers to the twelve fields.

@@ -1,20 +1,18 @@
 //! Finds and reads a signal's envelope and stream, and notes each file for the fingerprint.
 
-use std::sync::Arc;
-
-use loom_format::TextError;
 use loom_format::text::{self, sha256};
+use loom_format::{TextError, path};
 use serde_json::json;
 
 use super::parts::{EnvelopeFile, Parts, TextFile};
 use crate::caller::{Files, Settings};
-use crate::document::{Syntax, holds_envelope};
+use crate::document::Syntax;
 use crate::file_names::is_report_file;
-use crate::limits::{MOST_BYTES, within_limit};
-use crate::request::Request;
+use crate::limits::{MOST_BYTES, decode};
+use crate::request::{Asked, Request};
 use crate::signal::{self, EnvelopeSource, NamedFile, Signal};
 use crate::task::Task;
-use crate::wording::{base_name, extension, quote, quoted_list};
+use crate::wording::{extension, quote, quoted_list};
 use crate::{audit, stream};
 
 /// Of all the files of one signal together.
@@ -41,7 +39,7 @@ impl<'a> Reader<'a> {
             [] => Ok(self.given.0),
             [only] => Ok(only),
             ref several => {
-                let names = quoted_list(several.iter().copied());
+                let names = quoted_list(several);
                 let message = format!("more than one envelope lies beside this stream: {names}");
                 Err(TextError::new(None, message, "keep one, and rename the others"))
             }
@@ -50,25 +48,22 @@ impl<'a> Reader<'a> {
 
     fn holds_envelope(&self, name: &str) -> bool {
         if name == self.given.0 {
-            return holds_envelope(name, self.given.1);
+            return Syntax::of(name, self.given.1).is_some();
         }
         // Only a `.txt` file is judged by its content, so no large table is read for this.
         let bytes = (extension(name) == "txt").then(|| self.files.read(name).ok()).flatten();
-        holds_envelope(name, &bytes.unwrap_or_default())
+        Syntax::of(name, &bytes.unwrap_or_default()).is_some()
     }
 
-    pub(super) fn parts(
-        &mut self,
-        name: &str,
-        stem_files: &[String],
-    ) -> Result<Parts, Vec<Request>> {
+    pub(super) fn parts(&mut self, name: &str, stem_files: &[String]) -> Asked<Parts> {
         let own = self.read(name).map_err(|error| vec![self.refuse(name, error)])?;
         let syntax = Syntax::of(name, own.text.as_bytes());
         let is_audited =
             self.settings.task == Some(Task::Audit) && audit::parse_report(&own.text).is_some();
         let signal = match syntax {
             Some(syntax) if !is_audited => signal::read(syntax, &own.text),
-            _ => Signal::blank(),
+            // A bare table answers nothing and sets nothing.
+            _ => signal::read(Syntax::Json, "{}"),
         };
         let mut signal = signal.map_err(|errors| Request::each(name, errors))?;
         if is_audited {
@@ -77,18 +72,17 @@ impl<'a> Reader<'a> {
         let reads_stream = self.task(&signal).reads_stream();
         let mut parts = self.with_envelope(name, signal);
         parts.is_bare = syntax.is_none() && self.settings.envelope.is_none();
-        if reads_stream {
-            parts.stream_file = match syntax {
-                Some(_) => self.stream(name, &parts.signal, stem_files),
-                None => Ok(Some(own)),
-            };
+        match syntax {
+            _ if !reads_stream => {}
+            Some(_) => self.add_stream(name, &mut parts, stem_files),
+            None => parts.stream_file = Ok(Some(own)),
         }
         if reads_stream && parts.signal.has_inline() {
-            let mut unread: Vec<&String> =
-                stem_files.iter().filter(|it| !self.hashed.contains(it)).collect();
+            let mut unread = stem_files.to_vec();
+            unread.retain(|it| !self.hashed.contains(it));
             unread.retain(|it| stream::is_stream_file(it) || self.holds_envelope(it));
             unread.dedup();
-            for other in unread {
+            for other in &unread {
                 let (other, name) = (quote(other), quote(name));
                 let remark = format!("{other} was not read: {name} has a stream of its own.");
                 self.hashed.push(remark.clone());
@@ -122,45 +116,37 @@ impl<'a> Reader<'a> {
                 self.named(name, file).map_err(|request| vec![request]).and_then(read_envelope)
             }
         };
-        Parts { signal, envelope, stream_file: Ok(None), is_bare: false, progress: Arc::default() }
+        Parts { signal, envelope, stream_file: Ok(None), is_bare: false }
     }
 
-    pub(super) fn stream(
-        &mut self,
-        name: &str,
-        signal: &Signal,
-        stem_files: &[String],
-    ) -> Result<Option<TextFile>, Request> {
-        match &signal.stream_file {
-            _ if signal.has_inline() => Ok(None),
+    pub(super) fn add_stream(&mut self, name: &str, parts: &mut Parts, stem_files: &[String]) {
+        parts.stream_file = match &parts.signal.stream_file {
+            _ if parts.signal.has_inline() => Ok(None),
             Some(file) => self.named(name, file).map(Some),
             None => self.stream_beside(name, stem_files).map(Some),
-        }
+        };
     }
 
     fn stream_beside(&mut self, signal: &str, stem_files: &[String]) -> Result<TextFile, Request> {
         let names = stem_files.iter().map(String::as_str);
-        let tables: Vec<_> = names
-            .filter(|name| stream::is_stream_file(name) && !self.holds_envelope(name))
-            .collect();
-        let error = match tables[..] {
+        let is_table = |name: &&str| stream::is_stream_file(name) && !self.holds_envelope(name);
+        let tables: Vec<_> = names.filter(is_table).collect();
+        let (message, help) = match tables[..] {
             [only] => return self.read(only).map_err(|error| self.refuse(only, error)),
-            [] => TextError::new(
-                None,
-                "the signal has no stream",
+            [] => (
+                "the signal has no stream".into(),
                 "add `stream: [1, 2, 3]`, name a file as `input_binding.signal_source`, \
                  or put a CSV file with the same stem beside the signal",
             ),
-            _ => TextError::new(
-                None,
+            _ => (
                 format!("more than one stream lies beside the signal: {}", quoted_list(tables)),
                 "name one as `input_binding.signal_source`",
             ),
         };
-        Err(self.refuse(signal, error))
+        Err(self.refuse(signal, TextError::new(None, message, help)))
     }
 
-    /// A file that cannot be read is a fault at the line that names it.
+    /// A file that cannot be read is an error at the line that names it.
     pub(super) fn named(&mut self, signal: &str, file: &NamedFile) -> Result<TextFile, Request> {
         self.read(&file.name).map_err(|error| {
             let message = format!("cannot read {}: {}", quote(&file.name), error.message);
@@ -169,17 +155,14 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&mut self, name: &str) -> Result<TextFile, TextError> {
-        let decode = |bytes: &[u8]| {
-            within_limit(bytes.len() as u64).and_then(|()| text::decode(bytes).map(String::from))
-        };
         if self.held > MOST_HELD_BYTES {
             let message =
                 format!("the signal's files come to more than {} MiB", MOST_HELD_BYTES >> 20);
             return Err(TextError::new(None, message, "split it into several signals").past_limit());
         }
         let text = match self.given {
-            (given, bytes) if given == name => decode(bytes)?,
-            _ => decode(&self.files.read(name)?)?,
+            (given, bytes) if given == name => decode(bytes)?.into_owned(),
+            _ => decode(&self.files.read(name)?)?.into_owned(),
         };
         self.hashed.extend([name.to_owned(), hash_of(name, &text)]);
         self.held += text.len() as u64;
@@ -193,7 +176,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Reads a file that a signal names as its envelope. An earlier `interpretation.json` is one.
-fn read_envelope(TextFile { name, text }: TextFile) -> Result<EnvelopeFile, Vec<Request>> {
+fn read_envelope(TextFile { name, text }: TextFile) -> Asked<EnvelopeFile> {
     let Some(syntax) = Syntax::of(&name, text.as_bytes()) else {
         let help = "name a JSON, YAML or Markdown file as `envelope`";
         let error = TextError::new(None, "a file of this kind cannot hold an envelope", help);
@@ -216,10 +199,8 @@ fn read_envelope(TextFile { name, text }: TextFile) -> Result<EnvelopeFile, Vec<
 fn hash_of(name: &str, text: &str) -> String {
     let tree = text.contains("\"inputs_sha256\"").then(|| audit::parse_report(text)).flatten();
     match tree {
-        Some(tree) => {
-            sha256(json!([tree["envelope"], tree["envelope_sha256"]]).to_string().as_bytes())
-        }
-        None if is_report_file(base_name(name)) && !text.starts_with("---") => String::new(),
+        Some(it) => sha256(json!([it["envelope"], it["envelope_sha256"]]).to_string().as_bytes()),
+        None if is_report_file(path::name(name)) && !text.starts_with("---") => String::new(),
         None => sha256(text.as_bytes()),
     }
 }

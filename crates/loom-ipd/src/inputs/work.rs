@@ -7,7 +7,7 @@ use serde_json::json;
 use super::parts::Parts;
 use super::reader::Reader;
 use crate::interpretation::{Audit, Link};
-use crate::request::Request;
+use crate::request::{Asked, Request};
 use crate::signal::NamedFile;
 use crate::task::Task;
 use crate::wording::quote;
@@ -20,26 +20,23 @@ pub(crate) enum Work {
     Substrates(Vec<Parts>),
     Lineage(Vec<Link>),
     Audit(Vec<Audit>),
-    /// The signal lacks what its task needs.
-    Refused(Vec<Request>),
 }
 
 impl Reader<'_> {
-    pub(super) fn work(&mut self, name: &str, task: Task, parts: &mut Parts) -> Work {
+    pub(super) fn work(&mut self, name: &str, task: Task, parts: &mut Parts) -> Asked<Work> {
         if task != Task::MultiSubstrate && !parts.signal.members.is_empty() {
             let remark = "The key `substrates` was ignored; only T-09 reads it.";
             parts.signal.remarks.push(remark.into());
         }
-        let work = match task {
+        match task {
             Task::Audit => self.audits(name, parts),
             Task::MultiSubstrate => self.substrates(name, parts),
             Task::LineageTrace => self.lineage(name, parts),
             _ => Ok(Work::Own),
-        };
-        work.unwrap_or_else(Work::Refused)
+        }
     }
 
-    fn audits(&mut self, name: &str, parts: &Parts) -> Result<Work, Vec<Request>> {
+    fn audits(&mut self, name: &str, parts: &Parts) -> Asked<Work> {
         let own = self.settings.own_report.clone().filter(|it| self.files.read(it).is_ok());
         let own = own.map(|name| NamedFile { name, line: None });
         let named = &parts.signal.reports;
@@ -67,7 +64,7 @@ impl Reader<'_> {
         Ok(Work::Audit(audits))
     }
 
-    fn substrates(&mut self, name: &str, parts: &mut Parts) -> Result<Work, Vec<Request>> {
+    fn substrates(&mut self, name: &str, parts: &mut Parts) -> Asked<Work> {
         let whole = &mut parts.signal;
         let has_stream = whole.has_inline() || whole.stream_file.is_some();
         let fault = if whole.members.is_empty() {
@@ -83,13 +80,13 @@ impl Reader<'_> {
         }
         let member = |signal| {
             let mut parts = self.with_envelope(name, signal);
-            parts.stream_file = self.stream(name, &parts.signal, &[]);
+            self.add_stream(name, &mut parts, &[]);
             parts
         };
         Ok(Work::Substrates(whole.members.drain(..).map(member).collect()))
     }
 
-    fn lineage(&mut self, name: &str, parts: &Parts) -> Result<Work, Vec<Request>> {
+    fn lineage(&mut self, name: &str, parts: &Parts) -> Asked<Work> {
         let file = parts.envelope.as_ref().map_err(Vec::clone)?;
         let Some(declared) = envelope::lineage(&file.answers) else {
             let help = "list the upstream sources, or write `lineage: []` for none";

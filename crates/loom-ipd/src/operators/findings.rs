@@ -55,8 +55,7 @@ pub struct Periodicity {
 fn whole_if_possible<S: Serializer>(period: &Option<f64>, out: S) -> Result<S::Ok, S::Error> {
     match *period {
         Some(period) if period.fract() == 0.0 => out.serialize_u64(period as u64),
-        Some(period) => out.serialize_f64(period),
-        None => out.serialize_none(),
+        other => other.serialize(out),
     }
 }
 

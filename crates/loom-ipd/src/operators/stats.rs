@@ -3,17 +3,19 @@
 /// A kurtosis over this shows heavy tails. That of Gaussian noise is 3.
 pub(super) const HEAVY_TAILS: f64 = 3.5;
 
+/// The least and the greatest of nothing.
+pub(super) const NO_RANGE: [f64; 2] = [f64::INFINITY, f64::NEG_INFINITY];
+
+pub(super) fn widened([low, high]: [f64; 2], value: f64) -> [f64; 2] {
+    [low.min(value), high.max(value)]
+}
+
 pub(super) fn square(value: f64) -> f64 {
     value * value
 }
 
 pub(super) fn present(values: &[f64]) -> impl Iterator<Item = f64> {
     values.iter().copied().filter(|value| value.is_finite())
-}
-
-/// Ascending, and each once.
-pub(crate) fn ordered<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    Vec::from_iter(std::collections::BTreeSet::from_iter(items))
 }
 
 /// The upper median, or 0 of nothing.

@@ -95,9 +95,7 @@ impl Symbols<'_> {
 pub(crate) fn normalize(stream: &Stream, normalization: Normalization) -> Prepared<'_> {
     match stream {
         Stream::Numeric(raw) => Prepared::Numeric(prepare_numbers(raw, normalization)),
-        Stream::Symbolic { codes, symbols } => {
-            Prepared::Symbolic(Symbols { codes, names: symbols })
-        }
+        Stream::Symbolic { codes, symbols: names } => Prepared::Symbolic(Symbols { codes, names }),
     }
 }
 
@@ -117,8 +115,7 @@ fn prepare_numbers(raw: &[f64], normalization: Normalization) -> Numbers<'_> {
             rescaled(mean, variance.sqrt())
         }
         Normalization::Minmax => {
-            let least = stats::present(&centred).fold(0.0, f64::min);
-            let greatest = stats::present(&centred).fold(0.0, f64::max);
+            let [least, greatest] = stats::present(&centred).fold([0.0; 2], stats::widened);
             rescaled(least, greatest - least)
         }
     };

@@ -12,12 +12,9 @@ pub(super) fn noise(seed: u64, length: usize) -> Vec<f64> {
 }
 
 pub(super) fn walk(seed: u64, length: usize) -> Vec<f64> {
-    let mut position = 0.0;
-    let step = |step| {
-        position += step;
-        position
-    };
-    noise(seed, length).into_iter().map(step).collect()
+    let mut values = noise(seed, length);
+    (1..length).for_each(|at| values[at] += values[at - 1]);
+    values
 }
 
 /// `shape(time, noise)` at each time.

@@ -1,4 +1,4 @@
-//! Typed reading of a tree that collects every fault instead of stopping at the first.
+//! Typed reading of a tree that collects every error instead of stopping at the first.
 
 use loom_format::TextError;
 use loom_format::text::{keyword, nearest};
@@ -79,17 +79,16 @@ impl<'a> Form<'a> {
         Self { source, errors: Vec::new(), remarks: Vec::new() }
     }
 
-    /// The remarks, or else the faults in the order of their lines.
+    /// The remarks, or else the errors in the order of their lines.
     pub(super) fn finish(mut self) -> Result<Vec<String>, Vec<TextError>> {
         self.errors.sort_by_key(|error| error.line);
         if self.errors.is_empty() { Ok(self.remarks) } else { Err(self.errors) }
     }
 
-    pub(super) fn fault(&mut self, path: &[String], message: String, help: impl Into<String>) {
+    pub(super) fn refuse(&mut self, path: &[String], message: String, help: impl Into<String>) {
         // Finding a key's line is a search of the whole text.
-        let line = (self.errors.len() < MOST_ERRORS_WITH_LINES)
-            .then(|| self.source.line_of(path))
-            .flatten();
+        let has_line = self.errors.len() < MOST_ERRORS_WITH_LINES;
+        let line = if has_line { self.source.line_of(path) } else { None };
         self.errors.push(TextError::new(line, message, help));
     }
 
@@ -100,7 +99,7 @@ impl<'a> Form<'a> {
             Value::Object(_) => "a group of keys".into(),
             _ => quote(&node.spelling().unwrap_or_default()),
         };
-        self.fault(&node.path, format!("{} cannot be {found}", node.name()), help);
+        self.refuse(&node.path, format!("{} cannot be {found}", node.name()), help);
         None
     }
 
@@ -114,37 +113,35 @@ impl<'a> Form<'a> {
     }
 
     pub(super) fn text(&mut self, node: &Node) -> Option<String> {
-        match node.value.as_str() {
-            Some(text) => Some(text.trim().to_owned()),
-            None => self.wrong(node, "write one text, in double quotes"),
-        }
+        let text = node.value.as_str().map(|text| text.trim().to_owned());
+        text.or_else(|| self.wrong(node, "write one text, in double quotes"))
     }
 
     /// A number for which `allowed` holds; `range` says which those are.
     pub(super) fn number(
         &mut self,
-        node: &Node,
+        node: Option<Node>,
         range: &str,
         allowed: impl Fn(f64) -> bool,
     ) -> Option<f64> {
+        let node = node?;
         let number = node.spelling().and_then(|text| text.parse::<f64>().ok());
         let number = number.filter(|&number| number.is_finite() && allowed(number));
-        number.or_else(|| self.wrong(node, format!("write {range}")))
+        number.or_else(|| self.wrong(&node, format!("write {range}")))
     }
 
-    pub(super) fn whole(&mut self, node: &Node, least: usize) -> Option<usize> {
+    pub(super) fn whole(&mut self, node: Option<Node>, least: usize) -> Option<usize> {
         let allowed = |number: f64| number.fract() == 0.0 && number >= least as f64;
         let range = format!("a whole number of {least} or more");
         self.number(node, &range, allowed).map(|number| number as usize)
     }
 
-    pub(super) fn choice<T: Copy>(&mut self, node: &Node, choices: &[(&str, T)]) -> Option<T> {
+    pub(super) fn choice<T: Copy>(&mut self, node: Option<Node>, known: &[(&str, T)]) -> Option<T> {
+        let node = node?;
         let word = node.spelling().unwrap_or_default();
-        let chosen = choices.iter().find(|(name, _)| fold_key(name) == fold_key(&word));
-        chosen.map(|(_, value)| *value).or_else(|| {
-            let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-            self.wrong(node, choose(&word, &names))
-        })
+        let names: Vec<_> = known.iter().map(|(name, _)| *name).collect();
+        let chosen = known.iter().find(|(name, _)| fold_key(name) == fold_key(&word));
+        chosen.map(|(_, value)| *value).or_else(|| self.wrong(&node, choose(&word, &names)))
     }
 
     pub(super) fn switch(&mut self, node: &Node) -> Option<bool> {
@@ -172,10 +169,10 @@ impl<'a> Form<'a> {
     fn unknown(&mut self, group: &Node, key: &str, known: &[&str]) {
         let path = group.path_to(key);
         if known.iter().any(|name| fold_key(name) == fold_key(key)) {
-            self.fault(&path, format!("{} is given twice", quote(key)), "keep one of the two");
+            self.refuse(&path, format!("{} is given twice", quote(key)), "keep one of the two");
         } else {
             let message = format!("{} has no key {}", group.name(), quote(key));
-            self.fault(&path, message, choose(key, known));
+            self.refuse(&path, message, choose(key, known));
         }
     }
 }

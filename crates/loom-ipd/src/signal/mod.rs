@@ -9,18 +9,22 @@ pub(super) use config::Config;
 use form::{Form, Node, fold_key};
 use keys::{BINDING_KEYS, GROUPS, PARTS, WRAPPERS};
 use loom_format::TextError;
-use loom_format::text::{self, nearest};
+use loom_format::text::nearest;
 use schemars::JsonSchema;
 use serde_json::Value;
 
 use super::document::{Source, Syntax, parse};
 use super::envelope::{self, Answers, Envelope};
-use super::limits::within_limit;
+use super::limits::decode;
 use super::stream::{self, Binding, Decimal, Reading};
 use super::task::Task;
 use super::wording::{extension, quote};
 
 pub(super) const ANCHOR: &str = "rtt=1 | ipd=12 | drift=off";
+
+type Checked<T> = Result<T, Vec<TextError>>;
+/// The `query` and the `interpreter_config` around a substrate.
+type Around = [Option<Node>; 2];
 
 #[derive(JsonSchema)]
 pub(super) struct Signal {
@@ -89,11 +93,6 @@ pub(super) struct NamedFile {
 }
 
 impl Signal {
-    /// The signal of a bare table: it answers nothing and sets nothing.
-    pub(super) fn blank() -> Result<Self, Vec<TextError>> {
-        read(Syntax::Json, "{}")
-    }
-
     pub(super) fn has_envelope(&self) -> bool {
         match &self.envelope {
             EnvelopeSource::Inline(answers) => !envelope::is_blank(answers),
@@ -115,11 +114,10 @@ impl Signal {
     }
 }
 
-/// A signal's faults of form. An unresolved field is not one, and a bare table has none.
+/// A signal's errors of form. An unresolved field is not one, and a bare table has none.
 pub fn check_form(name: &str, bytes: &[u8]) -> Vec<TextError> {
     let Some(syntax) = Syntax::of(name, bytes) else { return Vec::new() };
-    let text = within_limit(bytes.len() as u64).and_then(|()| text::decode(bytes));
-    match text.map_err(|error| vec![error]).and_then(|text| read(syntax, &text)) {
+    match decode(bytes).map_err(|error| vec![error]).and_then(|text| read(syntax, &text)) {
         Ok(signal) => {
             let signals = [&signal].into_iter().chain(&signal.members);
             signals.filter_map(|it| it.read_inline()?.err()).collect()
@@ -128,17 +126,13 @@ pub fn check_form(name: &str, bytes: &[u8]) -> Vec<TextError> {
     }
 }
 
-pub(super) fn read(syntax: Syntax, text: &str) -> Result<Signal, Vec<TextError>> {
+pub(super) fn read(syntax: Syntax, text: &str) -> Checked<Signal> {
     let (tree, source) = parse(syntax, text).map_err(|error| vec![error])?;
     from_tree(tree, source, None)
 }
 
 /// A substrate takes the `query` and `interpreter_config` around it unless it has its own.
-fn from_tree(
-    tree: Value,
-    source: Source,
-    around: Option<&[Option<Node>; 2]>,
-) -> Result<Signal, Vec<TextError>> {
+fn from_tree(tree: Value, source: Source, around: Option<&Around>) -> Checked<Signal> {
     let mut form = Form::new(&source);
     let (tree, bare) = match tree {
         Value::Array(_) => (Value::Null, Some(Node { path: Vec::new(), value: tree })),
@@ -149,7 +143,8 @@ fn from_tree(
     let raw_query = scopes.given(&mut form, "raw_query").and_then(|node| form.text(&node));
     let anchor = anchor(&mut form, &mut scopes);
     let envelope = envelope(&mut form, &mut scopes);
-    let task = scopes.given(&mut form, "task").and_then(|node| form.choice(&node, &Task::ALL));
+    let task = scopes.given(&mut form, "task");
+    let task = form.choice(task, &Task::ALL);
     let pinned_sha256 = scopes.given(&mut form, "envelope_sha256").and_then(|it| form.text(&it));
     let is_flagged = is_flagged(&mut form, &mut scopes);
     let times = times(&scopes);
@@ -172,7 +167,7 @@ fn from_tree(
     scopes.close(&mut form);
     if let Some(nested) = substrates.as_ref().filter(|_| around.is_some()) {
         let message = "a substrate has `substrates` of its own";
-        form.fault(&nested.path, message.into(), "list them all at the top");
+        form.refuse(&nested.path, message.into(), "list them all at the top");
     }
     let remarks = form.finish()?;
     let members = members(substrates, &source, &groups)?;
@@ -197,13 +192,9 @@ fn from_tree(
 }
 
 /// Each group of keys under `substrates`, read as a signal. A list of mere names is not one.
-fn members(
-    list: Option<Node>,
-    source: &Source,
-    around: &[Option<Node>; 2],
-) -> Result<Vec<Signal>, Vec<TextError>> {
+fn members(list: Option<Node>, source: &Source, around: &Around) -> Checked<Vec<Signal>> {
     let has_group =
-        |list: &Node| list.value.as_array().is_some_and(|it| it.iter().any(Value::is_object));
+        |it: &Node| it.value.as_array().is_some_and(|all| all.iter().any(Value::is_object));
     let Some(list) = list.filter(has_group) else { return Ok(Vec::new()) };
     let mut next = source.onward(&list.path);
     let member = |item: Node| {
@@ -215,10 +206,7 @@ fn members(
 }
 
 /// The envelope of any file that has one, and the hash that was saved with it.
-pub(super) fn envelope_in(
-    syntax: Syntax,
-    text: &str,
-) -> Result<(EnvelopeSource, Option<String>), Vec<TextError>> {
+pub(super) fn envelope_in(syntax: Syntax, text: &str) -> Checked<(EnvelopeSource, Option<String>)> {
     let (tree, source) = parse(syntax, text).map_err(|error| vec![error])?;
     let mut form = Form::new(&source);
     let mut scopes = Scopes::open(&mut form, tree);
@@ -234,7 +222,7 @@ impl Scopes {
     fn open(form: &mut Form<'_>, tree: Value) -> Self {
         if !tree.is_object() && !tree.is_null() {
             let help = "write keys such as `intent`, `invariants`, `substrate` and `stream`";
-            form.fault(&[], "the file holds a single value and no keys".into(), help);
+            form.refuse(&[], "the file holds a single value and no keys".into(), help);
         }
         let mut scopes = Self(vec![Node { path: Vec::new(), value: tree }]);
         let payload = scopes.0[0].given("payload");
@@ -251,7 +239,7 @@ impl Scopes {
         let first = next()?;
         if let Some(second) = next() {
             let message = format!("{} is also given as {}", second.name(), first.name());
-            form.fault(&second.path, message, "keep one of the two");
+            form.refuse(&second.path, message, "keep one of the two");
         }
         Some(first)
     }
@@ -290,12 +278,11 @@ fn anchor(form: &mut Form<'_>, scopes: &mut Scopes) -> Anchor {
 /// Checks what a handoff package says of itself, and gives whether it reports a violation.
 fn is_flagged(form: &mut Form<'_>, scopes: &mut Scopes) -> bool {
     for key in ["source_class", "target_class"] {
-        if let Some(node) = scopes.given(form, key) {
-            form.choice(&node, &["A", "B", "C", "D"].map(|class| (class, ())));
-        }
+        let class = scopes.given(form, key);
+        form.choice(class, &["A", "B", "C", "D"].map(|class| (class, ())));
     }
-    let statuses = [("all_clear", false), ("violation_flagged", true)];
-    scopes.given(form, "invariant_status").and_then(|it| form.choice(&it, &statuses)) == Some(true)
+    let status = scopes.given(form, "invariant_status");
+    form.choice(status, &[("all_clear", false), ("violation_flagged", true)]) == Some(true)
 }
 
 /// These keys are looked at and left in place, since `stream_key` may name one.
@@ -323,7 +310,7 @@ fn envelope(form: &mut Form<'_>, scopes: &mut Scopes) -> EnvelopeSource {
     // In a saved result, the group `invariants` beside the envelope holds their outcomes.
     for stray in loose.iter().flatten().filter(|node| !node.value.is_object()) {
         let message = format!("{} stands outside the signal's `envelope`", stray.name());
-        form.fault(&stray.path, message, "keep all twelve fields in one place");
+        form.refuse(&stray.path, message, "keep all twelve fields in one place");
     }
     if let Some(name) = node.value.as_str() {
         let line = form.source.line_of(&node.path);
@@ -342,7 +329,7 @@ fn binding(form: &mut Form<'_>, scopes: &mut Scopes) -> (Binding, Option<NamedFi
     let key = group.given("stream_key").and_then(|node| {
         node.spelling().or_else(|| form.wrong(&node, "write a column's name or number"))
     });
-    let decimal = group.given("decimal").and_then(|node| form.choice(&node, &Decimal::ALL));
+    let decimal = form.choice(group.given("decimal"), &Decimal::ALL);
     form.close(&group, &BINDING_KEYS);
     (Binding { key: key.filter(|key| !key.is_empty()), decimal }, file)
 }

@@ -11,7 +11,7 @@ const AXIS_NAMES: &str = "# t i n no nr id idx index row step tick sample seq ts
                           year quarter month week day hour minute";
 
 /// A column's names, and what its cells have been.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Column {
     /// The name to show, then those in other header rows.
     pub(super) names: Vec<String>,
@@ -28,8 +28,8 @@ pub(super) struct Column {
 }
 
 impl Column {
-    pub(super) fn named(names: Vec<String>) -> Self {
-        Self { names, ..Self::default() }
+    pub(super) fn named(name: &str) -> Self {
+        Self { names: vec![name.into()], ..Self::default() }
     }
 
     pub(super) fn see(&mut self, text: &str) {
@@ -77,10 +77,6 @@ impl Column {
         self.numbers + self.dates == 0 && !self.words_vary
     }
 
-    pub(super) fn is_called(&self, key: &str) -> bool {
-        self.names.iter().any(|name| same_name(name, key))
-    }
-
     pub(super) fn label(&self, index: usize) -> String {
         self.names.first().cloned().unwrap_or_else(|| (index + 1).to_string())
     }
@@ -110,7 +106,8 @@ pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, Tex
     };
     if let Some(key) = key {
         let exact = those(&|_, column| column.names.iter().any(|name| name == key));
-        let called = if exact.is_empty() { those(&|_, it| it.is_called(key)) } else { exact };
+        let alike = || those(&|_, column| column.names.iter().any(|name| same_name(name, key)));
+        let called = if exact.is_empty() { alike() } else { exact };
         match (&called[..], key.parse::<usize>()) {
             ([only], _) => return Ok(*only),
             ([], Ok(number)) if (1..=columns.len()).contains(&number) => return Ok(number - 1),
@@ -127,8 +124,7 @@ pub(super) fn choose(columns: &[Column], key: Option<&str>) -> Result<usize, Tex
     }
     let mut values = those(&|index, column| !column.is_axis(index) && !column.is_filler());
     if values.is_empty() {
-        values =
-            those(&|index, column| all.binary_search(&index).is_ok() && !column.is_axis(index));
+        values = all.iter().copied().filter(|&index| !columns[index].is_axis(index)).collect();
     }
     match (&values[..], &all[..]) {
         ([only], _) => Ok(*only),

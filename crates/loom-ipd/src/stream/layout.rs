@@ -14,6 +14,9 @@ use crate::wording::quote;
 const SAMPLE_ROWS: usize = 200;
 const SAMPLE_BYTES: usize = 1 << 20;
 
+/// The index and the kind of a column of numbers or dates.
+type Typed = (usize, Kind);
+
 pub(super) struct Layout {
     /// The header rows, which stand directly on top of each other.
     pub(super) header: Vec<Row>,
@@ -36,12 +39,10 @@ pub(super) fn separate<'a>(text: &'a str, binding: &Binding) -> Result<(u8, Cow<
     // A comma is also a decimal mark, so the separator that leaves the fewest words wins.
     let splits = b",|;\t".iter().map(|&separator| (separator, sample(text, separator)));
     let splits = splits.filter(|(_, rows)| usual_width(rows) > 1);
-    match splits.max_by(|a, b| share_of_values(&a.1).total_cmp(&share_of_values(&b.1))) {
-        Some((b',', rows)) if commas_are_decimal(text, &rows, binding)? => {
-            return Ok((NO_SEPARATOR, text.into()));
-        }
-        Some((separator, _)) => return Ok((separator, text.into())),
-        None => {}
+    let best = splits.max_by(|a, b| share_of_values(&a.1).total_cmp(&share_of_values(&b.1)));
+    if let Some((separator, rows)) = best {
+        let is_one_column = separator == b',' && commas_are_decimal(text, &rows, binding)?;
+        return Ok((if is_one_column { NO_SEPARATOR } else { separator }, text.into()));
     }
     let start = sample(&tabbed(&text[..text.floor_char_boundary(SAMPLE_BYTES)]), b'\t');
     let whole_lines = sample(text, NO_SEPARATOR);
@@ -76,8 +77,8 @@ fn commas_are_decimal(text: &str, split: &[Row], binding: &Binding) -> Result<bo
     let is_number = |row: &Row| matches!(Cell::of(row.cell(0)), Cell::Number { .. });
     let Some(first) = lines.iter().position(is_number) else { return Ok(false) };
     let above = first.checked_sub(1).map(|index| lines[index].cell(0));
-    let has_two_names =
-        split.iter().any(|row| first > 0 && row.line == lines[first - 1].line && row.len() > 1);
+    let is_above = |row: &Row| first > 0 && row.line == lines[first - 1].line;
+    let has_two_names = split.iter().any(|row| is_above(row) && row.len() > 1);
     let is_single = |row: &Row| Kind::of(row.cell(0)) != Kind::Word || !row.cell(0).contains(',');
     let (data, example) = (&lines[first..], &lines[first]);
     if has_two_names || split.len() != lines.len() || !data.iter().all(is_single) {
@@ -93,18 +94,17 @@ fn commas_are_decimal(text: &str, split: &[Row], binding: &Binding) -> Result<bo
     if some_are_whole || is_named || above.is_some() && !leading.is_axis(0) {
         return Ok(true);
     }
-    Err(TextError::new(
-        Some(example.line),
-        format!("{} may be one number or two columns", quote(example.cell(0))),
-        "set `input_binding.decimal` to `comma` for one number, or to `point` for two columns",
-    ))
+    let message = format!("{} may be one number or two columns", quote(example.cell(0)));
+    let help =
+        "set `input_binding.decimal` to `comma` for one number, or to `point` for two columns";
+    Err(TextError::new(Some(example.line), message, help))
 }
 
 impl Layout {
     /// `is_sheet` says that the file is of a kind that usually has a header.
     pub(super) fn of(rows: &[Row], is_sheet: bool, key: Option<&str>) -> Self {
         let width = usual_width(rows);
-        let mut columns: Vec<_> = (0..width).map(|_| Column::default()).collect();
+        let mut columns = vec![Column::default(); width];
         // The lower half says what the columns hold, however many titles stand above.
         for row in &rows[rows.len() / 2..] {
             columns.iter_mut().zip(row.cells()).for_each(|(column, cell)| column.see(cell));
@@ -118,16 +118,13 @@ impl Layout {
         let (above, data) = rows.split_at(start);
         let top = above.iter().rposition(|row| row.blanks_before > 0).unwrap_or(0);
         // A lone cell above several columns is a title; above one, only the last is a name.
-        let (header, titles): (Vec<_>, Vec<_>) = above.iter().enumerate().partition(|(at, row)| {
-            *at >= top && if width > 1 { row.len() > 1 } else { at + 2 >= above.len() }
-        });
-        let header: Vec<Row> = header.into_iter().map(|(_, row)| row.clone()).collect();
-        Self {
-            width: header.iter().map(Row::filled).max().unwrap_or(width),
-            header,
-            titles: titles.into_iter().map(|(_, row)| row.line).collect(),
-            first_line: data.first().map(|row| row.line),
+        let (mut header, mut titles) = (Vec::new(), Vec::new());
+        for (at, row) in above.iter().enumerate() {
+            let is_header = at >= top && if width > 1 { row.len() > 1 } else { at + 2 >= start };
+            if is_header { header.push(row.clone()) } else { titles.push(row.line) }
         }
+        let width = header.iter().map(Row::filled).max().unwrap_or(width);
+        Self { header, titles, first_line: data.first().map(|row| row.line), width }
     }
 
     pub(super) fn columns(&self) -> Vec<Column> {
@@ -138,7 +135,7 @@ impl Layout {
         };
         let mut rows: Vec<_> = self.header.iter().collect();
         rows.sort_by_cached_key(variety);
-        let mut columns: Vec<_> = (0..self.width).map(|_| Column::default()).collect();
+        let mut columns = vec![Column::default(); self.width];
         for row in rows {
             let named = columns.iter_mut().zip(row.cells()).filter(|(_, name)| !name.is_empty());
             named.for_each(|(column, name)| column.names.push(name.to_owned()));
@@ -151,18 +148,13 @@ impl Layout {
 ///
 /// A faulty first row must be refused as data, not dropped as a title, so the data begins right
 /// below the last row that has nothing of a value about it.
-fn start_of_values(
-    rows: &[Row],
-    width: usize,
-    typed: &[(usize, Kind)],
-    key: Option<&str>,
-) -> usize {
+fn start_of_values(rows: &[Row], width: usize, typed: &[Typed], key: Option<&str>) -> usize {
     // A column may be named for a year. A smaller number is a column's place.
     let year = key.filter(|key| key.parse().is_ok_and(|number: usize| number > width));
     if rows.first().is_some_and(|row| row.cells().any(|cell| Some(cell) == year)) {
         return 1;
     }
-    let fits = |row: &Row, &(index, kind): &(usize, Kind)| Kind::of(row.cell(index)) == kind;
+    let fits = |row: &Row, &(index, kind): &Typed| Kind::of(row.cell(index)) == kind;
     let is_gap = |row: &Row, index| index < row.len() && Kind::of(row.cell(index)) == Kind::Gap;
     let is_sound = |row: &Row| {
         typed.iter().any(|it| fits(row, it))

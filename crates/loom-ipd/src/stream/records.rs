@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::columns::{self, Column, same_name};
 use super::reading::{Binding, Reading, Result};
-use super::samples::{MarkHints, PlacedCell, Samples};
+use super::samples::{Locate, MarkHints, Samples};
 use crate::document::{self, Source};
 use crate::wording::{quote, quoted_list};
 
@@ -24,11 +24,10 @@ pub(crate) fn from_tree(
     source: &Source,
     binding: &Binding,
 ) -> Result<Reading> {
-    let here =
-        |error: TextError| TextError { line: error.line.or_else(|| source.line_of(path)), ..error };
+    let here = |it: TextError| TextError { line: it.line.or_else(|| source.line_of(path)), ..it };
     if let Some(items) = tree.as_array() {
         let each = |visit: Visit<'_>| items.iter().try_for_each(|item| visit(item, None));
-        return read(each, binding, |cell| source.line_of_value(path, &cell.text)).map_err(here);
+        return read(each, binding, &|cell| source.line_of_value(path, &cell.text)).map_err(here);
     }
     let entries = || tree.as_object().into_iter().flatten();
     let called = |key: &str| entries().find(|(name, _)| same_name(name, key));
@@ -38,12 +37,12 @@ pub(crate) fn from_tree(
     let found = keyed.or_else(|| called("stream")).or_else(|| called("signal_input")).or_else(only);
     let Some((name, value)) = found else {
         let names = quoted_list(lists.iter().map(|(name, _)| name.as_str()));
-        return Err(here(if lists.is_empty() {
-            TextError::new(None, "there is no list of samples", "write one, such as `[1, 2, 3]`")
-        } else {
-            let help = format!("set `input_binding.stream_key` to one of {names}");
-            TextError::new(None, "several lists could be the stream", help)
-        }));
+        let pick = format!("set `input_binding.stream_key` to one of {names}");
+        let (message, help) = match lists[..] {
+            [] => ("there is no list of samples", "write one, such as `[1, 2, 3]`"),
+            _ => ("several lists could be the stream", pick.as_str()),
+        };
+        return Err(here(TextError::new(None, message, help)));
     };
     let rest = Binding { key: binding.key.clone().filter(|_| keyed.is_none()), ..*binding };
     let reading = from_tree(value, &[path, std::slice::from_ref(name)].concat(), source, &rest)?;
@@ -58,15 +57,11 @@ pub(super) fn from_lines(text: &str, binding: &Binding) -> Result<Reading> {
             visit(&document::json(record).map_err(|error| TextError { line, ..error })?, line)
         })
     };
-    read(each, binding, |_| None)
+    read(each, binding, &|_| None)
 }
 
 /// `each` goes through the items, once to find the fields and once to read the chosen one.
-fn read(
-    each: impl Fn(Visit<'_>) -> Result<()>,
-    binding: &Binding,
-    locate: impl Fn(&PlacedCell) -> Option<usize>,
-) -> Result<Reading> {
+fn read(each: impl Fn(Visit) -> Result<()>, binding: &Binding, locate: Locate) -> Result<Reading> {
     let mut fields = Fields::default();
     each(&mut |item, line| fields.see(item, line))?;
     let chosen = match (fields.shape, binding.key.as_deref()) {
@@ -86,11 +81,9 @@ fn read(
             (Value::Array(row), Some(index), _) => row.get(index),
             _ => Some(item),
         };
-        let text = spelling(value.unwrap_or(&Value::Null)).ok_or_else(|| {
-            let help = "write one value a sample";
-            TextError::new(line, "a sample is a list or a group of keys", help)
-        })?;
-        samples.push(&text, line)
+        let help = "write one value a sample";
+        let nested = || TextError::new(line, "a sample is a list or a group of keys", help);
+        samples.push(&spelling(value.unwrap_or(&Value::Null)).ok_or_else(nested)?, line)
     })?;
     let marks = MarkHints { declared: binding.decimal, semicolons: false };
     Ok(Reading { column, ..samples.finish(marks, locate)? })
@@ -142,7 +135,7 @@ impl Fields {
         for (name, value) in item.as_object().into_iter().flatten() {
             let index = self.by_name.get(name).copied().unwrap_or_else(|| {
                 self.by_name.insert(name.clone(), self.columns.len());
-                self.columns.push(Column::named(vec![name.clone()]));
+                self.columns.push(Column::named(name));
                 self.columns.len() - 1
             });
             self.columns[index].see(&spelling(value).unwrap_or_default());

@@ -54,10 +54,8 @@ impl<'a> Rows<'a> {
         self.row.blanks_before = 0;
         loop {
             let start = self.reader.position().clone();
-            let unreadable = |error: csv::Error| {
-                let line = Some(start.line() as usize);
-                TextError::new(line, error.to_string(), "save the table again")
-            };
+            let (line, help) = (Some(start.line() as usize), "save the table again");
+            let unreadable = |error: csv::Error| TextError::new(line, error.to_string(), help);
             if !self.reader.read_record(&mut self.row.record).map_err(unreadable)? {
                 return Ok(None);
             }

@@ -17,6 +17,9 @@ pub(super) struct PlacedCell {
     position: usize,
 }
 
+/// Gives the line of a cell that was pushed without one.
+pub(super) type Locate<'a> = &'a dyn Fn(&PlacedCell) -> Option<usize>;
+
 #[derive(Default)]
 pub(super) struct Samples {
     /// A number, a symbol's code, or NaN for a gap. A mixture is refused at the end.
@@ -84,12 +87,7 @@ impl Samples {
         Ok(())
     }
 
-    /// `locate` gives the line of a cell that was pushed without one.
-    pub(super) fn finish(
-        mut self,
-        marks: MarkHints,
-        locate: impl Fn(&PlacedCell) -> Option<usize>,
-    ) -> Result<Reading> {
+    pub(super) fn finish(mut self, marks: MarkHints, locate: Locate<'_>) -> Result<Reading> {
         let refuse = |(cell, fault, help): (&PlacedCell, String, &str)| {
             let message = format!("{} at position {} {fault}", quote(&cell.text), cell.position);
             TextError::new(cell.line.or_else(|| locate(cell)), message, help)
@@ -117,23 +115,18 @@ impl Samples {
         let word = self.first_word.as_ref()?;
         match (&self.first_number, &self.first_malformed) {
             (Some(number), _) if self.numbers + self.malformed < self.words - self.malformed => {
-                Some((
-                    number,
-                    "is a number among symbols".into(),
-                    "begin every symbol with a letter, or write numbers only",
-                ))
+                let help = "begin every symbol with a letter, or write numbers only";
+                Some((number, "is a number among symbols".into(), help))
             }
             (Some(_), _) => Some((word, "is not a number".into(), mend)),
-            (None, Some(malformed)) if Kind::of(&malformed.text) == Kind::Date => Some((
-                malformed,
-                "is a date or a time".into(),
-                "pick a column of values with `input_binding.stream_key`",
-            )),
-            (None, Some(malformed)) if self.malformed * 2 > self.words => Some((
-                malformed,
-                "is neither a plain number nor a symbol".into(),
-                "remove units and currency signs; begin symbols with a letter",
-            )),
+            (None, Some(malformed)) if Kind::of(&malformed.text) == Kind::Date => {
+                let help = "pick a column of values with `input_binding.stream_key`";
+                Some((malformed, "is a date or a time".into(), help))
+            }
+            (None, Some(malformed)) if self.malformed * 2 > self.words => {
+                let help = "remove units and currency signs; begin symbols with a letter";
+                Some((malformed, "is neither a plain number nor a symbol".into(), help))
+            }
             _ => None,
         }
     }
@@ -154,11 +147,10 @@ impl Samples {
             (None, Some(_), None) => Ok(Decimal::Point),
             (None, None, Some(_)) => Ok(Decimal::Comma),
             (None, None, None) => match &self.first_ambiguous {
-                Some(cell) if cell.text.contains(',') != marks.semicolons => Err((
-                    cell,
-                    "may have a decimal mark or a thousands mark".into(),
-                    "set `input_binding.decimal` to `point` or `comma`",
-                )),
+                Some(cell) if cell.text.contains(',') != marks.semicolons => {
+                    let help = "set `input_binding.decimal` to `point` or `comma`";
+                    Err((cell, "may have a decimal mark or a thousands mark".into(), help))
+                }
                 _ if marks.semicolons => Ok(Decimal::Comma),
                 _ => Ok(Decimal::Point),
             },

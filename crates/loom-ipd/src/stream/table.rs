@@ -48,7 +48,7 @@ fn read_across(text: &str, separator: u8, marks: MarkHints) -> Result<Reading> {
         let help = "write the stream on one line, or one sample a line";
         return Err(TextError::new(Some(row.line), "a second row follows a very long one", help));
     }
-    samples.finish(marks, |_| None)
+    samples.finish(marks, &|_| None)
 }
 
 struct Table<'a> {
@@ -123,7 +123,7 @@ impl Table<'_> {
             }
             samples.push(row.cell(chosen), Some(row.line))
         })?;
-        let mut reading = samples.finish(marks, |_| None)?;
+        let mut reading = samples.finish(marks, &|_| None)?;
         let column = &columns[chosen];
         let is_labelled = columns.len() > 1 || !column.names.is_empty();
         reading.column = is_labelled.then(|| column.label(chosen));
@@ -144,11 +144,8 @@ impl Table<'_> {
 }
 
 fn is_total(row: &Row) -> bool {
-    let is_label = |cell: &str| {
-        cell.starts_with(char::is_alphabetic)
-            && TOTALS.contains(&keyword(cell.trim_end_matches(':')).as_str())
-    };
-    row.cells().any(is_label)
+    let mut words = row.cells().filter(|cell| cell.starts_with(char::is_alphabetic));
+    words.any(|word| TOTALS.contains(&keyword(word.trim_end_matches(':')).as_str()))
 }
 
 /// Refuses a row that is not a sample, such as a subtotal or a footnote.

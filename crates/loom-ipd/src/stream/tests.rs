@@ -1,18 +1,14 @@
 //! Each saved form of a stream gives the right values, or a refusal that names its line.
 
+use super::reading::Result;
 use super::*;
 
-fn read(
-    name: &str,
-    text: &str,
-    key: Option<&str>,
-    decimal: Option<Decimal>,
-) -> Result<Reading, TextError> {
+fn read(name: &str, text: &str, key: Option<&str>, decimal: Option<Decimal>) -> Result<Reading> {
     from_file(name, text, &Binding { key: key.map(Into::into), decimal })
 }
 
 /// The samples, set apart by spaces, with `_` for a gap.
-fn shown(reading: Result<Reading, TextError>) -> String {
+fn shown(reading: Result<Reading>) -> String {
     let samples: Vec<String> = match reading.map(|reading| reading.stream) {
         Ok(Stream::Numeric(values)) => {
             values.iter().map(|value| value.to_string().replace("NaN", "_")).collect()
@@ -63,6 +59,7 @@ fn gaps_symbols_keys_and_records() {
         ("s.csv", "a,Load kW\n5,1\n3,4\n", Some("load_kw"), "1 4"),
         ("s.csv", "5.5,1\n3.5,4\n", Some("2"), "1 4"),
         ("s.csv", "date,2023,2024\n2024-01-01,5,1\n2024-01-02,3,4\n", Some("2024"), "1 4"),
+        ("s.csv", "site,2023\nA,1\nB,4\nC,2\n", Some("2023"), "1 4 2"),
         ("s.csv", "state\nup\ndown\nNA\nup\n", None, "up down _ up"),
         ("s.csv", "up\ndown\nup\n", None, "up down up"),
         ("s.csv", "step,state\n1,up\n2,down\n3,flat\n", None, "up down flat"),
@@ -132,10 +129,8 @@ fn what_was_left_out_is_said() {
     let text = "Export\n\nn,v\n1,5\n2,6\n3,1\nTotal,12\n";
     let reading = read("s.csv", text, None, None).unwrap();
     assert_eq!(reading.column.as_deref(), Some("v"));
-    assert_eq!(
-        reading.remarks,
-        ["Lines read as titles or headers, not data: 1, 3.", "Line 7, a total, was left out."]
-    );
+    let titles = "Lines read as titles or headers, not data: 1, 3.";
+    assert_eq!(reading.remarks, [titles, "Line 7, a total, was left out."]);
 }
 
 #[test]
@@ -169,9 +164,4 @@ fn one_wide_row_is_not_paid_for_by_every_other() {
     let wide = format!("n,v{}z\n", ",".repeat(200_000));
     let text = "a,b\n".repeat(90) + &wide + &"1,2\n".repeat(100);
     assert_eq!(shown(read("s.csv", &text, Some("v"), None)), ["2"; 100].join(" "));
-}
-
-#[test]
-fn a_column_may_be_named_for_a_year() {
-    assert_eq!(shown(read("s.csv", "site,2023\nA,1\nB,4\nC,2\n", Some("2023"), None)), "1 4 2");
 }

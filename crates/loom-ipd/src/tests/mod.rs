@@ -17,8 +17,7 @@ struct Folder<'a>(&'a [(&'a str, &'a [u8])]);
 impl Files for Folder<'_> {
     fn read(&self, name: &str) -> Result<Vec<u8>, TextError> {
         let file = self.0.iter().find(|file| file.0 == name);
-        file.map(|file| file.1.to_vec())
-            .ok_or_else(|| TextError::new(None, "no such file", "add it"))
+        Ok(file.ok_or_else(|| TextError::new(None, "no such file", "add it"))?.1.to_vec())
     }
 
     fn beside(&self) -> Vec<String> {
@@ -28,8 +27,8 @@ impl Files for Folder<'_> {
 }
 
 fn inputs(files: &[(&str, &[u8])], pattern_limit: usize) -> Inputs {
-    let settings =
-        Settings { pattern_limit, substrates: vec!["Tides".into()], ..Settings::default() };
+    let substrates = vec!["Tides".into()];
+    let settings = Settings { pattern_limit, substrates, ..Settings::default() };
     gather(files[0].0, files[0].1, &Folder(files), &settings)
 }
 
@@ -95,47 +94,40 @@ fn a_full_pass_has_the_stored_keys_and_the_defaults() {
     assert_eq!(result["periodicity"]["period"], 12);
     assert_eq!(result["unresolved"], json!([]));
     assert_eq!(result["invariants"], json!({"finite": "held"}));
-    assert_eq!(
-        result["stream"],
-        json!({"file": "s.json", "column": null, "kind": "numeric", "length": 120, "gaps": 0})
-    );
-    assert_eq!(
-        result["settings"],
-        json!({
-            "select": ["pattern", "periodicity", "local_symmetry", "transition_topology"],
-            "normalization": "zscore", "windowing": true, "window_sizes": null,
-            "similarity_metric": "cosine", "min_similarity": 0.8, "min_repetition": 2,
-            "max_drift": null, "max_pattern_sets": 5,
-        })
-    );
+    let facts =
+        json!({"file": "s.json", "column": null, "kind": "numeric", "length": 120, "gaps": 0});
+    assert_eq!(result["stream"], facts);
+    let settings = json!({
+        "select": ["pattern", "periodicity", "local_symmetry", "transition_topology"],
+        "normalization": "zscore", "windowing": true, "window_sizes": null,
+        "similarity_metric": "cosine", "min_similarity": 0.8, "min_repetition": 2,
+        "max_drift": null, "max_pattern_sets": 5,
+    });
+    assert_eq!(result["settings"], settings);
 }
 
 #[test]
 fn every_setting_is_read_and_only_selected_operators_run() {
     let filter = json!({"min_similarity": 0.9, "min_repetition": 3, "max_drift": 0.5});
-    let result = pass_with(
-        json!({}),
-        json!({
-            "query_envelope": {
-                "query": {"select": ["pattern"], "where": filter},
-                "input_binding": {"signal_source": "saw", "stream_key": "stream"},
-            },
-            "interpreter_config": {
-                "normalization": "minmax", "similarity_metric": "euclidean", "max_pattern_sets": 1,
-                "windowing": {"enabled": true, "window_sizes": [61, 12]},
-            },
-        }),
-    );
+    let changes = json!({
+        "query_envelope": {
+            "query": {"select": ["pattern"], "where": filter},
+            "input_binding": {"signal_source": "saw", "stream_key": "stream"},
+        },
+        "interpreter_config": {
+            "normalization": "minmax", "similarity_metric": "euclidean", "max_pattern_sets": 1,
+            "windowing": {"enabled": true, "window_sizes": [61, 12]},
+        },
+    });
+    let result = pass_with(json!({}), changes);
     assert_eq!(ran(&result), ["patterns"]);
     assert_eq!(result["patterns"][0]["positions"], json!([0, 12, 24, 36, 48, 60, 72, 84, 96, 108]));
-    assert_eq!(
-        result["settings"],
-        json!({
-            "select": ["pattern"], "normalization": "minmax", "windowing": true,
-            "window_sizes": [12, 61], "similarity_metric": "euclidean", "min_similarity": 0.9,
-            "min_repetition": 3, "max_drift": 0.5, "max_pattern_sets": 1,
-        })
-    );
+    let settings = json!({
+        "select": ["pattern"], "normalization": "minmax", "windowing": true,
+        "window_sizes": [12, 61], "similarity_metric": "euclidean", "min_similarity": 0.9,
+        "min_repetition": 3, "max_drift": 0.5, "max_pattern_sets": 1,
+    });
+    assert_eq!(result["settings"], settings);
     assert!(result["remarks"][0].as_str().unwrap().ends_with("not searched: 61."));
 }
 
@@ -157,10 +149,8 @@ fn each_unresolved_field_has_its_consequence() {
     ] {
         for answer in [" ", "UNRESOLVED"] {
             let result = pass_with(json!({field: answer}), json!({}));
-            assert_eq!(
-                (&result["status"], &result["unresolved"]),
-                (&json!(status), &json!([field]))
-            );
+            assert_eq!(result["status"], status);
+            assert_eq!(result["unresolved"], json!([field]));
             assert_eq!(result["suppressed"], suppressed.map_or(json!({}), |it| json!({it: field})));
             assert!(suppressed.is_none_or(|operator| result[operator].is_null()));
             assert!(status == "complete" || result["requests"][0]["field"] == field);
@@ -193,14 +183,11 @@ fn pattern_alone_is_held_back_by_windowing_and_its_limit() {
 fn a_violation_withholds_the_output_and_is_escalated() {
     let result = pass_with(json!({"invariants": ["period == 7", "min >= 0", "tidy"]}), json!({}));
     assert_eq!(result["status"], "withheld");
-    assert_eq!(
-        result["invariants"],
-        json!({"period == 7": "violated", "min >= 0": "held", "tidy": "unchecked"})
-    );
-    assert_eq!(
-        result["drift_log"],
-        json!([{"signal": "HALT", "rule": "invariant", "message": "`period == 7` is violated"}])
-    );
+    let outcomes = json!({"period == 7": "violated", "min >= 0": "held", "tidy": "unchecked"});
+    assert_eq!(result["invariants"], outcomes);
+    let halt =
+        json!({"signal": "HALT", "rule": "invariant", "message": "`period == 7` is violated"});
+    assert_eq!(result["drift_log"], json!([halt]));
 }
 
 #[test]
@@ -266,14 +253,25 @@ fn halts_name_the_file_the_line_and_the_cause() {
     check(&[("s.json", "")], "`s.json`: the file is empty");
     check(&[("s.yaml", FIELDS), ("s.csv", "1\nx\n2")], "`s.csv` line 2: `x` at position 1");
     check(&[("s.yaml", FIELDS), ("s.csv", ""), ("s.tsv", "")], "`s.yaml`: more than one stream");
-    check(
-        &[("s.yaml", &FIELDS.replace("Conditions", "tides")), ("s.csv", "1\n2")],
-        "`s.yaml` line 3: `tides` is close to a canonical substrate name; write `Tides`",
-    );
+    let expected = "`s.yaml` line 3: `tides` is close to a canonical substrate name; write `Tides`";
+    check(&[("s.yaml", &FIELDS.replace("Conditions", "tides")), ("s.csv", "1\n2")], expected);
 }
 
 #[test]
-fn faults_of_form() {
+fn bytes_that_are_not_plain_text_halt_with_their_own_cause() {
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let summary = |files: &[(&str, &[u8])]| run(&inputs(files, 0)).summary;
+    let unmarked = "it is UTF-16 with no byte order mark";
+    assert!(summary(&[("s.yaml", &utf16(FIELDS))]).starts_with(&format!("`s.yaml`: {unmarked}")));
+    let table = summary(&[("s.yaml", FIELDS.as_bytes()), ("s.csv", &utf16("1\n2\n"))]);
+    assert!(table.starts_with(&format!("`s.csv`: {unmarked}")), "{table}");
+    let named = format!("{FIELDS}input_binding: {{signal_source: t.xlsx}}");
+    let sheet = summary(&[("s.yaml", named.as_bytes()), ("t.xlsx", b"PK\x03\x04\x14\0\x9d\xee")]);
+    assert!(sheet.starts_with("`t.xlsx`: the file is not text; save the sheet as CSV"), "{sheet}");
+}
+
+#[test]
+fn errors_of_form() {
     for (text, line, words) in [
         ("a: 1\nb: [", 4, "write `key: value`"),
         ("intent: [a]", 2, "`intent` cannot be a list"),
@@ -307,21 +305,18 @@ fn faults_of_form() {
 #[test]
 fn an_ignored_key_that_looks_meant_gets_a_remark() {
     let result = pass_with(json!({}), json!({"select": ["pattern"], "interpreter_confg": {}}));
-    assert_eq!(
-        result["remarks"],
-        json!([
-            "The key `select` was ignored; it belongs under `query`.",
-            "The key `interpreter_confg` was ignored; the nearest known key is `interpreter_config`.",
-        ])
-    );
+    let remarks = [
+        "The key `select` was ignored; it belongs under `query`.",
+        "The key `interpreter_confg` was ignored; the nearest known key is `interpreter_config`.",
+    ];
+    assert_eq!(result["remarks"], json!(remarks));
 }
 
 #[test]
 fn the_fingerprint_follows_the_content_and_not_how_it_was_saved() {
     let of = |table: &[u8], limit| {
-        inputs(&[("in/s.yaml", FIELDS.as_bytes()), ("s.csv", table)], limit)
-            .fingerprint()
-            .to_owned()
+        let files = [("in/s.yaml", FIELDS.as_bytes()), ("s.csv", table)];
+        inputs(&files, limit).fingerprint().to_owned()
     };
     let plain = of(b"1\n2\n", 9);
     let utf16: Vec<u8> = "\u{feff}1\r\n2\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -347,11 +342,8 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
 #[test]
 fn the_users_words_are_echoed_as_text_and_not_screened() {
     let intent = "the market will fall\n# <b>|[x](y)";
-    let stream = ["healthy", "<i>", "healthy", "<i>"];
-    let text = signal(
-        json!({"intent": intent, "invariants": ["` because <b>"]}),
-        json!({"signal_input": {"stream": stream}}),
-    );
+    let input = json!({"signal_input": {"stream": ["healthy", "<i>", "healthy", "<i>"]}});
+    let text = signal(json!({"intent": intent, "invariants": ["` because <b>"]}), input);
     let report = run(&inputs(&[("s.json", text.as_bytes())], DEFAULT_PATTERN_LIMIT));
     assert_eq!(report.status, Status::Complete);
     for line in [

@@ -25,12 +25,15 @@ fn assert_halts(result: &Value, words: &str) {
     assert!(result["summary"].as_str().unwrap().contains(words), "{}", result["summary"]);
 }
 
-/// What the audit says of a sound report after `change`.
-fn audit_after(change: impl FnOnce(&mut Value)) -> Vec<String> {
+/// Checks that the audit has just this to say of a sound report with `value` set at `path`.
+#[track_caller]
+fn assert_audit_halts(path: &str, value: Value, message: &str) {
     let mut saved = plain();
-    change(&mut saved);
-    let audit = Audit::of("r", saved.to_string().as_bytes());
-    audit.entries.iter().map(|entry| format!("{} {}", entry.signal, entry.message)).collect()
+    let (parent, key) = path.rsplit_once('/').unwrap();
+    saved.pointer_mut(parent).unwrap()[key] = value;
+    let entries = Audit::of("r", saved.to_string().as_bytes()).entries;
+    let found: Vec<_> = entries.iter().map(|entry| (entry.signal, &*entry.message)).collect();
+    assert_eq!(found, [("HALT", message)]);
 }
 
 fn substrates(changes: [Value; 2]) -> Value {
@@ -84,10 +87,8 @@ fn class_b_may_not_run_an_operator_that_is_not_selected() {
     let query = json!({"select": ["periodicity"]});
     assert_eq!(ran(&pass_with(json!({}), json!({"query": query}))), ["periodicity"]);
     assert_halts(&pass_with(json!({}), json!({"query": query, "task": "T-04"})), "leaves out");
-    assert_eq!(
-        audit_after(|saved| saved["suppressed"]["pattern"] = json!("pattern_limit")),
-        ["HALT `pattern` ran although it is not selected, or is suppressed"]
-    );
+    let message = "`pattern` ran although it is not selected, or is suppressed";
+    assert_audit_halts("/suppressed/pattern", json!("pattern_limit"), message);
 }
 
 #[test]
@@ -116,14 +117,10 @@ fn no_class_may_modify_the_envelope() {
     for package in result["handoffs"].as_array().unwrap() {
         assert_eq!(package["envelope"], result["envelope"]);
     }
-    assert_eq!(
-        audit_after(|saved| saved["envelope"]["scale"] = json!("other")),
-        ["HALT the envelope was changed after it was filled"]
-    );
-    assert_eq!(
-        audit_after(|saved| saved["handoffs"][1]["envelope"]["regime"] = json!("other")),
-        ["HALT a handoff package carries another envelope than the pass"]
-    );
+    let message = "the envelope was changed after it was filled";
+    assert_audit_halts("/envelope/scale", json!("other"), message);
+    let message = "a handoff package carries another envelope than the pass";
+    assert_audit_halts("/handoffs/1/envelope/regime", json!("other"), message);
 }
 
 #[test]
@@ -134,13 +131,11 @@ fn output_may_not_name_explain_judge_predict_or_overstate() {
         ("healthy", "an interpretive adjective"),
         ("will rise", "a prediction"),
     ] {
-        let found = audit_after(|saved| saved["local_symmetry"]["regions"] = json!([label]));
-        assert_eq!(found, [format!("HALT the report's wording holds {kind}")]);
+        let message = format!("the report's wording holds {kind}");
+        assert_audit_halts("/local_symmetry/regions", json!([label]), &message);
     }
-    assert_eq!(
-        audit_after(|saved| saved["periodicity"]["confidence"] = json!(1.5)),
-        ["HALT `periodicity` has a score outside 0 to 1"]
-    );
+    let message = "`periodicity` has a score outside 0 to 1";
+    assert_audit_halts("/periodicity/confidence", json!(1.5), message);
 }
 
 #[test]
@@ -153,26 +148,16 @@ fn findings_may_not_depend_on_the_scale_or_the_substrate_that_is_named() {
 #[test]
 fn the_note_may_not_be_removed_or_overridden() {
     assert_eq!(pass_with(json!({}), json!({"notes": "mine"}))["notes"], NOTES);
-    assert_eq!(
-        audit_after(|saved| saved["notes"] = json!("mine")),
-        ["HALT the structural-only note is missing or rewritten"]
-    );
+    assert_audit_halts("/notes", json!("mine"), "the structural-only note is missing or rewritten");
 }
 
 #[test]
 fn class_c_may_not_silently_drop_a_result() {
     let result = pass_with(json!({"symmetry": null}), json!({}));
-    assert_eq!(
-        result["handoffs"][1]["payload"],
-        json!({
-            "ran": ["pattern", "periodicity", "transition_topology"],
-            "suppressed": ["local_symmetry"],
-        })
-    );
-    assert_eq!(
-        audit_after(|it| it["patterns"] = Value::Null),
-        ["HALT `pattern` has lost its output"]
-    );
+    let ran = ["pattern", "periodicity", "transition_topology"];
+    let payload = json!({"ran": ran, "suppressed": ["local_symmetry"]});
+    assert_eq!(result["handoffs"][1]["payload"], payload);
+    assert_audit_halts("/patterns", Value::Null, "`pattern` has lost its output");
 }
 
 #[test]
@@ -198,11 +183,9 @@ fn a_violation_must_be_flagged_escalated_and_kept_from_consumers() {
 fn class_d_may_not_be_overridden_or_approve_a_breach() {
     let claims = json!({"status": "complete", "invariant_status": "all_clear", "drift_log": []});
     assert_eq!(pass_with(json!({"invariants": ["max < 3"]}), claims)["status"], "withheld");
-    assert_eq!(audit_after(|_| ()), [""; 0]);
-    assert_eq!(
-        audit_after(|saved| saved["invariants"]["finite"] = json!("violated")),
-        ["HALT the pass is complete with `finite` violated"]
-    );
+    assert!(Audit::of("r", plain().to_string().as_bytes()).entries.is_empty());
+    let message = "the pass is complete with `finite` violated";
+    assert_audit_halts("/invariants/finite", json!("violated"), message);
 }
 
 #[test]
@@ -291,11 +274,8 @@ fn each_substrate_is_read_from_its_own_lines() {
              boundary: {boundary}\n    stream: [1, 2]\n"
         )
     };
-    let text = format!(
-        "query: {{select: [pattern]}}\nsubstrates:\n{}{}",
-        member("Incident", "null"),
-        member("Gov", "")
-    );
+    let members = member("Incident", "null") + &member("Gov", "");
+    let text = format!("query: {{select: [pattern]}}\nsubstrates:\n{members}");
     let result = pass(&[("s.yaml", &text)]);
     assert_eq!((&result["task"], &result["requests"][0]["line"]), (&json!("T-09"), &json!(10)));
     assert_eq!(result["substrates"][0]["envelope"]["boundary"], Value::Null);
@@ -305,8 +285,6 @@ fn each_substrate_is_read_from_its_own_lines() {
 
 #[test]
 fn the_schema_must_have_every_key_of_a_result() {
-    let keys = |value: &Value| {
-        value.as_object().unwrap().keys().cloned().collect::<std::collections::BTreeSet<_>>()
-    };
+    let keys = |value: &Value| loom_format::sorted(value.as_object().unwrap().keys().cloned());
     assert_eq!(keys(&report_schema()["properties"]), keys(&plain()));
 }

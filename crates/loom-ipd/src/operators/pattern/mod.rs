@@ -15,7 +15,6 @@ use std::ops::Range;
 
 use chance::Chance;
 use kernel::Kernel;
-pub(crate) use progress::Progress;
 use settings::{PatternSettings, SMALLEST_WINDOW};
 use windows::{Series, Windows};
 
@@ -33,11 +32,10 @@ fn pattern_with(kernel: Kernel, stream: &Prepared, settings: &PatternSettings) -
     let chance = LazyCell::new(|| Chance::new(&series));
     let mut patterns = Vec::new();
     let sizes = window_sizes(settings.window_sizes.as_deref(), series.values.len());
-    let progress = settings.progress.clone().unwrap_or_default();
-    progress.start(sizes.len());
+    settings.progress.start(sizes.len());
     for (index, size) in sizes.into_iter().enumerate() {
         let windows = Windows::new(&series, size);
-        for set in search::find_sets(kernel, &windows, settings, &progress) {
+        for set in search::find_sets(kernel, &windows, settings) {
             let expected = chance.expected_pairs(&windows, set.similarity_range[1]);
             patterns.push(Pattern {
                 pattern: motif(stream, set.representative..set.representative + size),
@@ -47,7 +45,7 @@ fn pattern_with(kernel: Kernel, stream: &Prepared, settings: &PatternSettings) -
                 expected_by_chance: stats::round_digits(expected, 3),
             });
         }
-        progress.finish_sizes(index + 1);
+        settings.progress.finish_sizes(index + 1);
     }
     patterns
 }
@@ -58,7 +56,7 @@ fn window_sizes(configured: Option<&[usize]>, length: usize) -> Vec<usize> {
     if configured.is_none() && !sizes.iter().any(fits) {
         sizes.push(length / 3);
     }
-    stats::ordered(sizes.into_iter().filter(fits))
+    loom_format::sorted(sizes.into_iter().filter(fits))
 }
 
 fn motif(stream: &Prepared, span: Range<usize>) -> Motif {

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 use super::kernel::{self, Kernel, Step, greater};
 use super::progress::Progress;
 use super::windows::{Measure, Windows};
-use crate::operators::stats::square;
+use crate::operators::stats::{NO_RANGE, square, widened};
 
 /// A tile's working set at this width stays in the first-level cache. Its first column is seeded,
 /// and the rest fill whole vectors.
@@ -78,10 +78,9 @@ struct Scratch<'a> {
 
 struct Block {
     span: Range<usize>,
-    least_norm: f64,
-    greatest_norm: f64,
-    lowest_value: f64,
-    highest_value: f64,
+    /// Each is the least and the greatest.
+    norms: [f64; 2],
+    values: [f64; 2],
 }
 
 pub(super) struct Screen<'a> {
@@ -119,26 +118,19 @@ impl<'a> Screen<'a> {
         self.blocks.clear();
         for window in (0..free.len()).filter(|&window| free[window]) {
             let (norm, samples) = (norm[window], &series.values[window..window + size]);
-            match self.blocks.last_mut() {
-                Some(block)
-                    if block.span.end == window
-                        && block.span.len() < longest
-                        && norm <= block.least_norm * GREATEST_NORM_RATIO
-                        && block.greatest_norm <= norm * GREATEST_NORM_RATIO =>
-                {
-                    block.span.end += 1;
-                    block.least_norm = block.least_norm.min(norm);
-                    block.greatest_norm = block.greatest_norm.max(norm);
-                    block.lowest_value = block.lowest_value.min(samples[size - 1]);
-                    block.highest_value = block.highest_value.max(samples[size - 1]);
-                }
-                _ => self.blocks.push(Block {
-                    span: window..window + 1,
-                    least_norm: norm,
-                    greatest_norm: norm,
-                    lowest_value: samples.iter().copied().fold(f64::INFINITY, f64::min),
-                    highest_value: samples.iter().copied().fold(f64::NEG_INFINITY, f64::max),
-                }),
+            let continues = |block: &&mut Block| {
+                let [least, greatest] = block.norms;
+                let is_alike =
+                    norm <= least * GREATEST_NORM_RATIO && greatest <= norm * GREATEST_NORM_RATIO;
+                block.span.end == window && block.span.len() < longest && is_alike
+            };
+            if let Some(block) = self.blocks.last_mut().filter(continues) {
+                block.span.end += 1;
+                block.norms = widened(block.norms, norm);
+                block.values = widened(block.values, samples[size - 1]);
+            } else {
+                let values = samples.iter().copied().fold(NO_RANGE, widened);
+                self.blocks.push(Block { span: window..window + 1, norms: [norm; 2], values });
             }
         }
     }
@@ -169,12 +161,7 @@ impl<'a> Screen<'a> {
 
     /// For each window, a bound on its similarity to any free window clear of it; at least 0.
     /// Bounds under `least` are not worked out any further.
-    pub(super) fn best_similarities(
-        &self,
-        least: f64,
-        detail: Detail,
-        progress: &Progress,
-    ) -> Vec<f64> {
+    pub(super) fn bounds(&self, least: f64, detail: Detail, progress: &Progress) -> Vec<f64> {
         // Floats that are not negative order as their bits do, and a maximum does not depend on
         // the order in which threads offer to it.
         let bounds: Vec<AtomicU64> = self.windows.usable.iter().map(|_| 0.into()).collect();
@@ -329,13 +316,12 @@ impl<'a> Screen<'a> {
     fn error(&self, rows: &Block, columns: &Block) -> f64 {
         let size = self.windows.size;
         let steps = rows.span.len().min(columns.span.len()) + 2 * size;
+        let norm_ratio = |block: &Block| block.norms[1] / block.norms[0];
         let scale = match self.windows.series.measure {
-            Measure::Cosine | Measure::Correlation => {
-                rows.greatest_norm / rows.least_norm * (columns.greatest_norm / columns.least_norm)
-            }
+            Measure::Cosine | Measure::Correlation => norm_ratio(rows) * norm_ratio(columns),
             Measure::Euclidean => {
-                let highest = rows.highest_value.max(columns.highest_value);
-                size as f64 * square(highest - rows.lowest_value.min(columns.lowest_value))
+                let highest = rows.values[1].max(columns.values[1]);
+                size as f64 * square(highest - rows.values[0].min(columns.values[0]))
             }
             Measure::EqualPlaces => 0.0,
         };

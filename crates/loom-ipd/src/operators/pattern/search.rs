@@ -9,6 +9,7 @@ use super::progress::Progress;
 use super::screen::{Detail, Screen};
 use super::settings::{FEWEST_REPEATS, PatternSettings, TIE};
 use super::windows::Windows;
+use crate::operators::stats::{NO_RANGE, widened};
 
 pub(super) struct Set {
     pub(super) representative: usize,
@@ -43,19 +44,14 @@ struct Search<'a> {
     detail: Detail,
 }
 
-pub(super) fn find_sets(
-    kernel: Kernel,
-    windows: &Windows,
-    settings: &PatternSettings,
-    progress: &Progress,
-) -> Vec<Set> {
+pub(super) fn find_sets(kernel: Kernel, windows: &Windows, settings: &PatternSettings) -> Vec<Set> {
     let wanted = settings.min_repetition.max(FEWEST_REPEATS);
     let mut sets = Vec::new();
     if settings.max_sets == 0 || wanted > windows.series.values.len() / windows.size {
         return sets;
     }
     let mut search = Search::new(kernel, windows, settings);
-    search.tighten_bounds(progress);
+    search.tighten_bounds(&settings.progress);
     let mut retired_in_a_row = 0;
     while sets.len() < settings.max_sets
         && let Some(representative) = search.take_representative()
@@ -79,29 +75,22 @@ impl<'a> Search<'a> {
     fn new(kernel: Kernel, windows: &'a Windows<'a>, settings: &PatternSettings) -> Self {
         let free = windows.usable.clone();
         let unscored = |window| Candidate { window, bound: 1.0, exact: false };
-        let mut search = Self {
+        Self {
             windows,
             screen: Screen::new(kernel, windows),
             candidates: (0..free.len()).filter(|&window| free[window]).map(unscored).collect(),
+            patience: patience(&free, windows.size),
             free,
             least_similarity: settings.min_similarity - TIE,
             max_drift: settings.max_drift.map_or(f64::INFINITY, |drift| drift + TIE),
-            patience: 0,
             scored: 0,
             masked_since_pass: false,
             detail: Detail::Leaders,
-        };
-        search.update_patience();
-        search
-    }
-
-    fn update_patience(&mut self) {
-        let free = self.free.iter().filter(|&&free| free).count();
-        self.patience = 1 + free / (4 * self.windows.size + 128);
+        }
     }
 
     fn tighten_bounds(&mut self, progress: &Progress) {
-        let bounds = self.screen.best_similarities(self.least_similarity, self.detail, progress);
+        let bounds = self.screen.bounds(self.least_similarity, self.detail, progress);
         for candidate in self.candidates.iter_mut().filter(|candidate| !candidate.exact) {
             candidate.bound = candidate.bound.min(bounds[candidate.window]);
         }
@@ -112,9 +101,8 @@ impl<'a> Search<'a> {
     /// Removes and returns the first candidate whose best neighbour ties with the best of all.
     fn take_representative(&mut self) -> Option<usize> {
         loop {
-            if self.scored >= self.patience
-                && (self.masked_since_pass || self.detail == Detail::Leaders)
-            {
+            let can_tighten = self.masked_since_pass || self.detail == Detail::Leaders;
+            if self.scored >= self.patience && can_tighten {
                 if !self.masked_since_pass {
                     self.detail = Detail::All;
                 }
@@ -157,7 +145,7 @@ impl<'a> Search<'a> {
         matches.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
 
         let mut positions = vec![representative];
-        let mut similarity_range = [f64::INFINITY, f64::NEG_INFINITY];
+        let mut similarity_range = NO_RANGE;
         let mut drift_range = [0.0, 0.0];
         let mut open = self.free.clone();
         let (mut best, mut queued, mut tied) = (0, 0, BinaryHeap::new());
@@ -195,7 +183,7 @@ impl<'a> Search<'a> {
         self.candidates.retain(|candidate| self.free[candidate.window]);
         self.candidates.iter_mut().for_each(|candidate| candidate.exact = false);
         self.masked_since_pass = true;
-        self.update_patience();
+        self.patience = patience(&self.free, self.windows.size);
     }
 
     /// Retires in one pass the candidates that would each be tried and retired in turn.
@@ -205,8 +193,8 @@ impl<'a> Search<'a> {
     }
 }
 
-fn widened([low, high]: [f64; 2], value: f64) -> [f64; 2] {
-    [low.min(value), high.max(value)]
+fn patience(free: &[bool], size: usize) -> usize {
+    1 + free.iter().filter(|&&free| free).count() / (4 * size + 128)
 }
 
 fn close_overlapping(open: &mut [bool], window: usize, size: usize) {

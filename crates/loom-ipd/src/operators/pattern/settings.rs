@@ -43,8 +43,9 @@ pub(crate) struct PatternSettings {
     #[serde(rename = "max_pattern_sets")]
     #[schemars(range(min = FEWEST_SETS))]
     pub(crate) max_sets: usize,
+    /// Shared by the copies of these settings, so that a signal's owner can follow its search.
     #[serde(skip)]
-    pub(crate) progress: Option<Arc<Progress>>,
+    pub(crate) progress: Arc<Progress>,
 }
 
 impl Default for PatternSettings {
@@ -56,7 +57,7 @@ impl Default for PatternSettings {
             min_repetition: 2,
             max_drift: None,
             max_sets: 5,
-            progress: None,
+            progress: Arc::default(),
         }
     }
 }

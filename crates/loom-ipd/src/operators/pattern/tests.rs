@@ -1,8 +1,7 @@
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::progress::Progress;
 use super::screen::{Detail, Screen};
 use super::settings::{Metric, TIE};
 use super::*;
@@ -112,13 +111,12 @@ fn assert_agrees_with_the_oracle(stream: &Prepared, settings: &PatternSettings) 
 }
 
 fn assert_bounds_hold(values: Vec<f64>, metric: Metric, size: usize) {
-    let stream = Stream::Numeric(values);
-    let series = Series::new(&normalize(&stream, Normalization::None), metric);
+    let series = Series::new(&normalize(&Stream::Numeric(values), Normalization::None), metric);
     let windows = Windows::new(&series, size);
     for kernel in [Kernel::fastest(), Kernel::PORTABLE] {
         let screen = Screen::new(kernel, &windows);
         let bounds = [Detail::Leaders, Detail::All]
-            .map(|detail| screen.best_similarities(0.5, detail, &Progress::default()));
+            .map(|detail| screen.bounds(0.5, detail, &Progress::default()));
         for window in (0..windows.usable.len()).filter(|&window| windows.usable[window]) {
             let best = screen.matches(window, 0.0).iter().map(|found| found.1).fold(0.0, f64::max);
             assert!(bounds.iter().all(|bounds| bounds[window] >= best), "{kernel:?} at {window}");
@@ -179,8 +177,7 @@ proptest! {
         (_, normalization) in prop::sample::select(&Normalization::ALL),
         settings in any_settings(),
     ) {
-        let stream = Stream::Numeric(values);
-        assert_agrees_with_the_oracle(&normalize(&stream, normalization), &settings);
+        assert_agrees_with_the_oracle(&normalize(&Stream::Numeric(values), normalization), &settings);
     }
 
     /// Results hide a bound that is slightly too low, unless it falls on a winner.
@@ -227,11 +224,10 @@ fn bounds_hold_where_most_rows_are_not_followed_to_their_columns() {
 #[test]
 fn progress_ends_at_one_whether_or_not_any_size_fits() {
     for length in [3, 200] {
-        let progress = Arc::new(Progress::default());
-        assert_eq!(progress.fraction(), 0.0);
-        let settings = PatternSettings { progress: Some(progress.clone()), ..Default::default() };
+        let settings = PatternSettings::default();
+        assert_eq!(settings.progress.fraction(), 0.0);
         find(noise(1, length), &settings);
-        assert_eq!(progress.fraction(), 1.0);
+        assert_eq!(settings.progress.fraction(), 1.0);
     }
 }
 
@@ -254,11 +250,9 @@ fn the_best_match_in_noise_is_about_what_chance_gives() {
     for (_, metric) in Metric::ALL {
         for normalization in [Normalization::Zscore, Normalization::Minmax] {
             let settings = PatternSettings { metric, min_similarity: 0.5, max_sets: 1, ..sized(8) };
-            let expected = |seed| {
-                let stream = Stream::Numeric(noise(seed, 300));
-                pattern(&normalize(&stream, normalization), &settings)[0].expected_by_chance
-            };
-            let median = stats::median((0..41).map(expected).collect());
+            let streams = (0..41).map(|seed| Stream::Numeric(noise(seed, 300)));
+            let found = streams.map(|it| pattern(&normalize(&it, normalization), &settings));
+            let median = stats::median(found.map(|sets| sets[0].expected_by_chance).collect());
             assert!((0.3..2.0).contains(&median), "{metric:?} {normalization:?}: {median}");
         }
     }
@@ -266,8 +260,8 @@ fn the_best_match_in_noise_is_about_what_chance_gives() {
 
 #[test]
 fn the_thread_count_does_not_change_the_result() {
-    let pools =
-        [1, 2].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let pools = [1, 2].map(pool);
     for values in [noise(5, 2000), walk(5, 2000), shaped(0, 2000, |time, _| sine(time, 50.0))] {
         for (_, metric) in Metric::ALL {
             let settings = PatternSettings { metric, min_similarity: 0.7, ..sized(16) };

@@ -94,8 +94,7 @@ impl Proposer {
         };
         let next =
             |&bin: &usize| (bin < power.len()).then(|| power.len().min(bin + reach(bin) / 2));
-        let knots: Vec<(usize, f64)> =
-            std::iter::successors(Some(0), next).map(background).collect();
+        let knots: Vec<_> = std::iter::successors(Some(0), next).map(background).collect();
         for (&(start, from), &(end, to)) in knots.iter().zip(&knots[1..]) {
             let slope = (to - from) / (end - start) as f64;
             for (past, power) in power[start..end].iter_mut().enumerate() {
@@ -251,10 +250,7 @@ pub(super) fn drop_duplicates(shapes: &mut Vec<Shape>, length: usize) {
         ) => harmonics == others && (1.0 / period - 1.0 / other).abs() * (length as f64) < 0.05,
         _ => a == b,
     };
-    let mut seen: Vec<Shape> = Vec::new();
-    shapes.retain(|&shape| {
-        let new = !seen.iter().any(|&earlier| same(earlier, shape));
-        seen.push(shape);
-        new
-    });
+    let all = std::mem::take(shapes);
+    let is_new = |&at: &usize| !all[..at].iter().any(|&earlier| same(earlier, all[at]));
+    shapes.extend((0..all.len()).filter(is_new).map(|at| all[at]));
 }

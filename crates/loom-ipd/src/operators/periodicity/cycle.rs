@@ -143,12 +143,9 @@ fn waves(view: &View, period: f64, harmonics: usize, whole: bool) -> Cycle {
     Cycle { period: if whole { period } else { TAU / rate }, powers, residual }
 }
 
-/// `Σ coefficient[k - 1] · phasor^k`, by Horner's rule.
-fn series(
-    coefficients: impl DoubleEndedIterator<Item = Complex64>,
-    phasor: Complex64,
-) -> Complex64 {
-    coefficients.rfold(Complex64::default(), |sum, coefficient| (sum + coefficient) * phasor)
+/// `Σ terms[k - 1] · phasor^k`, by Horner's rule.
+fn series(terms: impl DoubleEndedIterator<Item = Complex64>, phasor: Complex64) -> Complex64 {
+    terms.rfold(Complex64::default(), |sum, term| (sum + term) * phasor)
 }
 
 /// Takes out the best wave `Re(amplitude · phasor)` and returns its amplitude. About the middle

@@ -59,10 +59,9 @@ pub(super) fn detect(values: &[f64], false_alarms: f64) -> Option<Detection> {
     let shapes = views.par_iter().flat_map_iter(|view| proposer.propose(&view.values));
     let mut shapes: Vec<Shape> = shapes.collect();
     candidates::drop_duplicates(&mut shapes, values.len());
-    let trials: Vec<Trial> = views
-        .par_iter()
-        .flat_map_iter(|view| shapes.iter().filter_map(|&shape| baseline.try_out(view, shape)))
-        .collect();
+    let baseline = &baseline;
+    let tried = |view| shapes.iter().filter_map(move |&shape| baseline.try_out(view, shape));
+    let trials: Vec<Trial> = views.par_iter().flat_map_iter(tried).collect();
 
     let clean = trials.iter().any(|trial| trial.clean);
     let evidence = |trial: &Trial| if clean { trial.plain_evidence } else { trial.evidence };
@@ -89,10 +88,8 @@ fn whole_cycle<'a>(best: &'a Trial, trials: &'a [Trial], least_evidence: f64) ->
         let is_multiple = (trial.period / best.period / times - 1.0).abs() < 0.005;
         let fits_better = trial.evidence + trial.ln_rivals > best.evidence + best.ln_rivals
             || trial.plain_evidence > best.plain_evidence + least_evidence;
-        (2.0..=4.0).contains(&times)
-            && is_multiple
-            && fits_better
-            && trial.adds_to_harmonic(times as usize)
+        let is_longer = (2.0..=4.0).contains(&times);
+        is_longer && is_multiple && fits_better && trial.adds_to_harmonic(times as usize)
     };
     let believed = trials.iter().filter(|trial| trial.evidence >= least_evidence);
     believed.filter(contains_best).max_by(|a, b| a.evidence.total_cmp(&b.evidence)).unwrap_or(best)

@@ -22,8 +22,7 @@ pub(super) fn detect(symbols: &Symbols) -> Option<Detection> {
         let marks: Vec<f64> = codes.iter().map(mark).collect();
         Some(numbers::detect(&marks, FALSE_ALARMS / (2 * SYMBOLS_TRACED) as f64)?.period)
     };
-    let mut periods: Vec<f64> =
-        commonest.iter().take(SYMBOLS_TRACED).filter_map(period_of).collect();
+    let mut periods: Vec<_> = commonest.iter().take(SYMBOLS_TRACED).filter_map(period_of).collect();
 
     // In `abacabac` the `a` has period 2, and the stream has not: the whole stream decides.
     let multiples = |&period: &f64| [2.0, 3.0, 4.0].map(|times| period * times);

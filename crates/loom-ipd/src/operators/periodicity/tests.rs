@@ -44,9 +44,13 @@ fn a_few_clean_cycles_are_enough() {
 }
 
 #[test]
-fn the_fundamental_wins_over_a_stronger_harmonic() {
-    let shape = |time, noise| 0.4 * sine(time, 30.0) + sine(time, 15.0) + 0.3 * noise;
-    assert_eq!(period_of(shaped(1, 600, shape)), Some(30.0));
+fn the_fundamental_wins_over_a_stronger_harmonic_a_wild_sample_and_a_beat() {
+    let harmonic = |time, noise| 0.4 * sine(time, 30.0) + sine(time, 15.0) + 0.3 * noise;
+    assert_eq!(period_of(shaped(1, 600, harmonic)), Some(30.0));
+    let wild = |time, noise| if time == 91.0 { 1e7 } else { sine(time, 13.0) + 0.3 * noise };
+    assert_eq!(period_of(shaped(4, 300, wild)), Some(13.0));
+    let beat = |time, noise| 2.0 * sine(time, 5.0) + sine(time, 37.0) + 0.1 * noise;
+    assert_eq!(period_of(shaped(5, 1500, beat)), Some(5.0));
 }
 
 #[test]
@@ -55,18 +59,6 @@ fn a_cycle_is_found_on_a_random_walk_and_across_gaps() {
     let mut values = shaped(0, 500, |time, _| 2.0 * sine(time, 11.0) + baseline[time as usize]);
     values[100..140].fill(f64::NAN);
     assert_eq!(period_of(values), Some(11.0));
-}
-
-#[test]
-fn one_wild_sample_does_not_hide_a_cycle() {
-    let shape = |time, noise| if time == 91.0 { 1e7 } else { sine(time, 13.0) + 0.3 * noise };
-    assert_eq!(period_of(shaped(4, 300, shape)), Some(13.0));
-}
-
-#[test]
-fn a_dominant_cycle_wins_over_its_beat_with_another() {
-    let shape = |time, noise| 2.0 * sine(time, 5.0) + sine(time, 37.0) + 0.1 * noise;
-    assert_eq!(period_of(shaped(5, 1500, shape)), Some(5.0));
 }
 
 #[test]

@@ -37,10 +37,8 @@ impl Trial {
     /// The power of each harmonic in the stream itself: differencing weakens the slow ones.
     pub(super) fn level_powers(&self) -> Vec<f64> {
         let gain = |harmonic: usize| square((PI * harmonic as f64 / self.period).sin());
-        let in_levels = |(harmonic, &power): (usize, &f64)| {
-            if self.differenced { power / gain(harmonic) } else { power }
-        };
-        (1..).zip(&self.powers).map(in_levels).collect()
+        let weakening = |harmonic| if self.differenced { gain(harmonic) } else { 1.0 };
+        self.powers.iter().zip(1..).map(|(power, harmonic)| power / weakening(harmonic)).collect()
     }
 
     /// Whether the lines that a period `times` shorter lacks stand well out of the residual.
@@ -84,10 +82,8 @@ impl Baseline {
         let clean = rough < CLEAN && left < CLEAN * view.variance;
         let explained = (1.0 - left / view.variance).max(0.0);
         // A few long waves can fit one bump or bend, but then one lap does not resemble the next.
-        if self.samples < FEW_CYCLES * period
-            && view.autocorrelation(period) < explained / 3.0
-            && !clean
-        {
+        let has_few_cycles = self.samples < FEW_CYCLES * period;
+        if has_few_cycles && view.autocorrelation(period) < explained / 3.0 && !clean {
             return None;
         }
         // In a smooth curve there is no noise to test against, and any ripple gains a little.

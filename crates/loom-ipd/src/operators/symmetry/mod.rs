@@ -49,17 +49,15 @@ pub(crate) fn local_symmetry(stream: &Prepared, window_sizes: Option<&[usize]>) 
     }
     let weight = |region: &Region| (region.end - region.start + 1) as f64 * region.strength;
     let score = kept.values().map(weight).sum::<f64>() / length.max(1) as f64;
-    LocalSymmetry {
-        symmetry_score: stats::round_decimals(score, 6),
-        regions: kept.into_values().collect(),
-    }
+    let regions = kept.into_values().collect();
+    LocalSymmetry { symmetry_score: stats::round_decimals(score, 6), regions }
 }
 
 fn symmetric_windows(numbers: &Numbers, window_sizes: Option<&[usize]>) -> Vec<Found> {
     let values = &numbers.centred;
     let sizes = window_sizes.unwrap_or(&DEFAULT_WINDOW_SIZES);
     let lengths = sizes.iter().flat_map(|&size| [size, size.saturating_add(1)]);
-    let lengths = stats::ordered(lengths.filter(|it| (SHORTEST..=values.len()).contains(it)));
+    let lengths = loom_format::sorted(lengths.filter(|it| (SHORTEST..=values.len()).contains(it)));
     let trials: usize = lengths.iter().map(|length| 2 * (values.len() - length + 1)).sum();
     let ln_allowed = (FALSE_ALARMS / trials.max(1) as f64).ln();
 
@@ -127,9 +125,8 @@ fn misfits(window: &[f64]) -> [f64; 2] {
 fn mirrors_without_centre(window: &[f64], graininess: f64, ln_allowed: f64) -> bool {
     let half = window.len() / 2;
     let sides = [&window[..half], &window[half + 1..]].concat();
-
-    ln_chance(misfits(&sides)[0] + graininess, SymmetryKind::Mirror, sides.len())
-        <= CONFIRMATION * ln_allowed
+    let misfit = misfits(&sides)[0] + graininess;
+    ln_chance(misfit, SymmetryKind::Mirror, sides.len()) <= CONFIRMATION * ln_allowed
 }
 
 fn ln_chance(misfit: f64, kind: SymmetryKind, length: usize) -> f64 {
@@ -145,11 +142,8 @@ fn greatest_misfit(ln_allowed: f64, kind: SymmetryKind, length: usize) -> f64 {
     let (mut passes, mut fails) = (0.0, GREATEST_MISFIT);
     for _ in 0..100 {
         let misfit = (passes + fails) / 2.0;
-        if ln_chance(misfit, kind, length) <= ln_allowed {
-            passes = misfit;
-        } else {
-            fails = misfit;
-        }
+        let is_within = ln_chance(misfit, kind, length) <= ln_allowed;
+        (passes, fails) = if is_within { (misfit, fails) } else { (passes, misfit) };
     }
     passes
 }
@@ -215,11 +209,8 @@ fn palindrome_lengths(codes: &[Option<u32>]) -> Vec<usize> {
         if centre % 2 == 1 && codes[centre / 2].is_none() {
             continue;
         }
-        let mut length = if centre < reach {
-            lengths[2 * anchor - centre].min(reach - centre)
-        } else {
-            centre % 2
-        };
+        let mirrored = (centre < reach).then(|| lengths[2 * anchor - centre].min(reach - centre));
+        let mut length = mirrored.unwrap_or(centre % 2);
         while length < centre
             && let Some(right @ Some(_)) = codes.get((centre + length) / 2)
             && codes[(centre - length) / 2 - 1] == *right
@@ -315,9 +306,8 @@ mod tests {
         let codes: Vec<_> = (0..300).map(|_| (rng.u8(..12) > 0).then(|| rng.u32(..2))).collect();
         for (centre, found) in palindrome_lengths(&codes).into_iter().enumerate() {
             let is_palindrome = |length: &usize| {
-                codes.get((centre - length) / 2..(centre + length) / 2).is_some_and(|run| {
-                    run.iter().all(Option::is_some) && run.iter().eq(run.iter().rev())
-                })
+                let run = codes.get((centre - length) / 2..(centre + length) / 2);
+                run.is_some_and(|run| !run.contains(&None) && run.iter().eq(run.iter().rev()))
             };
             let longest = (centre % 2..=centre).step_by(2).take_while(is_palindrome).last();
             assert_eq!(found, longest.unwrap_or(0), "centre {centre}");

@@ -5,6 +5,8 @@
 //! - It is *broad*: it accounts for a good part of the whole stream's variance, however the
 //!   stream wanders around it.
 
+use std::ops::Range;
+
 use super::moments::{Line, Moments, Point};
 use super::partition::{partition, pieces};
 use crate::operators::stats::{self, square};
@@ -64,9 +66,7 @@ fn noise_variance(points: &[Point]) -> f64 {
 /// The index of the first point of each segment but the first.
 pub(super) fn find(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<usize> {
     let cuts = sharp_and_broad_cuts(points, scale, period);
-    let weighted = |piece: std::ops::Range<usize>| {
-        piece.len() as f64 * Residuals::of(&points[piece], scale).kurtosis
-    };
+    let weighted = |at: Range<usize>| at.len() as f64 * Residuals::of(&points[at], scale).kurtosis;
     let kurtosis = pieces(&cuts, points.len()).map(weighted).sum::<f64>() / points.len() as f64;
     // Heavy tails make clusters that Gaussian prices take for changes. Ranks have no tails, so
     // noise of any distribution is as quiet in them as Gaussian noise is.
@@ -74,10 +74,8 @@ pub(super) fn find(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<
         let scores = normal_scores(points);
         let scale = Scale::of(&scores, &scores);
         let is_white = Residuals::of(&scores, &scale).autocorrelation < WHITE;
-        if is_white
-            && scale.fit(&scores).is_flat()
-            && sharp_and_broad_cuts(&scores, &scale, period).is_empty()
-        {
+        let is_level = is_white && scale.fit(&scores).is_flat();
+        if is_level && sharp_and_broad_cuts(&scores, &scale, period).is_empty() {
             return Vec::new();
         }
     }
@@ -171,7 +169,7 @@ fn sharp_cuts(points: &[Point], scale: &Scale, cycle: f64) -> Vec<usize> {
     // Dropping a cut changes the case for its neighbours, so no two adjacent ones go in a round.
     loop {
         let spans: Vec<_> = pieces(&cuts, points.len()).collect();
-        let margin = |pair: &[std::ops::Range<usize>]| {
+        let margin = |pair: &[Range<usize>]| {
             evidence(&points[pair[0].start..pair[1].end], pair[0].len(), scale) - price
         };
         let mut weak: Vec<(usize, f64)> = spans.windows(2).map(margin).enumerate().collect();

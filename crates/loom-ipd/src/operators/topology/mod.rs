@@ -41,7 +41,7 @@ fn split_numbers(numbers: &Numbers) -> (Vec<Transition>, Vec<Segment>) {
 
     let transition = |(&cut, sides): (&usize, &[Line])| {
         let times = [points[cut - 1].time, points[cut].time];
-        let (kind, confidence) = states::classify(&sides[0], &sides[1], times, &scale);
+        let (kind, confidence) = states::classify(sides, times, &scale);
         let confidence = stats::round_decimals(confidence, 4);
         Transition { kind, location: times[1] as usize, confidence }
     };
@@ -91,8 +91,7 @@ fn split_symbols(symbols: &Symbols) -> (Vec<Transition>, Vec<Segment>) {
 /// In order of first appearance.
 fn edges(segments: &[Segment]) -> Vec<Edge> {
     let (mut edges, mut places) = (Vec::new(), HashMap::new());
-    for pair in segments.windows(2) {
-        let (from, to) = (&pair[0].state, &pair[1].state);
+    for (from, to) in segments.windows(2).map(|pair| (&pair[0].state, &pair[1].state)) {
         let place = *places.entry((from, to)).or_insert_with(|| {
             edges.push(Edge { from: from.clone(), to: to.clone(), count: 0 });
             edges.len() - 1

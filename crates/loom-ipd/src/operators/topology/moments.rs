@@ -3,7 +3,7 @@
 use crate::operators::stats::square;
 
 /// A sample that is not a gap.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Point {
     pub(super) time: f64,
     pub(super) value: f64,
@@ -11,7 +11,7 @@ pub(super) struct Point {
 
 /// Sums are taken from the stretch's own first point, so that a small step is not lost beside a
 /// large one elsewhere, as it would be in sums over the whole stream.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Moments {
     origin: Point,
     pub(super) count: f64,
@@ -25,8 +25,7 @@ pub(super) struct Moments {
 impl Moments {
     /// Empty, and ready for `origin` to be its first point.
     pub(super) fn starting_at(origin: Point) -> Self {
-        let (count, time, value) = (0.0, 0.0, 0.0);
-        Self { origin, count, time, value, time_time: 0.0, time_value: 0.0, value_value: 0.0 }
+        Self { origin, ..Self::default() }
     }
 
     pub(super) fn of(points: &[Point]) -> Self {
@@ -71,16 +70,12 @@ impl Moments {
         let [flat, sloped] = self.errors().map(|error| error / self.count);
         let gain = self.count * (flat.max(floor) / sloped.max(floor)).ln();
         let is_sloped = self.count > 2.0 && gain > slope_price;
-        Line {
-            centre: Point {
-                time: self.origin.time + self.time / self.count,
-                value: self.origin.value + self.value / self.count,
-            },
-            slope: if is_sloped { time_value / time_time } else { 0.0 },
-            variance: if is_sloped { sloped } else { flat },
-            count: self.count,
-            time_spread: time_time,
-        }
+        let Self { origin, count, time, value, .. } = *self;
+        let centre =
+            Point { time: origin.time + time / count, value: origin.value + value / count };
+        let (slope, variance) =
+            if is_sloped { (time_value / time_time, sloped) } else { (0.0, flat) };
+        Line { centre, slope, variance, count, time_spread: time_time }
     }
 }
 

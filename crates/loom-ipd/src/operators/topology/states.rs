@@ -14,18 +14,13 @@ const NEAREST_STATES: usize = 16;
 
 /// The greatest of the ways in which two lines differ where they meet, and the confidence that
 /// chance does not explain it. `times` are those of the points on either side of the cut.
-pub(super) fn classify(
-    before: &Line,
-    after: &Line,
-    times: [f64; 2],
-    scale: &Scale,
-) -> (TransitionKind, f64) {
+pub(super) fn classify(sides: &[Line], times: [f64; 2], scale: &Scale) -> (TransitionKind, f64) {
+    let (before, after) = (&sides[0], &sides[1]);
     let variance = |line: &Line| line.variance.max(scale.floor);
     let slope_doubt =
         |line: &Line| if line.is_flat() { 0.0 } else { variance(line) / line.time_spread };
-    let level_doubt = |line: &Line| {
-        variance(line) / line.count + slope_doubt(line) * square(times[1] - line.centre.time)
-    };
+    let tilt_doubt = |line: &Line| slope_doubt(line) * square(times[1] - line.centre.time);
+    let level_doubt = |line: &Line| variance(line) / line.count + tilt_doubt(line);
     // Lines that cross at the cut make a corner, and no jump.
     let [early, late] = times.map(|time| after.at(time) - before.at(time));
     let jump = if early * late <= 0.0 { 0.0 } else { early.abs().min(late.abs()) };

@@ -31,10 +31,12 @@ fn every_step_of_a_staircase_is_found() {
 }
 
 #[test]
-fn a_small_step_is_found_beside_a_large_one() {
+fn a_step_is_placed_exactly_beside_a_larger_one_and_in_a_long_stream() {
     let shape =
         |time, noise| f64::from(time >= 100.0) * 10.0 + f64::from(time >= 200.0) * 100.0 + noise;
     assert_changes(shaped(2, 300, shape), &[(Level, 100), (Level, 200)], 0);
+    let shape = |time, noise| f64::from((7001.0..7040.0).contains(&time)) * 8.0 + noise;
+    assert_changes(shaped(6, 12_000, shape), &[(Level, 7001), (Level, 7040)], 0);
 }
 
 #[test]
@@ -60,25 +62,12 @@ fn a_stream_that_goes_still_has_collapsed() {
 }
 
 #[test]
-fn changes_are_placed_exactly_in_a_long_stream() {
-    let shape = |time, noise| f64::from((7001.0..7040.0).contains(&time)) * 8.0 + noise;
-    assert_changes(shaped(6, 12_000, shape), &[(Level, 7001), (Level, 7040)], 0);
-}
-
-#[test]
-fn noise_rarely_has_a_transition() {
-    let alarm =
-        |&seed: &u64| !map(Stream::Numeric(noise(seed, 20 + seed as usize))).transitions.is_empty();
-    assert!((0..200).filter(alarm).count() <= 10);
-}
-
-#[test]
-fn skewed_noise_rarely_has_a_transition() {
-    let alarm = |&seed: &u64| {
-        let values = shaped(seed, 200, |_, noise| (0.7 * noise).exp());
-        !map(Stream::Numeric(values)).transitions.is_empty()
-    };
-    assert!((0..100).filter(alarm).count() <= 5);
+fn noise_rarely_has_a_transition_even_if_it_is_skewed() {
+    let alarm = |values: &Vec<f64>| !map(Stream::Numeric(values.clone())).transitions.is_empty();
+    let gaussian = (0..200).map(|seed| noise(seed, 20 + seed as usize));
+    assert!(gaussian.filter(alarm).count() <= 10);
+    let skewed = (0..100).map(|seed| shaped(seed, 200, |_, noise| (0.7 * noise).exp()));
+    assert!(skewed.filter(alarm).count() <= 5);
 }
 
 #[test]
@@ -101,18 +90,13 @@ fn like_segments_share_a_state() {
     let mut values = [vec![1.0; 10], vec![5.0; 14], vec![1.0; 9], vec![5.0; 20]].concat();
     values[10] = f64::NAN;
     let found = serde_json::to_value(map(Stream::Numeric(values))).unwrap();
-    assert_eq!(
-        found["transitions"][0],
-        json!({"type": "level", "location": 11, "confidence": 1.0})
-    );
-    assert_eq!(
-        found["segments"][2],
-        json!({"start": 24, "end": 32, "state": "S0", "mean": 1.0, "slope": 0.0, "deviation": 0.0})
-    );
-    assert_eq!(
-        found["edges"],
-        json!([{"from": "S0", "to": "S1", "count": 2}, {"from": "S1", "to": "S0", "count": 1}])
-    );
+    let step = json!({"type": "level", "location": 11, "confidence": 1.0});
+    assert_eq!(found["transitions"][0], step);
+    let third =
+        json!({"start": 24, "end": 32, "state": "S0", "mean": 1.0, "slope": 0.0, "deviation": 0.0});
+    assert_eq!(found["segments"][2], third);
+    let edge = |from, to, count| json!({"from": from, "to": to, "count": count});
+    assert_eq!(found["edges"], json!([edge("S0", "S1", 2), edge("S1", "S0", 1)]));
 }
 
 #[test]
@@ -120,7 +104,6 @@ fn symbols_give_their_transition_graph() {
     let found = map(letters("aab_bcab"));
     let locations: Vec<usize> = found.transitions.iter().map(|change| change.location).collect();
     assert_eq!(locations, [2, 5, 6, 7]);
-    let edges: Vec<_> =
-        found.edges.iter().map(|edge| (&*edge.from, &*edge.to, edge.count)).collect();
+    let edges: Vec<_> = found.edges.iter().map(|it| (&*it.from, &*it.to, it.count)).collect();
     assert_eq!(edges, [("a", "b", 2), ("b", "c", 1), ("c", "a", 1)]);
 }
