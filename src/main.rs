@@ -8,3 +8,7 @@ mod daemon;
 fn main() -> std::process::ExitCode {
     cli::main()
 }
+
+/// Reading a root makes many small allocations on several threads, which this does faster.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

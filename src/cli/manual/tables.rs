@@ -7,10 +7,12 @@ a human, the Captain, seals it. Files are the truth: every command works with th
 Results go to standard output; logs and hints go to standard error.";
 
 /// The variables that stand for no flag.
-pub(super) const ENVIRONMENT: [(&str, &str); 6] = [
+pub(super) const ENVIRONMENT: [(&str, &str); 8] = [
     ("LOOM_NOW", "An RFC 3339 time that fixes the clock."),
     ("LOOM_MODELS", "Where the drift guard's models are kept."),
     ("HF_ENDPOINT", "Where `loom drift setup` downloads from, in place of huggingface.co."),
+    ("HF_TOKEN", "The token that `loom drift setup` sends there."),
+    ("HF_HUB_OFFLINE", "Set to 1, `loom drift setup` downloads nothing."),
     ("XDG_CONFIG_HOME, XDG_CACHE_HOME", "Used in place of ~/.config and ~/.cache."),
     ("TZ", "The time zone of stamps, unless loom.yaml has `timezone`."),
     ("NO_COLOR", "Turns colour off."),
