@@ -10,5 +10,6 @@ fn main() -> std::process::ExitCode {
 }
 
 /// Reading a root makes many small allocations on several threads, which this does faster.
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
