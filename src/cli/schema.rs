@@ -16,5 +16,5 @@ pub(super) fn schema(of: Document, out: &mut Output) -> Result<()> {
         Document::Config => config::schema(),
     };
     out.json(&schema)?;
-    writeln!(out, "{:#}", schema.as_value())
+    out.line(serde_json::to_string_pretty(&schema).map_err(std::io::Error::from)?)
 }

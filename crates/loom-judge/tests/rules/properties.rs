@@ -85,14 +85,14 @@ fn judging_only_the_changes_gives_the_plan_and_the_receipts_of_the_whole() {
 #[test]
 fn a_round_that_is_left_behind_has_the_same_missing_parties_and_objectors() {
     let mut compared = 0;
-    for seed in 0..60 {
+    for seed in 0..200 {
         let (mut random, mut root) = (Rng::with_seed(seed), Root::of("AZL-MSG-0 < null"));
         let mut names = vec!["AZL-MSG-0".to_owned()];
         for number in 1..30 {
             let who = pick(&mut random, &["AZL", "BOW", "CYR"]);
             let [one, other] = [2, 9]
                 .map(|back| &names[random.usize(names.len().saturating_sub(back)..names.len())]);
-            let terms = format!("agreement: Do {}.; to: [AZL, BOW, CYR]", random.u8(..6));
+            let terms = format!("agreement: Do {}.; to: [AZL, BOW, CYR]", random.u8(..12));
             let (head, keys) = match random.u8(..20) {
                 0..6 => (format!("{who}-MSG"), format!("{one}; {terms}")),
                 6..11 => (format!("{who}-OBJECT"), one.clone()),
