@@ -168,9 +168,9 @@ fn an_excerpt_answers_as_the_whole_ledger_does() {
         ledger.sort_by_age(&mut places, zone);
         Vec::from_iter(places.into_iter().map(|at| (ledger.keys(at), ledger.standing(at).as_str())))
     };
+    let sieve = Sieve { needle: regex::bytes::Regex::new("Retry").ok(), wants: &wants, zone };
     for seed in 0..100 {
         let text = random_ledger(&mut fastrand::Rng::with_seed(seed));
-        let sieve = Sieve { needle: regex::bytes::Regex::new("Retry").ok(), wants: &wants, zone };
         let line = |spot: Spot| {
             text[spot.start as usize..].split_inclusive('\n').next().map(Vec::from).ok_or(())
         };

@@ -99,6 +99,7 @@ mod tests {
 
     /// Run with `LOOM_BLESS=1` to write the page anew.
     #[test]
+    #[allow(clippy::disallowed_methods, reason = "the page is a file")]
     fn the_rules_page_is_made_from_the_definitions() {
         let mut page = "# Rules\n\nEvery finding names one of these, and `loom explain RULE` \
             prints its entry. `rules:` in `loom.yaml` can\nraise a warning to `error` or turn it \
