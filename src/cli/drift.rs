@@ -50,7 +50,7 @@ fn compare(root: Option<Root>, args: Compare, out: &mut Output) -> Result<()> {
         topic: args.topic.unwrap_or_default(),
         locale: args.locale,
     };
-    let found = drift::compare(root, &pair)?;
+    let found = drift::compare(root, &[pair])?.remove(0);
     let note = found.nli.is_none().then_some(WITHOUT_MODELS);
     let mut keys = serde_json::json!(found);
     keys["note"] = note.into();

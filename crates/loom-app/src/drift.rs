@@ -121,6 +121,7 @@ fn settings_with(root: &Root, models: &ModelNames) -> Result<String> {
 }
 
 /// Two sentences to measure, as if the new one superseded the old.
+#[derive(Default)]
 pub struct Pair {
     pub sentences: [String; 2],
     pub tools: [Vec<String>; 2],
@@ -128,10 +129,10 @@ pub struct Pair {
     pub locale: Option<String>,
 }
 
-/// Outside a root it uses the default models, if they have been fetched.
-pub fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
-    let [old, new] = pair.sentences.each_ref().map(|sentence| tidy(sentence));
-    if [&old, &new].iter().any(|it| !(1..=MOST_AGREEMENT_CHARS).contains(&it.chars().count())) {
+/// Measures each pair. Outside a root it uses the default models, if they have been fetched.
+pub fn compare(root: Option<Root>, pairs: &[Pair]) -> Result<Vec<Measure>> {
+    let mut lengths = pairs.iter().flat_map(|it| &it.sentences).map(|it| tidy(it).chars().count());
+    if lengths.any(|length| !(1..=MOST_AGREEMENT_CHARS).contains(&length)) {
         let help = "give two agreements, each of one sentence";
         return refuse("a sentence is empty, or has over 1,000 characters", help);
     }
@@ -140,13 +141,17 @@ pub fn compare(root: Option<Root>, pair: &Pair) -> Result<Measure> {
         root.unwrap_or_else(|| with_models(&Root::with_defaults(".".into()), default_models()));
     let cached = CachedModels::of(&root).filter(|cached| is_set_up || cached.check().is_ok());
     cached.as_ref().map(GuardModels::check).transpose().map_err(cannot_run)?;
-    let topic = tidy(&pair.topic.to_lowercase());
-    let stakes = root.config.stakes_of(&topic);
-    let old = Earlier { sentence: &old, tools: &pair.tools[0], stakes, ..Earlier::default() };
-    let (tools, locale) = (&pair.tools[1], pair.locale.as_deref());
-    let new = Later { sentence: &new, tools, topic: &topic, locale, revises: None };
     let settings: Settings = root.config.drift.clone().unwrap_or_default();
-    drift::measure(&settings, cached.as_ref().map(|it| it as _), &old, &new).map_err(cannot_run)
+    let measure = |pair: &Pair| {
+        let [old, new] = pair.sentences.each_ref().map(|sentence| tidy(sentence));
+        let topic = tidy(&pair.topic.to_lowercase());
+        let stakes = root.config.stakes_of(&topic);
+        let old = Earlier { sentence: &old, tools: &pair.tools[0], stakes, ..Earlier::default() };
+        let (tools, locale) = (&pair.tools[1], pair.locale.as_deref());
+        let new = Later { sentence: &new, tools, topic: &topic, locale, revises: None };
+        drift::measure(&settings, cached.as_ref().map(|it| it as _), &old, &new).map_err(cannot_run)
+    };
+    pairs.iter().map(measure).collect()
 }
 
 #[derive(Serialize)]
