@@ -120,6 +120,8 @@ async def drive(origin: str, token: str) -> None:
 def main() -> None:
     ROOT.mkdir()
     loom("init", "--agents", "AZL,BOW")
+    with (ROOT / "loom.yaml").open("a") as settings:
+        settings.write("captain: {unsigned: true}\n")
     token = loom("token", "add", "AZL")
     command = [LOOM, "serve", "--port", "0"]
     with subprocess.Popen(command, cwd=ROOT, env=ENV, stdout=subprocess.PIPE, text=True) as server:

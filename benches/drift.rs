@@ -36,7 +36,8 @@ fn joint_name(number: usize, hour: usize) -> String {
 /// Writes a proposal, and gives the work of writing its joint. A rewording follows the first joint.
 fn propose(root: &Path, number: usize, is_reworded: bool) -> impl FnOnce() {
     let (folder, hour) = (root.join("coord/AZL-BOW"), 13 + usize::from(is_reworded));
-    let terms = format!("agreement: {}\nmode: course-maintenance", sentence(number, is_reworded));
+    let said = sentence(number, is_reworded);
+    let terms = format!("agreement: {said}\nmode: course-maintenance\nrevises: It is clearer.");
     let proposal = format!("AZL-MSG-A000-05-23-{hour}-05-rule-{number}.md");
     let cited = if is_reworded { joint_name(number, 13) } else { "null".into() };
     fs::write(folder.join(&proposal), format!("---\nback_reference: {cited}\n{terms}\n---\n"))

@@ -27,7 +27,8 @@ export class Root {
 
   constructor() {
     fs.mkdirSync(join(this.folder, "coord"), { recursive: true });
-    this.write("loom.yaml", "agents: {AZL: {}, BOW: {}, CYR: {}, AUD: {role: auditor}}\ndrift:\n");
+    const agents = "agents: {AZL: {}, BOW: {}, CYR: {}, AUD: {role: auditor}}";
+    this.write("loom.yaml", `${agents}\ndrift:\ncaptain: {unsigned: true}\n`);
   }
 
   get #options() {

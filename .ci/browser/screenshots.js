@@ -72,7 +72,7 @@ try {
   await page.locator(".queue-row", { hasText: "edited" }).click();
   root.write(joint, `${root.read(joint)}\nAnd delete the archive.\n`);
   await shoot(page, "changed", ".actions .callout");
-  root.run("captain", "init", "--key", root.key());
+  root.run("captain", "init", "--key", root.key(), "--yes");
   await page.reload();
   await shoot(page, "read-only", "main > * > * > .callout");
 } finally {

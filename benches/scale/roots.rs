@@ -28,11 +28,10 @@ pub fn parties(thread: usize) -> [String; 2] {
 /// One in a thousand has the word that the benchmark searches for.
 fn sentence(number: usize) -> String {
     let work = if number % 1000 == 7 { "retries" } else { "requests" };
-    format!(
-        "The {} of module {number} allows at most {} {work} a minute.",
-        PARTS[number % 8],
-        number % 97 + 3
-    )
+    // Words of its own keep a sentence from resembling a sealed one.
+    let [one, other, third] =
+        [1, 2, 3].map(|salt| hex(&format!("{number} {salt}"))[..9].to_owned());
+    format!("The {} {one} {other} {third} allows {number} {work}.", PARTS[number % 8])
 }
 
 /// The date and time in a name, and as `stamped_at`.
@@ -94,7 +93,7 @@ impl Thread {
             let to = format!("to: [{}]\n", parties[(turn + 1) % 2]);
             let (kind, keys) = match FILES_A_THREAD - turn {
                 1 => ("ACK", to),
-                2 => ("MSG", to + &terms + "tools: [read, test]\n"),
+                2 => ("MSG", to + &terms + "tools: [read, test]\nrevises: The load has grown.\n"),
                 5 if self.number.is_multiple_of(23) => ("OBJECT", to),
                 _ => ("MSG", to),
             };
@@ -111,7 +110,10 @@ pub fn root(folder: &Path, files: usize) {
     let agents: Vec<String> = (0..FOLDERS).flat_map(parties).collect();
     run(folder, &loom(), &["init"]);
     let settings = fs::read_to_string(folder.join("loom.yaml")).unwrap();
-    let more = format!("high_stakes: [\"billing*\"]\nagents: [{}]\n", agents.join(", "));
+    let more = format!(
+        "captain: {{unsigned: true}}\nhigh_stakes: [\"billing*\"]\nagents: [{}]\n",
+        agents.join(", ")
+    );
     fs::write(folder.join("loom.yaml"), settings + &more).unwrap();
     (0..files / FILES_A_THREAD).into_par_iter().for_each(|number| {
         let thread = Thread { number, is_routine: false };
@@ -160,16 +162,17 @@ fn row(number: usize) -> serde_json::Value {
     json!({
         "id": format!("AXM-K-{}-{}-{}", &digits[..4], &digits[4..], &digest[..10]),
         "stamped_at": time, "parties": parties, "agreement": sentence(number), "mode": mode, "ratified_by": by,
-        "source_ref": format!("coord/{}/{name}", codes.join("-")), "supersedes": earlier.first(), "v": 1, "topic": topic,
+        "source_ref": format!("coord/{}/{name}", codes.join("-")), "supersedes": earlier.first(), "v": 2, "topic": topic,
         "source_sha256": digest,
         "consent_refs": [thread.name(&format!("{}-MSG", codes[0]), 8), thread.name(&format!("{}-ACK", codes[1]), 9)],
-        "follows": earlier,
+        "follows": earlier, "effective_at": time,
     })
 }
 
 /// A root whose threads have all been pruned.
 pub fn ledger(folder: &Path, rows: usize) {
     run(folder, &loom(), &["init"]);
+    fs::write(folder.join("loom.yaml"), "captain: {unsigned: true}\n").unwrap();
     let mut file = BufWriter::new(File::create(folder.join("keystones/keystones.jsonl")).unwrap());
     for start in (0..rows).step_by(10_000) {
         let lines =

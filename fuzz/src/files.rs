@@ -32,7 +32,15 @@ pub fn stamp(input: &[u8]) {
     if file.role == Role::Joint && file.violations.is_empty() {
         let (parties, topic) = (file.parties(), file.topic());
         let (agreement, mode) = (String::new(), loom_format::artifact::Mode::DirectionChange);
-        let terms = Terms { name: file.name, parties, agreement, mode, topic, superseded: vec![] };
+        let terms = Terms {
+            name: file.name,
+            parties,
+            agreement,
+            mode,
+            topic,
+            superseded: vec![],
+            scope: None,
+        };
         assert_eq!(notice_id(&notice::name(&terms)), Some(terms.id()));
     }
 }

@@ -1,9 +1,11 @@
 //! The target for the ledger and the receipts.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use loom_format::keystone::{Ruling, Trust};
+use loom_format::keystone::Ruling;
 use loom_format::receipt::Vault;
+use loom_format::trust::charter::Charter;
+use loom_format::trust::{Basis, Trust};
 use loom_format::{Digest, KeystoneId, Ledger, Mode, Receipt, Row, RowId, Terms, Zone, text};
 use serde_json::json;
 
@@ -11,10 +13,10 @@ use crate::{assert_lines_in, signers};
 
 const ZONE: Zone = Zone::Named(chrono_tz::UTC);
 
-/// The input is lines of either file. A line that starts with `@` is a recipe for a row.
+/// The input is lines of any file of the record. A line that starts with `@` is a recipe for a row.
 pub fn ledger(input: &[u8]) {
-    static SIGNERS: LazyLock<Trust> = LazyLock::new(|| {
-        signers::trust(include_bytes!("../../tests/format-1-signed/allowed_signers"))
+    static SIGNERS: LazyLock<Arc<Trust>> = LazyLock::new(|| {
+        signers::trust(include_bytes!("../../tests/format-1-signed/allowed_signers")).into()
     });
     let text = text::decode_lossy(input);
     let mut made = Vec::new();
@@ -29,8 +31,10 @@ pub fn ledger(input: &[u8]) {
     let forward = lines.join("\n") + "\n";
     let backward: String = lines.iter().rev().flat_map(|line| [line, "\n"]).collect();
 
-    Ledger::parse(input, &Trust::Anyone);
-    for trust in [&Trust::Anyone, &SIGNERS] {
+    let anyone = Arc::new(Trust::on(Basis::Unsigned));
+    Ledger::parse(input, &anyone).with_stops(input);
+    assert!(Charter::read(b"", input).next().is_none_or(|it| !it.signers.is_empty()));
+    for trust in [&anyone, &SIGNERS] {
         let [one, other] = [&forward, &backward].map(|it| Ledger::parse(it.as_bytes(), trust));
         assert_lines_in(&forward, one.violations.iter().filter_map(|violation| violation.line));
         assert_eq!(one.violations.len(), other.violations.len());
@@ -64,6 +68,7 @@ fn row(recipe: &[u8], earlier: &[Row]) -> Option<Row> {
         mode: Mode::CourseMaintenance,
         topic: ["gaps", "overlaps"][usize::from(choices >> 1 & 1)].into(),
         superseded: ids(0),
+        scope: None,
     };
     terms.superseded.sort();
     // A row without `v` may have any id, so only these can form a cycle.

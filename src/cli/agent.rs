@@ -2,23 +2,16 @@
 
 use std::io::Read;
 
-use loom_app::Root;
 use loom_app::agent::{self, Message, Posted, Progress, brief, framing, wait};
+use loom_app::{Root, identity};
 use loom_format::{Code, Error, Result, Verdict, path, text};
 use loom_views::open::TipState;
 
-use super::args::agent::{self as args, Agent};
+use super::args::agent as args;
 use super::output::{BOLD, DUE, Ending, GOOD, Output, PLAIN, Styled};
 use super::status::Status;
 
 const MOST_BODY_BYTES: u64 = 16 << 20;
-
-impl Agent {
-    pub(super) fn code(&self) -> Result<Code> {
-        self.code
-            .ok_or_else(|| Error::failed("who is this from?", "give --as CODE, or set LOOM_AGENT"))
-    }
-}
 
 /// The text itself, or standard input for `-`.
 pub(super) fn body(given: Option<String>) -> Result<String> {
@@ -35,7 +28,7 @@ pub(super) fn body(given: Option<String>) -> Result<String> {
     text.map_err(|flaw| Error::in_file("standard input", flaw))
 }
 
-pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()> {
+pub(super) fn send(mut root: Root, args: args::Send, out: &mut Output) -> Result<()> {
     let mut text = body(args.body)?;
     if let Some(role) = &args.template {
         text = framing::template(role, &text)?;
@@ -45,7 +38,8 @@ pub(super) fn send(root: Root, args: args::Send, out: &mut Output) -> Result<()>
         }
     }
     let message = Message { body: text, ..args.message };
-    show(&agent::send(root, args.agent.code()?, &message)?, out)
+    let author = identity::author(&mut root, args.agent.code)?;
+    show(&agent::send(root, author, &message)?, out)
 }
 
 pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
@@ -93,8 +87,9 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
     }
 }
 
-pub(super) fn wait(root: Root, args: &args::Wait, out: &mut Output) -> Result<()> {
-    let news = wait::wait(root, args.agent.code, args.file.as_deref(), args.timeout, &|| false)?;
+pub(super) fn wait(mut root: Root, args: &args::Wait, out: &mut Output) -> Result<()> {
+    let agent = identity::acting(&mut root, args.agent.code)?;
+    let news = wait::wait(root, agent, args.file.as_deref(), args.timeout, &|| false)?;
     if news.is_empty() {
         out.status = Status::TimedOut;
         return out.remark("Nothing came in time.");
@@ -111,8 +106,9 @@ pub(super) fn wait(root: Root, args: &args::Wait, out: &mut Output) -> Result<()
     Ok(())
 }
 
-pub(super) fn brief(root: Root, args: &args::Brief, out: &mut Output) -> Result<()> {
-    let brief = brief::brief(root, args.agent.code()?)?;
+pub(super) fn brief(mut root: Root, args: &args::Brief, out: &mut Output) -> Result<()> {
+    let agent = identity::author(&mut root, args.agent.code)?;
+    let brief = brief::brief(root, agent)?;
     if args.if_any && !brief.owes() {
         return Ok(());
     }

@@ -49,6 +49,7 @@ fn compare(root: Option<Root>, args: Compare, out: &mut Output) -> Result<()> {
         tools: [args.old_tools, args.new_tools],
         topic: args.topic.unwrap_or_default(),
         locale: args.locale,
+        ..Pair::default()
     };
     let found = drift::compare(root, &[pair])?.remove(0);
     let note = found.nli.is_none().then_some(WITHOUT_MODELS);

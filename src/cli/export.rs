@@ -1,11 +1,11 @@
 //! The decision log, as CSV or as a Markdown table.
 
-use loom_format::text::{markdown, visible};
+use loom_format::text::{label, markdown, visible};
 use loom_format::{Ledger, Result, RowId};
 
 use super::output::Output;
 
-const COLUMNS: [&str; 13] = [
+const COLUMNS: [&str; 16] = [
     "id",
     "stamped_at",
     "parties",
@@ -19,9 +19,12 @@ const COLUMNS: [&str; 13] = [
     "revokes",
     "reason",
     "source_ref",
+    "effective_at",
+    "signed_by",
+    "proof",
 ];
 
-fn cells(ledger: &Ledger, place: RowId) -> [String; 13] {
+fn cells(ledger: &Ledger, place: RowId) -> [String; 16] {
     let (row, terms) = (&ledger[place], &ledger[place].terms);
     let text = |text: &Option<String>| text.clone().unwrap_or_default();
     [
@@ -38,6 +41,9 @@ fn cells(ledger: &Ledger, place: RowId) -> [String; 13] {
         row.revokes.as_deref().unwrap_or_default().to_owned(),
         text(&row.reason),
         row.source_ref.to_string(),
+        text(&row.effective_at),
+        loom_format::Code::join(&row.signed_by, " "),
+        row.proof.map(label).unwrap_or_default(),
     ]
 }
 

@@ -1,18 +1,20 @@
 //! `inbox`.
 
 use loom_app::query::lately_self_ratified;
-use loom_app::{Loom, Root};
+use loom_app::{Loom, Root, captain};
+use loom_format::keystone::consents;
 use loom_format::text::{clip, label};
+use loom_format::trust::Basis;
 use loom_format::{Code, Result, Verdict, path};
-use loom_views::inbox::{self, Item, Kind};
+use loom_views::inbox::{Item, Kind};
 
 use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
 
 const MOST_LATELY: usize = 5;
 
 pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
-    let mut loom = Loom::read(root);
-    let items = inbox::items(&loom.judge()?);
+    let mut loom = Loom::read(root.clone());
+    let items = captain::inbox(&root, &loom.judge()?)?;
     if out.is_json {
         return items.iter().try_for_each(|item| out.json(item));
     }
@@ -27,13 +29,18 @@ pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
     }
     for row in lately.iter().map(|&place| &ledger[place]) {
         let when = row.time(config.zone).map(age).unwrap_or_default();
-        let about = format!("{}, {when}:", Code::join(&row.terms.codes(), "-"));
+        let about = format!(
+            "{}, {when}, {}:",
+            Code::join(&row.terms.codes(), "-"),
+            consents(&row.signed_by)
+        );
         let (id, agreement) = (Styled(PLAIN, &row.id), Styled(PLAIN, &row.terms.agreement));
         writeln!(out, "  {id}  {} {agreement}", Styled(DIM, &about))?;
     }
     let trust = match config.trust.failure() {
         Some((message, help)) => format!("Sealing has stopped: {message}. To go on, {help}."),
-        None if config.trust.needs_signatures() => "Only signed answers count: add --key PATH, or set LOOM_KEY.".into(),
+        None if config.trust.is_enrolled() => "Only signed answers count. In a script, add --key PATH or set LOOM_KEY.".into(),
+        None if config.trust.basis != Basis::Unsigned => "Nothing can be sealed until the Captain has a key: run `loom captain init`.".into(),
         None => "Answers are taken on trust: anyone who can write to the inbox can seal. `loom captain init` ends that.".into(),
     };
     if items.is_empty() { out.remark(&trust) } else { out.line(Styled(DIM, &trust)) }
@@ -45,8 +52,10 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
         Kind::Note => (BOLD, "note"),
         Kind::Stuck => (BAD, "stuck"),
     };
-    let waiting =
-        format!("{} waiting, stamped {}", Code::join(&item.waiting, ", "), age(item.since));
+    let waiting = match &item.waiting[..] {
+        [] => format!("edited {}", age(item.since)),
+        codes => format!("{} waiting, stamped {}", Code::join(codes, ", "), age(item.since)),
+    };
     let verdict = item.verdict.map(|it| label(it) + "  ").unwrap_or_default();
     let title = Styled(style, title);
     writeln!(out, "{title}  {}{}", Styled(BAD, &verdict), Styled(PLAIN, &waiting))?;
@@ -56,7 +65,12 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
         out.detail("replaces:  ", &format!("{agreement} ({})", old.id))?;
         out.detail("sealed on: ", old.conditions.as_deref().unwrap_or_default())?;
     }
+    out.detail("because:   ", item.proposer_reason.as_deref().unwrap_or_default())?;
     out.detail("why here:  ", &item.reason)?;
+    out.detail("changed:   ", &item.changes.join("\n"))?;
+    if item.kind == Kind::Decision && item.text.is_none() && !item.waiting.is_empty() {
+        out.detail("proof:     ", &consents(&item.signed_by))?;
+    }
     // Its first line is in the reason.
     let drift = item.drift.as_deref().and_then(|it| it.split_once('\n'));
     out.detail("drift:     ", drift.map_or("", |it| it.1))?;
@@ -70,7 +84,14 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     out.detail("file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
     let overrule = if item.verdict == Some(Verdict::Void) { " --overrule" } else { "" };
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {
-        let ways = format!("loom seal {hex}{overrule}    or    loom void {hex} --reason \"…\"");
+        let changed =
+            item.changed.as_ref().map(|hash| format!(" --changed {hash}")).unwrap_or_default();
+        let refusal = if item.waiting.is_empty() {
+            "undo the edit".into()
+        } else {
+            format!("loom void {hex} --reason \"…\"")
+        };
+        let ways = format!("loom seal {hex}{overrule}{changed}    or    {refusal}");
         out.detail("answer:    ", &ways)?;
     }
     if item.kind == Kind::Note {

@@ -2,14 +2,43 @@
 
 use std::path::Path;
 
-use loom_app::init;
+use loom_app::{Root, identity, init};
 use loom_format::text::{count, safe_json};
+use loom_format::trust::Basis;
 use loom_format::{Code, Result, sorted};
 use loom_judge::config::ADOPTED_FILE_NAME;
 use serde_json::json;
 
-use super::args;
 use super::output::{BOLD, DIM, GOOD, Output, PLAIN, Styled};
+use super::{args, keys};
+
+/// Whether the Captain can seal, once a person at a terminal has been asked for a key.
+fn is_enrolled(root: &Root, out: &mut Output) -> Result<bool> {
+    let lacks_key = matches!(root.config.trust.basis, Basis::NoKey | Basis::Inherited);
+    if !lacks_key || !keys::is_interactive(out) || identity::require_captain("enrol a key").is_err()
+    {
+        return Ok(!lacks_key);
+    }
+    out.flush()?;
+    let question = "\nThe Captain seals with an SSH key. Press Enter for a new one with a passphrase, or type the\npath of one that you have, or `later`: ";
+    let Some(reply) =
+        keys::ask(question).filter(|it| !matches!(&*it.to_lowercase(), "later" | "l" | "n" | "no"))
+    else {
+        return Ok(false);
+    };
+    let below_home = reply.strip_prefix("~/").and_then(|it| Some(std::env::home_dir()?.join(it)));
+    let key =
+        Some(below_home.unwrap_or_else(|| reply.into())).filter(|it| !it.as_os_str().is_empty());
+    let is_there = key.as_ref().is_none_or(|it| it.exists());
+    let outcome = match is_there {
+        true => keys::enrol(root, args::CaptainInit { key, ..Default::default() }, out),
+        false => Err(loom_format::Error::refused(
+            "there is no key at that path",
+            "run `loom captain init --key PATH`",
+        )),
+    };
+    Ok(outcome.inspect_err(super::output::failure).is_ok())
+}
 
 pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> Result<()> {
     let agents = sorted(args.agents);
@@ -27,11 +56,20 @@ pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> 
         out.line("\nThere are files here already. `loom weave --dry-run` shows what loom would make of them.")?;
     }
     let (root, folder) = (&made.root, made.root.folder.to_string_lossy());
-    let sealing = "`loom captain init` sets up signed seals.";
-    writeln!(out, "\nNext: run `loom watch` in {}. {sealing}", Styled(PLAIN, &folder))?;
+    let next = match is_enrolled(root, out)? {
+        true => "`loom agent add CODE` gives an agent a key of its own.",
+        false => {
+            "the Captain runs `loom captain init` to enrol a key. Until then, changes of direction wait."
+        }
+    };
+    writeln!(
+        out,
+        "\nNext: {next} `loom watch` in {} takes up files that are dropped by hand.",
+        Styled(PLAIN, &folder)
+    )?;
     writeln!(out, "\n{}\n", Styled(BOLD, "Paste into AGENTS.md:"))?;
     out.line(format_args!(
-        "We record agreements between agents with loom. Set LOOM_AGENT to your code, and start with
+        "We record agreements between agents with loom. Set LOOM_AGENT to your own code, and start with
 `loom brief`. Propose with `loom send --to CODE --topic TOPIC --agreement \"One sentence.\" --mode
 course-maintenance`; use `--mode direction-change` when scope, architecture or a principle shifts,
 which a human must seal. Answer with `loom ack FILE` or `loom object FILE REASON`, and block for an

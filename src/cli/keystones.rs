@@ -36,12 +36,11 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
         until: args.until,
         in_force: args.in_force,
         id: args.id,
+        as_of: args.as_of,
     };
     let (read, all) = filter.read(root)?;
     warn_of_violations(root, &read);
-    let history = read.into_history();
-    let past = args.as_of.map(|when| query::as_of(&history, when, zone));
-    let ledger = past.as_ref().unwrap_or(&history);
+    let ledger = &read.into_history();
     let mut places = filter.run(ledger, zone)?;
     let matches = places.len();
     if args.reverse {
@@ -124,9 +123,9 @@ fn show(
     writeln!(out, "{indent}{id}  {title}  {}", Styled(style, &standing))?;
     let indent = format!("{indent}  ");
     out.field(&indent, "", &row.terms.agreement)?;
-    out.field(&indent, "tools: ", &row.carried.tools.join(", "))?;
+    out.field(&indent, "tools: ", &row.scope.tools.join(", "))?;
     out.field(&indent, "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
     out.field(&indent, "reason: ", row.reason.as_deref().unwrap_or_default())?;
-    let facts = format!("{}, {}, {}", row.stamped_at, row.terms.mode.as_str(), row.ratified_by());
+    let facts = format!("{}, {}, {}", row.stamped_at, row.terms.mode.as_str(), row.standing_on());
     writeln!(out, "{indent}{}", Styled(DIM, &facts))
 }

@@ -11,6 +11,7 @@ mod help;
 mod inbox;
 mod init;
 mod ipd;
+mod keys;
 mod keystones;
 mod log;
 mod manual;
@@ -29,7 +30,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use args::{Captain, Cli, Command};
+use args::{Agents, Captain, Cli, Command};
 use loom_app as app;
 use loom_app::Root;
 use loom_format::{Kind, Result};
@@ -64,6 +65,10 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
     let [given, signers] = [&cli.root, &cli.allowed_signers]
         .map(|it| it.as_deref().filter(|path| !path.as_os_str().is_empty()));
     let root = || Root::find(given, signers);
+    let from = |agent: &args::agent::Agent| {
+        let mut root = root()?;
+        app::identity::author(&mut root, agent.code).map(|code| (root, code))
+    };
     match cli.command {
         Command::Init(args) => init::init(given, args, out)?,
         Command::Validate(args) => weaving::validate(given, signers, &args, out)?,
@@ -75,32 +80,37 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Thread { item } => threads::thread(root()?, &item, out)?,
         Command::Send(args) => agent::send(root()?, *args, out)?,
         Command::Ack { subject, mode, revision, body } => {
-            let (code, body) = (subject.agent.code()?, agent::body(body)?);
+            let ((root, code), body) = (from(&subject.agent)?, agent::body(body)?);
             let (file, revises) = (&subject.file, revision.revises.as_deref());
-            agent::show(&app::agent::ack(&root()?, code, file, mode, revises, &body)?, out)?;
+            agent::show(&app::agent::ack(&root, code, file, mode, revises, &body)?, out)?;
         }
         Command::Object { subject, reason } => {
-            let (code, reason) = (subject.agent.code()?, agent::body(Some(reason))?);
-            agent::show(&app::agent::object(&root()?, code, &subject.file, &reason)?, out)?;
+            let ((root, code), reason) = (from(&subject.agent)?, agent::body(Some(reason))?);
+            agent::show(&app::agent::object(&root, code, &subject.file, &reason)?, out)?;
         }
         Command::Withdraw { subject, reason } => {
-            let (code, reason) = (subject.agent.code()?, agent::body(reason)?);
-            agent::show(&app::agent::withdraw(&root()?, code, &subject.file, &reason)?, out)?;
+            let ((root, code), reason) = (from(&subject.agent)?, agent::body(reason)?);
+            agent::show(&app::agent::withdraw(&root, code, &subject.file, &reason)?, out)?;
         }
         Command::Hold { subject, reason, reason_flag } => {
-            let (code, reason) = (subject.agent.code()?, agent::body(reason.or(reason_flag))?);
-            agent::show(&app::agent::hold(&root()?, code, false, &subject.file, &reason)?, out)?;
+            let ((root, code), reason) =
+                (from(&subject.agent)?, agent::body(reason.or(reason_flag))?);
+            agent::show(&app::agent::hold(&root, code, false, &subject.file, &reason)?, out)?;
         }
         Command::Verify(args) => record::verify(root()?, &args, out)?,
         Command::Replay { item } => record::replay(root()?, &item, out)?,
         Command::Events(args) => record::events(&root()?, &args, out)?,
         Command::Joint { subject, revision } => {
-            let (code, revises) = (subject.agent.code()?, revision.revises.as_deref());
-            agent::show(&app::agent::joint(&root()?, code, &subject.file, revises)?, out)?;
+            let ((root, code), revises) = (from(&subject.agent)?, revision.revises.as_deref());
+            agent::show(&app::agent::joint(&root, code, &subject.file, revises)?, out)?;
         }
         Command::Wait(args) => agent::wait(root()?, &args, out)?,
         Command::Brief(args) => agent::brief(root()?, &args, out)?,
-        Command::Mcp(agent) => mcp::serve(root()?, agent.code()?)?,
+        Command::Sign(subject) => {
+            let (root, code) = from(&subject.agent)?;
+            agent::show(&app::agent::sign(&root, code, &subject.file)?, out)?;
+        }
+        Command::Mcp(agent) => from(&agent).and_then(|(root, code)| mcp::serve(root, code))?,
         Command::Token(command) => tokens::token(&root()?, &command, out)?,
         Command::Inbox => inbox::inbox(root()?, out)?,
         Command::Serve(args) => serve::serve(root()?, args, out)?,
@@ -109,7 +119,9 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Answer { item, text } => {
             agent::show(&app::agent::answer(root()?, &item, &agent::body(Some(text))?)?, out)?;
         }
-        Command::Captain(Captain::Init(args)) => seals::set_up_key(&root()?, args, out)?,
+        Command::Captain(Captain::Init(args)) => keys::enrol(&root()?, args, out)?,
+        Command::Captain(Captain::Restore) => keys::restore(&root()?, out)?,
+        Command::Agent(Agents::Add(args)) => keys::add_agent(&root()?, args, out)?,
         Command::Ipd(command) => ipd::ipd(given, command, out)?,
         Command::Drift(command) => drift::drift(given, signers, command, out)?,
         Command::Status => setup::status(given, signers, out)?,

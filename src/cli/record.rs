@@ -1,6 +1,7 @@
 //! `verify`, `replay` and `events`.
 
 use loom_app::{Loom, Root, feed, replay, verify};
+use loom_format::keystone::consents;
 use loom_format::receipt::{ReceiptFile, TASK_RULE};
 use loom_format::text::{count, label};
 use loom_format::{Code, Part, Result, Verdict, path};
@@ -53,6 +54,7 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
     if let Some(row) = replay.row.as_ref().filter(|_| !is_task) {
         let (parties, mode) = (Code::join(&row.terms.codes(), ", "), row.terms.mode.as_str());
         out.detail("between:    ", &format!("{parties}, on {}, as {mode}", row.terms.topic))?;
+        out.detail("consent:    ", &consents(&replay.signed_by))?;
         out.detail("conditions: ", row.conditions.as_deref().unwrap_or_default())?;
         out.detail("deferred:   ", &row.carried.deferred.join("\n"))?;
     }
@@ -67,7 +69,7 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
     out.detail("signature:  ", replay.signature.unwrap_or_default())?;
     out.line("")?;
     for (step, is_pruned) in &replay.steps {
-        show_step(step, *is_pruned, out)?;
+        show_step(step, *is_pruned, &replay.agreement, out)?;
     }
     let heading = if replay.receipts.is_empty() { "No receipts yet." } else { "Receipts" };
     writeln!(out, "\n{}", Styled(BOLD, heading))?;
@@ -81,8 +83,9 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
     Ok(())
 }
 
-fn show_step(step: &ReceiptFile, is_pruned: bool, out: &mut Output) -> Result<()> {
+fn show_step(step: &ReceiptFile, is_pruned: bool, agreement: &str, out: &mut Output) -> Result<()> {
     let did = match step.role {
+        Part::Proposal if step.agreement.as_ref().is_some_and(|it| it != agreement) => "proposed",
         Part::Proposal => "proposed it",
         Part::Consent => "consented",
         Part::Objection => "objected",
@@ -95,11 +98,17 @@ fn show_step(step: &ReceiptFile, is_pruned: bool, out: &mut Output) -> Result<()
         Part::Void => "voided it",
         other => &label(other),
     };
-    let withdrawn = if step.withdrawn { " (since withdrawn)" } else { "" };
+    let withdrawn = match (step.withdrawn, step.standing) {
+        (true, _) => " (since withdrawn)",
+        (false, true) => " (standing)",
+        (false, false) => "",
+    };
     let who = format!("{} {did}{withdrawn}", step.from.join(", "));
     let pruned = if is_pruned { " (pruned)" } else { "" };
     let source = format!("{} {}{pruned}", step.stamped_at, path::name(&step.path));
     writeln!(out, "{}  {}", Styled(BOLD, &who), Styled(DIM, source.trim_start()))?;
+    let label = if step.role == Part::Proposal { "" } else { "on:   " };
+    out.detail(label, step.agreement.as_deref().unwrap_or_default())?;
     out.detail("says: ", step.words.as_deref().unwrap_or_default())?;
     step.frame.as_ref().map_or(Ok(()), |frame| show_frame(frame, out))
 }

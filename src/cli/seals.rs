@@ -1,9 +1,7 @@
-//! `seal`, `void` and `captain init`.
+//! `seal` and `void`.
 
-use std::io::{IsTerminal, Write};
-
-use loom_app::captain::{self, Decision, Signing, keys};
-use loom_app::{Root, agent};
+use loom_app::captain::{self, Decision, Request, Signing, resigning};
+use loom_app::{Root, agent, identity};
 use loom_format::keystone::Answer;
 use loom_format::text::count;
 use loom_format::{Code, Error, Result, Row, text};
@@ -11,8 +9,8 @@ use loom_judge::plan::Action;
 use serde_json::json;
 
 use super::agent::body;
-use super::args;
-use super::output::{BAD, BOLD, DIM, Ending, GOOD, Output, PLAIN, Styled};
+use super::output::{BAD, BOLD, Ending, GOOD, Output, PLAIN, Styled};
+use super::{args, keys};
 
 pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
     if args.resign {
@@ -24,53 +22,66 @@ pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()
         let help = "state the condition, or leave --condition out";
         return Err(Error::refused("standard input holds no condition", help));
     }
-    answer(root, Answer::Seal, &args.items, &words, &args.signing, args.overrule, out)
+    let request = Request {
+        overrules: args.overrule,
+        changed: args.changed.as_deref(),
+        ..request(Answer::Seal, &args.items, &words)
+    };
+    answer(root, request, &args.signing, out)
 }
 
-pub(super) fn void(root: Root, args: args::Void, out: &mut Output) -> Result<()> {
+pub(super) fn void(mut root: Root, args: args::Void, out: &mut Output) -> Result<()> {
     let reason = body(Some(args.reason))?;
-    if let Some(agent) = args.agent.code.filter(|&code| code != Code::CAPTAIN) {
+    if let Some(agent) =
+        identity::acting(&mut root, args.agent.code)?.filter(|&code| code != Code::CAPTAIN)
+    {
         if args.signing.statement || args.signing.signature.is_some() {
             let message = format!("only the Captain's answers are signed, and this is {agent}'s");
-            let help = "add --as CAPTAIN, or leave out --statement and --signature";
+            let help = "leave out --statement and --signature";
             return Err(Error::failed(message, help));
         }
         return super::agent::show(&agent::hold(&root, agent, true, &args.item, &reason)?, out);
     }
-    answer(root, Answer::Void, &[args.item], &reason, &args.signing, false, out)
+    answer(root, request(Answer::Void, &[args.item], &reason), &args.signing, out)
 }
 
-fn answer(
-    root: Root,
-    answer: Answer,
-    items: &[String],
-    words: &str,
-    args: &args::Signing,
-    overrules: bool,
-    out: &mut Output,
-) -> Result<()> {
+fn request<'a>(answer: Answer, items: &'a [String], words: &'a str) -> Request<'a> {
+    Request {
+        answer,
+        items,
+        words,
+        signing: Signing::Not,
+        overrules: false,
+        seen: None,
+        changed: None,
+    }
+}
+
+fn answer(root: Root, request: Request<'_>, args: &args::Signing, out: &mut Output) -> Result<()> {
+    let Request { answer, items, words, .. } = request;
     if (args.statement || args.signature.is_some()) && items.len() > 1 {
         let help = "answer them one at a time";
         return Err(Error::failed("a statement and its signature are for one item", help));
     }
     if args.statement {
-        let statement = captain::statement(root, answer, &items[0], words)?;
+        let statement = captain::statement(root, &request)?;
         out.json(&json!({"statement": statement}))?;
         return out.exactly(&statement);
     }
-    let signing = match (&args.signature, &args.key) {
+    let signing = match (&args.signature, keys::captains_key(&root, args.key.as_ref())) {
         (Some(file), _) => {
             let path = file.to_string_lossy();
             let bytes = std::fs::read(file).map_err(Error::io("read", &path))?;
             Signing::Given(text::decode(&bytes).map_err(|it| Error::in_file(&path, it))?.into())
         }
-        (None, Some(key)) => Signing::Key(key.clone()),
+        (None, Some(key)) => Signing::Key(key),
         (None, None) => Signing::Not,
     };
-    let decisions = captain::answer(root, answer, items, words, &signing, overrules, None)?;
+    let decisions = captain::answer(root, &Request { signing, ..request })?;
     decisions.iter().try_for_each(|it| show_decision(it, words, out))?;
     let thing = match decisions.iter().filter(|it| it.is_task).count() {
         0 => "agreement",
+        _ if decisions[0].path.ends_with(".jsonl") => "change",
         tasks if tasks == decisions.len() => "task",
         _ => "item",
     };
@@ -83,10 +94,10 @@ fn answer(
 }
 
 fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<()> {
-    let Decision { action, id, path, agreement, now_in_force, is_task } = decision;
+    let Decision { action, id, path, agreement, now_in_force, unseated, is_task } = decision;
     let cited = |row: &Row| json!({"id": row.id, "agreement": row.terms.agreement});
     let now = Vec::from_iter(now_in_force.iter().map(cited));
-    out.json(&json!({"action": action, "id": id, "path": path, "agreement": agreement, "now_in_force": now}))?;
+    out.json(&json!({"action": action, "id": id, "path": path, "agreement": agreement, "now_in_force": now, "unseated": Vec::from_iter(unseated.iter().map(cited))}))?;
     let (style, words_label, rows_label) = match action {
         Action::Sealed => (GOOD, "conditions: ", "also in force: "),
         _ => (BAD, "reason: ", "in force now: "),
@@ -97,6 +108,9 @@ fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<(
     for row in now_in_force.iter().filter(|row| row.id != *id) {
         out.detail(rows_label, &format!("{} ({})", row.terms.agreement, row.id))?;
     }
+    for row in unseated {
+        out.detail("now in the inbox: ", &format!("{} ({})", row.terms.agreement, row.id))?;
+    }
     if now_in_force.is_empty() && !is_task {
         out.detail("in force now: ", "nothing on this topic")?;
     }
@@ -105,16 +119,16 @@ fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<(
 
 /// Each row is shown before it is signed, since an agent may have written it.
 fn resign(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
-    let unsigned = keys::unsigned(&root, &args.items)?;
+    let unsigned = resigning::unsigned(&root, &args.items)?;
     if unsigned.is_empty() {
         return out.remark("Every seal in the ledger is signed by a key that counts.");
     }
-    let key = args.signing.key.as_ref();
+    let key = keys::captains_key(&root, args.signing.key.as_ref());
     let key = key
         .ok_or_else(|| Error::refused("signing needs a key", "give --key PATH, or set LOOM_KEY"))?;
     let (all, mut chosen) = (unsigned.len(), Vec::new());
     for it in unsigned {
-        let (row, terms) = (&it.row, &it.terms);
+        let (row, terms) = (&it.row, &it.answered.terms);
         let what = row.revokes.as_ref().map_or("a seal".into(), |id| format!("the void of {id}"));
         let parties = Code::join(&terms.codes(), "-");
         let about = format!("{what}, {parties} on {}, {}", terms.topic, row.stamped_at);
@@ -124,7 +138,10 @@ fn resign(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
         out.detail("conditions: ", row.conditions.as_deref().unwrap_or_default())?;
         out.detail("reason: ", row.reason.as_deref().unwrap_or_default())?;
         out.flush()?;
-        if args.yes || !args.items.is_empty() || (!out.is_json && is_confirmed()) {
+        if args.yes
+            || !args.items.is_empty()
+            || (!out.is_json && keys::is_yes("Did you give this answer? Sign it"))
+        {
             chosen.push(it);
         }
     }
@@ -132,44 +149,11 @@ fn resign(root: Root, args: &args::Seal, out: &mut Output) -> Result<()> {
         let help = "answer y to each that you gave, or name their ids, or add --yes for all";
         return Err(Error::refused(format!("{} left unsigned", count(all, "row")), help));
     }
-    keys::resign(root, &chosen, key)?;
+    resigning::resign(root, &chosen, &key)?;
     chosen.iter().try_for_each(|it| {
-        out.json(&json!({"action": "signed", "id": it.row.id, "agreement": it.terms.agreement}))?;
+        out.json(
+            &json!({"action": "signed", "id": it.row.id, "agreement": it.answered.terms.agreement}),
+        )?;
         writeln!(out, "{} {}", Styled(GOOD, "signed"), Styled(BOLD, &it.row.id))
     })
-}
-
-fn is_confirmed() -> bool {
-    let mut reply = String::new();
-    _ = write!(std::io::stderr(), "Did you give this answer? Sign it [y/N]: ");
-    std::io::stdin().read_line(&mut reply).is_ok()
-        && matches!(&*reply.trim().to_lowercase(), "y" | "yes")
-}
-
-pub(super) fn set_up_key(root: &Root, args: args::CaptainInit, out: &mut Output) -> Result<()> {
-    let asks = !args.no_passphrase && std::io::stdin().is_terminal();
-    let setup = keys::set_up(root, args.key, asks)?;
-    let (key, signers) = (setup.key.to_string_lossy(), setup.signers.to_string_lossy());
-    out.json(&json!({"key": key, "created": setup.is_key_new, "path": signers, "unsigned": setup.unsigned}))?;
-    let action = if setup.is_key_new { "created" } else { "kept" };
-    let key = Styled(PLAIN, &key);
-    writeln!(out, "{:>7} {key}", Styled(GOOD, action))?;
-    writeln!(out, "{:>7} it in {}", Styled(GOOD, "listed"), Styled(PLAIN, &signers))?;
-    writeln!(out, "\nOnly signed answers count now: `loom seal ID --key {key}`, or set LOOM_KEY.")?;
-    if setup.unsigned > 0 {
-        let rows = count(setup.unsigned, "earlier answer");
-        out.line(format_args!(
-            "Review and sign {rows} with `loom seal --resign`; until then they have no effect."
-        ))?;
-    }
-    if setup.is_key_new && !asks {
-        let advice =
-            "The key has no passphrase. If agents can read it, add one with `ssh-keygen -p`.";
-        out.line(Styled(DIM, advice))?;
-    }
-    if setup.signers.starts_with(&root.folder) {
-        let advice = "Agents can write to the root. Keep a copy of the signers file out of their reach, and name it in LOOM_ALLOWED_SIGNERS.";
-        out.line(Styled(DIM, advice))?;
-    }
-    Ok(())
 }

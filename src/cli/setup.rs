@@ -14,6 +14,9 @@ use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use super::status::Status;
 
 pub(super) fn hook(given: Option<&Path>, setup: Setup, out: &mut Output) -> Result<()> {
+    if setup == Setup::Uninstall {
+        loom_app::identity::require_captain("remove the commit hook")?;
+    }
     let hooks = Hooks::of(&Root::folder(given)?)?;
     for done in if setup == Setup::Install { hooks.install()? } else { hooks.uninstall()? } {
         let path = done.path.to_string_lossy();

@@ -56,7 +56,9 @@ impl Announcer {
         let Ok(mut items) = loom.judge().map(|it| inbox::items(&it)) else { return };
         // A decision is announced once its notice is there to be read.
         let before = self.announced.take().unwrap_or_default();
-        let is_there = |item: &Item| loom.tree.files.at(&item.path).is_some();
+        let is_there = |item: &Item| {
+            !loom.root.is_woven(&item.path) || loom.tree.files.at(&item.path).is_some()
+        };
         items.retain(|it| it.kind != Kind::Decision || before.contains(&key(it)) || is_there(it));
         for item in items.iter().filter(|item| !before.contains(&key(item))) {
             let mut event = serde_json::json!(item);

@@ -106,6 +106,7 @@ mod tests {
             folder: "/root".into(),
             config: Config::with_paths(Paths::standard()),
             signers: None,
+            bound: None,
         }
     }
 

@@ -55,7 +55,7 @@ fn every_kind_of_change_is_seen_through_it() {
         &|root, proposal| {
             fs::rename(root.at(&format!("{PAIR}/{proposal}")), root.at(&old(3))).unwrap()
         },
-        &|root, _| root.write("loom.yaml", "ignore: [\"*-logs.md\"]"),
+        &|root, _| root.settings("ignore: [\"*-logs.md\"]"),
         &|root, _| {
             let mut bytes = fs::read(root.at(CATALOG)).unwrap();
             bytes[200..].reverse();

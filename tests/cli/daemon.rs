@@ -136,6 +136,7 @@ fn folders_that_are_deleted_and_made_again_are_watched_again() {
     for (coord, inbox) in [("coord", INBOX), ("_ops/coord", "_captain/inbox")] {
         let root = Root::bare();
         fs::create_dir_all(root.at(coord)).unwrap();
+        root.settings("");
         let watcher = root.watch(&[]);
         for round in 1..=2 {
             let (slug, keys) =
@@ -217,7 +218,7 @@ fn rows_that_vanish_come_back_only_after_the_tree_is_quiet() {
 #[test]
 fn settings_are_reloaded_and_the_last_good_ones_kept() {
     let root = Root::new();
-    root.write("loom.yaml", "rules: {consent-implicit: error}\n");
+    root.settings("rules: {consent-implicit: error}\n");
     let chat = root.put(name("AZL-MSG", 0, "gap"), &[], "");
     root.put(
         name("AZL-BOW-COORD", 1, "gap"),
@@ -225,12 +226,12 @@ fn settings_are_reloaded_and_the_last_good_ones_kept() {
         &(terms("One.", MAINTENANCE) + "\nby: BOW"),
     );
     let watcher = root.watch(&[]);
-    root.write("loom.yaml", "rule: {}\n");
+    root.settings("rule: {}\n");
     watcher.says("did you mean `rules`?");
     root.agree(10, "new", "Two.", MAINTENANCE, &[]);
     has_rows(&root, &watcher, 1);
     assert_eq!(root.rows()[0]["agreement"], "Two.");
-    root.write("loom.yaml", "rules: {}\n");
+    root.settings("rules: {}\n");
     has_rows(&root, &watcher, 2);
 }
 

@@ -44,7 +44,10 @@ fn follow(steps: impl IntoIterator<Item = Step>) {
     for step in steps {
         let mut shell = program("sh", &folder.path);
         shell.env("GIT_CONFIG_NOSYSTEM", "1").env("EMAIL", "loom@example.com");
-        shell.env("GIT_AUTHOR_NAME", "loom").env("GIT_COMMITTER_NAME", "loom");
+        shell
+            .env("HOME", folder.home())
+            .env("GIT_AUTHOR_NAME", "loom")
+            .env("GIT_COMMITTER_NAME", "loom");
         let run =
             Run::of(shell.env_remove("LOOM_NOW").args(["-c", &(state.clone() + &step.command)]));
         assert!(step.is_shown_by(&run), "`{}` shows {:#?}: {run:#?}", step.command, step.shown);

@@ -5,7 +5,7 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressStyle};
 use loom_format::artifact::MOST_AGREEMENT_CHARS;
 use loom_format::inference::Failure;
-use loom_format::measure::Measure;
+use loom_format::measure::{Measure, Relation};
 use loom_format::text::{decode_lossy, tidy};
 use loom_format::{Error, Result};
 use loom_judge::config::{self, Config};
@@ -120,13 +120,14 @@ fn settings_with(root: &Root, models: &ModelNames) -> Result<String> {
     refuse("loom.yaml cannot simply be added to", help)
 }
 
-/// Two sentences to measure, as if the new one superseded the old.
+/// Two sentences to measure. By default the new one supersedes the old.
 #[derive(Default)]
 pub struct Pair {
     pub sentences: [String; 2],
     pub tools: [Vec<String>; 2],
     pub topic: String,
     pub locale: Option<String>,
+    pub relation: Relation,
 }
 
 /// Measures each pair. Outside a root it uses the default models, if they have been fetched.
@@ -146,7 +147,8 @@ pub fn compare(root: Option<Root>, pairs: &[Pair]) -> Result<Vec<Measure>> {
         let [old, new] = pair.sentences.each_ref().map(|sentence| tidy(sentence));
         let topic = tidy(&pair.topic.to_lowercase());
         let stakes = root.config.stakes_of(&topic);
-        let old = Earlier { sentence: &old, tools: &pair.tools[0], stakes, ..Earlier::default() };
+        let (tools, relation) = (&pair.tools[0], pair.relation);
+        let old = Earlier { id: None, sentence: &old, tools, relation, stakes };
         let (tools, locale) = (&pair.tools[1], pair.locale.as_deref());
         let new = Later { sentence: &new, tools, topic: &topic, locale, revises: None };
         drift::measure(&settings, cached.as_ref().map(|it| it as _), &old, &new).map_err(cannot_run)

@@ -1,4 +1,4 @@
-//! The clock, and the user's own folders.
+//! The clock, randomness, and the user's own folders.
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -12,10 +12,25 @@ pub fn now() -> DateTime<Utc> {
     fixed.unwrap_or_else(|| SystemTime::now().into())
 }
 
-/// Where the user's own settings go.
-pub(crate) fn config_home() -> Result<PathBuf> {
+fn user_folder(variable: &str, below_home: &str) -> Option<PathBuf> {
     let from_env =
         |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|it| it.is_absolute());
-    let home = from_env("XDG_CONFIG_HOME").or_else(|| Some(from_env("HOME")?.join(".config")));
-    home.ok_or_else(|| Error::failed("there is no home folder", "set HOME or XDG_CONFIG_HOME"))
+    from_env(variable).or_else(|| Some(from_env("HOME")?.join(below_home)))
+}
+
+/// Where the user's own settings go.
+pub(crate) fn config_home() -> Result<PathBuf> {
+    user_folder("XDG_CONFIG_HOME", ".config")
+        .ok_or_else(|| Error::failed("there is no home folder", "set HOME or XDG_CONFIG_HOME"))
+}
+
+pub(crate) fn state_home() -> Option<PathBuf> {
+    user_folder("XDG_STATE_HOME", ".local/state")
+}
+
+pub(crate) fn random() -> Result<[u8; 32]> {
+    let mut bytes = [0; 32];
+    let failure =
+        |error| Error::failed(format!("the system gives no random bytes: {error}"), "try again");
+    getrandom::fill(&mut bytes).map(|()| bytes).map_err(failure)
 }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use loom_format::keystone::stop;
+use loom_format::trust::charter;
 use loom_format::{Code, Error, Result, path, receipt};
 use loom_judge::config;
 
@@ -30,8 +32,13 @@ pub fn init(folder: &Path, agents: &[Code]) -> Result<Made> {
         (paths.keystones.clone(), String::new()),
         // Tracked from the start, so that git commits and stashes it with the ledger.
         (root.vault_path(), String::new()),
+        (root.config.stops_path(), String::new()),
         (format!("{}/.gitkeep", paths.inbox), String::new()),
     ];
+    // An empty charter file says that the ledger has no seals from before format 2.
+    if fs::metadata(root.at(&paths.keystones)).map_or(true, |it| it.len() == 0) {
+        files.push((charter::FILE_NAME.to_owned(), String::new()));
+    }
     if agents.len() > 1 {
         let folder = Code::join(agents, "-");
         files.push((format!("{}/{folder}/.gitkeep", paths.coord), String::new()));
@@ -57,8 +64,8 @@ fn settings(agents: &[Code], is_empty: bool) -> String {
         text += "\nagents:\n";
         text.extend(agents.iter().map(|code| format!("  {code}: {{}}\n")));
     }
-    text += "\n# The drift guard holds a joint that adds tools. With models it also reads meaning:\n\
-        # `loom drift setup` names them here.\ndrift:\n";
+    text += "\n# The drift guard asks for a reason when a keystone's words change, and holds a joint that adds\n\
+             # tools. `loom drift setup` adds models, which find contradictions between topics.\ndrift:\n";
     if is_empty {
         text += "\nrules:\n  # Each party must have stated the sentence, or ACKed a file that does.\n  \
             consent-implicit: error\n";
@@ -73,9 +80,10 @@ fn attributes(root: &Root) -> (String, String) {
     let pattern = |path: &str| format!("/{}", path.replace(' ', "[[:space:]]"));
     let union = |path: &str| {
         format!(
-            "# Line order means nothing in the ledger, so a union is the whole merge.\n{0} merge=union eol=lf\n{0}.torn merge=union\n{1}* merge=union eol=lf\n",
+            "# Line order means nothing in the ledger, so a union is the whole merge.\n{0} merge=union eol=lf\n{0}.torn merge=union\n{1}* merge=union eol=lf\n{2}* merge=union eol=lf\n",
             pattern(path),
-            pattern(&path::join(path::folder(path), receipt::FILE_NAME).unwrap_or_default())
+            pattern(&path::join(path::folder(path), receipt::FILE_NAME).unwrap_or_default()),
+            pattern(&path::join(path::folder(path), stop::FILE_NAME).unwrap_or_default())
         )
     };
     let own = fs::read(root.at(NAME)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
@@ -84,6 +92,11 @@ fn attributes(root: &Root) -> (String, String) {
     if own.is_ok_and(|own| !own.lines().any(covers_ledger)) && !root.ledger_folder().is_empty() {
         return (format!("{}/{NAME}", root.ledger_folder()), union(path::name(&paths.keystones)));
     }
-    let text = format!("{}{}/**/*.md eol=lf\n", union(&paths.keystones), pattern(&paths.inbox));
+    let text = format!(
+        "{}/{}* merge=union eol=lf\n{}/**/*.md eol=lf\n",
+        union(&paths.keystones),
+        charter::FILE_NAME,
+        pattern(&paths.inbox)
+    );
     (NAME.to_owned(), text)
 }

@@ -18,6 +18,7 @@ pub mod drift;
 mod environment;
 pub mod feed;
 pub mod hook;
+pub mod identity;
 pub mod init;
 pub mod ipd;
 pub mod live;
@@ -41,7 +42,6 @@ pub mod tokens;
 mod validate;
 pub mod verify;
 
-use environment::config_home;
 pub use environment::now;
 pub use loom::Loom;
 use refusal::{fail, refuse};

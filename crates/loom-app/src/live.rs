@@ -26,8 +26,8 @@ struct Held {
     settings: Version,
     /// Why the settings in use are not those in the file.
     settings_error: Option<Error>,
-    /// The ledger and the receipts.
-    records: [Option<Version>; 2],
+    /// The ledger, the stops and the receipts.
+    records: [Option<Version>; 3],
     /// How long the last look took.
     look: Duration,
     /// Something has changed that nobody has been told of.
@@ -47,8 +47,8 @@ impl Held {
             (self.settings_error, self.is_news) = (renewed.err(), true);
         }
         let root = &self.loom.root;
-        let records =
-            [&root.config.paths.keystones, &root.vault_path()].map(|it| Version::at(&root.at(it)));
+        let records = [&root.config.paths.keystones, &root.config.stops_path(), &root.vault_path()]
+            .map(|it| Version::at(&root.at(it)));
         self.is_news |= std::mem::replace(&mut self.records, records) != records;
         self.is_news |= self.loom.tree.refresh(root, &root.woven_folders());
         self.is_news |= self.loom.model_has_come() == Some(true);
@@ -59,6 +59,7 @@ impl Held {
 impl Live {
     /// `tell` is called after each change, from another thread.
     pub fn start(root: Root, tell: impl Fn() + Send + 'static) -> Result<Arc<Self>> {
+        crate::identity::require_captain("serve the page")?;
         let interpreter = Interpreter::start(|report| {
             if let Report::Failed(error) = report {
                 log(error);
@@ -69,7 +70,7 @@ impl Live {
             settings: root.settings_version(),
             loom: Loom::with_tree(root, Tree::default()),
             settings_error: None,
-            records: [None; 2],
+            records: [None; 3],
             look: Duration::ZERO,
             is_news: true,
         })));

@@ -10,7 +10,7 @@ use loom_judge::{FileId, Judgement, Target, tasks};
 use crate::{Root, refuse};
 
 /// Whether `text` is this id, or the start of it or of its hex part.
-fn abbreviates(text: &str, id: &str) -> bool {
+pub(crate) fn abbreviates(text: &str, id: &str) -> bool {
     let hex = id.rsplit('-').next().unwrap_or(id);
     let is_past_digits = text.len() > id.len() - hex.len();
     text == id

@@ -4,7 +4,8 @@ use loom_format::Result;
 use loom_judge::{Backlog, JudgeInputs, Judgement};
 
 use crate::store::models::CachedModels;
-use crate::store::{LedgerFile, Root, Tree, VaultFile};
+use crate::store::read::Version;
+use crate::store::{FirstTimes, LedgerFile, Root, Tree, VaultFile};
 
 pub struct Loom {
     pub root: Root,
@@ -14,10 +15,16 @@ pub struct Loom {
     pub(crate) vault: VaultFile,
     models: Option<CachedModels>,
     backlog: Backlog,
+    first_times: FirstTimes,
+    /// git's index as it was before the tree was read.
+    pub(crate) index: Option<Version>,
+    /// What git was doing when a pass was put off.
+    pub(crate) put_off: Option<&'static str>,
 }
 
 /// The parts of a [`Loom`] that a judgement needs, up to date with each other.
 pub(crate) struct Ready<'a> {
+    pub(crate) root: &'a Root,
     pub(crate) inputs: JudgeInputs<'a>,
     pub(crate) backlog: &'a mut Backlog,
     pub(crate) models: Option<&'a CachedModels>,
@@ -47,18 +54,30 @@ impl Loom {
     /// A failure to read the ledger or the vault is met again by whoever needs them.
     fn read_by(root: Root, read: fn(&Root) -> Tree, needs_vault: bool) -> Self {
         let (mut ledger, mut vault) = (LedgerFile::default(), VaultFile::default());
+        let index = root.index_version();
         let tree = std::thread::scope(|scope| {
             scope.spawn(|| (ledger.refresh(&root), needs_vault.then(|| vault.refresh(&root))));
             read(&root)
         });
         let mut loom = Self::with_tree(root, tree);
-        (loom.ledger, loom.vault) = (ledger, vault);
+        (loom.ledger, loom.vault, loom.index) = (ledger, vault, index);
         loom
     }
 
     pub fn with_tree(root: Root, tree: Tree) -> Self {
         let (ledger, vault, backlog) = Default::default();
-        Self { root, tree, ledger, vault, models: None, backlog }
+        let first_times = FirstTimes::of(&root);
+        Self {
+            root,
+            tree,
+            ledger,
+            vault,
+            models: None,
+            backlog,
+            first_times,
+            index: None,
+            put_off: None,
+        }
     }
 
     pub(crate) fn ready(&mut self) -> Result<Ready<'_>> {
@@ -66,15 +85,23 @@ impl Loom {
         if !self.models.as_ref().is_some_and(|models| models.is_current(&self.root)) {
             self.models = CachedModels::of(&self.root);
         }
+        self.first_times.forget_if_outdated();
         let (changes, models) = (self.tree.files.take_changes(), self.models.as_ref());
         let inputs = JudgeInputs {
             location: Some(&self.root.folder),
             plain_files: Some(&self.root),
+            first_seen: Some(&self.first_times),
             models: models.map(|it| it as _),
             ..JudgeInputs::new(&self.tree.files, &self.ledger.ledger, &self.root.config)
         };
         self.backlog.catch_up(inputs, changes);
-        Ok(Ready { inputs, backlog: &mut self.backlog, models, vault: &self.vault })
+        Ok(Ready {
+            root: &self.root,
+            inputs,
+            backlog: &mut self.backlog,
+            models,
+            vault: &self.vault,
+        })
     }
 
     /// Judges the root. Nothing is written.

@@ -1,7 +1,10 @@
 //! One pass of the loom: judge, plan and apply, until there is nothing left to write.
 
-use loom_format::keystone::Tail;
-use loom_format::{Finding, Receipt, Result, RootPath, Row};
+use std::time::{Duration, Instant};
+
+use loom_format::artifact::time;
+use loom_format::keystone::{Stop, Tail};
+use loom_format::{Error, Finding, Receipt, Result, RootPath, Row};
 use loom_judge::plan::{self, Action, Effect, Write};
 use loom_judge::{Judgement, findings};
 
@@ -15,6 +18,27 @@ use crate::{Loom, Scope, receipts};
 const MOST_ROUNDS: usize = 8;
 /// Not all of them, since on some mounts a file never has the same version twice.
 const RECHECKED_ROUNDS: usize = 3;
+
+/// How long a command waits for a git command to end, before it leaves its pass to the next.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// What a judgement leaves to be written.
+struct Due {
+    effects: Vec<Effect>,
+    stops: Vec<Stop>,
+    drafts: Vec<Receipt>,
+}
+
+/// The refusal of a command that cannot do its work without a pass.
+pub(crate) fn git_is_at_work(sign: &str) -> Error {
+    let help = "finish or abort it, then run this again; if no git command is running, a leftover index.lock can be deleted";
+    Error::refused(
+        format!(
+            "git is at work ({sign}), and nothing is decided from a tree that is still changing"
+        ),
+        help,
+    )
+}
 
 /// How a front door takes part in a pass.
 pub trait Observer {
@@ -70,7 +94,9 @@ impl Loom {
     /// A pass with its findings. The record holds what was done even if the rest failed.
     pub fn weave(&mut self, lock: &Lock, scope: &Scope) -> (Record, Result<()>) {
         let mut record = Record::default();
-        let outcome = self.pass(lock, scope, &mut record).map(drop);
+        let outcome = self.pass(lock, scope, &mut record);
+        let outcome =
+            outcome.and_then(|_| self.put_off.map_or(Ok(()), |sign| Err(git_is_at_work(sign))));
         record.findings = self.with_signal_findings(record.findings, scope);
         (record, outcome)
     }
@@ -83,6 +109,7 @@ impl Loom {
         let Ready { inputs, backlog, vault, .. } = self.ready()?;
         let (judgement, has) = (backlog.judge_all(inputs), |key: &str| vault.vault.has(key));
         Ok(!plan::all(&judgement).is_empty()
+            || judgement.ledger.due_stops().next().is_some()
             || !loom_judge::receipts::of_tasks(&judgement, &has).is_empty())
     }
 
@@ -107,13 +134,21 @@ impl Loom {
         observer: &mut dyn Observer,
     ) -> Result<bool> {
         for round in 0..MOST_ROUNDS {
-            let (effects, drafts) = self.due(scope, observer, round == 0)?;
-            if effects.is_empty() && drafts.is_empty() && !self.is_torn() {
+            let Due { effects, stops, drafts } = self.due(scope, observer, round == 0)?;
+            if effects.is_empty() && stops.is_empty() && drafts.is_empty() && !self.is_torn() {
                 self.ledger.receipted = self.ledger.ledger.all().end;
                 return Ok(true);
             }
             if !observer.may_write(&effects) {
                 return Ok(false);
+            }
+            // The daemon has its own gate.
+            if !observer.watches() {
+                match self.await_git() {
+                    Some(true) => {}
+                    Some(false) => continue,
+                    None => return Ok(false),
+                }
             }
             // An edit through a hard link sends no event, and any edit may come during a judgement.
             let grounds = drafts.iter().flat_map(|draft| &draft.loom.files).map(|it| &it.path);
@@ -124,6 +159,9 @@ impl Loom {
             } else if !self.ledger.has_changed(&self.root) {
                 // Receipts come last, so a crash leaves a row to adopt and never a false receipt.
                 let mut applied = Vec::new();
+                if !stops.is_empty() {
+                    self.ledger.append_stops(&self.root, lock, stops)?;
+                }
                 let outcome = self.apply(lock, effects, &mut applied);
                 let outcome = outcome
                     .and_then(|()| receipts::record(&self.root, lock, &mut self.vault, drafts));
@@ -134,30 +172,50 @@ impl Loom {
         Ok(false)
     }
 
-    /// Judges the root, and gives the effects and the receipts that are due.
-    fn due(
-        &mut self,
-        scope: &Scope,
-        observer: &mut dyn Observer,
-        is_first: bool,
-    ) -> Result<(Vec<Effect>, Vec<Receipt>)> {
+    /// Whether the tree in memory is the one that git has left. If not, it is read again. `None`
+    /// if git is still at work.
+    pub(crate) fn await_git(&mut self) -> Option<bool> {
+        let Some(repository) = Repository::around(&self.root.folder) else { return Some(true) };
+        let (start, mut is_whole) = (Instant::now(), self.put_off.is_none());
+        while let Some((sign, is_passing)) = repository.change_under_way() {
+            if !is_passing || self.put_off.is_some() || start.elapsed() > PATIENCE {
+                self.put_off = Some(sign);
+                return None;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+            is_whole = false;
+        }
+        let index = self.root.index_version();
+        is_whole &= std::mem::replace(&mut self.index, index) == index;
+        if !is_whole {
+            self.tree.refresh(&self.root, &self.root.woven_folders());
+        }
+        self.put_off = None;
+        Some(is_whole)
+    }
+
+    fn due(&mut self, scope: &Scope, observer: &mut dyn Observer, is_first: bool) -> Result<Due> {
         self.ledger.refresh(&self.root)?;
         self.refresh_vault()?;
         let receipted = self.ledger.receipted;
-        let Ready { inputs, backlog, models, vault } = self.ready()?;
+        let Ready { root, inputs, backlog, models, vault } = self.ready()?;
         let judgement = backlog.judge_changes(inputs, &[]);
         // The writers' lock is held, so what the models have said can be kept on disk.
         models.inspect(|models| models.save());
-        let effects = plan::within(&judgement, &|path| scope.contains(path));
+        let mut effects = plan::within(&judgement, &|path| scope.contains(path));
+        let now = time::format(root.config.zone.at(crate::now()));
+        receipts::date_rows(root, vault, &mut effects, &now)?;
+        let dated = |stop: &Stop| Stop { effective_at: Some(now.clone()), ..stop.clone() };
+        let stops = Vec::from_iter(judgement.ledger.due_stops().map(dated));
         if is_first || !effects.is_empty() {
             observer.judged(&judgement);
         }
         let drafts =
             loom_judge::receipts::due(&judgement, &effects, receipted, &|it| vault.vault.has(it));
-        if observer.watches() && effects.is_empty() && drafts.is_empty() {
+        if observer.watches() && effects.is_empty() && stops.is_empty() && drafts.is_empty() {
             backlog.rest(&judgement);
         }
-        Ok((effects, drafts))
+        Ok(Due { effects, stops, drafts })
     }
 
     fn is_torn(&self) -> bool {

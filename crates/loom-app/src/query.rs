@@ -1,14 +1,16 @@
 //! Questions to the ledger. They need none of the bodies.
 
+use foldhash::HashMap;
 use loom_format::artifact::time::Stated;
-use loom_format::keystone::Sieve;
+use loom_format::keystone::{Sieve, Stop};
+use loom_format::receipt::{Intent, ReceiptFile};
 use loom_format::text::{count, nfc, tidy};
-use loom_format::{Code, Error, Ledger, Mode, Result, Row, RowId, Zone};
+use loom_format::{Code, Digest, Error, Ledger, Mode, Part, Result, Row, RowId, Time, Zone};
 use loom_judge::config::Config;
 use regex::{Regex, RegexBuilder, bytes};
 
-use crate::lookup;
-use crate::store::{LedgerFile, Root, ledger_scan};
+use crate::store::{Root, ledger_scan, read_whole};
+use crate::{lookup, receipts};
 
 /// Every condition that is set must hold.
 #[derive(Default)]
@@ -23,12 +25,33 @@ pub struct Filter {
     pub until: Option<Stated>,
     pub in_force: bool,
     pub id: Option<String>,
+    /// The record is read as it stood then.
+    pub as_of: Option<Stated>,
 }
 
-/// The ledger as it stood at a time: without the rows stamped later.
-pub fn as_of(ledger: &Ledger, when: Stated, zone: Zone) -> Ledger {
-    let end = when.end(zone);
-    ledger.filtered(|row| row.time(zone).is_none_or(|time| time <= end))
+/// Whether a row had taken effect by a time. A row of format 1 does not say when it did, so that
+/// comes from its receipt.
+fn had_effect(root: &Root, end: Time) -> Result<impl Fn(&Row) -> bool + Sync + use<>> {
+    let (zone, mut times) = (root.config.zone, HashMap::<Digest, Time>::default());
+    let is_of_old_row =
+        |line: &str| line.contains("\"row_sha256\":\"") && !line.contains("\"effective_at\":\"");
+    for receipt in receipts::read(root, is_of_old_row)? {
+        // An adopted row's receipt was written later, but knows when the Captain's answer was.
+        let is_answer = |it: &&ReceiptFile| match receipt.request.intent {
+            Intent::Seal => matches!(it.role, Part::Seal | Part::Overrule),
+            intent => intent == Intent::Void && it.role == Part::Void,
+        };
+        let answered = receipt.loom.files.iter().find(is_answer).map(|it| &it.stamped_at);
+        let time = if receipt.loom.adopted { answered } else { Some(&receipt.timestamp) };
+        if let Some(Ok(time)) = time.map(|it| it.parse::<Time>()) {
+            times.entry(receipt.loom.key).and_modify(|it| *it = time.min(*it)).or_insert(time);
+        }
+    }
+    Ok(move |row: &Row| {
+        let recorded = || (!times.is_empty()).then(|| times.get(&row.hash()).copied())?;
+        let own = row.effective_at.as_ref().and_then(|it| it.parse().ok());
+        own.or_else(recorded).or_else(|| row.time(zone)).is_none_or(|time| time <= end)
+    })
 }
 
 impl Filter {
@@ -76,15 +99,27 @@ impl Filter {
         let text = self.text.as_deref().map(tidy).filter(|text| !self.is_regex && !text.is_empty());
         let pattern = text.map(|text| bytes::RegexBuilder::new(&regex::escape(&text)));
         let needle = pattern.and_then(|mut it| it.case_insensitive(true).build().ok());
-        let sieve = Sieve { needle, wants: &self.test(zone)?, zone };
+        let end = self.as_of.map(|when| when.end(zone));
+        let had_effect = end.map(|end| had_effect(root, end)).transpose()?;
+        let keeps = |row: &Row| had_effect.as_ref().is_none_or(|it| it(row));
+        let sieve = Sieve { needle, wants: &self.test(zone)?, keeps: &keeps, zone };
         // Only all the ids together show whether the start of one is ambiguous.
         let excerpt = self.id.is_none().then(|| ledger_scan::excerpt(root, &sieve)).transpose()?;
-        if let Some(excerpt) = excerpt.flatten() {
-            return Ok(excerpt);
-        }
-        let whole = LedgerFile::read(root)?.ledger;
-        let rows = whole.len() + whole.unverified.len();
-        Ok((whole, rows))
+        let whole = || {
+            let bytes = read_whole(root, &root.config.paths.keystones)?.0;
+            let whole = Ledger::parse_where(&bytes, &root.config.trust, &keeps);
+            let rows = whole.len() + whole.unverified.len();
+            Ok((whole, rows.max(usize::from(end.is_some() && !bytes.is_empty()))))
+        };
+        let (ledger, rows) = excerpt.flatten().map_or_else(whole, Ok::<_, Error>)?;
+        let was_given = |stop: &Stop| {
+            end.zip(stop.effective_at.as_ref().and_then(|it| it.parse::<Time>().ok()))
+                .is_none_or(|(end, time)| time <= end)
+        };
+        Ok((
+            ledger.with_stops_where(&read_whole(root, &root.config.stops_path())?.0, was_given),
+            rows,
+        ))
     }
 
     /// The rows that match, oldest first.
@@ -112,10 +147,8 @@ pub fn lately_self_ratified(ledger: &Ledger, zone: Zone, most: usize) -> Vec<Row
 
 /// What to tell a reader if some of the ledger's lines are left out.
 pub fn ledger_warning(config: &Config, ledger: &Ledger) -> Option<String> {
-    let path = &config.paths.keystones;
-    let mut findings =
-        ledger.violations.iter().filter_map(|it| config.levels.finding(path, it.clone()));
-    let first = findings.next()?;
-    let (line, all) = (first.line.unwrap_or_default(), count(findings.count() + 1, "line"));
-    Some(format!("{path}:{line}: {} ({all} in all; see `loom validate`)", first.message))
+    let findings = loom_judge::findings::of_record(config, ledger);
+    let (first, all) = (findings.first()?, count(findings.len(), "line"));
+    let line = first.line.map(|line| format!(":{line}")).unwrap_or_default();
+    Some(format!("{}{line}: {} ({all} in all; see `loom validate`)", first.path, first.message))
 }

@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use loom_format::receipt::{Intent, ReceiptFile, text_hashes};
-use loom_format::{Digest, Part, Receipt, Result, Verdict};
+use loom_format::{Digest, Part, Receipt, Result, Row, Verdict};
 use loom_ipd::{MOST_BYTES, Report};
+use loom_judge::plan::{Effect, Write};
 use rayon::prelude::*;
 
 use crate::environment::now;
@@ -24,6 +25,30 @@ fn hash_files(root: &Root, draft: &mut Receipt) {
         let hashes = root.read(&file.path, MOST_BYTES).map(|bytes| text_hashes(&bytes));
         [file.sha256, file.marks_sha256] = hashes.map_or([None, None], |hashes| hashes.map(Some));
     }
+}
+
+/// Gives each due row its time. One that was lost gets the time in its receipt, and so comes back
+/// exactly as it was.
+pub(crate) fn date_rows(
+    root: &Root,
+    vault: &VaultFile,
+    effects: &mut [Effect],
+    now: &str,
+) -> Result<()> {
+    let has_receipt = |row: &Row| vault.vault.has(&row.hash());
+    let mut times = HashMap::default();
+    if effects.iter().filter_map(Effect::row).any(has_receipt) {
+        for Receipt { loom, .. } in read(root, |line| line.contains("\"row_sha256\":\""))? {
+            times.entry(loom.key).or_insert(loom.effective_at);
+        }
+    }
+    for effect in effects {
+        if let Write::Append(row) = &mut effect.write {
+            let recorded = (!times.is_empty()).then(|| times.get(&row.hash())).flatten();
+            **row = row.effective(recorded.and_then(Option::as_deref).unwrap_or(now));
+        }
+    }
+    Ok(())
 }
 
 /// Appends these drafts, each as the child of the one before.

@@ -21,7 +21,7 @@ pub struct Unit {
 impl Unit {
     /// Named for the root's folder, with a hash that tells roots of one name apart.
     pub fn of(root: &Path) -> Result<Self> {
-        let config = super::config_home()?;
+        let config = crate::environment::config_home()?;
         let label = root.file_name().unwrap_or_default().to_string_lossy();
         let label: String =
             label.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(40).collect();

@@ -2,9 +2,12 @@
 
 use loom_format::artifact::Content;
 use loom_format::artifact::outgoing::{OutgoingFile, revs};
-use loom_format::{Error, Finding, Result, Row, Time};
-use loom_judge::{Judgement, findings};
+use loom_format::artifact::signed::{SignedWord, with_keys};
+use loom_format::{Artifact, Error, Finding, Result, Row, Time};
+use loom_judge::{FileId, Judgement, findings, round};
 
+use crate::pass::git_is_at_work;
+use crate::store::agent_key::AgentKey;
 use crate::store::lock::Lock;
 use crate::store::{Root, lock};
 use crate::{Loom, Scope, now, refuse};
@@ -24,6 +27,16 @@ impl WriteSession {
         session.weave().map(|()| session)
     }
 
+    /// The same for the Captain, whose answer must meet the whole tree.
+    pub(crate) fn open_settled(root: Root) -> Result<Self> {
+        let mut session = Self::open(root)?;
+        if session.loom.await_git() == Some(false) {
+            session.weave()?;
+        }
+        let put_off = session.loom.put_off;
+        put_off.map_or(Ok(session), |sign| Err(git_is_at_work(sign)))
+    }
+
     fn weave(&mut self) -> Result<()> {
         self.loom.pass(&self.lock, &Scope::default(), &mut Vec::new()).map(drop)
     }
@@ -39,8 +52,8 @@ impl WriteSession {
 
     /// Writes a file and weaves it in. One that would have an error is refused instead.
     pub fn post(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<String> {
-        self.try_outgoing(folder, outgoing)?;
-        let path = self.file(folder, outgoing, "md", outgoing.text().as_bytes())?;
+        let text = self.try_outgoing(folder, outgoing)?;
+        let path = self.file(folder, outgoing, "md", text.as_bytes())?;
         self.weave_in(std::slice::from_ref(&path)).map(|()| path)
     }
 
@@ -102,19 +115,90 @@ impl WriteSession {
         })
     }
 
-    /// Judges the root as it would be with this file in it, and refuses one that has an error.
-    pub(crate) fn try_outgoing(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<()> {
-        let (path, text) = (format!("{folder}/{}.md", self.free_stem(outgoing)?), outgoing.text());
-        let (path, bytes) = (path.as_str(), text.as_bytes());
-        let config = &self.loom.root.config;
+    fn read(&self, path: &str, text: &str) -> Artifact {
+        let (config, size) = (&self.loom.root.config, text.len() as u64);
         let file = config.name(path.to_owned());
-        let size = bytes.len() as u64;
-        let head = &bytes[..file.bytes_needed(size) as usize];
-        let file = config.receive(file.read(Content::Bytes { head, size }, now()));
-        let id = self.loom.tree.files.insert(file);
-        let findings = self.loom.judge().map(|judgement| findings::of(&judgement, id));
-        self.loom.tree.files.remove(path);
-        let Some(error) = findings?.into_iter().find(Finding::is_error) else { return Ok(()) };
+        let head = &text.as_bytes()[..file.bytes_needed(size) as usize];
+        config.receive(file.read(Content::Bytes { head, size }, now()))
+    }
+
+    /// Judges the root as it would be with this text at this path.
+    fn supposing<T>(
+        &mut self,
+        path: &str,
+        text: &str,
+        look: impl FnOnce(&Judgement<'_>, FileId) -> T,
+    ) -> Result<T> {
+        let id = self.loom.tree.files.insert(self.read(path, text));
+        let found = self.loom.judge().map(|judgement| look(&judgement, id));
+        self.loom.tree.forget(path);
+        self.loom.tree.refresh(&self.loom.root, &[path]);
+        found
+    }
+
+    /// The text of an outgoing file, signed if its author has a key and this process may use that. One
+    /// that would have an error is refused, and so is a consent that would lack its signature.
+    pub(crate) fn try_outgoing(&mut self, folder: &str, outgoing: &OutgoingFile) -> Result<String> {
+        let (path, text) = (format!("{folder}/{}.md", self.free_stem(outgoing)?), outgoing.text());
+        let has_key = self
+            .loom
+            .root
+            .config
+            .name(path.clone())
+            .author()
+            .is_some_and(|it| self.loom.root.config.trust.has_key(it));
+        let signed = has_key
+            .then(|| self.signed(&path, &|word| with_keys(&path, &text, word)))
+            .transpose()?;
+        let text = signed.flatten().unwrap_or(text);
+        let findings = self.supposing(&path, &text, findings::of)?;
+        let Some(error) = findings.into_iter().find(Finding::is_error) else { return Ok(text) };
         refuse(format!("{}: {}", error.rule.name(), error.message), error.help)
+    }
+
+    /// The text that `with` gives for a file's signature. `None` if there is none, and the file can
+    /// do without: an objection or a hold stops whoever wrote it.
+    pub(crate) fn signed(
+        &mut self,
+        path: &str,
+        with: &dyn Fn(&SignedWord) -> Option<String>,
+    ) -> Result<Option<String>> {
+        let (root, name) = (self.loom.root.clone(), loom_format::path::name(path));
+        let blank = SignedWord {
+            party: loom_format::Code::AXM,
+            file: name.into(),
+            sha256: Default::default(),
+            signed_for: None,
+            signature: "none".into(),
+        };
+        let Some(text) = with(&blank) else { return Ok(None) };
+        let (word, consent) = self.supposing(path, &text, |judgement, id| {
+            (judgement[id].signed_word(), round::consent(judgement, id))
+        })?;
+        let Some((word, listed)) =
+            word.and_then(|it| root.config.trust.key_of(it.party).map(|key| (it, key)))
+        else {
+            return Ok(None);
+        };
+        let party = word.party;
+        let key = match root.bound == Some(party) {
+            true => AgentKey::load(party, listed),
+            false => refuse(
+                format!(
+                    "consent-signature: {party} has a key, and only a process that is bound to {party} can consent for it"
+                ),
+                format!(
+                    "ask {party} with `loom send`, wait with `loom wait`, or take it to the Captain with `loom hold`"
+                ),
+            ),
+        };
+        if key.is_err() && consent.is_none() && self.loom.tree.files.at(path).is_none() {
+            return Ok(None);
+        }
+        let word = SignedWord { signed_for: consent, ..word };
+        let signed = with(&SignedWord { signature: key?.sign(&word.statement())?, ..word });
+        Ok(signed.filter(|text| {
+            self.read(path, text).signed_word().is_some_and(|it| root.config.trust.is_signed(&it))
+        }))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use loom_format::keystone::Tail;
+use loom_format::trust::{Basis, charter};
 use loom_format::{Error, Finding, Result, Rule, Severity, path};
 use loom_views::{inbox, open};
 use rustix::fs::Access;
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 use crate::hook::Hooks;
 use crate::store::git::Repository;
+use crate::store::home::{Home, PIN};
 use crate::store::lock::{self, Attempt};
 use crate::{Loom, Root, Scope};
 
@@ -70,6 +72,14 @@ pub fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Status> {
     if let Some((message, help)) = root.config.trust.failure() {
         status.add_error(Error::failed(message, help));
     }
+    for violation in root.config.charter_violations().into_iter().filter(|it| it.line.is_none()) {
+        let pin = Home::of(&root.folder).at(PIN).filter(|it| it.exists());
+        let or_accept = pin.map(|it| format!(". To trust the charter that is there now, or to start anew, delete the folder of {}", it.display()));
+        status.add_error(Error::failed(
+            format!("{}: {}", charter::FILE_NAME, violation.message),
+            violation.help + &or_accept.unwrap_or_default(),
+        ));
+    }
     if let Some(error) = super::drift::failure(&root) {
         status.add_error(error);
     }
@@ -100,6 +110,11 @@ fn count(loom: &mut Loom, status: &mut Status) -> Result<()> {
     }
     let judgement = loom.judge()?;
     status.pending = inbox::items(&judgement).len();
+    if status.pending > 0 && matches!(judgement.config.trust.basis, Basis::NoKey | Basis::Inherited)
+    {
+        status
+            .advise("the Captain has no key, so nothing can be sealed", "run `loom captain init`");
+    }
     status.open = open::tips(&judgement, judgement.files.all()).len();
     let record = loom.dry_run(&Scope::default())?;
     status.unwoven = record.effects.len();
@@ -138,7 +153,7 @@ fn check_disk(root: &Root, status: &mut Status) {
 fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Result<()> {
     if let Some(marker) = repository.operation() {
         let help = "finish or abort it; if no git command is running, a leftover index.lock can be deleted";
-        status.advise(format!("git is at work ({marker}), so the daemon writes nothing"), help);
+        status.advise(format!("git is at work ({marker}), so nothing is ratified"), help);
     }
     let ledger = &root.config.paths.keystones;
     let from_top = |path: &str| repository.prefix(&root.at(path));

@@ -35,6 +35,7 @@ fn save(root: &Root, grants: &[Grant]) -> Result<()> {
 }
 
 pub fn add(root: &Root, agent: Code, token: &str) -> Result<()> {
+    crate::identity::require_captain("give a token")?;
     if agent.is_reserved() {
         let help = "give an agent's code; the Captain uses the link that `loom serve` prints";
         return refuse(format!("{agent} is reserved, and can have no token"), help);
@@ -52,6 +53,7 @@ pub fn add(root: &Root, agent: Code, token: &str) -> Result<()> {
 }
 
 pub fn revoke(root: &Root, agent: Code) -> Result<()> {
+    crate::identity::require_captain("take a token back")?;
     let _lock = lock::for_writing(root)?;
     let (revoked, kept): (Vec<_>, Vec<_>) =
         list(root)?.into_iter().partition(|it| it.agent == agent);

@@ -45,8 +45,16 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     let finding = |path: &str, violation| root.config.levels.finding(path, violation);
     let of_vault = audit.vault_violations(heads).into_iter().chain(torn);
     let mut findings = Vec::from_iter(of_vault.filter_map(|it| finding(&vault_path, it)));
-    let of_ledger = audit.ledger_violations(&bytes).into_iter().chain(ledger.violations.clone());
+    let of_ledger =
+        audit.ledger_violations(&bytes).into_iter().chain(crate::captain::undone(root, ledger));
     findings.extend(of_ledger.filter_map(|it| finding(ledger_path, it)));
+    findings.extend(
+        audit
+            .stop_violations(ledger)
+            .into_iter()
+            .filter_map(|it| finding(&root.config.stops_path(), it)),
+    );
+    findings.extend(loom_judge::findings::of_record(&root.config, ledger));
     let of_files = audit.file_violations(&loom.tree.files, hashes_of).into_iter();
     findings.extend(of_files.filter_map(|(path, it)| finding(&path, it)));
     let head = Some(audit.heads().join(",")).filter(|head| !head.is_empty());

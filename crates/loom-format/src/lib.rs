@@ -24,6 +24,7 @@ mod reach;
 pub mod receipt;
 pub mod rule;
 pub mod text;
+pub mod trust;
 
 // What nearly every other crate uses.
 pub use artifact::time::{Time, Zone};

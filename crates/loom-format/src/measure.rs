@@ -40,7 +40,7 @@ pub enum Route {
 pub enum Relation {
     #[default]
     Superseded,
-    /// Where the line began, or last changed course in the open.
+    /// Where the line began. Only receipts of format 1 have it.
     First,
     /// In force on the same parties and topic, and not superseded.
     Fork,

@@ -1,4 +1,4 @@
-//! The files that a judgement takes up unasked: stops, tasks, and the joints, seals and notices
+//! The files that a judgement takes up unasked: stops, withdrawals, tasks, and the joints, seals and notices
 //! that no row has settled. It comes to every other file through these.
 
 use std::collections::BTreeSet;
@@ -32,7 +32,7 @@ pub(crate) fn among(inputs: JudgeInputs<'_>, ids: impl Iterator<Item = FileId>) 
             path::folder(files.path(id)) != decided
                 || !notice_id(&files.name(id)).is_some_and(|it| is_sealed(&it))
         }
-        role => role.is_stop() || files.is_task(id),
+        _ => files.may_stop(id) || files.is_task(id),
     };
     ids.filter(is_open).collect()
 }

@@ -6,7 +6,7 @@
 
 use foldhash::{HashMap, HashSet};
 use loom_format::keystone::Reading;
-use loom_format::text::nfc;
+use loom_format::text::{loose, nfc};
 use loom_format::{Artifact, Line, Role, RowId, path};
 
 use crate::agenda::{self, Agenda};
@@ -27,15 +27,17 @@ const MOST_VISITS_A_FILE: usize = 16;
 enum Tie {
     Line(Line),
     Twins(Twins),
-    /// Only a stop with an error pulls on this one.
-    Folder(String),
+    /// The loose form of a sentence, which a hold stops whoever the parties are.
+    Sentence(String),
 }
 
 fn ties_of(file: &Artifact) -> impl Iterator<Item = Tie> {
     let has_twins = matches!(file.role, Role::Joint | Role::Notice | Role::Void);
     let sentence = file.agreement().filter(|_| has_twins);
     let line = (file.role == Role::Joint).then(|| Tie::Line(lineage::line_of(file)));
-    line.into_iter().chain(sentence.map(|it| Tie::Twins(twins(&file.parties(), it))))
+    let ties =
+        sentence.map(|it| [Tie::Twins(twins(&file.parties(), it)), Tie::Sentence(loose(it))]);
+    line.into_iter().chain(ties.into_iter().flatten())
 }
 
 #[derive(Default)]
@@ -91,7 +93,9 @@ impl Backlog {
                 (judge_agenda(inputs, self.awake.clone()), self.resting.len());
             // Only now is it known which ids and rows the change has brought.
             if resting > 0 {
-                self.wake_around(&judgement, judgement.judged());
+                let stops =
+                    judgement.agenda.iter().copied().filter(|&id| inputs.files.may_stop(id));
+                self.wake_around(&judgement, stops.chain(judgement.judged()).collect());
             }
             if self.resting.len() == resting {
                 return judgement;
@@ -119,8 +123,8 @@ impl Backlog {
         };
         let (calm, restless): (Vec<FileId>, _) = self.awake.iter().copied().partition(can_rest);
         for id in calm {
-            let folder = Tie::Folder(judgement[id].folder().to_owned());
-            for tie in ties_of(&judgement[id]).chain([folder]) {
+            let held = stops::held_sentences(judgement, id).into_iter().map(Tie::Sentence);
+            for tie in ties_of(&judgement[id]).chain(held) {
                 self.tied.entry(tie).or_default().insert(id);
             }
             self.awake.remove(&id);
@@ -142,18 +146,20 @@ impl Backlog {
             return self.wake_all();
         }
         let mut near = Vicinity::new(files, ledger);
-        let is_agents_stop = |&id: &FileId| files[id].role.is_stop() && !files[id].is_answer();
-        for stop in judgement.agenda.iter().copied().filter(is_agents_stop) {
+        for stop in judgement.agenda.iter().copied().filter(|&id| files.may_stop(id)) {
             if stops::is_broken(judgement, stop) && !judgement.is_withdrawn(stop) {
-                let in_folder = self.tied.remove(&Tie::Folder(files[stop].folder().to_owned()));
-                near.add_files(in_folder.into_iter().flatten().filter(|&it| files.contains(it)));
-                near.add_files([stop]);
+                return self.wake_all();
             }
+            let held = stops::held_sentences(judgement, stop).into_iter();
+            let tied = held.filter_map(|it| self.tied.get(&Tie::Sentence(it))).flatten();
+            near.add_files(
+                tied.copied().filter(|it| self.resting.contains(it) && ids.contains(&stop)),
+            );
         }
         ids.iter().filter_map(|&id| judgement.draft(id)).for_each(|row| near.add_name(&row.id));
         judgement.plain_files().iter().for_each(|(cited, _)| near.add_name(path::name(cited)));
         near.add_files(ids);
-        near.add_rows(judgement.due_rows.iter().copied().chain(ledger.contested()));
+        near.add_rows(judgement.due_rows.iter().map(|it| it.0).chain(ledger.contested()));
         self.wake(near);
     }
 

@@ -79,10 +79,10 @@ pub struct Files {
     by_mark: Index<FileId>,
     /// From the mark of a reference to the files that make it.
     mentions: Index<FileId>,
-    stops_by_folder: Index<FileId>,
     by_role: HashMap<Role, BTreeSet<FileId>>,
     critical: BTreeSet<FileId>,
     tasks: BTreeSet<FileId>,
+    stops: BTreeSet<FileId>,
     changes: Option<Vec<Change>>,
 }
 
@@ -133,9 +133,7 @@ impl Files {
         for &mark in &stub.mentions {
             self.mentions.insert(mark, id);
         }
-        if stub.role.is_stop() {
-            self.stops_by_folder.insert(folder, id);
-        }
+
         for list in self.lists(stub) {
             list.insert(id);
         }
@@ -160,7 +158,7 @@ impl Files {
             LISTED.contains(&stub.role).then(|| self.by_role.entry(stub.role).or_default());
         let critical = stub.is_critical.then_some(&mut self.critical);
         let tasks = stub.is_task.then_some(&mut self.tasks);
-        [of_role, critical, tasks].into_iter().flatten()
+        [of_role, critical, tasks, stub.may_stop.then_some(&mut self.stops)].into_iter().flatten()
     }
 
     pub fn remove(&mut self, path: &str) {
@@ -177,9 +175,7 @@ impl Files {
         for &mark in &stub.mentions {
             self.mentions.remove(mark, id);
         }
-        if stub.role.is_stop() {
-            self.stops_by_folder.remove(folder, id);
-        }
+
         for list in self.lists(&stub) {
             list.remove(&id);
         }
@@ -288,9 +284,9 @@ impl Files {
         self.mentions.get(mark(name))
     }
 
-    /// The objections, holds and voids directly in a folder.
-    pub(crate) fn stops_in(&self, folder: &str) -> &[FileId] {
-        self.stops_by_folder.get(folder)
+    /// See [`Stub::may_stop`].
+    pub(crate) fn may_stop(&self, id: FileId) -> bool {
+        self.stops.contains(&id)
     }
 
     /// At least the files that have or mention a name that such a file mentions.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use loom_format::Ledger;
+use loom_format::{Artifact, Ledger, Time, Zone};
 
 use crate::config::Config;
 use crate::drift::GuardModels;
@@ -14,6 +14,12 @@ pub trait PlainFiles {
     fn has(&self, path: &str) -> bool;
 }
 
+/// A name has no year and no zone, and a clone gives every file a new time.
+pub trait FirstSeen {
+    /// A file's time by what was recorded of it, in a receipt or a commit.
+    fn time(&self, file: &Artifact, zone: Zone) -> Option<Time>;
+}
+
 #[derive(Clone, Copy)]
 pub struct JudgeInputs<'a> {
     pub files: &'a Files,
@@ -22,6 +28,7 @@ pub struct JudgeInputs<'a> {
     /// The root's absolute path, for references that spell it out.
     pub location: Option<&'a Path>,
     pub plain_files: Option<&'a dyn PlainFiles>,
+    pub first_seen: Option<&'a dyn FirstSeen>,
     /// The drift guard's models, if the root names any.
     pub models: Option<&'a dyn GuardModels>,
 }
@@ -29,6 +36,14 @@ pub struct JudgeInputs<'a> {
 impl<'a> JudgeInputs<'a> {
     /// A root that lies nowhere, and has no other files and no models.
     pub fn new(files: &'a Files, ledger: &'a Ledger, config: &'a Config) -> Self {
-        Self { files, ledger, config, location: None, plain_files: None, models: None }
+        Self {
+            files,
+            ledger,
+            config,
+            location: None,
+            plain_files: None,
+            first_seen: None,
+            models: None,
+        }
     }
 }

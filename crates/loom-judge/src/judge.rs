@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
+use loom_format::keystone::Stop;
 use loom_format::{Role, Row, RowId, Rule};
 
 use crate::agenda::{self, Agenda};
@@ -11,7 +12,8 @@ use crate::graph::Graph;
 use crate::inputs::JudgeInputs;
 use crate::judgement::Judgement;
 use crate::outcome::{Fate, Need, Outcome, State};
-use crate::stages::answers::{AnswerIndex, Subject, overruling, ruling};
+use crate::recording;
+use crate::stages::answers::{AnswerIndex, Subject, overruling, recorded_voids, releases, ruling};
 use crate::stages::drift_guard;
 use crate::stages::lineage::UndecidedLines;
 use crate::stages::precedent::Precedents;
@@ -25,18 +27,24 @@ pub fn judge(inputs: JudgeInputs<'_>) -> Judgement<'_> {
 pub(crate) fn judge_agenda(inputs: JudgeInputs<'_>, agenda: Agenda) -> Judgement<'_> {
     let graph = Graph::link(inputs, agenda);
     let answers = AnswerIndex::read(&graph);
-    let stops = Stops::find(&graph);
+    let stops = Stops::find(&graph, &answers);
     let mut queue = Vec::from_iter(graph.on_agenda(Role::Joint));
     let mut judging = Judging {
         lines: UndecidedLines::count(&graph, &queue),
         precedents: Precedents::default(),
         so_far: Judgement { graph, answers, stops, due_rows: Vec::new() },
     };
-    judging.answer_rows();
+    judging.keep(recording::of_parties(&judging.so_far));
+    if inputs.config.charter.mismatch.is_none() {
+        judging.answer_rows();
+        judging.void_rows();
+        judging.release_rows();
+    }
     loop {
         judging.settle(inputs.files.sorted(queue));
         let Judgement { graph, stops, .. } = &mut judging.so_far;
         if !stops.forget_if_outdated(graph) {
+            judging.keep(recording::of_captain(&judging.so_far));
             return judging.so_far;
         }
         let is_open = |it: &Outcome| matches!(it.state, State::Waiting(_) | State::Invalid);
@@ -71,11 +79,54 @@ impl Judging<'_> {
             let seals = overruling(so_far, &answers.seals, &holds);
             let may_seal = !seals.is_empty() && !row.is_sealed && so_far.answers.unread.is_none();
             if !answers.voids.is_empty() {
-                self.append(row.revocation(&ruling(so_far, &answers.voids, &[])));
+                self.append(row.revocation(&ruling(so_far, &answers.voids, row, &[])));
             } else if may_seal && so_far.is_under_review(place) {
-                self.append(row.sealed(&ruling(so_far, &seals, &holds)));
+                self.append(row.sealed(&ruling(so_far, &seals, row, &holds)));
             }
         }
+    }
+
+    /// Revokes the rows that one clone derived from a joint that was voided on another.
+    fn void_rows(&mut self) {
+        let ledger = &self.so_far.ledger;
+        let named = ledger.stops().filter_map(|stop| ledger.get(stop.keystone.as_ref()?));
+        for place in ledger.sorted_by_id(named.filter(|&it| ledger.revocation(it).is_none())) {
+            let row = &self.so_far.ledger[place];
+            if let Some(void) =
+                recorded_voids(&self.so_far, row, &[]).into_iter().min_by_key(|it| &it.file)
+            {
+                self.append(row.revocation(&void.ruling()));
+            }
+        }
+    }
+
+    /// A seal that releases a hold on a sealed keystone gets a row too, which keeps its conditions.
+    fn release_rows(&mut self) {
+        let ledger = &self.so_far.ledger;
+        let held = self
+            .so_far
+            .stops
+            .by_row
+            .keys()
+            .copied()
+            .filter(|&it| ledger[it].is_sealed && ledger.is_in_force(it));
+        for place in ledger.sorted_by_id(held) {
+            let (so_far, row) = (&self.so_far, &self.so_far.ledger[place]);
+            let mut holds = so_far.stops.by_row[&place].clone();
+            holds.retain(|&it| !row.released.contains(&so_far[it].name));
+            let copy = |seal: FileId| {
+                let released = Vec::from_iter(
+                    holds.iter().copied().filter(|&hold| releases(so_far, seal, hold)),
+                );
+                (!released.is_empty()).then(|| row.sealed(&ruling(so_far, &[seal], row, &released)))
+            };
+            let copies = Vec::from_iter(so_far.answers_on(row).seals.into_iter().filter_map(copy));
+            copies.into_iter().for_each(|copy| self.append(copy));
+        }
+    }
+
+    fn keep(&mut self, stops: Vec<Stop>) {
+        stops.into_iter().for_each(|stop| self.so_far.graph.ledger.push_due_stop(stop));
     }
 
     fn route(&self, joint: FileId, awaits_ids: bool) -> Result<Outcome, Need> {
@@ -140,24 +191,39 @@ impl Judging<'_> {
         let Judgement { graph, answers, .. } = &self.so_far;
         // An identical copy elsewhere may have brought the row already.
         let draft = outcome.draft.as_ref().filter(|_| !graph.is_ratified(joint));
-        let mut row = None;
+        let (mut row, mut voids) = (None, Vec::new());
+        let stamped = |draft: &Row| draft.stamped(graph.time(&graph[joint]));
         match (draft, &outcome.state) {
-            (Some(draft), State::SelfRatified) => row = Some(draft.clone()),
-            (Some(draft), State::Sealed(ruling)) => row = Some(draft.sealed(ruling)),
+            (Some(draft), State::SelfRatified) => row = Some(stamped(draft)),
+            (Some(draft), State::Sealed(ruling)) => row = Some(stamped(draft).sealed(ruling)),
             (Some(draft), State::Pending(_)) => {
                 self.precedents.note(graph, answers, draft, Fate::Pending)
             }
             (Some(draft), State::Voided) => {
+                let is_new = |&id: &FileId| {
+                    !graph.ledger.voids_on(&draft.id).any(|it| it.file == graph[id].name)
+                };
+                let stop = |id: FileId| {
+                    Stop::void(&graph[id].name, &draft.terms, ruling(graph, &[id], draft, &[]))
+                };
+                voids.extend(answers.on(graph, draft).voids.into_iter().filter(is_new).map(stop));
                 self.precedents.note(graph, answers, draft, Fate::Voided)
             }
             _ => {}
         }
         self.so_far.graph.add_outcome(joint, outcome);
         row.into_iter().for_each(|row| self.append(row));
+        self.keep(voids);
     }
 
     fn append(&mut self, row: Row) {
-        self.so_far.due_rows.push(self.so_far.graph.add_row(row));
+        // No row is written that a reader would set aside.
+        let answered =
+            row.revokes.as_ref().and_then(|id| self.so_far.ledger.row(id)).unwrap_or(&row);
+        if row.is_sealed && row.proof_by(answered, &self.so_far.config.trust).is_err() {
+            return;
+        }
+        self.so_far.due_rows.push((self.so_far.graph.add_row(row.clone()), row));
     }
 }
 

@@ -6,7 +6,9 @@ use loom_format::{KeystoneId, Role, Row, RowId, Verdict, notice_id};
 use crate::files::FileId;
 use crate::graph::Graph;
 use crate::outcome::State;
-use crate::stages::answers::{AnswerIndex, Answers, Subject, subjects};
+use crate::stages::answers::{
+    AnswerIndex, Answers, Subject, is_doubtful, recorded_voids, said, subjects, verify,
+};
 use crate::stages::stops::{self, Stops};
 
 /// The state of each undecided joint, and the rows that are due. It is also the graph of the root's
@@ -16,7 +18,7 @@ pub struct Judgement<'a> {
     pub(crate) answers: AnswerIndex,
     pub(crate) stops: Stops,
     /// Each after those that it builds on.
-    pub(crate) due_rows: Vec<RowId>,
+    pub(crate) due_rows: Vec<(RowId, Row)>,
 }
 
 impl<'a> std::ops::Deref for Judgement<'a> {
@@ -33,13 +35,58 @@ impl Judgement<'_> {
         self.answers.on(self, row)
     }
 
+    /// The file name and the reason of each void that stands against it, whether or not that file survives.
+    pub fn voids_on(&self, row: &Row) -> Vec<(String, Option<String>)> {
+        let Answers { seals, voids } = self.answers_on(row);
+        let recorded = recorded_voids(self, row, &seals)
+            .into_iter()
+            .map(|it| (it.file.clone(), it.reason.clone()));
+        let mut all = loom_format::sorted(
+            voids
+                .iter()
+                .map(|&it| (self[it].name.clone(), self[it].header.words.clone()))
+                .chain(recorded),
+        );
+        all.dedup_by(|one, other| one.0 == other.0);
+        all
+    }
+
+    pub fn reason_of_voids(&self, row: &Row) -> Option<String> {
+        let mut reasons = Vec::from_iter(self.voids_on(row).into_iter().filter_map(|it| it.1));
+        reasons.dedup();
+        (!reasons.is_empty()).then(|| reasons.join("\n"))
+    }
+
+    /// The hashes of the answers in files that count now and would not under another trust, and of the
+    /// joints that would lose their ids of format 1.
+    pub fn lapsing_answers(&self, next: &loom_format::trust::Trust) -> Vec<loom_format::Digest> {
+        let answers = self.files.in_role(Role::Seal).chain(self.on_agenda(Role::Void));
+        let old =
+            self.judged().into_iter().filter_map(|joint| self.draft(joint)).filter(|it| it.is_old);
+        let mut hashes =
+            Vec::from_iter(old.map(|it| crate::stages::route::draft_hash(&it.id, &it.scope)));
+        hashes.retain(|hash| !next.accepts(|| hash.clone()));
+        for id in answers.filter(|&id| self[id].is_answer()) {
+            for row in self.ids_cited_by(id).iter().filter_map(|it| self.row_or_draft(it)) {
+                let (kind, ruling) = said(self, id, row);
+                let statement = row.statement(kind, &ruling);
+                hashes.extend(
+                    (verify(self, id, row).is_ok() && statement.proof(next).is_err())
+                        .then(|| statement.hash()),
+                );
+            }
+        }
+        hashes
+    }
+
     /// Whether an id has been voided, though its joint may no longer give a draft to check against.
     pub fn has_void(&self, id: &KeystoneId, joint: &str) -> bool {
         let may_count = |&void: &FileId| {
-            self[void].header.signature.is_some() || !self.config.trust.needs_signatures()
+            self[void].header.signature.is_some() || !self.config.trust.is_enrolled()
         };
         match self.row_or_draft(id) {
-            Some(row) => !self.answers_on(row).voids.is_empty(),
+            Some(row) => !self.voids_on(row).is_empty(),
+            None if self.ledger.voids_on(id).next().is_some() => true,
             None => self.answers.claimed(self, id, joint).voids.iter().any(may_count),
         }
     }
@@ -47,7 +94,7 @@ impl Judgement<'_> {
     /// The Captain's reason, if this joint is voided or its keystone revoked.
     pub fn void_reason(&self, joint: FileId) -> Option<String> {
         let reason = if self.state(joint) == Some(&State::Voided) {
-            self.files.words_of(&self.answers_on(self.draft(joint)?).voids)
+            self.reason_of_voids(self.draft(joint)?)
         } else {
             self.rows_of(joint).find_map(|place| self.ledger.revocation(place))?.reason.clone()
         };
@@ -70,7 +117,10 @@ impl Judgement<'_> {
             (None, Some(outcome)) => outcome.stops.clone(),
             (None, None) => self.task_with(&row.id).map(|it| self.children(it)).unwrap_or_default(),
         };
-        holds.retain(|&id| self[id].is_hold() && !self.is_withdrawn(id));
+        holds.retain(|&id| {
+            (self[id].is_hold() || is_doubtful(self, &self.answers, id, row))
+                && !self.is_withdrawn(id)
+        });
         holds
     }
 
@@ -94,7 +144,7 @@ impl Judgement<'_> {
 
     /// The objections to a file or to what it rests on, from which it does not itself descend.
     pub fn objections_to(&self, id: FileId) -> Vec<FileId> {
-        let (walk, stops) = (self.walk_from(&[id]), self.stops.in_folder(self, self[id].folder()));
+        let (walk, stops) = (self.walk_from(&[id]), self.stops.standing(self));
         let found = walk.files.iter().flat_map(|&it| stops.citing(it));
         let stands = |it: &FileId| self[*it].role == Role::Objection && !walk.members.contains(it);
         self.files.sorted(found.filter(stands))

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use loom_format::artifact::task::Skill;
-use loom_format::keystone::Ruling;
+use loom_format::keystone::{Contest, Ruling};
 use loom_format::measure::Drift;
 use loom_format::text::label;
 use loom_format::{Code, KeystoneId, Row, RowId, Verdict, Violation};
@@ -31,6 +31,7 @@ pub enum Wait {
     Thread,
     Captain,
     Model,
+    Charter,
 }
 
 /// Why something goes to the Captain.
@@ -40,7 +41,11 @@ pub enum Reason {
     DirectionChange(Option<String>),
     SupersedesSealed(KeystoneId),
     SupersedesWithout(KeystoneId, Code),
-    BesideSealed(KeystoneId),
+    Overruled(Contest),
+    /// A party is not on the charter's roster.
+    Stranger(Code),
+    /// The name of a void that does not count, but may be the Captain's.
+    DoubtfulVoid(String),
     BesideUnverified(KeystoneId),
     FollowsSealed(KeystoneId),
     /// A hold with its verdict, or an objection from someone who is no party.
@@ -60,7 +65,7 @@ pub enum Reason {
         was_sealed: bool,
     },
     // The last three are for a joint that has a row.
-    Contested,
+    Contested(Contest),
     RatifiedAfterNotice,
     StaysInForce,
 }
@@ -86,7 +91,11 @@ impl fmt::Display for Reason {
             Self::SupersedesWithout(id, party) => {
                 format!("it would supersede {id} without its party {party}")
             }
-            Self::BesideSealed(id) => format!("it has the parties and topic of the sealed {id}"),
+            Self::Overruled(contest) => contest.to_string(),
+            Self::Stranger(code) => format!("its party {code} is not on the roster"),
+            Self::DoubtfulVoid(name) => format!(
+                "{name} would void it, but is not signed or names no keystone; `loom void` confirms that, and `loom seal` dismisses it"
+            ),
             Self::BesideUnverified(id) => {
                 format!("it has the parties and topic of {id}, whose seal is not verified")
             }
@@ -115,11 +124,7 @@ impl fmt::Display for Reason {
             Self::Task { skill, to, was_sealed: true } => {
                 format!("it is a task ({}) that was sealed, so {to} may have begun", skill.as_str())
             }
-            Self::Contested => {
-                "its parties ratified it, but it would supersede a sealed keystone; \
-                it has no effect yet"
-                    .into()
-            }
+            Self::Contested(contest) => format!("its parties ratified it, but {contest}; it has no effect yet"),
             Self::RatifiedAfterNotice => {
                 "its parties ratified it after it was sent to the Captain; \
                 it stands unless voided"

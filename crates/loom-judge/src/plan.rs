@@ -110,15 +110,15 @@ pub fn within(judgement: &Judgement, in_scope: Scope<'_>) -> Vec<Effect> {
             || judgement.files.named(&row.terms.name).any(is_within)
             || is_answered_within()
     };
-    let asked = judgement.due_rows.iter().copied().filter(|&at| concerns(&ledger[at]));
+    let asked = judgement.due_rows.iter().filter(|it| concerns(&it.1)).map(|it| it.0);
     let needed = reach(asked, |place| ledger.parents(place).filter(|&it| !ledger.is_written(it)));
     let needed: HashSet<RowId> = needed.into_iter().collect();
     let append = |row: &Row| {
         let path = judgement.config.paths.keystones.clone().into();
         Effect::of_row(Action::of(row), row, path, Write::Append(row.clone().into()))
     };
-    let rows = judgement.due_rows.iter().filter(|place| needed.contains(place));
-    let mut effects: Vec<Effect> = rows.map(|&place| append(&ledger[place])).collect();
+    let rows = judgement.due_rows.iter().filter(|it| needed.contains(&it.0));
+    let mut effects: Vec<Effect> = rows.map(|it| append(&it.1)).collect();
     effects.extend(drift_holds(judgement, in_scope));
     effects.extend(outage_note(judgement));
 

@@ -3,6 +3,7 @@
 
 use foldhash::HashSet;
 use loom_format::artifact::LOOP_ENDING;
+use loom_format::keystone::timeless;
 use loom_format::measure::{Drift, Route};
 use loom_format::receipt::{Approval, Intent, TASK_RULE, row_hash};
 use loom_format::text::label;
@@ -26,12 +27,12 @@ pub fn due(
     has: Has<'_>,
 ) -> Vec<Receipt> {
     let (ledger, mut drafts) = (&judgement.ledger, Vec::new());
-    let due: HashSet<RowId> = judgement.due_rows.iter().copied().collect();
+    let due: HashSet<RowId> = judgement.due_rows.iter().map(|it| it.0).collect();
     let old = (unchecked..ledger.written().end).filter(|place| !due.contains(place));
     let new = effects.iter().filter_map(Effect::row).map(|row| (row, false));
     for (row, is_adopted) in old.map(|place| (&ledger[place], true)).chain(new) {
         // A row as loom writes it is its own canonical form, which saves parsing it.
-        if !has(&Digest::of(&row.json)) && !has(&row_hash(&row.json)) {
+        if !has(&Digest::of(&timeless(&row.json))) && !has(&key_of(row)) {
             drafts.push(of_row(judgement, row, is_adopted));
         }
     }
@@ -43,6 +44,11 @@ pub fn due(
     drafts.retain(|draft| !has(&draft.loom.key));
     drafts.extend(of_tasks(judgement, has));
     drafts
+}
+
+/// The key of a row's receipt. Clones that derive the row at different times give it the same one.
+pub fn key_of(row: &Row) -> Digest {
+    row_hash(&timeless(&row.json))
 }
 
 fn key(intent: Intent, row: &Row, by: &str) -> Digest {
@@ -75,11 +81,12 @@ fn of_row(judgement: &Judgement, row: &Row, is_adopted: bool) -> Receipt {
         (None, true) => (Intent::Seal, Verdict::Seal, row.conditions.clone()),
         (None, false) => (Intent::Ratify, Verdict::Seal, None),
     };
-    let mut draft = about(row, intent, row_hash(&row.json), status);
+    let mut draft = about(row, intent, key_of(row), status);
     draft.verdict.human_approval = (intent == Intent::Seal).then_some(Approval::Approved);
     draft.execution.files_modified = vec![judgement.config.paths.keystones.clone().into()];
     let facts = &mut draft.loom;
-    (facts.row_id, facts.row_sha256) = (Some(row.id.clone()), Some(facts.key.clone()));
+    (facts.row_id, facts.row_sha256) = (Some(row.id.clone()), Some(row.hash()));
+    facts.effective_at = row.effective_at.clone();
     (facts.reason, facts.adopted) = (reason, is_adopted);
     facts.drift = judgement.outcome_of(&row.id).and_then(|it| Some(it.drift.as_ref()?.1.clone()));
     with_story(judgement, row, draft)
@@ -121,7 +128,8 @@ fn of_notices(judgement: &Judgement, effects: &[Effect], has: Has<'_>) -> Vec<Re
         let mut draft = with_story(judgement, row, about(row, intent, key, Verdict::Void));
         draft.execution.files_created = vec![notice()];
         if intent == Intent::Void {
-            draft.loom.reason = judgement.files.words_of(&judgement.answers_on(row).voids);
+            draft.loom.reason = judgement.reason_of_voids(row);
+            draft.execution.files_modified = vec![judgement.config.stops_path().into()];
         } else {
             draft.verdict.status = judgement.held_as(row).unwrap_or(Verdict::Hold);
             draft.verdict.rules.extend((intent == Intent::Hold).then(|| label(intent)));

@@ -2,12 +2,15 @@
 
 use foldhash::HashSet;
 use loom_format::artifact::is_same_sentence;
-use loom_format::{Code, Role, path, reach, sorted};
+use loom_format::artifact::scope::Scope;
+use loom_format::artifact::signed::Consent;
+use loom_format::{Code, KeystoneId, Mode, Role, path, reach, sorted};
 
-use crate::files::FileId;
+use crate::files::{FileId, Target};
 use crate::graph::Few;
 use crate::judgement::Judgement;
 use crate::outcome::State;
+use crate::stages::frames;
 use crate::tasks;
 
 #[derive(Clone, Debug, Default)]
@@ -101,7 +104,14 @@ pub fn of(judgement: &Judgement, proposal: FileId) -> Round {
     let acks_of =
         |id| judgement.children(id).into_iter().filter(|&it| judgement[it].role == Role::Ack);
     let standing: HashSet<FileId> = reach(stating, acks_of).into_iter().collect();
-    let takes_side = |id: FileId| judgement[id].role == Role::Objection || standing.contains(&id);
+    // Nor does a consent that anyone could have written.
+    let is_hearsay = |id: FileId| {
+        !judgement.is_vouched_for(id)
+            && judgement.stands_for([id]).iter().all(|it| is_same_sentence(it, sentence))
+    };
+    let takes_side = |id: FileId| {
+        judgement[id].role == Role::Objection || (standing.contains(&id) && !is_hearsay(id))
+    };
     let members: HashSet<FileId> = members.into_iter().collect();
     let words = |&party: &Code| judgement.last_words(party, &members, takes_side);
     let is_consent = |id: FileId| id == proposal || judgement.is_consent(id, sentence);
@@ -109,7 +119,7 @@ pub fn of(judgement: &Judgement, proposal: FileId) -> Round {
         parties.iter().flat_map(words).partition(|&id| is_consent(id));
 
     let walk = judgement.walk_from(&consents);
-    let stops = judgement.stops.in_folder(judgement, judgement[proposal].folder());
+    let stops = judgement.stops.standing(judgement);
     let mut objections = Vec::from_iter(walk.files.iter().flat_map(|&id| stops.citing(id)));
     objections.extend(&dissents);
     objections.retain(|&id| {
@@ -177,7 +187,7 @@ pub fn left_behind(judgement: &Judgement, proposal: FileId) -> Option<Round> {
     let sides =
         Vec::from_iter(parties.iter().flat_map(|&it| judgement.some_last_sides(it, proposal)));
     let has_consent = sides.iter().any(|&id| judgement.is_consent(id, sentence));
-    let (stops, mut objections) = (judgement.stops.in_folder(judgement, file.folder()), Vec::new());
+    let (stops, mut objections) = (judgement.stops.standing(judgement), Vec::new());
     for &party in &parties {
         if !stops.objectors.contains(&party) && !judgement.objects_later(party, proposal) {
             continue;
@@ -197,4 +207,47 @@ pub fn left_behind(judgement: &Judgement, proposal: FileId) -> Option<Round> {
         objections.push(found?);
     }
     Some(Round { missing: parties.clone(), parties, objections, ..Round::default() })
+}
+
+/// The keystones in force between these parties on a topic, however it is spelled.
+pub fn in_force_on(judgement: &Judgement, parties: &[Code], topic: &str) -> Vec<KeystoneId> {
+    let ledger = &judgement.ledger;
+    let places = ledger.on_like_line(&(parties.to_vec(), topic.to_owned()));
+    sorted(places.filter(|&place| ledger.is_in_force(place)).map(|place| ledger[place].id.clone()))
+}
+
+/// What a signature on this file consents to, as things stand. `None` if it consents to nothing.
+pub fn consent(judgement: &Judgement, id: FileId) -> Option<Consent> {
+    let proposal = proposal(judgement, id).filter(|_| !judgement[id].role.is_stop())?;
+    let (own, file) = (&judgement[id], &judgement[proposal]);
+    let parties = match file.role {
+        Role::Joint => file.codes().to_vec(),
+        _ if recipients(judgement, proposal).is_empty() => Vec::new(),
+        _ => round_parties(judgement, proposal, &[], ""),
+    };
+    let words = if own.role == Role::Joint { judgement.parents(id).to_vec() } else { vec![id] };
+    let (ledger, topic) = (&judgement.ledger, file.topic());
+    let ids_at = |target: Target| match target {
+        Target::File(joint) => judgement.ids_of_joint(&judgement[joint].name),
+        Target::Keystone(place) => vec![ledger[place].id.clone()],
+        Target::Consent(_) | Target::Other => Vec::new(),
+    };
+    let declared =
+        file.header.supersedes.iter().filter_map(|it| judgement.resolve(file.folder(), it).ok());
+    let followed = judgement.walk_from(&[proposal]).ends.into_iter().flat_map(ids_at);
+    let followed = followed
+        .filter(|id| judgement.row_or_draft(id).is_some_and(|row| row.terms.topic == topic));
+    Some(Consent {
+        agreement: file.agreement()?.to_owned(),
+        mode: own.header.mode.max(file.header.mode).unwrap_or(Mode::CourseMaintenance),
+        may_replace: sorted(
+            declared
+                .flat_map(|it| ids_at(judgement.subject(it)))
+                .chain(followed)
+                .chain(in_force_on(judgement, &parties, &topic)),
+        ),
+        parties: parties.iter().map(Code::to_string).collect(),
+        scope: Scope::of(&frames::frame(judgement, proposal, &words)),
+        topic,
+    })
 }

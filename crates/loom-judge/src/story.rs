@@ -1,5 +1,8 @@
 //! The story of a row or a draft: the files that it rests on, and why it awaits the Captain.
 
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
 use loom_format::artifact::time;
 use loom_format::receipt::ReceiptFile;
 use loom_format::text::{clip, nfc};
@@ -27,11 +30,13 @@ pub fn reasons(judgement: &Judgement, row: &Row) -> Vec<Reason> {
     }
     match (ledger.get(&row.id), judgement.outcome_of(&row.id).map(|it| &it.state)) {
         (None, Some(State::Pending(reasons))) => reasons.clone(),
-        (Some(place), _) if judgement.is_under_review(place) => match holds().next() {
-            _ if ledger.is_contested(place) => vec![Reason::Contested],
-            None => vec![Reason::RatifiedAfterNotice],
-            Some(_) => holds().chain([Reason::StaysInForce]).collect(),
-        },
+        (Some(place), _) if judgement.is_under_review(place) => {
+            match (ledger.contest(place), holds().next()) {
+                (Some(contest), _) => holds().chain([Reason::Contested(contest)]).collect(),
+                (None, None) => vec![Reason::RatifiedAfterNotice],
+                (None, Some(_)) => holds().chain([Reason::StaysInForce]).collect(),
+            }
+        }
         _ => Vec::new(),
     }
 }
@@ -73,23 +78,104 @@ pub fn receipt_files(judgement: &Judgement, row: &Row) -> Vec<ReceiptFile> {
         files[0].role = Part::Task;
         return files;
     }
+    let joint = judgement.source_of(row);
+    let walk = judgement.walk_from(&grounds);
+    let speaks =
+        |&id: &FileId| judgement[id].agreement().is_some() || judgement[id].role == Role::Objection;
+    let earlier = walk.files.iter().copied().filter(speaks);
     let mut stops: Vec<FileId> = grounds.iter().flat_map(|&id| judgement.children(id)).collect();
-    stops.retain(|&id| judgement[id].role.is_stop() && !judgement[id].is_answer());
-    if let Some(joint) = judgement.source_of(row) {
-        let in_folder = judgement.stops.in_folder(judgement, judgement[joint].folder());
-        stops.extend(in_folder.on(judgement, joint, &row.terms.agreement, &judgement.walk(joint)));
+    if let Some(joint) = joint {
+        stops.extend(judgement.stops.standing(judgement).on(
+            judgement,
+            joint,
+            &row.terms.agreement,
+            &judgement.walk(joint),
+        ));
     }
+    stops.retain(|&id| judgement[id].role.is_stop() && !judgement[id].is_answer());
     let held = judgement.ledger.get(&row.id).and_then(|place| judgement.stops.by_row.get(&place));
     stops.extend(held.into_iter().flatten());
-    stops.retain(|id| !grounds.contains(id));
-    let (holds, objections): (Vec<FileId>, Vec<FileId>) =
-        judgement.files.sorted(stops).into_iter().partition(|&id| judgement[id].is_hold());
-    // An objection that a consent has answered came before that consent.
-    let is_consent = |&id: &FileId| matches!(judgement[id].role, Role::Ack | Role::Joint);
-    let (proposals, consents) =
-        grounds.split_at(grounds.iter().position(is_consent).unwrap_or(grounds.len()));
-    let endorsements = endorsements(judgement, &grounds);
-    listed(&[proposals, &objections, consents, &holds, &endorsements, &seals, &voids])
+    let thread = judgement.files.sorted(earlier.chain(stops).chain(grounds.iter().copied()));
+    let depths = depths(judgement, &thread, joint);
+    let told = |id: FileId| {
+        let is_answered = |party| {
+            walk.members.contains(&id)
+                || judgement.has_consented_since(id, party, &row.terms.agreement)
+        };
+        let is_standing = judgement[id].role == Role::Objection
+            && !judgement.is_withdrawn(id)
+            && !judgement[id].author().is_some_and(is_answered);
+        let sentence = judgement[id].agreement().or_else(|| match judgement[id].role.is_stop() {
+            true => judgement.stands_for(judgement.parents(id)).pop(),
+            false => Some(&row.terms.agreement),
+        });
+        ReceiptFile {
+            agreement: sentence.map(str::to_owned),
+            depth: depths.get(&id).copied(),
+            standing: is_standing,
+            ..receipt_file(judgement, id)
+        }
+    };
+    let mut files = Vec::from_iter(thread.into_iter().map(told));
+    let attached = |id| ReceiptFile { role: Part::Attachment, ..receipt_file(judgement, id) };
+    files.extend(attachments(judgement, &grounds).into_iter().map(attached));
+    files.extend(listed(&[&endorsements(judgement, &grounds), &seals, &voids]));
+    in_order(&mut files);
+    files
+}
+
+/// Puts the files of a story in the order of their back-references. What stood against the joint
+/// comes after it, and the Captain's answers come last, in the order in which they were given.
+pub fn in_order(files: &mut [ReceiptFile]) {
+    files.sort_by_key(|file| match (file.role, file.depth) {
+        (Part::Attachment, _) => (1, 0, file.role),
+        (Part::Objection, _) if file.standing => (2, file.depth.unwrap_or_default(), file.role),
+        (Part::Task | Part::Proposal | Part::Objection | Part::Consent, depth) => {
+            (0, depth.unwrap_or_default(), file.role)
+        }
+        (Part::Joint, _) => (1, 0, file.role),
+        (role, _) => (3, 0, role.min(Part::Seal)),
+    });
+}
+
+/// The length of the longest chain of back-references from each file, up to earlier joints.
+fn depths(
+    judgement: &Judgement,
+    files: &[FileId],
+    joint: Option<FileId>,
+) -> HashMap<FileId, usize> {
+    let parents = |id| {
+        judgement
+            .parents(id)
+            .into_iter()
+            .filter(|&it| Some(it) == joint || !judgement.ends_walk(it))
+    };
+    let (mut depths, mut pending) =
+        (HashMap::default(), Vec::from_iter(files.iter().map(|&id| (id, false))));
+    while let Some((id, is_expanded)) = pending.pop() {
+        if is_expanded {
+            depths.insert(id, parents(id).map(|it| depths[&it] + 1).max().unwrap_or_default());
+        } else if let Entry::Vacant(unseen) = depths.entry(id) {
+            unseen.insert(0);
+            pending.push((id, true));
+            pending.extend(parents(id).map(|it| (it, false)));
+        }
+    }
+    depths
+}
+
+/// The surviving files that these list under `attachments`, or that they cite and are no messages.
+pub fn attachments(judgement: &Judgement, ids: &[FileId]) -> Vec<FileId> {
+    let own = foldhash::HashSet::from_iter(ids);
+    let listed = ids.iter().map(|&id| &judgement[id]).flat_map(|file| {
+        file.header
+            .attachments
+            .iter()
+            .filter_map(|name| judgement.files.at(&path::join(file.folder(), name)?))
+    });
+    let cited =
+        ids.iter().flat_map(|&id| judgement.parents(id)).filter(|&it| judgement.is_data(it));
+    judgement.files.sorted(listed.chain(cited).filter(|it| !own.contains(it)))
 }
 
 fn receipt_file(judgement: &Judgement, id: FileId) -> ReceiptFile {
@@ -109,6 +195,7 @@ fn receipt_file(judgement: &Judgement, id: FileId) -> ReceiptFile {
         words: file.header.words.as_ref().map(|words| clip(words, 1000).into_owned()),
         frame: file.header.frame.as_ref().map(|frame| serde_json::json!(frame)),
         withdrawn: file.role.is_stop() && judgement.is_withdrawn(id),
+        agreement: file.agreement().map(str::to_owned),
         ..ReceiptFile::default()
     }
 }

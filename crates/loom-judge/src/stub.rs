@@ -21,6 +21,8 @@ pub struct Stub {
     pub role: Role,
     pub is_critical: bool,
     pub is_task: bool,
+    /// It is a stop or a withdrawal, or cannot be read and so may be one.
+    pub may_stop: bool,
     /// The mark of its own name.
     pub mark: u64,
     /// The marks of what it cites, withdraws or supersedes, and of its id if it is a task.
@@ -36,6 +38,8 @@ impl Stub {
             role: file.role,
             is_critical: file.is_critical,
             is_task: file.task.is_some(),
+            may_stop: file.may_stop()
+                || (file.is_unread && matches!(file.role, Role::Message | Role::Ack | Role::Inert)),
             mark: mark(&file.name),
             mentions: references.map(|reference| mark(reference.name())).chain(task).collect(),
         }

@@ -2,7 +2,7 @@
 //! id to answer and a digest to sign in the same way as for a joint.
 
 use loom_format::artifact::task::Skill;
-use loom_format::keystone::{Carried, Provenance};
+use loom_format::keystone::Provenance;
 use loom_format::text::{clip, tidy};
 use loom_format::{Artifact, Mode, Row, Terms, Zone};
 
@@ -25,6 +25,7 @@ pub(crate) fn terms(file: &Artifact) -> Option<Terms> {
         mode: Mode::DirectionChange,
         topic: format!("task {}", task.sha256),
         superseded: Vec::new(),
+        scope: None,
     })
 }
 
@@ -35,5 +36,5 @@ pub(crate) fn row(file: &Artifact, zone: Zone) -> Option<Row> {
         source_sha256: file.task.as_ref()?.sha256.clone().into(),
         ..Provenance::default()
     };
-    Some(Row::new(terms(file)?, provenance, Carried::default()))
+    Some(Row::new(terms(file)?, provenance, &Default::default()))
 }

@@ -55,13 +55,6 @@ pub fn seals(judgement: &Judgement, task: FileId) -> Vec<FileId> {
     judgement.task_draft(task).map(|row| judgement.answers_on(row).seals).unwrap_or_default()
 }
 
-/// The agents' holds and voids that cite a task.
-fn holds(judgement: &Judgement, task: FileId) -> Vec<FileId> {
-    let mut holds = judgement.children(task);
-    holds.retain(|&id| judgement[id].is_hold() && !judgement.is_withdrawn(id));
-    holds
-}
-
 /// How a task stands. `None` if the file is no task.
 pub fn stage(judgement: &Judgement, id: FileId) -> Option<Stage> {
     let task = judgement[id].task.as_ref()?;
@@ -82,7 +75,7 @@ pub fn stage(judgement: &Judgement, id: FileId) -> Option<Stage> {
 
 /// The seal that gets past every hold. None does while a void cannot be read.
 fn release(judgement: &Judgement, task: FileId, seals: &[FileId]) -> Option<FileId> {
-    let holds = holds(judgement, task);
+    let holds = judgement.task_draft(task).map(|it| judgement.holds_on(it)).unwrap_or_default();
     let is_past_all = |&seal: &FileId| holds.iter().all(|&hold| releases(judgement, seal, hold));
     let seal = overruling(judgement, seals, &holds).into_iter().find(is_past_all);
     seal.filter(|_| judgement.answers.unread.is_none())

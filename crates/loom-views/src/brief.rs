@@ -1,5 +1,6 @@
 //! All that an agent who starts cold needs, in a bounded number of characters.
 
+use loom_format::keystone::Proof;
 use loom_format::text::{clip, label, safe_json, tidy, visible};
 use loom_format::{Code, Row};
 use loom_judge::Judgement;
@@ -56,13 +57,18 @@ impl Entry {
 
     fn of_row(state: &str, row: &Row, reason: Option<&str>) -> Self {
         let about = format!("{} on {}:", Code::join(&row.terms.codes(), "-"), row.terms.topic);
-        let tools = Some(row.carried.tools.join(", ")).filter(|tools| !tools.is_empty());
+        let tools = Some(row.scope.tools.join(", ")).filter(|tools| !tools.is_empty());
+        let signers = Some(format!("{}.", Code::join(&row.signed_by, ", ")))
+            .filter(|_| !row.signed_by.is_empty());
+        let is_unsigned = (row.proof == Some(Proof::Unsigned)).then_some("(unsigned seal)");
         let parts = [
             ("", Some(&*about)),
             ("", Some(&row.terms.agreement)),
             ("Tools: ", tools.as_deref()),
             ("Conditions: ", row.conditions.as_deref()),
             ("Reason: ", reason),
+            ("Signed: ", signers.as_deref()),
+            ("", is_unsigned),
         ];
         Self::new(state, &row.id, &parts)
     }

@@ -11,10 +11,11 @@ use serde::Serialize;
 
 use crate::notes;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// It needs a seal or a void.
+    #[default]
     Decision,
     Note,
     /// It will need one once it is rid of an error, or has done waiting.
@@ -28,7 +29,7 @@ pub struct Replaced {
     pub conditions: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Item {
     pub id: Option<KeystoneId>,
     /// The notice, the task, the note, or the stuck joint.
@@ -52,6 +53,13 @@ pub struct Item {
     pub frame: Frame,
     /// What the drift guard found, if it holds this.
     pub drift: Option<String>,
+    /// The parties whose consent is signed.
+    pub signed_by: Vec<Code>,
+    /// What the proposal says. Whoever can read the files fills in this and the next two.
+    pub proposer_reason: Option<String>,
+    /// What has changed since it came here, and the hash by which a seal says that this was read.
+    pub changes: Vec<String>,
+    pub changed: Option<String>,
 }
 
 /// What an auditor has voided, then other decisions, then notes, then stuck joints; each oldest first.
@@ -93,6 +101,14 @@ pub fn items(judgement: &Judgement) -> Vec<Item> {
         let reason = format!("a note from {} on {}", Code::join(file.codes(), ", "), file.topic());
         items.push(plain_item(judgement, note, Kind::Note, reason));
     }
+    items.extend(judgement.config.amendment.iter().map(|it| Item {
+        id: Some(it.id.clone()),
+        path: loom_judge::config::FILE_NAME.into(),
+        agreement: Some(it.sentence()),
+        reason: "the settings or the signers file have been edited, and that has no effect until you seal it".into(),
+        since: it.since,
+        ..Item::default()
+    }));
     items.sort_by_cached_key(|it| {
         (it.verdict != Some(Verdict::Void), it.kind, it.since, it.path.clone())
     });
@@ -131,7 +147,10 @@ fn decision(judgement: &Judgement, row: &Row) -> Item {
         reason: Reason::in_words(&story::reasons(judgement, row)).unwrap_or_default(),
         kind: Kind::Decision,
         waiting: row.terms.codes(),
-        since: row.time(judgement.config.zone).unwrap_or_default(),
+        since: match grounds.last().filter(|_| judgement.ledger.get(&row.id).is_none()) {
+            Some(&joint) => judgement.time(&judgement[joint]),
+            None => row.time(judgement.config.zone).unwrap_or_default(),
+        },
         replaces: row.terms.superseded.iter().map(replaced).collect(),
         text: None,
         attachments: notes::attachments(judgement, &grounds),
@@ -140,7 +159,15 @@ fn decision(judgement: &Judgement, row: &Row) -> Item {
         endorsed_by: endorsements.iter().filter_map(|&id| judgement[id].author()).collect(),
         frame: frame_of_row(judgement, row),
         drift: judgement.drift_account(row),
+        signed_by: signed_by(judgement, row),
+        ..Item::default()
     }
+}
+
+pub(crate) fn signed_by(judgement: &Judgement, row: &Row) -> Vec<Code> {
+    let mut row = row.clone();
+    row.check_consents(&judgement.config.trust);
+    row.signed_by
 }
 
 fn plain_item(judgement: &Judgement, id: FileId, kind: Kind, reason: String) -> Item {
@@ -154,13 +181,11 @@ fn plain_item(judgement: &Judgement, id: FileId, kind: Kind, reason: String) -> 
         kind,
         waiting: file.codes().to_vec(),
         since: judgement.time(file),
-        replaces: Vec::new(),
+
         text: file.header.words.clone().filter(|_| kind == Kind::Note),
         attachments: notes::attachments(judgement, &[id]),
-        notes: Vec::new(),
-        verdict: None,
-        endorsed_by: Vec::new(),
+
         frame: file.header.frame.as_deref().cloned().unwrap_or_default(),
-        drift: None,
+        ..Item::default()
     }
 }

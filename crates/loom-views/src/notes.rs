@@ -1,7 +1,7 @@
 //! What agents and the Captain have written to each other, and what is attached.
 
-use loom_format::{Code, Role, path, reach};
-use loom_judge::{FileId, Judgement, findings};
+use loom_format::{Code, Role, reach};
+use loom_judge::{FileId, Judgement, findings, story};
 
 /// A note is open until a file of the Captain's that has no error cites it.
 pub(crate) fn is_open(judgement: &Judgement, note: FileId) -> bool {
@@ -34,10 +34,9 @@ pub fn about(judgement: &Judgement, ids: &[FileId]) -> Vec<FileId> {
     found
 }
 
-/// The paths of the surviving files that these list under `attachments`.
 pub(crate) fn attachments(judgement: &Judgement, ids: &[FileId]) -> Vec<String> {
-    let listed = ids.iter().map(|&id| &judgement[id]).flat_map(|file| {
-        file.header.attachments.iter().filter_map(|name| path::join(file.folder(), name))
-    });
-    listed.filter(|path| judgement.files.at(path).is_some()).collect()
+    story::attachments(judgement, ids)
+        .into_iter()
+        .map(|id| judgement[id].path.to_string())
+        .collect()
 }

@@ -52,6 +52,7 @@ fn tip(judgement: &Judgement, id: FileId, rounds: &mut Rounds) -> Option<Tip> {
             return None;
         }
         _ if file.is_unread || file.is_answer() || file.is_guards_hold() => return None,
+        _ if judgement.is_enclosure(id) => return None,
         _ if file.task.is_some() => return task_tip(judgement, id),
         _ if tasks::is_closed_by(judgement, id) => return None,
         Role::Joint => match judgement.void_reason(id) {
@@ -118,7 +119,9 @@ fn joint_tip(judgement: &Judgement, joint: FileId) -> Option<(TipState, Vec<Code
         return is_reviewed.then_some(with_captain);
     }
     match judgement.state(joint)? {
-        State::Pending(_) | State::Waiting(Wait::Captain | Wait::Model) => Some(with_captain),
+        State::Pending(_) | State::Waiting(Wait::Captain | Wait::Model | Wait::Charter) => {
+            Some(with_captain)
+        }
         _ if is_answered(judgement, joint) || judgement.is_settled(joint) => None,
         State::Waiting(Wait::Stop(stop)) => {
             Some((TipState::Disputed, judgement[*stop].author().into_iter().collect()))

@@ -1,7 +1,7 @@
 //! One decision from start to end, from the files that survive and the receipts of those that do not.
 
-use foldhash::HashSet;
-use loom_format::keystone::Standing;
+use foldhash::{HashMap, HashSet};
+use loom_format::keystone::{Proof, Standing};
 use loom_format::measure::Drift;
 use loom_format::receipt::{Intent, ReceiptFile};
 use loom_format::{KeystoneId, Part, Receipt, Row, Verdict, path, sorted};
@@ -22,6 +22,7 @@ pub struct Replay {
     /// Each file of the story, and whether it has been pruned.
     pub steps: Vec<(ReceiptFile, bool)>,
     pub signature: Option<&'static str>,
+    pub signed_by: Vec<loom_format::Code>,
     pub receipts: Vec<Receipt>,
 }
 
@@ -35,20 +36,21 @@ pub fn of(judgement: &Judgement, id: KeystoneId, receipts: Vec<Receipt>) -> Repl
         (id.clone(), ledger.row(id).map(|row| row.terms.agreement.clone()).unwrap_or_default())
     };
     let recorded = receipts.iter().find_map(|receipt| receipt.loom.agreement.as_deref());
-    let signed = row.filter(|row| row.is_sealed).map(|row| row.signature.is_some());
     Replay {
         agreement: row.map(|row| &*row.terms.agreement).or(recorded).unwrap_or_default().to_owned(),
         verdict,
         standing,
         replaces: row.into_iter().flat_map(|row| &row.terms.superseded).map(sentence).collect(),
         steps: steps(judgement, row, &receipts),
-        signature: signed.map(|is_signed| {
-            match (is_signed, judgement.config.trust.needs_signatures()) {
-                (_, true) => "verified",
-                (true, false) => "signed, but not checked: there is no signers file",
-                (false, false) => "none: the seal is taken on trust",
-            }
-        }),
+        signature: row.and_then(|row| row.proof.map(|proof| (proof, row.signature.is_some()))).map(
+            |it| match it {
+                (Proof::Signed, _) => "verified",
+                (Proof::Confirmed, _) => "verified: the Captain confirmed it in the charter",
+                (Proof::Unsigned, true) => "signed, but not checked: there is no signers file",
+                (Proof::Unsigned, false) => "none: the seal is unsigned, and taken on trust",
+            },
+        ),
+        signed_by: row.map(|row| crate::inbox::signed_by(judgement, row)).unwrap_or_default(),
         row: row.cloned(),
         id,
         receipts,
@@ -117,18 +119,28 @@ fn steps(
         let from = name.split('-').take(1).map(str::to_owned).collect();
         ReceiptFile { path: name.into(), role: Part::Consent, from, ..ReceiptFile::default() }
     });
+    let present =
+        Vec::from_iter(row.into_iter().flat_map(|row| story::receipt_files(judgement, row)));
+    let now = HashMap::from_iter(present.iter().map(|it| (path::name(&it.path), it)));
     let (mut steps, mut names) = (Vec::new(), HashSet::default());
-    let present = row.into_iter().flat_map(|row| story::receipt_files(judgement, row));
-    for file in recorded.chain(present).chain(named) {
-        let name = path::name(&file.path);
-        if names.insert(name.to_owned()) {
-            let is_pruned = judgement.files.named(name).next().is_none();
-            steps.push((file, is_pruned));
+    for mut file in recorded.chain(present.iter().cloned()).chain(named) {
+        if let Some(now) = now.get(path::name(&file.path)) {
+            (file.withdrawn, file.standing) = (now.withdrawn, now.standing);
+            (file.depth, file.agreement) =
+                (file.depth.or(now.depth), file.agreement.or(now.agreement.clone()));
+        }
+        if file.role != Part::Attachment && names.insert(path::name(&file.path).to_owned()) {
+            steps.push(file);
         }
     }
-    // The Captain's answers stay in the order in which they were given.
-    steps.sort_by_key(|(step, _)| step.role.min(Part::Seal));
+    story::in_order(&mut steps);
+    let is_pruned =
+        |file: &ReceiptFile| judgement.files.named(path::name(&file.path)).next().is_none();
     steps
+        .into_iter()
+        .map(|file| (is_pruned(&file), file))
+        .map(|(is_pruned, file)| (file, is_pruned))
+        .collect()
 }
 
 impl Replay {
@@ -150,6 +162,7 @@ impl Replay {
             json!({
                 "step": number + 1, "timestamp": timestamp, "reasoning": step.words, "result": step.role,
                 "from": step.from, "path": step.path, "frame": step.frame, "withdrawn": step.withdrawn, "pruned": is_pruned,
+                "agreement": step.agreement, "standing": step.standing,
             })
         };
         let hashed = self.steps.iter().filter(|(step, _)| step.sha256.is_some());
@@ -174,6 +187,7 @@ impl Replay {
             },
             "drift": self.drift(),
             "signature": self.signature,
+            "signed_by": self.signed_by,
             "receipts": self.receipts.iter().map(event).collect::<Vec<_>>(),
         })
     }

@@ -7,12 +7,12 @@ use loom_app::agent::Message;
 pub(crate) use loom_app::agent::framing::Revision;
 use loom_format::Code;
 
-use super::values::{author, timeout, unless_empty};
+use super::values::{author, timeout};
 
 #[derive(Args)]
 pub(crate) struct Agent {
-    /// Who you are
-    #[arg(long = "as", id = "as", env = unless_empty("LOOM_AGENT"), value_name = "CODE", value_parser = author)]
+    /// Who you are [default: the agent of this worktree, else LOOM_AGENT]
+    #[arg(long = "as", id = "as", value_name = "CODE", value_parser = author)]
     pub(crate) code: Option<Code>,
 }
 

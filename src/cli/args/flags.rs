@@ -117,7 +117,7 @@ pub(crate) struct Query {
     /// Only what is neither superseded nor revoked
     #[arg(long)]
     pub(crate) in_force: bool,
-    /// Answer as if nothing had been stamped after this date or time
+    /// Answer as the record stood at this date or time
     #[arg(long, value_name = "WHEN", value_parser = when)]
     pub(crate) as_of: Option<Stated>,
     /// This keystone, by id, the start of its hex part, or its joint's file name
@@ -168,6 +168,9 @@ pub(crate) struct Seal {
     /// Seal it though an auditor or a validator has voided it
     #[arg(long)]
     pub(crate) overrule: bool,
+    /// Seal it though it has changed since it reached the inbox; loom prints the hash with the change
+    #[arg(long, value_name = "HASH")]
+    pub(crate) changed: Option<String>,
     /// Review the earlier seals and voids whose signatures do not count, and sign them
     #[arg(long, conflicts_with_all = ["condition", "statement", "signature"])]
     pub(crate) resign: bool,
@@ -203,7 +206,7 @@ pub(crate) struct Signing {
     pub(crate) signature: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct CaptainInit {
     /// The key to use; it is made if it is not there [default: ~/.config/loom/captain_key]
     #[arg(long, value_name = "PATH")]
@@ -211,6 +214,34 @@ pub(crate) struct CaptainInit {
     /// Make the key without asking for a passphrase
     #[arg(long)]
     pub(crate) no_passphrase: bool,
+    /// Sign the earlier seals and voids without asking
+    #[arg(long, short)]
+    pub(crate) yes: bool,
+    /// A key that the charter lists already, which signs for the new one
+    #[arg(long, value_name = "PATH", env = unless_empty("LOOM_KEY"), hide_env_values = true)]
+    pub(crate) old_key: Option<PathBuf>,
+    /// Let no other key seal from now on
+    #[arg(long)]
+    pub(crate) replace: bool,
+    /// Start a new charter, because the key of the old one is lost
+    #[arg(long)]
+    pub(crate) recover: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct AgentAdd {
+    /// The agent
+    #[arg(value_name = "CODE", value_parser = agent_code)]
+    pub(crate) agent: Code,
+    /// The Captain's key, which signs the charter
+    #[arg(long, value_name = "PATH", env = unless_empty("LOOM_KEY"), hide_env_values = true)]
+    pub(crate) key: Option<PathBuf>,
+    /// Make a key in place of the one that the agent has
+    #[arg(long)]
+    pub(crate) new_key: bool,
+    /// The .pub file of an agent that keeps its own key, on another account or machine
+    #[arg(long, value_name = "FILE", conflicts_with = "new_key")]
+    pub(crate) public_key: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -2,8 +2,8 @@
 
 /// Each heading, and the names of its commands.
 pub(crate) const GROUPS: [(&str, &str); 4] = [
-    ("For agents", "brief send ack object withdraw hold joint wait ipd mcp"),
-    ("For the Captain", "inbox seal void answer serve captain"),
+    ("For agents", "brief send ack object withdraw hold joint sign wait ipd mcp"),
+    ("For the Captain", "inbox seal void answer serve captain agent"),
     ("For anyone who reads the record", "query baselines open thread replay events verify explain"),
     (
         "For whoever sets up and runs a root",

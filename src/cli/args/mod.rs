@@ -126,6 +126,9 @@ pub(super) enum Command {
         #[command(flatten)]
         revision: agent::Revision,
     },
+    /// Sign a file that you wrote by hand, with your agent's key
+    #[command(after_help = "Example:\n  loom sign BOW-ACK-A000-05-23-13-20-retries.md")]
+    Sign(agent::Subject),
     /// Block until there is something for you, or an answer to a file, and print it
     #[command(
         after_help = "Example:\n  loom wait --as AZL AZL-MSG-A000-05-23-13-05-retries.md --timeout 600"
@@ -163,9 +166,12 @@ pub(super) enum Command {
         #[arg(value_parser = some_words)]
         text: String,
     },
-    /// Set up the Captain's key, so that only signed answers count
+    /// Enrol the Captain's key, which signs seals and the charter
     #[command(subcommand, after_help = "Example:\n  loom captain init")]
     Captain(Captain),
+    /// As the Captain, add an agent with a key of its own
+    #[command(subcommand, after_help = "Example:\n  loom agent add AZL")]
+    Agent(Agents),
     /// Describe the structure of a stream with the IPD_12 engine
     #[command(subcommand, after_help = "Example:\n  loom ipd run load.yaml --out report")]
     Ipd(ipd::Ipd),
@@ -232,15 +238,25 @@ impl Command {
     pub(super) fn acts(&self) -> bool {
         use Command::{Ack, Answer, Hold, Joint, Object, Seal, Send, Void, Withdraw};
         matches!(self, Send(_) | Ack { .. } | Object { .. } | Withdraw { .. } | Joint { .. })
-            || matches!(self, Hold { .. } | Seal(_) | Void(_) | Answer { .. })
+            || matches!(self, Hold { .. } | Seal(_) | Void(_) | Answer { .. } | Self::Sign(_))
     }
 }
 
 #[derive(Subcommand)]
 pub(super) enum Captain {
-    /// Make a key or take one that is there, list it among the signers, and turn signing on
+    /// Make a key or take one that is there, and sign the charter with it
     #[command(after_help = "Example:\n  loom captain init --key ~/.ssh/id_ed25519")]
     Init(CaptainInit),
+    /// Write the charter again from the copy that this account keeps
+    #[command(after_help = "Example:\n  loom captain restore")]
+    Restore,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Agents {
+    /// Put an agent on the roster and give it a key; in a linked worktree, also bind that to it
+    #[command(after_help = "Example:\n  loom agent add AZL")]
+    Add(AgentAdd),
 }
 
 #[derive(Subcommand)]

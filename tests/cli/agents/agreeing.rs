@@ -81,7 +81,9 @@ fn a_proposal_on_a_settled_topic_says_so_and_supersedes() {
     let first = propose(&root, "BOW", "Retry policy", "Three.", MAINTENANCE);
     let old = act(&root, "BOW", &["ack", &first])["id"].clone();
     let mut send = root.command(&["send", "--as", "AZL", "--to", "BOW", "--mode", MAINTENANCE]);
-    let run = Run::of(send.args(["--topic", "retry  POLICY", "--agreement", "Five."])).ok();
+    let refused = Run::of(send.args(["--topic", "retry  POLICY", "--agreement", "Five."]));
+    assert!(refused.code == 1 && refused.stderr.contains("--revises"), "{refused:?}");
+    let run = Run::of(send.args(["--revises", "Three is too few."])).ok();
     assert!(run.stdout.contains("would supersede what is in force: Three."), "{run:?}");
     let ack = act(&root, "BOW", &["ack", "AZL-MSG-A001-06-01-12-00-retry-policy"]);
     assert_eq!(ack["supersedes"], json!([{"id": old, "agreement": "Three.", "sealed": false}]));

@@ -16,7 +16,7 @@ use crate::support::{Root, Run};
 /// A root as `init` makes it, with this roster.
 fn rostered(agents: &str) -> Root {
     let root = Root::bare();
-    root.loom(&["init", "--agents", agents]).ok();
+    root.init(&["--agents", agents]);
     root
 }
 

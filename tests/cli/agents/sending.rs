@@ -195,7 +195,7 @@ fn a_dash_reads_standard_input_and_nothing_there_is_refused() {
 #[test]
 fn asking_for_a_statement_as_an_auditor_writes_no_veto() {
     let root = Root::new();
-    root.write("loom.yaml", "agents:\n  AZL: {}\n  BOW: {}\n  AUD: {role: auditor}\n");
+    root.settings("agents:\n  AZL: {}\n  BOW: {}\n  AUD: {role: auditor}\n");
     let joint = root.agree(0, "plan", "Follow the plan.", DIRECTION, &[]).joint;
     let before = root.snapshot();
     let run = root.loom(&["void", &joint, "--as", "AUD", "--reason", "No.", "--statement"]);

@@ -15,11 +15,16 @@ fn changed(settings: &str, before: &str, sentence: &str, keys: &str) -> Root {
 }
 
 #[test]
-fn a_rewording_and_a_refinement_proceed() {
+fn a_rewording_or_a_refinement_needs_a_reason_though_the_models_pass_it() {
     for sentence in
         [REWORDED, "Failed uploads must be retried three times, with exponential backoff."]
     {
         let root = changed("", "", sentence, "");
+        assert_eq!(
+            (root.in_force(), routes(&root)),
+            (vec![RETRY.into()], vec!["A_Default TEST".into()])
+        );
+        let root = changed("", "", sentence, "revises: Clearer.");
         assert_eq!((root.in_force(), root.rules()), (vec![sentence.to_owned()], vec![]));
         assert_eq!(routes(&root), ["A_Default DECIDE"]);
     }
@@ -38,30 +43,12 @@ fn an_unstated_reversal_is_an_error_until_it_says_why() {
     assert!(!root.git(&["ls-files"]).stdout.contains(".loom"));
 
     let first = name("AZL-BOW-COORD", 2, "retries");
-    let second =
-        agree(&root, 10, "retries", REVERSED, "revises: Retries made duplicates.", &[&first]);
+    agree(&root, 10, "retries", REVERSED, "revises: Retries made duplicates.", &[&first]);
     root.loom(&["weave"]).ok();
     assert_eq!(root.rows()[1]["revises"], "Retries made duplicates.");
     let routing = events(&root, "DRIFT_ROUTING_DECISION");
     assert_eq!(column(&routing, "mrp_state_before"), ["DECIDE", "TEST"]);
     assert_eq!(column(&routing, "mrp_state_after"), ["TEST", "DECIDE"]);
-
-    // The line starts afresh there.
-    agree(&root, 20, "retries", "We must never retry a failed upload.", "", &[&second]);
-    root.loom(&["weave"]).ok();
-    assert_eq!(root.rows().len(), 3);
-}
-
-#[test]
-fn the_commands_refuse_the_joint_and_take_the_reason() {
-    let root = changed("", "", REWORDED, "");
-    let flags = ["--topic", "retries", "--agreement", REVERSED, "--mode", MAINTENANCE];
-    let sent = root.json(&[&["send", "--as", "AZL", "--to", "BOW"], &flags[..]].concat());
-    let proposal = sent[0]["path"].as_str().unwrap();
-    let refused = root.loom(&["ack", "--as", "BOW", proposal]);
-    assert!(refused.code == 1 && refused.stderr.contains("drift-unstated"), "{refused:?}");
-    root.loom(&["joint", "--as", "BOW", proposal, "--revises", "Duplicates."]).ok();
-    assert_eq!(root.in_force(), [REVERSED]);
 }
 
 #[test]
@@ -96,34 +83,6 @@ fn a_contradiction_of_a_sealed_keystone_under_a_new_topic_is_held() {
     );
     assert_eq!((root.rows().len(), holds(&root).len()), (4, 1));
     assert_eq!(root.rules(), ["drift-unstated"]);
-}
-
-#[test]
-fn small_steps_that_add_up_are_caught() {
-    let steps = ["quickly", "promptly", "in a timely manner", "in due time", "eventually"]
-        .map(|when| format!("Reviews are completed {when}."));
-    let root = with_models("");
-    let mut joints: Vec<String> = Vec::new();
-    for (number, sentence) in steps.iter().enumerate() {
-        let after = Vec::from_iter(joints.last().map(String::as_str));
-        // A reason that is given where nothing changes does not start the line afresh.
-        let keys = if number == 3 { "revises: A typo." } else { "" };
-        joints.push(agree(&root, number * 10, "reviews", sentence, keys, &after));
-    }
-    for pair in steps.windows(2) {
-        assert_eq!(
-            root.json(&["drift", "compare", &pair[0], &pair[1]])[0]["meaning_changed"],
-            false
-        );
-    }
-    root.json(&["weave"]);
-    assert_eq!((root.rows().len(), root.rules()), (steps.len() - 1, vec!["drift-unstated".into()]));
-    assert_eq!(events(&root, "DELTA_TRIAD_EVAL").pop().unwrap()["relation"], "first");
-
-    let stated = agree(&root, 40, "reviews", &steps[4], "revises: No hurry.", &[&joints[3]]);
-    agree(&root, 50, "reviews", "Eventually, reviews are completed.", "", &[&stated]);
-    root.loom(&["weave"]).ok();
-    assert_eq!(root.rows().len(), steps.len() + 1);
 }
 
 #[test]
@@ -188,27 +147,33 @@ fn a_pair_too_long_for_the_model_goes_to_the_captain() {
 }
 
 #[test]
-fn neither_a_rewording_nor_pruning_lowers_the_stakes() {
+fn a_contradiction_on_another_topic_is_refused_at_the_last_ack_and_takes_a_reason_there() {
+    for command in ["ack", "joint"] {
+        let root = changed("", "", RETRY, "");
+        let flags = ["--topic", "uploads", "--agreement", REVERSED, "--mode", MAINTENANCE];
+        let sent = root.json(&[&["send", "--as", "AZL", "--to", "BOW"], &flags[..]].concat());
+        let proposal = sent[0]["path"].as_str().unwrap();
+        let refused = root.loom(&["ack", "--as", "BOW", proposal]);
+        assert!(refused.code == 1 && refused.stderr.contains("drift-unstated"), "{refused:?}");
+        root.loom(&[command, "--as", "BOW", proposal, "--revises", "Duplicates."]).ok();
+        assert!(root.in_force().contains(&REVERSED.to_owned()));
+    }
+}
+
+#[test]
+fn neither_a_restatement_nor_pruning_lowers_the_stakes() {
     let critical = format!("intensity: critical\n{CRITICAL}");
     for is_pruned in [false, true] {
-        let root = changed("", &critical, REWORDED, "revises: Wording.");
+        let root = changed("", &critical, RETRY, "");
         if is_pruned {
             std::fs::remove_dir_all(root.at(PAIR)).unwrap();
         }
         let second = name("AZL-BOW-COORD", 12, "retries");
         agree(&root, 20, "retries", REVERSED, "revises: Speed.", &[&second]);
         root.loom(&["weave"]).ok();
-        assert_eq!((root.in_force(), holds(&root).len()), (vec![REWORDED.into()], 1));
+        assert_eq!(
+            (root.in_force(), root.rows().len(), holds(&root).len()),
+            (vec![RETRY.into()], 2, 1)
+        );
     }
-}
-
-#[test]
-fn an_ack_can_be_given_again_with_the_reason() {
-    let root = changed("", "", REWORDED, "");
-    let flags = ["--topic", "retries", "--agreement", REVERSED, "--mode", MAINTENANCE];
-    let sent = root.json(&[&["send", "--as", "AZL", "--to", "BOW"], &flags[..]].concat());
-    let ack = ["ack", "--as", "BOW", sent[0]["path"].as_str().unwrap()];
-    assert_eq!(root.loom(&ack).code, 1);
-    root.loom(&[&ack[..], &["--revises", "Duplicates."]].concat()).ok();
-    assert_eq!(root.in_force(), [REVERSED]);
 }

@@ -16,7 +16,7 @@ const REWORDED: &str = "We must retry a failed upload three times.";
 
 fn guarded(settings: &str) -> Root {
     let root = Root::new();
-    root.write("loom.yaml", settings);
+    root.settings(settings);
     root
 }
 

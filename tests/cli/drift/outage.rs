@@ -26,7 +26,7 @@ fn a_missing_model_ratifies_nothing_and_sends_one_notice() {
     assert_eq!(report["drift_unresolved_count"], 1);
     assert_eq!(root.loom(&["drift", "compare", "a", "b"]).code, 2);
 
-    root.write("loom.yaml", "drift:");
+    root.settings("drift:");
     root.loom(&["weave"]).ok();
     assert_eq!((root.rows().len(), notes(&root).len(), root.rules().len()), (3, 0, 0));
     assert_eq!(events(&root, "DRIFT_INCIDENT_RESOLVED").len(), 1);
@@ -52,7 +52,7 @@ fn with_nothing_undecided_no_model_is_missed() {
     root.git(&["init"]).ok();
     agree(&root, 0, "retries", RETRY, "", &[]);
     root.loom(&["weave"]).ok();
-    root.write("loom.yaml", MISSING);
+    root.settings(MISSING);
     root.git(&["add", "."]).ok();
     for args in [&["validate", "--strict"][..], &["validate", "--staged", "--strict"], &["weave"]] {
         let run = root.loom(args).ok();

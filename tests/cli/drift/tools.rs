@@ -7,7 +7,14 @@ use super::*;
 fn with_tools(settings: &str, before: &str, after: &str) -> (Root, String) {
     let root = guarded(settings);
     let first = agree(&root, 0, "retries", RETRY, before, &[]);
-    let second = agree(&root, 10, "retries", REWORDED, after, &[&first]);
+    let second = agree(
+        &root,
+        10,
+        "retries",
+        REWORDED,
+        &format!("{after}\nrevises: It reads better."),
+        &[&first],
+    );
     root.loom(&["weave"]).ok();
     (root, second)
 }
@@ -19,7 +26,7 @@ fn an_added_tool_is_held_and_nothing_else_is() {
         ("tools: [read, Grep]", "tools: grep, read", "A_Default DECIDE"),
         ("tools: [read, grep]", "tools: [read]", "T_ToolsOnly DECIDE"),
         ("tools: [a, b, c, d, e]", "tools: [a, b, c, d, e, shell]", "T_ToolsOnly HOLD"),
-        ("", "tools: shell\nrevises: It needs one.", "T_ToolsOnly HOLD"),
+        ("", "tools: shell", "T_ToolsOnly HOLD"),
     ] {
         let (root, _) = with_tools("drift:", before, after);
         let is_held = route.ends_with("HOLD");
@@ -56,7 +63,7 @@ fn the_hold_says_why_and_only_the_captain_releases_it() {
     std::fs::remove_dir_all(root.at(INBOX)).unwrap();
     root.loom(&["weave"]).ok();
     assert_eq!(root.read(&hold), text);
-    root.write("loom.yaml", "");
+    root.settings("");
     std::fs::remove_dir_all(root.at(INBOX)).unwrap();
     root.loom(&["weave"]).ok();
     assert_eq!(root.pending(), [&*id]);
@@ -83,7 +90,10 @@ fn a_tool_that_is_slipped_in_after_the_hold_is_not_sealed() {
     let text = root.read(&proposal);
     root.write(&proposal, text.replace("grep", "shell"));
     let refused = root.loom(&["seal", &id]);
-    assert!(refused.code == 1 && refused.stderr.contains("`shell` was added"), "{refused:?}");
+    assert!(
+        refused.code == 1 && refused.stderr.contains(r#"and is ["read","shell"]"#),
+        "{refused:?}"
+    );
     root.write(&proposal, text);
     root.loom(&["seal", &id]).ok();
     assert_eq!(root.rows()[1]["tools"], json!(["grep", "read"]));
@@ -127,7 +137,7 @@ fn bands_apply_by_topic_locale_and_length() {
 #[test]
 fn init_turns_it_on_and_every_report_says_what_it_cannot_see() {
     let root = Root::bare();
-    root.loom(&["init", "--agents", "AZL,BOW"]).ok();
+    root.init(&["--agents", "AZL,BOW"]);
     for tools in ["read", "read,shell"] {
         let flags =
             ["--topic", "retries", "--agreement", RETRY, "--mode", MAINTENANCE, "--tools", tools];

@@ -11,7 +11,7 @@ const ROSTER: &str = "agents:\n  AZL: {role: architect}\n  BOW: {role: engineer}
 
 fn governed() -> Root {
     let root = Root::new();
-    root.write("loom.yaml", ROSTER);
+    root.settings(ROSTER);
     root
 }
 

@@ -1,6 +1,6 @@
 //! What may be pruned, and what may not.
 
-use super::repo::{Repo, SENTENCE, UNRESOLVED, error, paired, warning};
+use super::repo::{Repo, SENTENCE, UNRESOLVED, error, paired};
 use crate::support::{DIRECTION, INBOX, name};
 
 #[test]
@@ -68,7 +68,7 @@ fn an_objection_or_hold_stays_while_it_stands() {
         repo.record();
         let away = format!("coord/away/{brake}");
         repo.rename(&paired(&brake), &away);
-        repo.brings(&[error("immutable", &away)]);
+        repo.brings(&[]);
         repo.undo();
         repo.remove(&paired(&brake));
         repo.brings(&[error("immutable", &paired(&brake))]);
@@ -89,7 +89,7 @@ fn an_objection_or_hold_stays_while_it_stands() {
 fn the_captains_void_stays_and_a_spent_seal_may_go() {
     for (verb, flag, is_kept) in [("void", "--reason", true), ("seal", "--condition", false)] {
         let repo = Repo::new();
-        let joint = paired(&repo.agree(1, "gaps", SENTENCE, DIRECTION, &[]).joint);
+        repo.agree(1, "gaps", SENTENCE, DIRECTION, &[]);
         repo.loom(&["weave"]).ok();
         repo.record();
         repo.loom(&[verb, &repo.pending()[0], flag, "After the audit."]).ok();
@@ -98,8 +98,7 @@ fn the_captains_void_stays_and_a_spent_seal_may_go() {
         let start = format!("{INBOX}/CAPTAIN-");
         let answer = repo.snapshot().into_keys().find(|path| path.starts_with(&start)).unwrap();
         repo.remove(&answer);
-        // Without the void, the joint would be due to go to the Captain again.
-        let refusal = [error("immutable", &answer), warning("unwoven", &joint)];
+        let refusal = [error("immutable", &answer)];
         repo.brings(if is_kept { &refusal } else { &[] });
     }
 }

@@ -100,14 +100,14 @@ fn an_objection_or_withdrawal_may_leave_a_committed_joint_in_error() {
 #[test]
 fn only_the_staged_settings_count() {
     let repo = Repo::new();
-    repo.write("loom.yaml", "timezone: UTC\n");
+    repo.settings("timezone: UTC\n");
     repo.record();
     repo.sound(1);
     repo.stage();
-    repo.write("loom.yaml", "timezone: [\n");
+    repo.settings("timezone: [\n");
     repo.finds(&["--staged"], &[]);
     repo.stage();
-    repo.write("loom.yaml", "timezone: UTC\n");
+    repo.settings("timezone: UTC\n");
     let run = repo.loom(&["validate", "--staged"]);
     assert_eq!(run.code, 1, "{run:?}");
     assert!(run.stderr.contains("loom.yaml"), "{run:?}");
@@ -116,14 +116,14 @@ fn only_the_staged_settings_count() {
 #[test]
 fn committed_broken_settings_must_be_repaired_first() {
     let repo = Repo::new();
-    repo.write("loom.yaml", "timezone: [\n");
+    repo.settings("timezone: [\n");
     repo.record();
     repo.write("src/unrelated.rs", "");
     repo.brings(&[]);
     repo.sound(1);
     repo.stage();
     assert_eq!(repo.loom(&["validate", "--staged"]).code, 2);
-    repo.write("loom.yaml", "timezone: UTC\n");
+    repo.settings("timezone: UTC\n");
     repo.brings(&[]);
 }
 

@@ -11,7 +11,7 @@ fn two_rows() -> (Repo, Vec<String>) {
             repo.remove(&paired(&file));
         }
     }
-    repo.write("loom.yaml", "");
+    repo.settings("");
     repo.record();
     let lines = repo.read(LEDGER).lines().map(|line| format!("{line}\n")).collect();
     (repo, lines)

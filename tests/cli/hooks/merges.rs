@@ -67,7 +67,7 @@ fn a_merge_that_changes_nothing_still_loses_the_other_sides_rows() {
 #[test]
 fn the_other_sides_ledger_is_where_its_own_settings_put_it() {
     let repo = forked(UNION);
-    repo.write("loom.yaml", "paths:\n  keystones: rows/keystones.jsonl\n");
+    repo.settings("paths:\n  keystones: rows/keystones.jsonl\n");
     repo.rename(LEDGER, "rows/keystones.jsonl");
     repo.commit().ok();
     assert_blocked(repo.git(&["merge", "--strategy=ours", "side"]), "ledger");

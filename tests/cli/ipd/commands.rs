@@ -44,7 +44,7 @@ fn an_oversized_stream_is_refused() {
 #[test]
 fn the_pattern_limit_comes_from_the_flag_or_the_root() {
     let root = Root::new();
-    root.write("loom.yaml", "ipd: {pattern_limit: 100}");
+    root.settings("ipd: {pattern_limit: 100}");
     root.write("data/s.yaml", signal(""));
     assert_eq!(ran(&run(&root, &["data/s.yaml"])), OUTPUTS[1..]);
     assert_eq!(ran(&run(&root, &["data/s.yaml", "--pattern-limit", "120"])), OUTPUTS);

@@ -50,7 +50,7 @@ fn a_tip_is_open_in_the_state_that_says_who_owes_what() {
 #[test]
 fn open_narrows_to_a_folder_or_an_agent() {
     let story = Story::of("AZL-MSG; BOW-MSG");
-    story.write("loom.yaml", "agents: {AZL: {}, BOW: {}, CAT: {}}");
+    story.settings("agents: {AZL: {}, BOW: {}, CAT: {}}");
     story.put_in("coord/room", name("AZL-MSG", 2, "all"), &[], "to: all");
     story.write(&format!("{PAIR}/AZL-DATA-A000-05-23-00-03-plot.png"), "");
     let cases = [
@@ -97,7 +97,8 @@ fn each_filter_picks_its_keystones() {
         ("query --since 2026-05-23 --until 2026-05-23", "Alpha Beta Gamma"),
         ("query --since 2026-05-24", ""),
         ("query --in-force", "Beta Gamma"),
-        ("query --in-force --as-of 2026-05-23T00:03:00Z", "Alpha"),
+        ("query --in-force --as-of 2026-06-01T11:59:59Z", ""),
+        ("query --in-force --as-of 2026-06-01T12:00:00Z", "Beta Gamma"),
         ("query --limit 2", "Alpha Beta"),
         (&format!("query --id {id}"), "Beta"),
         (&format!("query --id {}", &id[16..22]), "Beta"),

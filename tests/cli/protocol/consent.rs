@@ -84,12 +84,12 @@ fn consent_without_a_sentence_is_warned_of_until_the_row_is_written() {
 fn rules_raise_or_silence_a_warning() {
     each([("error", "consent-implicit@2", 1), ("off", "+x", 0)], |(level, expected, code)| {
         let story = Story::of("AZL-MSG =x; BOW-MSG 0; J 1 =x");
-        story.write("loom.yaml", format!("rules:\n  consent-implicit: {level}\n"));
+        story.settings(format!("rules:\n  consent-implicit: {level}\n"));
         assert_eq!(story.outcome(), expected);
         assert_eq!(story.loom(&["validate"]).code, code);
     });
     let story = Story::of("AZL-MSG =x; J 0 =x");
-    story.write("loom.yaml", "rules:\n  consent-missing: off\n");
+    story.settings("rules:\n  consent-missing: off\n");
     assert_eq!((story.loom(&["weave"]).code, story.rows().len()), (2, 0));
 }
 
@@ -139,7 +139,8 @@ fn only_its_author_withdraws_a_file() {
             ("BOW-MSG 1 withdraws:#1", "consent-missing@2"),
             ("BOW-MSG 2 withdraws:#2", ""),
             ("CAT-MSG 2 withdraws:#2", "+x authority@3"),
-            ("weave; BOW-MSG 1 withdraws:#1", "+x"),
+            ("weave; BOW-MSG 1 withdraws:#1", "?x"),
+            ("weave; BOW-MSG 2 withdraws:#1", "+x"),
             ("AZL-MSG lost; AZL-MSG 3 withdraws:#3", "+x"),
             ("BOW-OBJECT lost; BOW-MSG 3 withdraws:#3", "+x"),
         ],
@@ -173,12 +174,15 @@ fn a_broken_brake_holds_the_folder() {
 }
 
 #[test]
-fn brakes_in_another_folder_hold_nothing() {
-    let story = Story::of("AZL-MSG =x; BOW-ACK 0; J 1 =x");
-    story.put_in("coord/room", name("BOW-OBJECT", 8, "gap"), &[&story.names[2]], "");
-    story.put_in("coord/room", name("CAT-HOLD", 9, "gap"), &["nothing.md"], "");
-    story.json(&["weave"]);
-    assert_eq!(story.in_force(), ["x"]);
+fn a_broken_stop_in_another_folder_holds_only_what_it_may_be_meant_for() {
+    for (head, slug, in_force) in
+        [("CAT-HOLD", "gap", 0), ("BOW-OBJECT", "other", 0), ("CAT-HOLD", "other", 1)]
+    {
+        let story = Story::of("AZL-MSG =x; BOW-ACK 0; J 1 =x");
+        story.put_in("coord/room", name(head, 9, slug), &["nothing.md"], "");
+        story.json(&["weave"]);
+        assert_eq!(story.in_force().len(), in_force, "{head} {slug}");
+    }
 }
 
 #[test]

@@ -100,7 +100,8 @@ fn a_link_leads_no_reference_out_of_the_root() {
 fn in_a_fork_the_sealed_keystone_is_the_baseline() {
     let later = Story::of("AZL-MSG; AZL-MSG; AZL-MSG; AZL-MSG =y; BOW-ACK 3; J 4 =y; weave");
     let story = Story::of(SEALED);
-    story.write(LEDGER, story.read(LEDGER) + &later.read(LEDGER));
+    // A row of format 2 would go to the Captain instead.
+    story.write(LEDGER, story.read(LEDGER) + &later.read(LEDGER).replace("\"v\":2", "\"v\":1"));
     assert!(story.rules().contains(&"baseline-fork".into()));
     assert_eq!(column(&story.json(&["baselines", "--latest"]), "agreement"), ["x"]);
 }

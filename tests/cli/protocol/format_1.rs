@@ -6,9 +6,12 @@ fn sample() -> Root {
     Root::copy_of(&project("tests/format-1"), &["."])
 }
 
-/// Everything but what is disposable, and the receipts, of which this root has none yet.
+/// Everything but what is disposable, and the receipts and stops, of which this root has none yet.
 fn kept(root: &Root) -> Vec<(String, String)> {
-    root.outcome().into_iter().filter(|(path, _)| !path.starts_with(".loom/")).collect()
+    root.outcome()
+        .into_iter()
+        .filter(|(path, _)| !path.starts_with(".loom/") && path != STOPS)
+        .collect()
 }
 
 #[test]
@@ -26,23 +29,28 @@ fn it_is_sound_and_gives_the_same_answers() {
 }
 
 #[test]
-fn a_weave_leaves_it_as_it_is_and_adopts_its_rows() {
+fn a_weave_leaves_it_as_it_is_and_records_its_rows_and_its_void() {
     let root = sample();
     let before = kept(&root);
     assert_eq!(root.loom(&["weave", "--json"]).ok().stdout, "");
     assert_eq!(kept(&root), before);
     assert_eq!(root.loom(&["verify", "--json"]).ok().json()[0]["unreceipted"], 0);
+    assert!(root.read(STOPS).contains("Rewrite the parser."));
     let adopted = root.snapshot();
     root.loom(&["weave"]).ok();
     assert_eq!(root.snapshot(), adopted);
 }
 
 #[test]
-fn its_rows_and_notices_are_derived_again_byte_for_byte() {
+fn its_rows_are_derived_again_with_the_same_ids_and_its_notices_byte_for_byte() {
     let root = sample();
+    root.settings(root.read("loom.yaml"));
     let state = || {
-        let mut rows: Vec<_> = root.read(LEDGER).lines().map(str::to_owned).collect();
-        rows.sort();
+        let mut rows = root.rows();
+        for row in rows.iter_mut().filter_map(|row| row.as_object_mut()) {
+            row.retain(|key, _| !["v", "effective_at"].contains(&&**key));
+        }
+        rows.sort_by_key(|row| row["id"].to_string());
         (rows, Vec::from_iter(kept(&root).into_iter().filter(|(path, _)| path.starts_with(INBOX))))
     };
     let before = state();

@@ -38,7 +38,7 @@ fn a_scan_answers_as_the_whole_ledger_does() {
         &["cafe\u{301}\""],
         &["twice"],
         &["wait", "--in-force"],
-        &["retries", "--as-of", "2026-05-23T00:15:00Z"],
+        &["retries", "--as-of", "2026-06-01T12:00:00Z"],
         &["^retry .\\.$", "--regex", "--reverse", "--limit", "2"],
         &["--ratified-by", "captain-seal"],
         &["AZL-BOW"],

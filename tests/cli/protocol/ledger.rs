@@ -45,8 +45,8 @@ fn a_row_has_exactly_these_bytes() {
         "parties": ["AZL-000", "BOW-000"],
         "agreement": "AZL owns the \"café\" gaps; BOW owns the overlaps.", "mode": MAINTENANCE,
         "ratified_by": "agents-self", "source_ref": format!("{PAIR}/{joint}"), "supersedes": null,
-        "v": 1, "topic": "gap-overlap", "source_sha256": hash, "consent_refs": [proposal, ack],
-        "follows": []});
+        "v": 2, "topic": "gap-overlap", "source_sha256": hash, "consent_refs": [proposal, ack],
+        "follows": [], "effective_at": "2026-06-01T12:00:00+00:00"});
     assert_eq!(reissued(&expected, json!({})), expected);
     assert_eq!(story.read(LEDGER), format!("{expected}\n"));
 }
@@ -58,7 +58,10 @@ fn superseding_and_revoking_rows_have_their_own_digests() {
     assert_eq!(reissued(&rows[1], json!({"supersedes": rows[0]["id"]})), rows[1]);
     let revoking = json!({"ratified_by": "captain-seal", "supersedes": null,
         "revokes": rows[1]["id"], "reason": "Not now."});
-    assert_eq!(rows[2].to_string(), reissued(&rows[1], revoking).to_string());
+    let mut expected = reissued(&rows[1], revoking);
+    expected["effective_at"] =
+        expected.as_object_mut().unwrap().shift_remove("effective_at").unwrap();
+    assert_eq!(rows[2].to_string(), expected.to_string());
 }
 
 #[test]
@@ -71,12 +74,12 @@ fn a_merged_or_damaged_ledger_serves_what_is_sound() {
         (format!("\u{feff}{x}\r\n\r\n{y}\r\n"), "+y"),
         (format!("<<<<<<< HEAD\n{x}\n||||||| base\n=======\n{y}\n>>>>>>> other\n"), "+y"),
         (
-            format!("{x}\n{}\n", changed("\"v\":1", "\"v\":null").replace("\"y\"", "\"z\"")),
+            format!("{x}\n{}\n", changed("\"v\":2", "\"v\":null").replace("\"y\"", "\"z\"")),
             "+x ledger",
         ),
         (format!("{x}\nnot a row\n{y}\n"), "+y ledger-line"),
         (format!("{x}\n{{}}\n{y}\n"), "+y ledger-line"),
-        (format!("{x}\n{}\n", changed("\"v\":1", "\"v\":2")), "+x ledger-line"),
+        (format!("{x}\n{}\n", changed("\"v\":2", "\"v\":3")), "+x ledger-line"),
         (format!("{x}\n{}\n", changed("\"y\"", "\"z\"")), "+x ledger"),
         (format!("{x}\n{}\n{y}\n", changed("\"y\"", "\"a\"")), "+y ledger"),
         (format!("{x}\n{}\n", reissued(y, json!({"mode": DIRECTION}))), "+x ledger"),

@@ -26,9 +26,9 @@ fn the_root_is_the_flag_then_the_variable_then_the_nearest() {
 
 #[test]
 fn a_linked_worktree_shares_the_root_only_if_told_to() {
-    each([("worktrees: shared\n", vec!["x"]), ("{}\n", vec![])], |(config, expected)| {
+    each([("worktrees: shared\n", vec!["x"]), ("", vec![])], |(config, expected)| {
         let mut story = Story::of("");
-        story.write("loom.yaml", config);
+        story.settings(config);
         let git = |args: &str| {
             let who = ["-c", "user.name=a", "-c", "user.email=a@example.org"];
             Run::of(program("git", &story.path).args(who).args(args.split(' '))).ok();
@@ -44,7 +44,7 @@ fn a_linked_worktree_shares_the_root_only_if_told_to() {
 fn settings_move_the_paths_and_a_wrong_one_is_named() {
     let story = Story::of("AZL-MSG =x; BOW-ACK 0; J 1 =x; AZL-MSG !y; BOW-ACK 3; J/new 4 !y");
     fs::rename(story.at("coord"), story.at("talk")).unwrap();
-    story.write("loom.yaml", "paths: {coord: talk, keystones: k/rows.jsonl, inbox: desk}\n");
+    story.settings("paths: {coord: talk, keystones: k/rows.jsonl, inbox: desk}\n");
     assert_eq!(story.outcome(), "+x ?y");
     assert_eq!(story.read("k/rows.jsonl").lines().count(), 1);
     assert!(story.at("desk").join(story.notice(5)).exists());
@@ -56,7 +56,7 @@ fn settings_move_the_paths_and_a_wrong_one_is_named() {
         ("timezone: Mars/Olympus", "Mars/Olympus"),
     ];
     each(cases, |(config, named)| {
-        story.write("loom.yaml", config);
+        story.settings(config);
         let run = story.loom(&["validate"]);
         assert!(run.code == 2 && run.stderr.contains(named), "{run:?}");
     });
@@ -83,6 +83,7 @@ fn the_ops_layout_works_without_settings_and_keeps_out_of_the_captains_lane() {
     story.put_in(pair, next.clone(), &[&proposal], &format!("{keys}\nby: BOW"));
     assert_eq!(story.outcome(), "+x ?y");
     assert!(text(&story.json(&["inbox"])[0], "path").starts_with("_captain/inbox/AXM-INBOX-"));
+    story.settings("");
     story.loom(&["seal", &next]).ok();
     assert_eq!(story.outcome(), "+y");
     assert_eq!(story.json(&["query", "--in-force"])[0]["supersedes"], row["id"]);
@@ -96,7 +97,7 @@ fn the_ops_layout_works_without_settings_and_keeps_out_of_the_captains_lane() {
 #[test]
 fn leftovers_are_passed_over_and_their_neighbours_are_not() {
     let root = Root::new();
-    root.write("loom.yaml", "ignore: ['*.log', 'coord/AZL-BOW/drafts/**']\n");
+    root.settings("ignore: ['*.log', 'coord/AZL-BOW/drafts/**']\n");
     let silent = ".hidden .dir/a.md README README.txt a.md~ #a.md# a.swp a.tmp a.part \
         a.crdownload sedAb12Cd 4913 Thumbs.db desktop.ini _interpretations/a/b.md a.log drafts/a.md";
     silent.split(' ').for_each(|file| root.write(&format!("{PAIR}/{file}"), "?"));
@@ -183,7 +184,7 @@ fn a_time_comes_from_the_frontmatter_or_else_the_name_and_the_file() {
         let path = format!("{PAIR}/AZL-BOW-COORD-A000-{day}-13-41-gap.md");
         let (ack, terms) = (&story.names[1], terms("x", MAINTENANCE));
         story.write(&path, format!("---\nback_reference: {ack}\n{terms}\n{key}\n---\n"));
-        story.write("loom.yaml", config);
+        story.settings(config);
         set_modified(&story, &path, "2026-01-02T12:00:00Z");
         Run::of(story.command(&["weave"]).env("TZ", "JST-9")).ok();
         assert_eq!(column(&story.rows(), "stamped_at"), [expected]);

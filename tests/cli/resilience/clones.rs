@@ -44,11 +44,16 @@ fn answer(root: &Root, verb: &str, ids: Vec<String>, step: usize, rng: &mut Rng)
     (run.code == 0).then_some(id)
 }
 
-/// The files, with the ledger as a set of lines: their order and repeats mean nothing.
+/// The files, with the ledger and the stops as sets of lines: their order and repeats mean nothing.
 fn files(root: &Root) -> BTreeMap<String, String> {
-    let (mut files, ledger) = (root.outcome(), root.read(LEDGER));
-    let lines: BTreeSet<&str> = ledger.split_inclusive('\n').collect();
-    files.insert(LEDGER.to_owned(), lines.into_iter().collect());
+    let mut files = root.outcome();
+    for path in [LEDGER, STOPS] {
+        let text = root.read(path);
+        files.insert(
+            path.to_owned(),
+            BTreeSet::from_iter(text.split_inclusive('\n')).into_iter().collect(),
+        );
+    }
     files
 }
 

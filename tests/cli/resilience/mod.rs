@@ -20,7 +20,7 @@ use crate::support::*;
 fn repository() -> Root {
     let root = Root::bare();
     root.git(&["init"]).ok();
-    root.loom(&["init", "--agents", "AZL,BOW"]).ok();
+    root.init(&["--agents", "AZL,BOW"]);
     commit(&root);
     root
 }

@@ -60,7 +60,7 @@ fn init_makes_a_key_and_turns_signing_on_once() {
     let root = Root::new();
     let id = propose(&root, 1, "api", SENTENCE);
     let init = || Run::of(root.command(&["captain", "init"]).env("HOME", beside(&root, "home")));
-    assert_has(&init().ok().stdout, &["created", "no passphrase", "LOOM_ALLOWED_SIGNERS"]);
+    assert_has(&init().ok().stdout, &["created", "no passphrase", CHARTER]);
     let before = root.snapshot();
     assert_has(&init().ok().stdout, &["kept"]);
     assert_eq!(root.snapshot(), before);
@@ -75,7 +75,7 @@ fn init_keeps_the_key_out_of_the_root_however_its_path_is_spelled() {
     for path in ["key", "keys/key", &beside(&root, "link/key")] {
         assert_eq!(root.loom(&["captain", "init", "--key", path]).code, 1, "{path}");
     }
-    assert_eq!(root.snapshot().len(), 0);
+    assert_eq!(Vec::from_iter(root.snapshot().into_keys()), ["loom.yaml"]);
     root.loom(&["captain", "init", "--key", "../key"]).ok();
 }
 

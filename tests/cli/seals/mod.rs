@@ -62,7 +62,7 @@ fn askpass(root: &Root) -> [(&'static str, String); 2] {
 
 fn turn_on(root: &Root, key: &Key) {
     root.write(SIGNERS, key.line());
-    root.write("loom.yaml", "captain: {allowed_signers: allowed_signers}\n");
+    root.settings("captain: {allowed_signers: allowed_signers}\n");
 }
 
 /// Brings a change of direction before the Captain, and gives its id.

@@ -46,10 +46,7 @@ fn next(stream: &mut Response) -> Value {
 impl Team {
     pub fn new() -> Self {
         let root = Root::new();
-        root.write(
-            "loom.yaml",
-            "agents:\n  AZL: {}\n  BOW: {}\n  CAT: {}\n  AUD: {role: auditor}\n",
-        );
+        root.settings("agents:\n  AZL: {}\n  BOW: {}\n  CAT: {}\n  AUD: {role: auditor}\n");
         let [azl, bow, cat] = ["AZL", "BOW", "CAT"].map(|agent| token(&root, agent));
         Self { server: root.serve(&[]), root, azl, bow, cat }
     }
@@ -434,7 +431,7 @@ fn an_agent_that_leaves_the_roster_loses_its_stream() {
     let team = Team::new();
     let mut events = team.server.request("/a2a/events", &team.cat, &[], None);
     assert_eq!(events.status, 200);
-    team.root.write("loom.yaml", "agents:\n  AZL: {}\n  BOW: {}\n");
+    team.root.settings("agents:\n  AZL: {}\n  BOW: {}\n");
     let deadline = Instant::now() + PATIENCE;
     let mut lines = std::io::BufRead::lines(&mut events.body);
     assert!(lines.all(|_| Instant::now() < deadline));

@@ -191,9 +191,9 @@ fn the_summary_warns_of_broken_settings_and_of_rows_that_are_left_out() {
     let server = root.serve(&[]);
     let warning = || server.get("/api/summary")["warning"].as_str().map(str::to_owned);
     assert_eq!(warning(), None);
-    root.write("loom.yaml", "agents: [\n");
+    root.settings("agents: [\n");
     eventually("a warning", || warning().is_some_and(|it| it.contains("loom.yaml")));
-    root.write("loom.yaml", "");
+    root.settings("");
     root.write(LEDGER, "{}\n");
     eventually("another", || warning().is_some_and(|it| it.contains("keystones.jsonl:1")));
 }

@@ -14,10 +14,15 @@ pub use watcher::{Watcher, eventually};
 
 pub const LEDGER: &str = "keystones/keystones.jsonl";
 pub const VAULT: &str = "keystones/receipts.jsonl";
+pub const STOPS: &str = "keystones/stops.jsonl";
+pub const CHARTER: &str = "loom-charter.jsonl";
 pub const PAIR: &str = "coord/AZL-BOW";
 pub const INBOX: &str = "captain_inbox";
 pub const MAINTENANCE: &str = "course-maintenance";
 pub const DIRECTION: &str = "direction-change";
+
+/// The setting under which a seal needs no key.
+pub const ON_TRUST: &str = "captain: {unsigned: true}\n";
 
 /// A file of this repository.
 pub fn project(path: &str) -> PathBuf {
@@ -113,11 +118,34 @@ impl Root {
         Self { path, env: Vec::new(), _folder: folder }
     }
 
-    /// A root with `coord/AZL-BOW/` and no `loom.yaml`.
+    /// A root with `coord/AZL-BOW/`, which takes answers on trust and has no other setting.
     pub fn new() -> Self {
         let root = Self::bare();
         fs::create_dir_all(root.at(PAIR)).unwrap();
+        root.settings("");
         root
+    }
+
+    /// Writes `loom.yaml`. Answers are taken on trust, unless the text says whose count.
+    pub fn settings(&self, text: impl AsRef<str>) {
+        let text = text.as_ref();
+        let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        self.write(
+            "loom.yaml",
+            format!("{text}{end}{}", if text.contains("captain:") { "" } else { ON_TRUST }),
+        );
+    }
+
+    /// Runs `loom init` with these arguments, and takes answers on trust.
+    pub fn init(&self, args: &[&str]) -> Run {
+        let run = self.loom(&[&["init"], args].concat()).ok();
+        self.settings(self.read("loom.yaml"));
+        run
+    }
+
+    /// The user's home folder, beside the root.
+    pub fn home(&self) -> PathBuf {
+        self.path.with_file_name("home")
     }
 
     /// A root with copies of these files and folders of another.
@@ -170,7 +198,7 @@ impl Root {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = program(loom(), &self.path);
-        command.args(args).envs(self.env.clone());
+        command.args(args).env("HOME", self.home()).envs(self.env.clone());
         command
     }
 
@@ -181,7 +209,7 @@ impl Root {
     /// git, with an identity and none of the machine's settings.
     pub fn git_command(&self, args: &[&str]) -> Command {
         let mut git = program("git", &self.path);
-        git.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
+        git.env("HOME", self.home()).env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_EDITOR", "true");
         git.args([
             "-c",
             "user.name=loom",

@@ -18,8 +18,9 @@ fn check_roster(config: &Config, code: Code) -> Result<()> {
     let distance = |known: &&Code| strsim::osa_distance(code.as_str(), known.as_str());
     match config.roster.keys().min_by_key(distance) {
         Some(nearest) if *nearest != code => {
-            let help =
-                format!("did you mean {nearest}? A new agent goes under `agents:` in loom.yaml");
+            let help = format!(
+                "did you mean {nearest}? The Captain adds an agent with `loom agent add {code}`"
+            );
             refuse(format!("{code} is not on the roster"), help)
         }
         _ => Ok(()),
@@ -109,7 +110,7 @@ pub(super) struct Cited {
     pub(super) reference: String,
     /// Of a task: the seal or void that stands, which an answer cites to show that it came later.
     pub(super) verdict: Option<String>,
-    /// Where the answer goes. A thread stays in one folder, since that is where objections count.
+    /// Where the answer goes. A thread stays in one folder.
     pub(super) folder: String,
     pub(super) slug: String,
     pub(super) topic: String,
@@ -118,6 +119,19 @@ pub(super) struct Cited {
 }
 
 impl Cited {
+    /// The keystones that rest on it. An objection cites them, to show that it came after them.
+    pub(super) fn keystones(&self, judgement: &Judgement<'_>) -> Vec<String> {
+        let files = self.target.file().filter(|&id| !judgement.is_ratified(id));
+        let mut ids = Vec::from_iter(
+            files
+                .into_iter()
+                .flat_map(|id| judgement.keystones_after(id))
+                .map(|it| judgement.ledger[it].id.to_string()),
+        );
+        ids.truncate(100);
+        ids
+    }
+
     /// Whom an answer by `author` goes to, sorted.
     pub(super) fn others(&self, author: Code) -> Vec<Code> {
         sorted(self.circle.iter().copied().filter(|&code| code != author && code != Code::AXM))

@@ -8,7 +8,7 @@ use loom_judge::{FileId, Judgement, Target, round, tasks};
 use loom_views::open::TipState;
 
 use super::address::{self, Cited};
-use super::posted::{Posted, Progress, in_force_on};
+use super::posted::{Posted, Progress};
 use crate::session::WriteSession;
 use crate::{Root, lookup, refuse};
 
@@ -175,7 +175,8 @@ fn joint_outgoing(
     let texts = file.header.supersedes.iter().map(|it| &it.text);
     let named = texts.flat_map(|text| lookup::rows(ledger, text).unwrap_or_default());
     let named = named.filter(|id| ledger.get(id).is_some_and(|at| ledger.is_in_force(at)));
-    let supersedes = sorted(named.chain(in_force_on(judgement, &round.parties, &file.topic())));
+    let supersedes =
+        sorted(named.chain(round::in_force_on(judgement, &round.parties, &file.topic())));
 
     let cites: Vec<String> = round.consents.iter().map(|&id| files[id].name.clone()).collect();
     let slug = slug_of(file.stamp.as_ref().map_or("", |stamp| &stamp.slug));
@@ -198,7 +199,8 @@ pub fn object(root: &Root, author: Code, text: &str, reason: &str) -> Result<Pos
         return refuse("an objection needs a reason", "say what would have to change");
     }
     let (mut session, cited) = open(root, author, text)?;
-    let outgoing = reply(author, "OBJECT", &cited, Vec::new(), session.time);
+    let keystones = cited.keystones(&session.judge()?);
+    let outgoing = reply(author, "OBJECT", &cited, keystones, session.time);
     let path = session.post(&cited.folder, &outgoing.body(reason))?;
     session.posted(path, None)
 }

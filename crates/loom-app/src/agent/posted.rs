@@ -1,6 +1,6 @@
 //! What a command tells an agent about the file that it has written.
 
-use loom_format::{Code, KeystoneId, Result, Role, Verdict, sorted};
+use loom_format::{Code, KeystoneId, Result, Role, Verdict};
 use loom_judge::{FileId, Judgement, Reason, State, findings};
 use loom_views::open::{self, TipState};
 use serde::Serialize;
@@ -48,6 +48,7 @@ pub struct Posted {
 impl WriteSession {
     /// How things stand after `path` was written, and perhaps a joint with it.
     pub(super) fn posted(&mut self, path: String, joint: Option<String>) -> Result<Posted> {
+        let put_off = self.loom.put_off;
         let judgement = &self.judge()?;
         let mut posted = Posted::default();
         let Some(id) = judgement.files.at(joint.as_ref().unwrap_or(&path)) else {
@@ -63,6 +64,11 @@ impl WriteSession {
         } else {
             file.header.supersedes.iter().map(|it| it.text.as_str().into()).collect()
         };
+        let is_written = judgement.rows_of(id).any(|place| judgement.ledger.is_written(place));
+        if let Some(sign) = put_off.filter(|_| posted.state == Progress::Ratified && !is_written) {
+            (posted.state, posted.reason) =
+                (Progress::Waiting, Some(crate::pass::git_is_at_work(sign).message));
+        }
         for row in superseded.iter().filter_map(|id| judgement.ledger.row(id)) {
             let (id, agreement) = (row.id.clone(), row.terms.agreement.clone());
             posted.supersedes.push(Superseded { id, agreement, sealed: row.is_sealed });
@@ -79,6 +85,10 @@ fn describe_joint(
 ) -> Vec<KeystoneId> {
     let row = judgement.rows_of(joint).next().map(|place| &judgement.ledger[place]);
     match judgement.state(joint) {
+        _ if judgement.rows_of(joint).any(|place| judgement.ledger.is_contested(place)) => {
+            posted.reason =
+                row.and_then(|row| Reason::in_words(&loom_judge::story::reasons(judgement, row)));
+        }
         _ if row.is_some() => posted.state = Progress::Ratified,
         Some(State::Pending(reasons)) => posted.reason = Reason::in_words(reasons),
         Some(State::Waiting(_)) => {
@@ -90,15 +100,4 @@ fn describe_joint(
     let row = row.or(judgement.draft(joint));
     posted.id = row.map(|row| row.id.clone());
     row.map(|row| row.terms.superseded.clone()).unwrap_or_default()
-}
-
-/// The ids in force between these parties on a topic.
-pub(super) fn in_force_on(
-    judgement: &Judgement<'_>,
-    parties: &[Code],
-    topic: &str,
-) -> Vec<KeystoneId> {
-    let (ledger, line) = (&judgement.ledger, (parties.to_vec(), topic.to_owned()));
-    let places = ledger.on_line(&line).filter(|&place| ledger.is_in_force(place));
-    sorted(places.map(|place| ledger[place].id.clone()))
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::text::tidy;
 use loom_format::{Code, KeystoneId, Mode, Result, Role, path, sorted};
-use loom_judge::{FileId, Judgement, Target, critical_violation};
+use loom_judge::{FileId, Judgement, Target, critical_violation, round, unstated_change};
 
 use super::address;
 use super::attachment::Attachment;
 use super::framing::Framing;
-use super::posted::{Posted, Progress, in_force_on};
+use super::posted::{Posted, Progress};
 use crate::session::WriteSession;
 use crate::{Root, lookup, refuse};
 
@@ -85,6 +85,22 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         let help = "give --risk, --rollback, and --evidence \"OBS: what was seen\"";
         return refuse(format!("{}: {}", violation.rule.name(), violation.message), help);
     }
+    if let (Some(sentence), Some(Mode::CourseMaintenance)) = (&message.agreement, message.mode) {
+        let judgement = session.judge()?;
+        if let Some(old) = unstated_change(
+            &judgement,
+            &supersedes,
+            &tidy(&topic.to_lowercase()),
+            &tidy(sentence),
+            &frame,
+        ) {
+            let cause = format!(
+                "drift-unstated: this changes the words of {}, which says \"{}\"",
+                old.id, old.terms.agreement
+            );
+            return refuse(cause, "say why with --revises REASON, or make it a direction-change");
+        }
+    }
     let (slug, time) = (slug_of(&topic), session.time);
     let stamp = |kind: &str, slug: &str| OutgoingFile::new(&[author], kind, slug, time, &cites);
     if kind == "SIGNAL" {
@@ -128,6 +144,7 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
 
 /// The Captain's reply to a note, or question about a joint. It decides nothing.
 pub fn answer(root: Root, item: &str, text: &str) -> Result<Posted> {
+    crate::identity::require_captain("answer a note")?;
     if text.trim().is_empty() {
         return refuse("the answer says nothing", "give it a few words");
     }
@@ -223,12 +240,15 @@ fn envelope(
         supersedes.extend(ids);
     }
     if message.agreement.is_some() {
-        supersedes.extend(in_force_on(judgement, &parties, &tidy(&topic.to_lowercase())));
+        supersedes.extend(round::in_force_on(judgement, &parties, &tidy(&topic.to_lowercase())));
     }
     let mut cites = Vec::new();
     if let Some(cited) = cited {
         if let (Target::File(id), Some(_)) = (cited.target, &message.agreement) {
             cites = own_objections(judgement, author, id);
+        }
+        if Role::of_type(kind) == Role::Objection {
+            cites.extend(cited.keystones(judgement));
         }
         cites.retain(|name| *name != cited.reference);
         cites.insert(0, cited.reference);

@@ -25,7 +25,17 @@ pub(super) fn find(
     answer: Answer,
     text: &str,
 ) -> Result<Item> {
-    let (id, also_cites) = match lookup::find(root, judgement, text)? {
+    // A void is in the record though its file is gone.
+    let recorded = judgement
+        .ledger
+        .stops_under(text)
+        .find(|it| it.file == text)
+        .and_then(|it| it.keystone.clone());
+    let (id, also_cites) = match recorded
+        .clone()
+        .map_or_else(|| lookup::find(root, judgement, text), |id| Ok(Named::Id(id)))?
+    {
+        Named::Id(id) if recorded.is_some() => (id, vec![text.to_owned()]),
         Named::Id(id) => (id, Vec::new()),
         Named::File(found) => {
             let (file, name) = (&judgement[found], &judgement[found].name);
@@ -108,8 +118,7 @@ fn answerable<'a>(
     match (judgement.state(joint), answer) {
         (Some(State::Voided), Answer::Void) => refuse("is voided already", SEE_INBOX),
         (Some(State::Voided), Answer::Seal) => {
-            let voids = judgement.answers_on(draft).voids;
-            let mut names = voids.iter().map(|&void| &judgement[void].name);
+            let mut names = judgement.voids_on(draft).into_iter().map(|it| it.0);
             let Some(void) = names.find(|name| !cited.contains(name)) else { return Ok(draft) };
             refuse("is voided", &format!("to replace the void, run `loom seal {void}`"))
         }

@@ -1,7 +1,12 @@
 //! The Captain's seal and void. Each is a stamped file, like one dropped by hand, and then a pass.
 
+pub mod agents;
+pub mod charter;
+pub mod enrolment;
 mod items;
-pub mod keys;
+mod memory;
+mod reading;
+pub mod resigning;
 
 use std::path::{Path, PathBuf};
 
@@ -9,18 +14,23 @@ use items::Item;
 use loom_format::artifact::outgoing::OutgoingFile;
 use loom_format::artifact::stamp::short_slug;
 use loom_format::artifact::task::ANSWERS_KEY;
-use loom_format::keystone::{Answer, armored};
+use loom_format::keystone::{Answer, Ruling};
 use loom_format::text::{decode_lossy, sha256};
+use loom_format::trust::{Basis, armored};
 use loom_format::{Code, Digest, Error, KeystoneId, Result, Row};
+use loom_judge::config::Amendment;
 use loom_judge::plan::Action;
 use loom_judge::tasks::Stage;
 use loom_judge::{Judgement, Reason, frame_of_row, story, tasks};
 use loom_views::notes;
+pub(crate) use memory::undone;
+use reading::Baselines;
+pub use reading::inbox;
 use serde::Serialize;
 
 use crate::session::WriteSession;
 use crate::store::{Root, ssh};
-use crate::{Loom, refuse};
+use crate::{Loom, identity, lookup, refuse};
 
 /// How an answer is signed.
 pub enum Signing {
@@ -39,18 +49,24 @@ pub struct Seen {
 }
 
 impl Seen {
-    pub(super) fn of(judgement: &Judgement<'_>, row: &Row) -> Self {
+    pub(super) fn of_amendment(root: &Root, id: &KeystoneId) -> Option<Self> {
+        let amendment = root.config.amendment.as_ref().filter(|it| it.id == *id)?;
+        Some(Self { digest: Digest::of(&amendment.text.statement()), shown: None })
+    }
+
+    pub(super) fn of(root: &Root, judgement: &Judgement<'_>, row: &Row) -> Self {
         let frame = frame_of_row(judgement, row);
         let grounds = story::grounds(judgement, row);
         let files = grounds.iter().copied().chain(notes::about(judgement, &grounds));
         let said = files.map(|id| &judgement[id]).map(|it| (it.body_hash, &it.header.attachments));
         let (said, why) = (Vec::from_iter(said), Reason::in_words(&story::reasons(judgement, row)));
-        let rest = serde_json::json!([row.source_sha256, frame, why, said]);
+        let contents = reading::hash_of(&reading::files_of(root, judgement, row));
+        let rest = serde_json::json!([row.source_sha256, frame, why, said, contents]);
         Self { digest: row.terms.digest(), shown: Some(sha256(rest.to_string().as_bytes())) }
     }
 
-    fn check(&self, judgement: &Judgement<'_>, row: &Row) -> Result<()> {
-        let now = Self::of(judgement, row);
+    fn check(&self, root: &Root, judgement: &Judgement<'_>, row: &Row) -> Result<()> {
+        let now = Self::of(root, judgement, row);
         if self.digest == now.digest && (self.shown.is_none() || self.shown == now.shown) {
             return Ok(());
         }
@@ -68,7 +84,9 @@ pub struct Decision {
     pub agreement: String,
     /// What is now in force on the same parties and topic, or in the place of a revoked keystone.
     pub now_in_force: Vec<Row>,
-    /// A task puts nothing in force.
+    /// The self-ratified keystones that this answer has put before the Captain.
+    pub unseated: Vec<Row>,
+    /// A task puts nothing in force, and nor does a change of the charter.
     pub is_task: bool,
 }
 
@@ -83,10 +101,21 @@ fn check_trust(root: &Root) -> Result<()> {
 }
 
 fn check_signature(root: &Root, statement: &str, signature: Option<&str>) -> Result<()> {
-    root.config.trust.verify(|| statement.to_owned(), signature).map_err(|cause| {
-        let help = "sign it with --key PATH, using a key in the signers file";
-        Error::refused(format!("seal-signature: this answer would not count: {cause}"), help)
-    })
+    let trust = &root.config.trust;
+    let cause = match trust.verify(statement, signature) {
+        _ if trust.basis == Basis::Unsigned => return Ok(()),
+        Ok(()) if trust.is_barred(statement, signature) => {
+            "its key has lapsed, or has left the signers file"
+        }
+        Ok(()) => return Ok(()),
+        Err(cause) => cause,
+    };
+    let help = if trust.is_enrolled() {
+        "sign it with --key PATH, using a key that you have enrolled"
+    } else {
+        "run `loom captain init`"
+    };
+    refuse(format!("seal-signature: this answer would not count: {cause}"), help)
 }
 
 /// Refuses a key whose answers would not count.
@@ -97,100 +126,265 @@ pub fn try_key(root: &Root, key: &Path) -> Result<()> {
     check_signature(root, TRIAL, Some(&ssh::sign(key, TRIAL)?))
 }
 
-impl Item {
-    fn statement(&self, answer: Answer, words: Option<&str>) -> String {
-        answer.statement(&self.row.id, &self.row.terms, self.row.source_sha256.as_deref(), words)
+/// The Captain's answer to some items.
+pub struct Request<'a> {
+    pub answer: Answer,
+    pub items: &'a [String],
+    /// The conditions, or the reason.
+    pub words: &'a str,
+    pub signing: Signing,
+    pub overrules: bool,
+    /// The item as the page showed it.
+    pub seen: Option<Seen>,
+    /// The hash that loom printed with an item's changes, by which the Captain says they were read.
+    pub changed: Option<&'a str>,
+}
+
+/// Frontmatter has room for only so many ids. Any more go to the Captain.
+const MOST_LEFT: usize = 1000;
+
+impl Request<'_> {
+    /// Each item, once, with what would be signed for it.
+    fn find(&self, root: &Root, judgement: &Judgement<'_>) -> Result<Vec<(Item, Ruling)>> {
+        let is_read_blind =
+            self.answer == Answer::Seal && self.seen.as_ref().is_none_or(|it| it.shown.is_none());
+        let baselines = is_read_blind.then(|| Baselines::read(root)).transpose()?;
+        let mut found: Vec<(Item, Ruling)> = Vec::new();
+        for text in self.items {
+            let item = items::find(root, judgement, self.answer, text);
+            let item = baselines.iter().try_fold(item, |item, it| {
+                self.unchanged(root, judgement, it, text, item).map(Ok)
+            })??;
+            self.seen.iter().try_for_each(|seen| seen.check(root, judgement, &item.row))?;
+            if let Some(veto) =
+                item.veto.as_ref().filter(|_| self.answer == Answer::Seal && !self.overrules)
+            {
+                return refuse(
+                    format!("an auditor's VOID stands against it: {veto}"),
+                    "read it; to seal all the same, add --overrule",
+                );
+            }
+            let is_signed = root.config.trust.basis == Basis::Charter && !item.is_task;
+            let voids = item
+                .also_cites
+                .iter()
+                .filter(|it| self.answer == Answer::Seal && it.starts_with("CAPTAIN-VOID-"));
+            let ruling = Ruling {
+                words: as_read(self.words),
+                source_sha256: item.row.source_sha256.as_deref().map(str::to_owned),
+                leaves: is_signed
+                    .then(|| judgement.ledger.resembling(&item.row))
+                    .into_iter()
+                    .flatten()
+                    .take(MOST_LEFT)
+                    .collect(),
+                replaces: voids.cloned().collect(),
+                ..Ruling::default()
+            };
+            if found.iter().all(|it| it.0.row.id != item.row.id) {
+                found.push((item, ruling));
+            }
+        }
+        Ok(found)
+    }
+
+    /// Refuses an item that has changed since it reached the inbox, and says how.
+    fn unchanged(
+        &self,
+        root: &Root,
+        judgement: &Judgement<'_>,
+        baselines: &Baselines,
+        text: &str,
+        item: Result<Item>,
+    ) -> Result<Item> {
+        let named = match lookup::find(root, judgement, text) {
+            Ok(lookup::Named::Id(id)) => Some(id),
+            _ => None,
+        };
+        let item = item.map_err(|error| {
+            match named
+                .iter()
+                .flat_map(|id| baselines.changes(root, judgement, id, &[]))
+                .collect::<Vec<_>>()
+            {
+                changes if changes.is_empty() => error,
+                changes => {
+                    Error { message: format!("{}: {}", error.message, changes.join("; ")), ..error }
+                }
+            }
+        })?;
+        // A joint's name may have stood for another id when the Captain read it.
+        let ids = [
+            vec![item.row.id.clone()],
+            if named.is_none() { baselines.earlier_ids(&item.row) } else { Vec::new() },
+        ]
+        .concat();
+        let files = reading::files_of(root, judgement, &item.row);
+        let changes = Vec::from_iter(
+            ids.iter().flat_map(|id| baselines.changes(root, judgement, id, &files)),
+        );
+        let (id, hash) = (&item.row.id, reading::hash_of(&files));
+        if changes.is_empty() || self.changed == Some(&hash) {
+            return Ok(item);
+        }
+        let message =
+            format!("{id} has changed since it reached the inbox: {}", changes.join("; "));
+        refuse(message, format!("read it again; to seal it as it is now, add --changed {hash}"))
+    }
+
+    fn statement(&self, root: &Root, (item, ruling): &(Item, Ruling)) -> String {
+        item.row.statement(self.answer, ruling).text(&root.config.trust)
+    }
+
+    fn sign(&self, statement: &str) -> Result<Option<String>> {
+        Ok(match &self.signing {
+            Signing::Not => None,
+            Signing::Key(key) => Some(ssh::sign(key, statement)?),
+            Signing::Given(signature) => Some(armored(signature)),
+        })
+    }
+
+    /// The change of the charter, if that is what is being answered.
+    fn amendment<'a>(&self, root: &'a Root) -> Result<Option<&'a Amendment>> {
+        let is_named = |it: &&Amendment| {
+            self.items.iter().any(|text| text.len() >= 4 && lookup::abbreviates(text, &it.id))
+        };
+        let Some(amendment) = root.config.amendment.as_deref().filter(is_named) else {
+            return Ok(None);
+        };
+        if self.answer == Answer::Void {
+            return refuse(
+                "an edit of the settings has no effect until you seal it",
+                "to be rid of it, undo the edit, as with `git restore`",
+            );
+        }
+        if self.items.len() > 1 || as_read(self.words).is_some() {
+            return refuse(
+                "a change of the charter is sealed by itself, and with no conditions",
+                format!("run `loom seal {}`", amendment.id),
+            );
+        }
+        charter::unchanged(root).map(|_| Some(amendment))
     }
 }
 
-/// The bytes to sign for this answer, for a key that is on another machine. Nothing is written.
-pub fn statement(root: Root, answer: Answer, text: &str, words: &str) -> Result<String> {
-    let item = items::find(&root, &Loom::read(root.clone()).judge()?, answer, text)?;
-    Ok(item.statement(answer, as_read(words).as_deref()))
+/// The bytes to sign for the answer to one item, for a key that is on another machine.
+pub fn statement(root: Root, request: &Request<'_>) -> Result<String> {
+    identity::require_captain(request.answer.as_str())?;
+    if let Some(amendment) = request.amendment(&root)? {
+        return Ok(charter::draft(&root, amendment.text.clone())?.text.statement());
+    }
+    let found = request.find(&root, &Loom::read(root.clone()).judge()?)?;
+    Ok(found.iter().map(|it| request.statement(&root, it)).collect())
+}
+
+fn amend(root: &Root, amendment: &Amendment, request: &Request<'_>) -> Result<Decision> {
+    let text = charter::draft(root, amendment.text.clone())?.text;
+    let signature = request.sign(&text.statement())?;
+    check_signature(root, &text.statement(), signature.as_deref())?;
+    charter::sign_in(root, &text, &[text.line(&signature.unwrap_or_default())], || Ok(()))?;
+    let (id, path) = (amendment.id.clone(), loom_format::trust::charter::FILE_NAME.into());
+    let (now_in_force, unseated) = Default::default();
+    Ok(Decision {
+        action: Action::Sealed,
+        id,
+        path,
+        agreement: amendment.sentence(),
+        now_in_force,
+        unseated,
+        is_task: true,
+    })
 }
 
 /// Answers all the items, or none if any one cannot be answered.
-pub fn answer(
-    root: Root,
-    answer: Answer,
-    texts: &[String],
-    words: &str,
-    signing: &Signing,
-    overrules: bool,
-    seen: Option<&Seen>,
-) -> Result<Vec<Decision>> {
+pub fn answer(root: Root, request: &Request<'_>) -> Result<Vec<Decision>> {
+    identity::require_captain(request.answer.as_str())?;
     check_trust(&root)?;
-    let words = as_read(words);
-    if answer == Answer::Void && words.is_none() {
+    if request.answer == Answer::Void && as_read(request.words).is_none() {
         return refuse("a void needs a reason", "say why, for the agents to read");
     }
-    let find = |session: &mut WriteSession| {
-        let judgement = &session.judge()?;
-        let find = |text: &String| {
-            let item = items::find(&root, judgement, answer, text)?;
-            seen.map_or(Ok(()), |seen| seen.check(judgement, &item.row)).map(|()| item)
-        };
-        texts.iter().map(find).collect::<Result<Vec<Item>>>()
-    };
-    let mut session = WriteSession::open(root.clone())?;
-    let mut items = find(&mut session)?;
-    let mut ids = foldhash::HashSet::default();
-    items.retain(|item| ids.insert(item.row.id.clone()));
-
-    let veto = items.iter().find_map(|item| item.veto.as_ref());
-    if let Some(veto) = veto.filter(|_| answer == Answer::Seal && !overrules) {
-        let message = format!("an auditor's VOID stands against it: {veto}");
-        return refuse(message, "read it; to seal all the same, add --overrule");
+    if let Some(amendment) = request.amendment(&root)? {
+        return Ok(vec![amend(&root, amendment, request)?]);
     }
-
+    if let Some(cause) = root.config.charter.mismatch {
+        return refuse(
+            format!("nothing is decided while the charter is in doubt: {cause}"),
+            "`loom status` says how to restore it",
+        );
+    }
+    let mut session = WriteSession::open_settled(root.clone())?;
+    let mut found = request.find(&root, &session.judge()?)?;
+    let statements = Vec::from_iter(found.iter().map(|it| request.statement(&root, it)));
     // Other writers are not kept waiting while a passphrase is typed.
-    let session = Some(session).filter(|_| !matches!(signing, Signing::Key(_)));
-    let sign = |item: &Item| {
-        let statement = item.statement(answer, words.as_deref());
-        let signature = match signing {
-            Signing::Not => None,
-            Signing::Key(key) => Some(ssh::sign(key, &statement)?),
-            Signing::Given(signature) => Some(armored(signature)),
-        };
-        check_signature(&root, &statement, signature.as_deref()).map(|()| signature)
-    };
-    let signatures = items.iter().map(sign).collect::<Result<Vec<_>>>()?;
+    let session = Some(session).filter(|_| !matches!(request.signing, Signing::Key(_)));
+    // An unsigned void can only stop something, so it is let through, but for where a signers file rules.
+    let may_be_unsigned = request.answer == Answer::Void && root.config.trust.basis != Basis::File;
+    for ((_, ruling), statement) in found.iter_mut().zip(&statements) {
+        ruling.signature = request.sign(statement)?;
+        if !may_be_unsigned || (ruling.signature.is_some() && root.config.trust.is_enrolled()) {
+            check_signature(&root, statement, ruling.signature.as_deref())?;
+        }
+    }
     let reopen = || {
-        let mut session = WriteSession::open(root.clone())?;
-        if seen.is_some() { find(&mut session).map(|_| session) } else { Ok(session) }
+        let mut session = WriteSession::open_settled(root.clone())?;
+        let again = request.find(&root, &session.judge()?)?;
+        let is_same = again.iter().zip(&found).all(|(now, then)| {
+            (&now.0.row.id, &now.0.row.source_sha256) == (&then.0.row.id, &then.0.row.source_sha256)
+        });
+        if is_same {
+            Ok(session)
+        } else {
+            refuse(
+                "it changed while it was being signed, and is not answered",
+                "read it again, then answer",
+            )
+        }
     };
     let mut session = session.map_or_else(reopen, Ok)?;
-
+    let contested = session.judge()?.ledger.contested();
     let mut paths = Vec::new();
-    for (item, signature) in items.iter().zip(signatures) {
-        let outgoing = outgoing(&session, answer, item, words.as_deref(), signature);
-        let text = outgoing.text();
-        paths.push(session.file(&root.config.paths.inbox, &outgoing, "md", text.as_bytes())?);
+    for (item, ruling) in &found {
+        let outgoing = outgoing(&session, request.answer, item, ruling);
+        paths.push(session.file(
+            &root.config.paths.inbox,
+            &outgoing,
+            "md",
+            outgoing.text().as_bytes(),
+        )?);
     }
     session.weave_in(&paths)?;
     let judgement = &session.judge()?;
-    let decided = items.into_iter().zip(paths);
-    decided.map(|(item, path)| decision(judgement, answer, item.row, path)).collect()
+    if root.config.trust.basis == Basis::Charter {
+        memory::remember(&root, &memory::in_ledger(&judgement.ledger));
+    }
+    let decided = found
+        .into_iter()
+        .zip(paths)
+        .map(|((item, _), path)| decision(judgement, request.answer, item.row, path));
+    let mut decisions = decided.collect::<Result<Vec<_>>>()?;
+    let unseated = judgement.ledger.contested().into_iter().filter(|it| !contested.contains(it));
+    if let Some(last) = decisions.last_mut() {
+        last.unseated = unseated
+            .filter(|&it| judgement.is_under_review(it))
+            .map(|it| judgement.ledger[it].clone())
+            .collect();
+    }
+    Ok(decisions)
 }
 
-fn outgoing(
-    session: &WriteSession,
-    answer: Answer,
-    item: &Item,
-    words: Option<&str>,
-    signature: Option<String>,
-) -> OutgoingFile {
+fn outgoing(session: &WriteSession, answer: Answer, item: &Item, ruling: &Ruling) -> OutgoingFile {
     let (row, kind) = (&item.row, answer.as_str().to_uppercase());
     let cites = [&[row.id.to_string()][..], &item.also_cites].concat();
     let outgoing = OutgoingFile::new(&[Code::CAPTAIN], &kind, "", session.time, &cites)
         .list("parties", &row.terms.parties)
         .key("agreement", Some(&row.terms.agreement))
-        .key("source_sha256", row.source_sha256.as_ref().filter(|_| signature.is_some()))
-        .key("signature", signature)
+        .key("source_sha256", row.source_sha256.as_ref().filter(|_| ruling.signature.is_some()))
+        .key("signature", ruling.signature.as_ref())
+        .list("leaves", &ruling.leaves)
         .key("overrule", item.veto.as_ref().filter(|_| answer == Answer::Seal).map(|_| "true"))
         .key(ANSWERS_KEY, item.is_task.then_some(&row.terms.name))
         .list("releases", &item.releases)
-        .body(words.unwrap_or_default());
+        .body(ruling.words.as_deref().unwrap_or_default());
     // Two clones may answer in the same minute; files that differ must not share a name.
     let tag = sha256(outgoing.text().as_bytes());
     let (stamp, digest) = (row.terms.stamp(), row.terms.digest());
@@ -202,9 +396,24 @@ fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -
     let stage = judgement.task_with(&row.id).and_then(|task| tasks::stage(judgement, task));
     let action = match (answer, ledger.get(&row.id)) {
         (Answer::Seal, None) if matches!(stage, Some(Stage::Released(_))) => Action::Sealed,
-        (Answer::Void, None) => Action::Voided,
+        (Answer::Void, None) if !judgement.voids_on(&row).is_empty() => Action::Voided,
         (Answer::Void, Some(place)) if ledger.revocation(place).is_some() => Action::Revoked,
         (Answer::Seal, Some(place)) if ledger[place].is_sealed => Action::Sealed,
+        (Answer::Void, _) if judgement.config.trust.basis == Basis::Charter => {
+            let effect = if row.is_sealed {
+                "puts it before the Captain, and it stays in force"
+            } else {
+                "stops it until the Captain answers"
+            };
+            let message = format!(
+                "seal-signature: {path} is not signed, so it does not void {}; it {effect}",
+                row.id
+            );
+            return refuse(
+                message,
+                "the Captain confirms it with `loom void ID --key PATH`, or dismisses it with `loom seal ID`",
+            );
+        }
         _ => {
             let message = format!("{path} is written, but {} is not decided", row.id);
             return refuse(message, "`loom validate` says why");
@@ -219,5 +428,13 @@ fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -
     standing.dedup();
     let now_in_force = standing.into_iter().map(|place| ledger[place].clone()).collect();
     let (id, agreement) = (row.id, row.terms.agreement);
-    Ok(Decision { action, id, path, agreement, now_in_force, is_task: stage.is_some() })
+    Ok(Decision {
+        action,
+        id,
+        path,
+        agreement,
+        now_in_force,
+        unseated: Vec::new(),
+        is_task: stage.is_some(),
+    })
 }

@@ -70,7 +70,7 @@ pub fn text(root: &Root, path: &str) -> Result<Text> {
 }
 
 /// A message without its frontmatter. `None` for a file that has no body.
-pub(super) fn body(root: &Root, path: &str) -> Option<Text> {
+pub(crate) fn body(root: &Root, path: &str) -> Option<Text> {
     let text = is_markdown(path).then(|| text_up_to(root, path, MOST_BODY_BYTES).ok())??;
     Some(Text { verbatim: String::new(), ..text })
 }

@@ -106,7 +106,9 @@ fn pending(root: &Root, judgement: &Judgement<'_>, item: Item) -> WithText<Pendi
         None => Vec::from_iter(documents::body(root, &item.path)),
     };
     let beside = beside(item.text.as_deref(), texts.first().filter(|_| row.is_none()));
-    let seen = row.map(|row| Seen::of(judgement, row));
+    let seen = row
+        .map(|row| Seen::of(root, judgement, row))
+        .or_else(|| Seen::of_amendment(root, item.id.as_ref()?));
     WithText { item: Pending { seen, topic, reasons, beside, item }, texts }
 }
 

@@ -8,6 +8,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use loom_format::trust::charter;
 use loom_format::{Finding, Ledger, Result, Role, Row, Rule, Stamp, path, sorted};
 use loom_ipd as ipd;
 use loom_judge::guards::commit::{self, Before, Nearby};
@@ -37,7 +38,11 @@ pub(super) fn review_root(
     signers: Option<&Path>,
 ) -> Result<Review> {
     let folder = repository.work_tree.join(&prefix);
-    let config_of = |listing: &Listing| snapshot::config_of(repository, listing, &folder, signers);
+    let base = Listing::from_iter(
+        old.get_key_value(charter::FILE_NAME).map(|(path, entry)| (path.clone(), entry.clone())),
+    );
+    let config_of =
+        |listing: &Listing| snapshot::config_of(repository, listing, &base, &folder, signers);
     let mut review = Review { prefix, findings: Vec::new(), sources: BTreeMap::new() };
     let mut new = old.clone();
     for (path, entry) in changes {
@@ -59,7 +64,8 @@ pub(super) fn review_root(
         config => config,
     }?;
     let is_setting = |path: &String| {
-        [config::FILE_NAME, config::ADOPTED_FILE_NAME].contains(&path.as_str())
+        [config::FILE_NAME, config::ADOPTED_FILE_NAME, charter::FILE_NAME, &config.stops_path()]
+            .contains(&path.as_str())
             || config.allowed_signers.as_ref() == Some(path)
     };
     let matters = |(path, entry): (&String, &Option<Entry>)| {
@@ -97,7 +103,8 @@ pub(super) fn review_root(
     let others = signal_findings(&before, departures.iter().map(|it| &*it.from))?;
     let standing =
         judged(&before, &folder, |judgement| Before::of(judgement, nearby, &others, &departures));
-    let mut ledgers = vec![std::mem::take(&mut before.ledger)];
+    let mut ledgers =
+        vec![(std::mem::take(&mut before.ledger), std::mem::take(&mut before.ledger_bytes))];
 
     let after = Snapshot::read(repository, &new, config, Some(before))?;
     let others = signal_findings(&after, changes.keys().map(String::as_str))?;
@@ -112,12 +119,16 @@ pub(super) fn review_root(
         let config = config_of(&theirs);
         let path = config.as_ref().map_or(ledger_path, |config| &config.paths.keystones);
         let bytes = snapshot::bytes(repository, theirs.get(path), u64::MAX)?;
-        ledgers.push(Ledger::parse(&bytes, &after.config.trust));
+        let stops = snapshot::bytes(repository, theirs.get(&after.config.stops_path()), u64::MAX)?;
+        ledgers.push((Ledger::parse(&bytes, &after.config.trust).with_stops(&stops), bytes));
     }
     let lost =
-        ledgers.iter().flat_map(|old| commit::lost_rows(old, &after.ledger, &after.ledger_bytes));
+        ledgers.iter().flat_map(|(old, bytes)| commit::lost_rows(old, bytes, &after.ledger_bytes));
     let lost = lost.filter_map(|violation| after.config.levels.finding(ledger_path, violation));
-    review.findings = sorted(review.findings.into_iter().chain(lost));
+    let lost_stops = ledgers.iter().flat_map(|(old, _)| commit::lost_stops(old, &after.ledger));
+    let lost_stops =
+        lost_stops.filter_map(|it| after.config.levels.finding(&after.config.stops_path(), it));
+    review.findings = sorted(review.findings.into_iter().chain(lost).chain(lost_stops));
     review.sources = sources(&after, &review.findings)?;
     Ok(review)
 }
@@ -158,7 +169,12 @@ impl PlainFiles for Snapshot {
 }
 
 fn judged<T>(snapshot: &Snapshot, folder: &Path, look: impl FnOnce(&Judgement<'_>) -> T) -> T {
-    let root = Root { folder: folder.to_owned(), config: snapshot.config.clone(), signers: None };
+    let root = Root {
+        folder: folder.to_owned(),
+        config: snapshot.config.clone(),
+        signers: None,
+        bound: None,
+    };
     let models = CachedModels::of(&root);
     look(&judge(JudgeInputs {
         location: Some(folder),

@@ -92,11 +92,11 @@ impl<'a> Cursor<'a> {
             [UNKNOWN] => return Some(Known::Nothing),
             [role] => *ROLES.get(usize::from(role))?,
         };
-        let ([is_critical, is_task], version) =
+        let ([is_critical, is_task, may_stop], version) =
             (self.take()?.map(|it| it == 1), Version(self.hash()?));
         let (mark, count) = (self.hash()?, self.count()?);
         let mentions = (0..count).map(|_| self.hash()).collect::<Option<_>>()?;
-        Some(Known::File(version, Stub { role, is_critical, is_task, mark, mentions }))
+        Some(Known::File(version, Stub { role, is_critical, is_task, may_stop, mark, mentions }))
     }
 }
 
@@ -137,7 +137,12 @@ pub(super) fn encode<'a>(
                 Known::File(version, stub) if stub.role != Role::Inert => {
                     let role = ROLES.iter().position(|&role| role == stub.role);
                     let role = role.expect("every other role is listed") as u8;
-                    bytes.extend([role, stub.is_critical.into(), stub.is_task.into()]);
+                    bytes.extend([
+                        role,
+                        stub.is_critical.into(),
+                        stub.is_task.into(),
+                        stub.may_stop.into(),
+                    ]);
                     bytes.extend([version.0, stub.mark].map(u64::to_le_bytes).as_flattened());
                     bytes.extend(count(stub.mentions.len()));
                     bytes.extend(stub.mentions.iter().flat_map(|mark| mark.to_le_bytes()));
@@ -164,6 +169,7 @@ mod tests {
                 role,
                 is_critical: true,
                 is_task: false,
+                may_stop: true,
                 mark: 3,
                 mentions: vec![4, 5].into(),
             };

@@ -4,9 +4,11 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 
+use loom_format::text::decode_lossy;
 use loom_format::{Error, Result, path};
 use tempfile::NamedTempFile;
 
+use super::git::Repository;
 use super::read::if_there;
 use super::root::Root;
 use crate::refusal::fail;
@@ -14,7 +16,34 @@ use crate::refusal::fail;
 /// The folder of a root that holds what can be made again.
 pub(super) const CACHE: &str = ".loom";
 
+/// Has git merge a file by union, unless the root says how to. A root that is older than the file
+/// has no rule for it. `attributes` lies in the file's own folder.
+pub(crate) fn merge_by_union(root: &Root, attributes: &str, name: &str) -> Result<()> {
+    let text_of =
+        |path: &str| decode_lossy(&root.read(path, 1 << 20).unwrap_or_default()).into_owned();
+    let own = text_of(attributes);
+    if Repository::around(&root.folder).is_none()
+        || own.contains(name)
+        || text_of(".gitattributes").contains(name)
+    {
+        return Ok(());
+    }
+    let end = if own.is_empty() || own.ends_with('\n') { "" } else { "\n" };
+    let append = || fs::OpenOptions::new().append(true).create(true).open(root.at(attributes));
+    append()
+        .and_then(|mut it| writeln!(it, "{end}/{name}* merge=union eol=lf"))
+        .map_err(Error::io("append to", attributes))
+}
+
 impl Root {
+    pub(super) fn merge_beside_ledger(&self, name: &str) -> Result<()> {
+        merge_by_union(
+            self,
+            &path::join(self.ledger_folder(), ".gitattributes").unwrap_or_default(),
+            name,
+        )
+    }
+
     /// Makes a folder and those above it. Below coord and the inbox, where agents write, no link
     /// is followed.
     pub fn make_folder(&self, folder: &str) -> Result<()> {

@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::FileExt;
 
 use foldhash::quality::FixedState;
-use loom_format::keystone::Tail;
+use loom_format::keystone::{Stop, Tail, stop};
 use loom_format::{Error, Ledger, Result, Row, RowId};
 
 use super::lock::Lock;
@@ -19,7 +19,9 @@ pub struct LedgerFile {
     pub ledger: Ledger,
     /// The file as it was last read or written. `None` if there was none.
     version: Option<Version>,
-    /// `ledger` is exactly what that file holds.
+    /// The same of the file of stops.
+    stops_version: Option<Version>,
+    /// `ledger` is exactly what those files hold.
     pub is_faithful: bool,
     /// The length and hash of each stretch of the file, as it was read or appended.
     stretches: Vec<(usize, u64)>,
@@ -31,6 +33,20 @@ fn stretch(bytes: &[u8]) -> (usize, u64) {
     (bytes.len(), FixedState::default().hash_one(bytes))
 }
 
+/// The bytes of a file of the record, and its version. It is empty if it is not there.
+pub(crate) fn read_whole(root: &Root, path: &str) -> Result<(Vec<u8>, Option<Version>)> {
+    let read = || {
+        let metadata = root.at(path).metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        File::open(root.at(path))?.read_to_end(&mut bytes)?;
+        Ok((bytes, Some(Version::of(&metadata))))
+    };
+    Ok(if_there(read()).map_err(Error::io("read", path))?.unwrap_or_default())
+}
+
 impl LedgerFile {
     pub fn read(root: &Root) -> Result<Self> {
         let mut file = Self::default();
@@ -40,26 +56,18 @@ impl LedgerFile {
     /// Whether someone else has changed the file.
     pub fn has_changed(&self, root: &Root) -> bool {
         Version::at(&root.at(&root.config.paths.keystones)) != self.version
+            || Version::at(&root.at(&root.config.stops_path())) != self.stops_version
     }
 
     pub fn refresh(&mut self, root: &Root) -> Result<()> {
         if self.is_faithful && !self.has_changed(root) {
             return Ok(());
         }
-        let path = &root.config.paths.keystones;
-        let read = || {
-            let metadata = root.at(path).metadata()?;
-            if !metadata.is_file() {
-                return Err(io::Error::other("it is not a plain file"));
-            }
-            let mut bytes = Vec::with_capacity(metadata.len() as usize);
-            File::open(root.at(path))?.read_to_end(&mut bytes)?;
-            Ok((bytes, Some(Version::of(&metadata))))
-        };
-        let found = if_there(read()).map_err(Error::io("read", path))?;
-        let (bytes, version) = found.unwrap_or_default();
-        if let Some(added) = self.added_in(&bytes)
-            && self.ledger.extend(added, &root.config.trust)
+        let (bytes, version) = read_whole(root, &root.config.paths.keystones)?;
+        let (stops, stops_version) = read_whole(root, &root.config.stops_path())?;
+        if stops_version == self.stops_version
+            && let Some(added) = self.added_in(&bytes)
+            && self.ledger.extend(added)
         {
             self.stretches.push(stretch(added));
             self.version = version;
@@ -67,8 +75,9 @@ impl LedgerFile {
         }
         self.ledger = Ledger::default();
         *self = Self {
-            ledger: Ledger::parse(&bytes, &root.config.trust),
+            ledger: Ledger::parse(&bytes, &root.config.trust).with_stops(&stops),
             version,
+            stops_version,
             is_faithful: true,
             stretches: vec![stretch(&bytes)],
             receipted: 0,
@@ -81,6 +90,18 @@ impl LedgerFile {
         let is_kept =
             |known: &(usize, u64)| bytes.split_off(..known.0).map(stretch) == Some(*known);
         (self.is_faithful && self.stretches.iter().all(is_kept)).then_some(bytes)
+    }
+
+    pub(crate) fn append_stops(&mut self, root: &Root, _: &Lock, stops: Vec<Stop>) -> Result<()> {
+        if self.stops_version.is_none() {
+            root.merge_beside_ledger(stop::FILE_NAME)?;
+        }
+        let lines = Vec::from_iter(stops.iter().map(Stop::line));
+        let lines = Vec::from_iter(lines.iter().map(String::as_str));
+        let appended = append_lines(root, &root.config.stops_path(), self.ledger.stop_tail, &lines);
+        self.is_faithful &= matches!(appended, Ok(Some(_))) && self.ledger.stop_tail == Tail::Whole;
+        stops.into_iter().for_each(|stop| self.ledger.push_stop(stop));
+        appended.map(|version| self.stops_version = version)
     }
 
     /// See [`append_lines`].
@@ -104,7 +125,7 @@ impl LedgerFile {
 
 /// Appends whole lines and syncs them, after setting aside a torn last line. On failure the file is
 /// left without any of them. Gives the file's version, unless someone else has written to it too.
-pub(super) fn append_lines(
+pub(crate) fn append_lines(
     root: &Root,
     path: &str,
     tail: Tail,

@@ -1,9 +1,12 @@
 //! All of a root's input and output.
 
+pub(crate) mod agent_key;
 mod catalog;
 pub mod changes;
 mod disk;
+mod first_seen;
 pub mod git;
+pub(crate) mod home;
 mod ledger_file;
 pub(crate) mod ledger_scan;
 mod listing;
@@ -18,7 +21,10 @@ mod sweep;
 mod tree;
 mod vault_file;
 
+pub(crate) use disk::merge_by_union;
+pub(crate) use first_seen::FirstTimes;
 pub use ledger_file::LedgerFile;
+pub(crate) use ledger_file::{append_lines, read_whole};
 pub use root::Root;
 pub use tree::{Scan, Tree};
 pub(crate) use vault_file::{Cursor, Met, VaultFile};

@@ -2,15 +2,15 @@
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
-use loom_format::keystone::Trust;
-use loom_format::{Error, Result, path};
+use loom_format::trust::{Signers, charter};
+use loom_format::{Error, Result, TextError, path};
 use loom_judge::PlainFiles;
-use loom_judge::config::{self, Config, Paths};
+use loom_judge::config::{self, Config, Paths, Sources};
 
 use super::git::Repository;
+use super::home::{Home, PIN};
 use super::read::{self, Version, if_there};
 
 #[derive(Clone, Debug)]
@@ -20,11 +20,16 @@ pub struct Root {
     pub config: Config,
     /// The signers file that the command line or the environment names, which wins.
     pub signers: Option<PathBuf>,
+    /// The agent to which this process is bound, whose key it may use.
+    pub bound: Option<loom_format::Code>,
 }
 
 fn is_root(folder: &Path) -> bool {
     let has = |name: &str| folder.join(name).exists();
-    has(config::FILE_NAME) || has("_ops/coord/") || (has("coord/") && !folder.ends_with("_ops"))
+    has(config::FILE_NAME)
+        || has(charter::FILE_NAME)
+        || has("_ops/coord/")
+        || (has("coord/") && !folder.ends_with("_ops"))
 }
 
 fn canonical(folder: &Path) -> Result<PathBuf> {
@@ -42,9 +47,10 @@ pub(super) fn named_path(root: &Path, named: &str) -> PathBuf {
     }
 }
 
-pub(super) fn read_trust(signers: &Path) -> Arc<Trust> {
-    let content = read::settings(signers, config::MOST_BYTES);
-    Arc::new(Trust::of(&signers.to_string_lossy(), content, SystemTime::now().into()))
+/// The path of a signers file, and what it holds.
+pub(super) fn read_signers(path: &Path) -> (String, std::result::Result<Signers, TextError>) {
+    let content = read::settings(path, config::MOST_BYTES);
+    (path.to_string_lossy().into(), Signers::read(content, SystemTime::now().into()))
 }
 
 impl PlainFiles for Root {
@@ -56,13 +62,13 @@ impl PlainFiles for Root {
 impl Root {
     /// The root at `given`, else the nearest one upward; in a linked worktree, perhaps the main one's.
     pub fn find(given: Option<&Path>, signers: Option<&Path>) -> Result<Self> {
-        let own = Self::open(&Self::folder(given)?, signers)?;
+        let own = Self::with_settings(&Self::folder(given)?)?;
         let main = own.config.shares_worktrees.then(|| {
             let repository = Repository::around(&own.folder)?;
             let below = own.folder.strip_prefix(&repository.work_tree).ok()?;
             Some(repository.main_work_tree()?.join(below)).filter(|main| is_root(main))
         });
-        main.flatten().map_or(Ok(own), |main| Self::open(&main, signers))
+        main.flatten().map_or(Ok(own), |main| Self::with_settings(&main))?.governed(signers)
     }
 
     /// Where the root is in this worktree. Its settings are not read.
@@ -87,30 +93,52 @@ impl Root {
     pub(crate) fn with_defaults(folder: PathBuf) -> Self {
         let paths =
             if folder.join("_ops/coord").is_dir() { Paths::ops() } else { Paths::standard() };
-        Self { folder, config: Config::with_paths(paths), signers: None }
+        Self { folder, config: Config::with_paths(paths), signers: None, bound: None }
     }
 
     /// Any folder, as a root.
     pub fn open(folder: &Path, signers: Option<&Path>) -> Result<Self> {
+        Self::with_settings(folder)?.governed(signers)
+    }
+
+    fn with_settings(folder: &Path) -> Result<Self> {
         let mut root = Self::with_defaults(canonical(folder)?);
         let settings = read::settings(&root.at(config::FILE_NAME), config::MOST_BYTES + 1);
         if let Some(bytes) = if_there(settings).map_err(Error::io("read", config::FILE_NAME))? {
             let parsed = Config::parse(&bytes, root.config.paths);
             root.config = parsed.map_err(|error| Error::in_file(config::FILE_NAME, error))?;
         }
-        let signers = signers.map(std::path::absolute).transpose();
-        root.signers = signers.map_err(Error::io("find", "the signers file"))?;
         let adopted = if_there(root.read(config::ADOPTED_FILE_NAME, u64::MAX));
         if let Some(bytes) = adopted.map_err(Error::io("read", config::ADOPTED_FILE_NAME))? {
             root.config.read_adopted(&bytes);
         }
-        root.config.trust = root.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
         Ok(root)
+    }
+
+    /// Puts the settings under the charter, and pins any version of it that is new to this user.
+    fn governed(mut self, signers: Option<&Path>) -> Result<Self> {
+        let signers = signers.map(std::path::absolute).transpose();
+        self.signers = signers.map_err(Error::io("find", "the signers file"))?;
+        let home = Home::of(&self.folder);
+        let edited = self.at(config::FILE_NAME).metadata().and_then(|it| it.modified());
+        self.config.govern(Sources {
+            // One that cannot be read is no excuse to do without.
+            charter: if_there(read::settings(&self.at(charter::FILE_NAME), u64::MAX))
+                .unwrap_or_else(|_| Some(b"?".into())),
+            known: home.read(PIN),
+            signers: self.signers_path().map(|path| read_signers(&path)),
+            is_signers_given: self.signers.is_some(),
+            edited_at: self.config.zone.at(edited.map_or_else(|_| crate::now(), Into::into)),
+        });
+        if self.config.charter.has_news && self.config.charter.mismatch.is_none() {
+            home.write(PIN, self.config.charter.text().as_bytes());
+        }
+        Ok(self)
     }
 
     /// The same root, with its settings as they are now.
     pub fn reopen(&self) -> Result<Self> {
-        Self::open(&self.folder, self.signers.as_deref())
+        Ok(Self { bound: self.bound, ..Self::open(&self.folder, self.signers.as_deref())? })
     }
 
     pub(crate) fn signers_path(&self) -> Option<PathBuf> {
@@ -122,10 +150,21 @@ impl Root {
     /// has come into force or lapsed.
     pub fn settings_version(&self) -> Version {
         let own = |name: &str| Some(self.at(name));
-        let files = [own(config::FILE_NAME), own(config::ADOPTED_FILE_NAME), self.signers_path()];
-        let trust = self.signers_path().map(|path| read_trust(&path)).unwrap_or_default();
-        let keys: Vec<_> = trust.keys().iter().map(|key| key.key_data()).collect();
+        let files = [
+            own(config::FILE_NAME),
+            own(config::ADOPTED_FILE_NAME),
+            own(charter::FILE_NAME),
+            self.signers_path(),
+        ];
+        let signers =
+            self.signers_path().and_then(|path| read_signers(&path).1.ok()).unwrap_or_default();
+        let keys = Vec::from_iter(signers.allowed.iter().map(|it| it.key.key_data()));
         Version::of_facts((files.map(|file| Some(Version::at(&file?)?.0)), keys))
+    }
+
+    /// A value that differs whenever git has changed the work tree.
+    pub(crate) fn index_version(&self) -> Option<Version> {
+        Version::at(&Repository::around(&self.folder)?.git_dir.join("index"))
     }
 
     pub fn at(&self, path: &str) -> PathBuf {

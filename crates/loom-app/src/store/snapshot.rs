@@ -8,17 +8,17 @@ use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
 use loom_format::artifact::Content;
-use loom_format::keystone::Trust;
 use loom_format::text::sha256;
+use loom_format::trust::{Signers, charter};
 use loom_format::{Artifact, Error, Ledger, Result, path};
 use loom_judge::Files;
-use loom_judge::config::{self, Config, Paths};
+use loom_judge::config::{self, Config, Paths, Sources};
 use rayon::prelude::*;
 
 use super::catalog::{self, CachedDir, Known, LEAST_FILES, WORTH_WRITING};
 use super::git::{Entry, Listing, Repository};
 use super::read::Version;
-use super::root::{named_path, read_trust};
+use super::root::{named_path, read_signers};
 use crate::environment::now;
 
 pub struct Snapshot {
@@ -49,10 +49,12 @@ pub fn bytes(repository: &Repository, entry: Option<&Entry>, most: u64) -> Resul
     Ok(bytes)
 }
 
-/// The settings in a listing. A signers file that git does not have is read from the disk.
+/// The settings in a listing. A signers file that git does not have is read from the disk. Only
+/// the charter of `base` is trusted, and the versions that follow from it.
 pub(crate) fn config_of(
     repository: &Repository,
     listing: &Listing,
+    base: &Listing,
     root: &Path,
     signers: Option<&Path>,
 ) -> Result<Config> {
@@ -67,17 +69,27 @@ pub(crate) fn config_of(
     })?;
     config.read_adopted(&bytes(repository, listing.get(config::ADOPTED_FILE_NAME), u64::MAX)?);
     let named = config.allowed_signers.as_deref().filter(|_| signers.is_none());
-    config.trust = match named.and_then(|named| listing.get_key_value(&path::join("", named)?)) {
+    let content = match named.and_then(|named| listing.get_key_value(&path::join("", named)?)) {
         Some((path, entry)) if !entry.is_link => {
             let content = bytes(repository, Some(entry), config::MOST_BYTES)?;
-            Arc::new(Trust::of(path, Ok(content), SystemTime::now().into()))
+            Some((path.clone(), Signers::read(Ok(content), SystemTime::now().into())))
         }
-        _ => {
-            let on_disk =
-                signers.map(Path::to_owned).or(named.map(|named| named_path(root, named)));
-            on_disk.map(|path| read_trust(&path)).unwrap_or_default()
-        }
+        _ => signers
+            .map(Path::to_owned)
+            .or(named.map(|named| named_path(root, named)))
+            .map(|it| read_signers(&it)),
     };
+    let charter_in = |it: &Listing| bytes(repository, it.get(charter::FILE_NAME), u64::MAX);
+    config.govern(Sources {
+        charter: listing
+            .contains_key(charter::FILE_NAME)
+            .then(|| charter_in(listing))
+            .transpose()?,
+        known: charter_in(base)?,
+        signers: content,
+        is_signers_given: signers.is_some(),
+        ..Sources::default()
+    });
     Ok(config)
 }
 
@@ -187,7 +199,8 @@ impl Snapshot {
             files.insert(config.receive(file.read(content, now)));
         }
         let ledger_bytes = bytes(repository, listing.get(&config.paths.keystones), u64::MAX)?;
-        let ledger = Ledger::parse(&ledger_bytes, &config.trust);
+        let stops = bytes(repository, listing.get(&config.stops_path()), u64::MAX)?;
+        let ledger = Ledger::parse(&ledger_bytes, &config.trust).with_stops(&stops);
         let (repository, listing) = (repository.clone(), Arc::clone(listing));
         Ok(Self { repository, listing, config, files, ledger_bytes, ledger })
     }

@@ -204,7 +204,7 @@ impl Tree {
         }
     }
 
-    pub(super) fn forget(&mut self, path: &str) {
+    pub(crate) fn forget(&mut self, path: &str) {
         if let Some(id) = self.files.at(path) {
             self.note(id, Seen::Unread);
             self.unread.remove(path);

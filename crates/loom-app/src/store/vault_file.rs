@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt};
 
-use loom_format::keystone::{Tail, is_skipped};
+use loom_format::keystone::Tail;
 use loom_format::receipt::{FILE_NAME, Vault};
-use loom_format::text::decode_lossy;
+use loom_format::text::{decode_lossy, is_skipped};
 use loom_format::{Error, Result, path};
 
-use super::git::Repository;
 use super::ledger_file::append_lines;
 use super::lock::Lock;
 use super::read;
@@ -121,21 +120,9 @@ impl VaultFile {
     /// Appends whole lines and syncs them. The caller has refreshed it under this lock.
     pub fn append(&mut self, root: &Root, _: &Lock, lines: &[&str]) -> Result<()> {
         if self.cursor.inode == 0 {
-            merge_by_union(root)?;
+            root.merge_beside_ledger(FILE_NAME)?;
         }
         append_lines(root, &root.vault_path(), self.cursor.tail, lines)?;
         self.refresh(root)
     }
-}
-
-/// A root that was set up before there were receipts has no merge rule for them.
-fn merge_by_union(root: &Root) -> Result<()> {
-    let has_rule = |path: &str| {
-        root.read(path, 1 << 20).is_ok_and(|bytes| decode_lossy(&bytes).contains(FILE_NAME))
-    };
-    if Repository::around(&root.folder).is_none() || has_rule(".gitattributes") {
-        return Ok(());
-    }
-    let path = path::join(root.ledger_folder(), ".gitattributes").unwrap_or_default();
-    root.create(&path, format!("/{FILE_NAME}* merge=union eol=lf\n").as_bytes()).map(drop)
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::{Deref, DerefMut};
 use std::sync::LazyLock;
 
+use serde::Deserialize;
 use serde_json::Value;
 use smallvec::SmallVec;
 
@@ -12,8 +13,11 @@ use super::frame::{self, Frame};
 use super::frontmatter::{Entry, Frontmatter};
 use super::keys::{Key, MOST_AGREEMENT_CHARS, Mode, Skill};
 use super::reference::{self, Reference};
+use super::role::Intent;
+use super::signed::Consent;
 use super::stamp::Code;
 use super::time::Stated;
+use crate::ids::Digest;
 use crate::rule::{Rule, Violation};
 use crate::text::{clip, keyword, nearest, nfc, tidy};
 
@@ -61,12 +65,18 @@ pub struct Rare {
     /// Full ids, sorted.
     pub parties: Option<Located<Vec<String>>>,
     pub by: Option<Located<Option<Code>>>,
-    pub says_objection: bool,
+    /// What its `kind` says that it is.
+    pub intent: Option<Intent>,
     /// `reason` or `conditions`, and for a verdict its body too.
     pub words: Option<String>,
-    /// Of an answer: its signature, and the hash of the joint's text that it was made for.
     pub signature: Option<String>,
+    /// Of an agent's signed file: what it consents to, and the hash of all else that it says.
+    pub signed_for: Option<Consent>,
+    pub content_sha256: Option<Digest>,
+    /// Of a signed answer: the hash of the joint's text that it was made for, and the keystones with
+    /// similar words that it leaves in force.
     pub source_sha256: Option<String>,
+    pub leaves: Vec<String>,
     /// Of a seal: it overrules an auditor's VOID; and the holds on a sealed row that it releases.
     pub overrules: bool,
     pub releases: Vec<String>,
@@ -214,7 +224,13 @@ impl Header {
                 let day = entry.value.as_str().and_then(Stated::parse).map(Stated::day);
                 self.stated = self.stated.or(day);
             }
-            Key::Kind => self.says_objection = matches!(&*word(), "objection" | "disagreement"),
+            Key::Kind | Key::Type => {
+                if let Some(intent) = Intent::named(&word()) {
+                    self.intent = Some(intent);
+                }
+            }
+            Key::SignedFor => self.signed_for = Consent::deserialize(&entry.value).ok(),
+            Key::Leaves => self.leaves = frame::lines(&entry.value),
             Key::Signature => self.signature = exact(),
             Key::SourceSha256 => self.source_sha256 = exact(),
             Key::Overrule => self.overrules = is_yes(&scalar(&entry.value)),

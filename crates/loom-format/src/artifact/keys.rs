@@ -2,11 +2,12 @@
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
-use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::shapes::{OneOrMore, Party, Recipient, References, SomeText, Texts};
+use super::signed::Consent;
 use crate::json_schema;
 use crate::text::keyword;
 
@@ -58,10 +59,13 @@ pub enum Key {
     /// Files of the same author, or joints of theirs with no row, that are taken back.
     #[schemars(with = "References")]
     Withdraws,
-    /// `objection` or `disagreement` makes a message an objection. Any other value means nothing to
-    /// loom.
+    /// `objection`, `hold`, `withdrawal` or a word like them makes a message that. Any other value
+    /// means nothing to loom.
     #[schemars(with = "Value")]
     Kind,
+    /// The same as `kind`.
+    #[schemars(with = "Value")]
+    Type,
     /// The names of the files that were sent with this one.
     #[schemars(with = "Texts")]
     Attachments,
@@ -71,9 +75,15 @@ pub enum Key {
     /// In a seal, the Captain's own words. The body serves too.
     #[schemars(with = "Texts")]
     Conditions,
-    /// In the Captain's answer, the SSH signature of the statement, with or without armor.
+    /// The SSH signature of the Captain's answer or of an agent's file, with or without armor.
     #[schemars(with = "String")]
     Signature,
+    /// In an agent's signed file, the agreement to which it consents. loom writes it.
+    #[schemars(with = "Consent")]
+    SignedFor,
+    /// In a signed answer, the keystones with similar words that stay in force. loom writes it.
+    #[schemars(with = "Texts")]
+    Leaves,
     /// In a signed answer, the hash of the joint's text that was signed.
     #[schemars(with = "String", extend("pattern" = "^[0-9a-f]{64}$"))]
     SourceSha256,
@@ -168,8 +178,11 @@ pub fn schema<F: JsonSchema>() -> Schema {
     schema
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
-#[schemars(inline, rename_all = "kebab-case")]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+#[schemars(inline)]
 pub enum Mode {
     CourseMaintenance,
     DirectionChange,

@@ -11,7 +11,10 @@ pub mod outgoing;
 pub mod path;
 pub mod reference;
 mod role;
+mod salvage;
+pub mod scope;
 pub mod shapes;
+pub mod signed;
 pub mod stamp;
 pub mod task;
 pub mod time;
@@ -21,7 +24,8 @@ use content::Format;
 pub use header::{Header, is_same_sentence, sentence_key};
 pub use keys::{MOST_AGREEMENT_CHARS, Mode};
 pub use reference::{Reference, notice_id};
-pub use role::Role;
+pub use role::{Intent, Role};
+use signed::SignedWord;
 pub use stamp::{Code, Moment, Stamp};
 use time::{Time, Zone};
 
@@ -66,6 +70,8 @@ pub struct Artifact {
     pub is_unread: bool,
     /// Its encoding cannot be told, which is an error. The header is read from its ASCII.
     pub is_garbled: bool,
+    /// Its name, its `kind` or its `withdraws` says that it takes something back.
+    pub is_withdrawal: bool,
     /// The hash of the decoded text of a joint or a notice.
     pub sha256: Option<Digest>,
     /// Tells a body that says something new from one that repeats. `None` if it is blank.
@@ -80,7 +86,8 @@ pub struct Artifact {
 impl Artifact {
     /// All that a file's path says. [`Self::read`] adds its content.
     pub fn named(path: String, is_in_inbox: bool) -> Self {
-        let name = nfc(path::name(&path)).into_owned();
+        let name = path::name(&path);
+        let name = nfc(path::evicted(name).unwrap_or(name)).into_owned();
         let mut file = Self { path: path.into(), name, is_in_inbox, ..Self::default() };
         if path::is_conflict_copy(&file.name) {
             let help = "compare it with the original and delete it, or stamp it under a new REV";
@@ -121,6 +128,12 @@ impl Artifact {
                 roles.find(|role| role.is_stop()).unwrap_or(Role::Message)
             }
         };
+        let names_withdrawal =
+            |word: &str| word != "MSG" && Intent::named(word) == Some(Intent::Withdrawal);
+        self.is_withdrawal = match &self.stamp {
+            Some(stamp) => names_withdrawal(stamp.kind.as_str()),
+            None => near_miss::words(&self.name).iter().take(3).any(|word| names_withdrawal(word)),
+        };
         let claims_loom = self.violations.is_empty() && self.author() == Some(Code::AXM);
         if claims_loom && self.role != Role::Hold {
             let is_own_note = self.role == Role::Note
@@ -137,7 +150,9 @@ impl Artifact {
     /// How much of a file of this size has to be read.
     pub fn bytes_needed(&self, size: u64) -> u64 {
         let most = match (self.role, Format::of(&self.name)) {
-            (Role::Inert, _) | (_, Format::Other) => 0,
+            (Role::Inert, _) => 0,
+            (_, Format::Other) if self.may_stop() => HEAD_BYTES,
+            (_, Format::Other) => 0,
             (Role::Joint, _) if size > MOST_JOINT_BYTES => 0,
             (Role::Signal, _) => HEAD_BYTES,
             (Role::Joint | Role::Seal | Role::Void, _) | (_, Format::Json | Format::Yaml) => {
@@ -152,6 +167,14 @@ impl Artifact {
         self.modified = modified;
         match content {
             _ if self.role == Role::Inert && !self.violations.is_empty() => {}
+            _ if path::evicted(path::name(&self.path)).is_some() => {
+                let (message, help) = (
+                    "a sync tool has evicted this file",
+                    "download it again, as with `brctl download`",
+                );
+                (self.is_unread, self.violations) =
+                    (true, vec![Rule::Unreadable.at(None, message, help)]);
+            }
             Content::NotAFile => {
                 let message = "this is a link, a pipe or a device, and was not opened";
                 self.make_inert(Rule::NotAFile.at(None, message, "put a plain file in its place"));
@@ -204,8 +227,12 @@ impl Artifact {
         if matches!(self.role, Role::Joint | Role::Notice) {
             self.sha256 = Some(Digest::of(text));
         }
-        let format = Format::of(&self.name);
-        let must_cite = format != Format::Other && (self.role.is_stop() || self.role == Role::Seal);
+        // A stop counts in a file of any type.
+        let format = match Format::of(&self.name) {
+            Format::Other if self.may_stop() => Format::Fenced,
+            format => format,
+        };
+        let must_cite = format != Format::Other && (self.may_stop() || self.role == Role::Seal);
         let parts = format.read(text).or(must_cite.then(Default::default));
         let Some((mut frontmatter, body)) = parts else {
             if !matches!(self.role, Role::Signal | Role::Note | Role::Joint) {
@@ -220,8 +247,9 @@ impl Artifact {
         self.body_hash = body_hash(body);
         let intensity = self.header.frame.as_ref().and_then(|it| it.intensity);
         self.is_critical = intensity == Some(frame::Intensity::Critical);
-        if self.header.says_objection && matches!(self.role, Role::Message | Role::Ack) {
-            self.role = Role::Objection;
+        self.read_intent(text);
+        if self.header.signature.is_some() {
+            self.header.content_sha256 = Some(signed::content_hash(&frontmatter, body));
         }
         if let (Role::Message, Some(stamp)) = (self.role, &self.stamp) {
             let task = task::Task::read(stamp, &self.header, text, body, is_whole, &mut violations);
@@ -249,10 +277,60 @@ impl Artifact {
         }
     }
 
+    /// Finds what the keys say that the file stops. If they cannot be read, its text has to serve.
+    fn read_intent(&mut self, text: &str) {
+        let intent =
+            self.header.intent.or_else(|| self.is_broken.then(|| salvage::intent(text))?);
+        if let (Some(intent), Role::Message | Role::Ack) = (intent, self.role) {
+            self.is_withdrawal |= intent == Intent::Withdrawal;
+            self.role = intent.role();
+        }
+        self.is_withdrawal |= !self.header.withdraws.is_empty();
+        if self.may_stop()
+            && self.header.cites.is_empty()
+            && (self.is_broken || self.header.cites_line.is_none())
+        {
+            self.header.cites =
+                salvage::references(text).into_iter().filter(|it| it.text != self.name).collect();
+        }
+        if self.is_withdrawal && self.header.withdraws.is_empty() {
+            self.header.withdraws = self.header.cites.clone();
+        }
+    }
+
+    /// Whether it is an objection, a hold, a void or a withdrawal.
+    pub fn may_stop(&self) -> bool {
+        self.role.is_stop() || self.is_withdrawal
+    }
+
+    /// Whose word it is: its author's, or for a joint that of the party under `by`.
+    pub fn speaker(&self) -> Option<Code> {
+        self.author().or_else(|| self.header.by.as_ref()?.value)
+    }
+
+    /// Its signature, which has not been checked.
+    pub fn signed_word(&self) -> Option<SignedWord> {
+        Some(SignedWord {
+            party: self.speaker()?,
+            file: self.name.clone(),
+            sha256: self.header.content_sha256.clone()?,
+            signed_for: self.header.signed_for.clone(),
+            signature: self.header.signature.clone()?,
+        })
+    }
+
     /// The same file with nothing left of it but its place in a thread.
     pub fn adopted(self) -> Self {
         let (header, violations) = (self.header.adopted(), Vec::new());
-        Self { role: Role::Adopted, header, violations, is_unread: false, task: None, ..self }
+        Self {
+            role: Role::Adopted,
+            header,
+            violations,
+            is_unread: false,
+            is_withdrawal: false,
+            task: None,
+            ..self
+        }
     }
 
     pub fn folder(&self) -> &str {
@@ -311,6 +389,24 @@ impl Artifact {
             Some(stamp) => time::resolve(stamp.moment, self.header.stated, self.modified, zone),
             None => zone.at(self.modified),
         }
+    }
+
+    /// Whether its time hangs on the machine's zone, or on when the file came to this disk.
+    pub fn is_time_local(&self, zone: Zone) -> bool {
+        match self.header.stated {
+            Some(time::Stated::Instant(_)) => false,
+            stated => stated.is_none() || matches!(zone, Zone::Machine),
+        }
+    }
+
+    /// Its time, given when and in which zone it was first committed.
+    pub fn time_since(&self, committed: Time, zone: Zone) -> Time {
+        let zone =
+            if matches!(zone, Zone::Machine) { Zone::Fixed(*committed.offset()) } else { zone };
+        let resolve = |stamp: &Stamp| {
+            time::resolve(stamp.moment, self.header.stated, committed.to_utc(), zone)
+        };
+        self.stamp.as_ref().map_or(committed, resolve)
     }
 
     /// Whether this is a HOLD, or a VOID that is not the Captain's.

@@ -41,11 +41,18 @@ pub fn is_in_lane(path: &str) -> bool {
 /// The folder, beside a signal, that holds its reports.
 pub const INTERPRETATIONS: &str = "_interpretations";
 
+/// The name of the file that iCloud has evicted, if this is its placeholder.
+pub fn evicted(name: &str) -> Option<&str> {
+    name.strip_prefix('.')?
+        .strip_suffix(".icloud")
+        .filter(|own| !own.starts_with('.') && !is_passed_over(own))
+}
+
 /// Whether a file or folder of this name is passed over without a word.
 pub fn is_passed_over(name: &str) -> bool {
     const ENDINGS: [&str; 5] = ["~", ".swp", ".tmp", ".part", ".crdownload"];
     const NAMES: [&str; 4] = ["4913", "Thumbs.db", "desktop.ini", INTERPRETATIONS];
-    name.starts_with('.')
+    (name.starts_with('.') && evicted(name).is_none())
         || name.starts_with("README")
         || name.eq_ignore_ascii_case("readme.md")
         || (name.starts_with('#') && name.ends_with('#'))

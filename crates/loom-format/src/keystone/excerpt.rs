@@ -2,7 +2,7 @@
 //! their standing and their order. It is a [`Ledger`] like any other, so the same rules answer.
 
 use std::hash::BuildHasher;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
@@ -11,16 +11,18 @@ use rayon::prelude::*;
 use regex::bytes::Regex;
 
 use super::ledger::Ledger;
-use super::reading::{Lines, pieces};
+use super::reading::{Keeps, Lines, pieces};
 use super::row::Row;
-use super::trust::Trust;
 use crate::artifact::time::Zone;
+use crate::text::ByWording;
+use crate::trust::Trust;
 
 /// What is looked for.
 pub struct Sieve<'a> {
     /// Found in the raw line of every row that is wanted, if that line is plain ASCII.
     pub needle: Option<Regex>,
     pub wants: &'a (dyn Fn(&Row) -> bool + Sync),
+    pub keeps: Keeps<'a>,
     pub zone: Zone,
 }
 
@@ -38,6 +40,8 @@ pub struct Sifted {
     lines: usize,
     /// The lines that are wanted, or are seen to be no rows.
     wanted: Vec<Spot>,
+    /// The lines that may hold an answer of the Captain's.
+    rulings: Vec<Spot>,
     /// Each line under the hash of every id that it has, supersedes or revokes.
     links: Vec<(u32, Spot)>,
 }
@@ -70,7 +74,7 @@ fn plain_links(line: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
             up_to_quote(rest.strip_prefix(b":\"")?).map(|(old, rest)| (Some(old), &rest[1..]))?
         }
     };
-    let is_all = rest.starts_with(b",\"v\":1,")
+    let is_all = matches!(rest, [b',', b'"', b'v', b'"', b':', b'1' | b'2', b',', ..])
         && line.ends_with(b"}")
         && line.iter().fold(true, is_plain)
         && supersedes
@@ -79,6 +83,36 @@ fn plain_links(line: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
             .or_else(|| spaces.find(line))
             .is_none();
     is_all.then_some((id, old))
+}
+
+static SELF_RATIFIED: LazyLock<Finder<'static>> =
+    LazyLock::new(|| Finder::new(r#""ratified_by":"agents-self""#));
+
+/// Those of the Captain's lines that have the topic of a self-ratified row among `rows`, or similar words.
+fn bearing_on<E: Send>(
+    rows: &[(usize, Row)],
+    trust: &Trust,
+    rulings: &[Spot],
+    read: impl Fn(Spot) -> Result<Vec<u8>, E> + Sync,
+) -> Result<Vec<Spot>, E> {
+    let (mut sentences, mut topics) = (ByWording::default(), HashSet::default());
+    for (_, row) in rows.iter().filter(|it| !it.1.is_sealed && !it.1.is_exempt(trust)) {
+        sentences.insert(row.wording().clone(), ());
+        topics.insert(row.wording().topic);
+    }
+    let bears = |&spot: &Spot| {
+        let mut line = Lines::default();
+        line.read(&read(spot)?);
+        let mut wordings = line.rows.iter().map(|it| it.1.wording());
+        Ok(wordings
+            .any(|it| topics.contains(&it.topic) || sentences.resembling(it).next().is_some())
+            .then_some(spot))
+    };
+    if topics.is_empty() {
+        Ok(Vec::new())
+    } else {
+        rulings.par_iter().map(bears).filter_map(Result::transpose).collect()
+    }
 }
 
 impl Sieve<'_> {
@@ -94,12 +128,14 @@ impl Sieve<'_> {
                 (self.needle.is_some() && !has_hit).then(|| plain_links(line)).flatten()
             {
                 sifted.links.extend([id].into_iter().chain(old).map(|id| (hash(id), spot)));
+                sifted.rulings.extend(SELF_RATIFIED.find(line).is_none().then_some(spot));
                 sifted.lines += 1;
                 continue;
             }
             let mut read = Lines::default();
             read.read(line);
             sifted.lines += read.count;
+            sifted.rulings.extend(read.rows.iter().any(|it| it.1.is_sealed).then_some(spot));
             sifted.links.extend(read.rows.iter().flat_map(|it| links(&it.1)).map(|id| (id, spot)));
             let is_wanted =
                 !read.violations.is_empty() || read.rows.iter().any(|it| (self.wants)(&it.1));
@@ -110,15 +146,17 @@ impl Sieve<'_> {
     }
 
     /// The excerpt, and how many lines the whole has. `read` gives the line at a spot.
-    pub fn excerpt<E>(
+    pub fn excerpt<E: Send>(
         &self,
         stretches: Vec<Sifted>,
-        trust: &Trust,
-        read: impl Fn(Spot) -> Result<Vec<u8>, E>,
+        trust: &Arc<Trust>,
+        read: impl Fn(Spot) -> Result<Vec<u8>, E> + Sync,
     ) -> Result<(Ledger, usize), E> {
         let (mut index, mut pending, mut firsts) = (Vec::new(), Vec::new(), vec![0]);
         index.reserve_exact(stretches.iter().map(|it| it.links.len()).sum());
+        let mut rulings = Vec::new();
         for sifted in stretches {
+            rulings.extend(sifted.rulings);
             firsts.push(firsts[firsts.len() - 1] + sifted.lines);
             index.extend(sifted.links);
             pending.extend(sifted.wanted);
@@ -135,8 +173,10 @@ impl Sieve<'_> {
             index[from..].iter().take_while(move |link| link.0 == id).map(|link| link.1)
         };
         // What a row follows matters only to order rows of one instant, and can be the whole ledger.
-        for follows in [false, true] {
-            if follows {
+        for (rules, follows) in [(false, false), (true, false), (false, true)] {
+            if rules {
+                pending.extend(bearing_on(&lines.rows, trust, &rulings, &read)?);
+            } else if follows {
                 pending.extend(self.followed_in_ties(&lines).into_iter().flat_map(&mut linked));
             }
             while let Some(spot) = pending.pop() {
@@ -156,7 +196,7 @@ impl Sieve<'_> {
         drop(index);
         lines.rows.sort_by_key(|row| row.0);
         lines.violations.sort_by_key(|violation| violation.line);
-        Ok((Ledger::of_lines(lines, trust), firsts[firsts.len() - 1]))
+        Ok((Ledger::of_lines(lines, trust, self.keeps), firsts[firsts.len() - 1]))
     }
 
     /// What the rows so far follow, if two that are wanted share an instant.

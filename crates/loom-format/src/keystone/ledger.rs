@@ -1,16 +1,20 @@
 //! The rows of a ledger, merged by id and indexed. Their order in the file means nothing.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashSet};
 
+use super::contest::Contest;
 use super::row::Row;
+use super::stop::{Kind, Stop};
 use super::terms::Line;
 use crate::artifact::stamp::split_extension;
 use crate::ids::KeystoneId;
 use crate::index::Index;
 use crate::rule::Violation;
+use crate::text::{ByWording, Wording, loose};
+use crate::trust::Trust;
 
 /// A row's place in one [`Ledger`].
 pub type RowId = u32;
@@ -39,18 +43,32 @@ impl Default for Reading {
     }
 }
 
-/// Some rows and their indexes.
+/// A sentence on which the Captain has ruled.
+#[derive(Clone)]
+pub(super) enum Precedent {
+    Sealed(RowId),
+    /// By this revoking row.
+    Revoked(RowId),
+    Stopped(Arc<Stop>),
+}
+
+/// Some rows and stops, and their indexes.
 #[derive(Clone, Default)]
-struct Rows {
+pub(super) struct Rows {
     list: Vec<Row>,
     by_id: HashMap<KeystoneId, RowId>,
     by_source: Index<RowId>,
     by_consent: Index<RowId>,
+    /// By party codes and the loose form of the topic.
     by_line: Index<RowId>,
-    sealed_by_line: Index<RowId>,
+    sealed_by_topic: Index<RowId>,
     /// From an id to the rows that supersede or revoke it.
     by_object: Index<RowId>,
     revocations: Vec<RowId>,
+    precedents: ByWording<Precedent>,
+    stops: Vec<Arc<Stop>>,
+    /// Under its own file's name, and under the keystone or consent that it names.
+    stops_by_name: Index<usize>,
 }
 
 #[derive(Clone, Default)]
@@ -62,12 +80,21 @@ pub struct Ledger {
     due: Rows,
     /// The sealed copies that it has put in the place of stored rows.
     due_copies: HashMap<RowId, Row>,
-    /// Self-ratified rows that supersede a sealed one, directly or through others of their kind.
-    contested: HashSet<RowId>,
+    pub trust: Arc<Trust>,
+    pub(super) tainted: HashMap<RowId, Contest>,
+    /// How many stored rows have been looked at since the last ruling, and those that it may be against.
+    pub(super) suspects: Arc<Mutex<(RowId, Vec<RowId>)>>,
     /// Sealed and revoking rows for which no signature counts. They are not among the rows.
     pub unverified: Arc<[Row]>,
     pub violations: Vec<Violation>,
     pub tail: Tail,
+    /// The same two for the file of stops.
+    pub stop_violations: Vec<Violation>,
+    pub stop_tail: Tail,
+}
+
+fn loose_line((codes, topic): &Line) -> (&[crate::Code], String) {
+    (codes, loose(topic))
 }
 
 impl Rows {
@@ -81,7 +108,7 @@ impl Rows {
             self.revocations.push(place);
         } else {
             self.by_source.insert(split_extension(&row.terms.name).0, place);
-            self.by_line.insert(row.terms.line(), place);
+            self.by_line.insert(loose_line(&row.terms.line()), place);
             for name in &row.consent_refs {
                 self.by_consent.insert(split_extension(name).0, place);
             }
@@ -94,51 +121,130 @@ impl Rows {
 }
 
 impl Ledger {
-    pub(super) fn with_capacity(count: usize) -> Self {
+    pub(super) fn with_capacity(count: usize, trust: &Arc<Trust>) -> Self {
         let mut rows = Rows::default();
         rows.list.reserve(count);
         rows.by_id.reserve(count);
         rows.by_source.reserve(count);
         rows.by_line.reserve(count);
         rows.by_consent.reserve(2 * count);
-        Self { stored: rows.into(), ..Self::default() }
+        Self { stored: rows.into(), trust: Arc::clone(trust), ..Self::default() }
     }
 
-    /// Adds a row that is on disk, or the sealed copy of one that is there.
+    /// Adds a row that a judgement has derived and that is now on disk, or another copy of one.
     pub fn push(&mut self, row: Row) -> RowId {
-        self.put(row, |ledger| Arc::make_mut(&mut ledger.stored))
+        self.put(self.checked(row), Self::stored_rows)
     }
 
     /// The same for a row that has yet to be written.
     pub fn push_due(&mut self, row: Row) -> RowId {
-        match self.get(&row.id).filter(|&place| self.is_written(place) && self[place].id == row.id)
-        {
-            Some(place) => {
-                self.due.sealed_by_line.insert(row.terms.line(), place);
-                self.due_copies.insert(place, row);
-                self.spread_contest(place);
-                place
+        self.put(self.checked(row), |ledger| &mut ledger.due)
+    }
+
+    pub(super) fn stored_rows(&mut self) -> &mut Rows {
+        Arc::make_mut(&mut self.stored)
+    }
+
+    /// A derived row has the Captain's answer only if that counts, so this only finds out why.
+    fn checked(&self, mut row: Row) -> Row {
+        row.check_consents(&self.trust);
+        if row.is_sealed && !row.is_unverified {
+            let answered = row.revokes.as_ref().and_then(|id| self.row(id)).unwrap_or(&row);
+            row.proof = row.proof_by(answered, &self.trust).ok();
+        }
+        row
+    }
+
+    pub(super) fn put(&mut self, mut row: Row, part: fn(&mut Self) -> &mut Rows) -> RowId {
+        let known = self.get(&row.id).filter(|&place| self[place].id == row.id);
+        let (place, alias) = (known.unwrap_or(self.len() as RowId), self.alias_for(&row));
+        let is_ruling = row.is_sealed && !row.is_unverified;
+        if is_ruling {
+            self.suspects = Arc::default();
+        }
+        if is_ruling && known.is_none_or(|it| !self[it].is_sealed) {
+            let (rows, wording) = (part(self), Wording::of(&row.terms.topic, &row.terms.agreement));
+            if row.revokes.is_none() {
+                rows.sealed_by_topic.insert(wording.topic, place);
             }
-            None => self.put(row, |ledger| &mut ledger.due),
+            let precedent =
+                if row.revokes.is_none() { Precedent::Sealed } else { Precedent::Revoked };
+            rows.precedents.insert(wording, precedent(place));
+        }
+        let (is_unverified, stored) = (row.is_unverified, self.stored.list.len());
+        match known.map(|it| it as usize) {
+            None => part(self).add(row, place, alias),
+            Some(at) if at >= stored => self.due.list[at - stored].absorb(row),
+            Some(at) if !std::ptr::eq(part(self), &self.due) => part(self).list[at].absorb(row),
+            Some(_) => {
+                row.absorb(self[place].clone());
+                self.due_copies.insert(place, row);
+            }
+        }
+        if !is_unverified {
+            self.spread_taint(place);
+        }
+        place
+    }
+
+    /// Adds a stop that is on disk.
+    pub fn push_stop(&mut self, stop: Stop) {
+        self.put_stop(stop, Self::stored_rows);
+    }
+
+    /// Adds a stop that has yet to be written, unless the record has it.
+    pub fn push_due_stop(&mut self, mut stop: Stop) {
+        stop.proof = stop.proof_by(&self.trust);
+        if !self
+            .stops_under(&stop.file)
+            .any(|it| it.is_like(&stop) && (it.proof.is_some() || stop.proof.is_none()))
+        {
+            self.put_stop(stop, |ledger| &mut ledger.due);
         }
     }
 
-    fn put(&mut self, row: Row, part: fn(&mut Self) -> &mut Rows) -> RowId {
-        let known = self.get(&row.id).filter(|&place| self[place].id == row.id);
-        let (place, alias) = (known.unwrap_or(self.len() as RowId), self.alias_for(&row));
-        let (is_unverified, from_end) = (row.is_unverified, self.len() - place as usize);
-        let rows = part(self);
-        if row.is_sealed && !is_unverified {
-            rows.sealed_by_line.insert(row.terms.line(), place);
+    fn put_stop(&mut self, mut stop: Stop, part: fn(&mut Self) -> &mut Rows) {
+        stop.proof = stop.proof_by(&self.trust);
+        self.suspects = Arc::default();
+        let (stop, rows) = (Arc::new(stop), part(self));
+        for name in [Some(&*stop.file), stop.keystone.as_deref(), stop.consent.as_deref()]
+            .into_iter()
+            .flatten()
+        {
+            rows.stops_by_name.insert(name, rows.stops.len());
         }
-        match rows.list.len() - from_end {
-            at if known.is_some() => rows.list[at] = row,
-            _ => rows.add(row, place, alias),
+        if let (Kind::Void | Kind::Hold, Some(sentence)) = (stop.kind, stop.sentence()) {
+            rows.precedents
+                .insert(Wording::of("", sentence), Precedent::Stopped(Arc::clone(&stop)));
         }
-        if !is_unverified {
-            self.spread_contest(place);
-        }
-        place
+        rows.stops.push(stop);
+    }
+
+    /// At least the stops that were given in the file of this name, or that name it or this id.
+    pub fn stops_under<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Stop> {
+        [&*self.stored, &self.due]
+            .into_iter()
+            .flat_map(move |it| it.stops_by_name.get(name).iter().map(|&at| &*it.stops[at]))
+    }
+
+    pub fn stops(&self) -> impl Iterator<Item = &Stop> {
+        self.stored.stops.iter().map(|it| &**it).chain(self.due_stops())
+    }
+
+    pub fn due_stops(&self) -> impl Iterator<Item = &Stop> {
+        self.due.stops.iter().map(|it| &**it)
+    }
+
+    pub(super) fn precedents(&self) -> impl Iterator<Item = &ByWording<Precedent>> {
+        [&self.stored.precedents, &self.due.precedents].into_iter()
+    }
+
+    pub(super) fn has_rulings(&self) -> bool {
+        self.precedents().any(|it| !it.is_empty()) || self.stops().next().is_some()
+    }
+
+    pub(super) fn sealed_on_topic(&self, wording: &Wording) -> impl Iterator<Item = RowId> {
+        self.listed(|it| &it.sealed_by_topic, wording.topic)
     }
 
     /// The notice of a row without `v` is named by the id that the row would have today. Of several
@@ -171,20 +277,15 @@ impl Ledger {
         places.map(|place| self[place].terms.line()).collect()
     }
 
-    fn spread_contest(&mut self, from: RowId) {
-        if self[from].is_sealed {
-            self.contested.remove(&from);
-        } else if self.predecessors(from).any(|old| self[old].is_sealed || self.is_contested(old)) {
-            self.contested.insert(from);
-        } else {
-            return;
-        }
-        let mut pending = vec![from];
+    /// A row may come before or after those that it supersedes, so both sides are looked at.
+    fn spread_taint(&mut self, from: RowId) {
+        self.tainted.remove(&from);
+        let mut pending = Vec::from_iter(self.successors(from).chain([from]));
         while let Some(place) = pending.pop() {
-            for next in self.successors(place).collect::<Vec<_>>() {
-                if !self[next].is_sealed && self.contested.insert(next) {
-                    pending.push(next);
-                }
+            if let Some(taint) = self.taint(place)
+                && self.tainted.insert(place, taint).is_none()
+            {
+                pending.extend(self.successors(place));
             }
         }
     }
@@ -239,14 +340,13 @@ impl Ledger {
     }
 
     pub fn on_line<'a>(&'a self, line: &'a Line) -> impl Iterator<Item = RowId> + 'a {
-        let places = self.listed(|it| &it.by_line, line);
-        places.filter(move |&place| self[place].terms.topic == line.1)
+        self.on_like_line(line).filter(move |&place| self[place].terms.topic == line.1)
     }
 
-    /// The sealed keystones in force on a line.
-    pub fn sealed_on_line(&self, line: &Line) -> Vec<RowId> {
-        let places = self.listed(|it| &it.sealed_by_line, line);
-        places.filter(|&at| self.is_in_force(at) && self[at].terms.line() == *line).collect()
+    /// The same, however the topic is spelled.
+    pub fn on_like_line(&self, line: &Line) -> impl Iterator<Item = RowId> + use<'_> {
+        let key = loose_line(line);
+        self.stored.by_line.get(&key).iter().chain(self.due.by_line.get(&key)).copied()
     }
 
     /// The keystones that this one supersedes, by their stored ids as in [`Self::successors`].
@@ -273,15 +373,6 @@ impl Ledger {
         self.stored.revocations.iter().chain(&self.due.revocations).map(|&place| &self[place])
     }
 
-    /// Whether this row would take a sealed keystone's place with no seal of its own.
-    pub fn is_contested(&self, place: RowId) -> bool {
-        self.contested.contains(&place)
-    }
-
-    pub fn contested(&self) -> impl Iterator<Item = RowId> + '_ {
-        self.contested.iter().copied()
-    }
-
     /// The ledger with its unverified rows listed too, for a reader and never for a judgement.
     pub fn into_history(mut self) -> Self {
         for row in Arc::clone(&self.unverified).iter() {
@@ -290,15 +381,6 @@ impl Ledger {
             }
         }
         self
-    }
-
-    /// The ledger as it would be with only these rows.
-    pub fn filtered(&self, keep: impl Fn(&Row) -> bool) -> Self {
-        let mut ledger = Self::default();
-        for row in self.all().map(|place| &self[place]).filter(|row| keep(row)) {
-            ledger.push(row.clone());
-        }
-        ledger
     }
 }
 

@@ -1,6 +1,7 @@
 //! From the bytes of a ledger file to the rows that count.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use foldhash::{HashMap, HashMapExt, HashSet};
@@ -8,24 +9,21 @@ use rayon::prelude::*;
 
 use super::ledger::{Ledger, Tail};
 use super::row::Row;
-use super::trust::Trust;
+use super::stop::Stop;
 use crate::rule::{Rule, Violation};
-use crate::text;
+use crate::text::{self, is_skipped};
+use crate::trust::Trust;
 
 /// Below this many bytes, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 2 << 20;
 const PIECE: usize = 256 << 10;
 
-/// Blank lines and git's conflict markers.
-pub fn is_skipped(line: &str) -> bool {
-    const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
-    line.is_empty() || CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker))
-}
-
-fn tail(bytes: &[u8]) -> Tail {
+pub fn tail(bytes: &[u8]) -> Tail {
     let start = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
     let last = text::decode_lossy(&bytes[start..]);
-    if bytes.ends_with(b"\n") || bytes.is_empty() {
+    if is_wide(bytes) {
+        Tail::Wide
+    } else if bytes.ends_with(b"\n") || bytes.is_empty() {
         Tail::Whole
     } else if is_skipped(last.trim()) || serde_json::from_str::<serde_json::Value>(&last).is_ok() {
         Tail::Unterminated
@@ -114,8 +112,16 @@ impl Lines {
     }
 }
 
-impl Ledger {
-    pub fn parse(bytes: &[u8], trust: &Trust) -> Self {
+/// Which rows to read, for a ledger as it was at some time.
+pub type Keeps<'a> = &'a (dyn Fn(&Row) -> bool + Sync);
+
+/// Every sound line of a ledger, unchecked and with each copy of a row.
+pub fn rows_in(bytes: &[u8]) -> impl Iterator<Item = Row> + use<> {
+    Lines::of_file(bytes).rows.into_iter().map(|it| it.1)
+}
+
+impl Lines {
+    fn of_file(bytes: &[u8]) -> Self {
         let mut lines = Lines::default();
         if is_wide(bytes) {
             lines.read(ledger_text(bytes).as_bytes());
@@ -127,15 +133,51 @@ impl Ledger {
             lines.rows.reserve_exact(pieces.iter().map(|it| it.rows.len()).sum());
             pieces.into_iter().for_each(|piece| lines.append(piece));
         }
-        let mut ledger = Self::of_lines(lines, trust);
-        ledger.tail = if is_wide(bytes) { Tail::Wide } else { tail(bytes) };
+        lines
+    }
+}
+
+impl Ledger {
+    pub fn parse(bytes: &[u8], trust: &Arc<Trust>) -> Self {
+        Self::parse_where(bytes, trust, &|_| true)
+    }
+
+    pub fn parse_where(bytes: &[u8], trust: &Arc<Trust>, keeps: Keeps<'_>) -> Self {
+        let mut ledger = Self::of_lines(Lines::of_file(bytes), trust, keeps);
+        ledger.tail = tail(bytes);
         ledger
+    }
+
+    /// Adds the lines of the file of stops.
+    pub fn with_stops(self, bytes: &[u8]) -> Self {
+        self.with_stops_where(bytes, |_| true)
+    }
+
+    pub fn with_stops_where(mut self, bytes: &[u8], keeps: impl Fn(&Stop) -> bool) -> Self {
+        let text = ledger_text(bytes);
+        for (number, line) in (1..).zip(text.lines().map(str::trim)).filter(|it| !is_skipped(it.1))
+        {
+            match serde_json::from_str::<Stop>(line) {
+                Ok(stop) if keeps(&stop) => self.push_stop(stop),
+                Ok(_) => {}
+                Err(_) => {
+                    let help = "restore the line from version control, or delete it";
+                    self.stop_violations.push(Rule::LedgerLine.at(
+                        number,
+                        "this line is not a stop",
+                        help,
+                    ));
+                }
+            }
+        }
+        self.stop_tail = tail(bytes);
+        self
     }
 
     /// Takes in lines that were appended to the file, if each is simply one more row. If not, the
     /// ledger is as it was, and the whole file has to be read.
-    pub fn extend(&mut self, lines: &[u8], trust: &Trust) -> bool {
-        let more = Self::parse(lines, trust);
+    pub fn extend(&mut self, lines: &[u8]) -> bool {
+        let more = Self::parse(lines, &self.trust);
         let rows = || more.all().map(|place| &more[place]);
         let is_plain = |it: &Self| it.tail == Tail::Whole && it.unverified.is_empty();
         let is_new =
@@ -146,56 +188,86 @@ impl Ledger {
         fits
     }
 
-    pub(super) fn of_lines(Lines { mut rows, violations, .. }: Lines, trust: &Trust) -> Self {
-        let mut ledger = Self::with_capacity(rows.len());
+    pub(super) fn of_lines(
+        Lines { mut rows, violations, .. }: Lines,
+        trust: &Arc<Trust>,
+        keeps: Keeps<'_>,
+    ) -> Self {
+        let mut ledger = Self::with_capacity(rows.len(), trust);
         ledger.violations = violations;
-        if trust.needs_signatures() {
-            ledger.set_aside_unverified(&mut rows, trust);
-        }
+        let causes = check_signatures(&mut rows, trust);
+        let failed = Vec::from_iter(
+            rows.extract_if(.., |it| it.1.is_sealed && it.1.proof.is_none()).zip(causes),
+        );
+        rows.retain(|it| keeps(&it.1));
         for row in one_for_each_id(rows) {
-            ledger.push(row);
+            ledger.put(row, Self::stored_rows);
         }
+        ledger.set_aside(failed.into_iter().filter(|it| keeps(&it.0.1)));
         ledger
     }
 
     /// A row that has been signed anew leaves its earlier copies behind, and they are no fault.
-    fn set_aside_unverified(&mut self, rows: &mut Vec<(usize, Row)>, trust: &Trust) {
-        let mut by_id: HashMap<&str, Vec<&Row>> = HashMap::default();
-        for (_, row) in rows.iter() {
-            by_id.entry(&row.id).or_default().push(row);
-        }
-        let check = |(_, row): &(usize, Row)| {
-            if !row.is_sealed {
-                return None;
-            }
-            let verify =
-                |of: &Row| trust.verify(|| row.statement(&of.terms), row.signature.as_deref());
-            // Any copy will do, or a row added under the revoked id would undo its void.
-            let copies = row.revokes.as_deref().and_then(|id| by_id.get(id));
-            let is_signed = copies.into_iter().flatten().any(|copy| verify(copy).is_ok());
-            if is_signed { None } else { verify(row).err() }
-        };
-        let causes: Vec<Option<&str>> = rows.iter().map(check).collect();
-        let (failed, passed): (Vec<_>, Vec<_>) =
-            rows.drain(..).zip(causes).partition(|(_, cause)| cause.is_some());
-        rows.extend(passed.into_iter().map(|(row, _)| row));
-        let verified: HashSet<&str> =
-            rows.iter().filter(|(_, row)| row.is_sealed).map(|(_, row)| &*row.id).collect();
+    fn set_aside(&mut self, failed: impl Iterator<Item = ((usize, Row), &'static str)>) {
         let mut unverified = Vec::new();
-        for ((number, row), cause) in
-            failed.into_iter().filter(|((_, row), _)| !verified.contains(&*row.id))
-        {
-            let (id, cause) = (text::clip(&row.id, 60), cause.unwrap_or_default());
-            let message = format!("the sealed row {id} has no effect: {cause}");
+        for ((number, mut row), cause) in failed {
+            if self.row(&row.id).is_some_and(|it| it.is_sealed) {
+                continue;
+            }
+            // A void stops its sentence though nobody can tell who gave it.
+            if let Some(id) = &row.revokes {
+                let hold = Stop::of(super::stop::Kind::Hold, &format!("CAPTAIN-VOID-{id}"));
+                let supersedes =
+                    self.row(id).map(|it| it.terms.superseded.clone()).unwrap_or_default();
+                self.push_stop(Stop {
+                    agreement: Some(row.terms.agreement.clone()),
+                    supersedes,
+                    ..hold
+                });
+            }
+            let message =
+                format!("the sealed row {} has no effect: {cause}", text::clip(&row.id, 60));
             let help = "if the Captain gave this answer, `loom seal --resign` signs it; if not, delete the line";
             self.violations.push(Rule::SealSignature.at(number, message, help));
-            unverified.push((number, Row { is_unverified: true, ..row }));
+            row.is_unverified = true;
+            unverified.push((number, row));
         }
         self.unverified = one_for_each_id(unverified).collect();
     }
 }
 
-/// The copy of each id that counts, in the place of its first.
+/// Fills in what the signatures prove. Gives the cause for each answer that does not count, in order.
+fn check_signatures(rows: &mut [(usize, Row)], trust: &Trust) -> Vec<&'static str> {
+    let revoked: HashSet<&str> = rows.iter().filter_map(|it| it.1.revokes.as_deref()).collect();
+    let mut copies: HashMap<&str, Vec<&Row>> = HashMap::default();
+    for (_, row) in rows.iter().filter(|it| revoked.contains(&*it.1.id)) {
+        copies.entry(&row.id).or_default().push(row);
+    }
+    let prove = |(_, row): &&(usize, Row)| {
+        // Any copy will do, or a row added under the revoked id would undo its void.
+        let mut answered =
+            row.revokes.as_deref().and_then(|id| copies.get(id)).into_iter().flatten();
+        answered
+            .find_map(|copy| row.proof_by(copy, trust).ok())
+            .map_or_else(|| row.proof_by(row, trust), Ok)
+    };
+    let sealed = Vec::from_iter(rows.iter().filter(|it| it.1.is_sealed));
+    let is_slow = |count: usize| trust.is_enrolled() && count > 50;
+    let proofs: Vec<_> = match is_slow(sealed.len()) {
+        true => sealed.par_iter().map(prove).collect(),
+        false => sealed.iter().map(prove).collect(),
+    };
+    for ((_, row), proof) in rows.iter_mut().filter(|it| it.1.is_sealed).zip(&proofs) {
+        row.proof = proof.ok();
+    }
+    match is_slow(rows.len()) {
+        true => rows.par_iter_mut().for_each(|it| it.1.check_consents(trust)),
+        false => rows.iter_mut().for_each(|it| it.1.check_consents(trust)),
+    }
+    proofs.into_iter().filter_map(Result::err).collect()
+}
+
+/// One row for each id, in the place of its first copy.
 fn one_for_each_id(mut rows: Vec<(usize, Row)>) -> impl Iterator<Item = Row> {
     let mut firsts: HashMap<&str, usize> = HashMap::with_capacity(rows.len());
     let mut copies = Vec::new();
@@ -208,9 +280,8 @@ fn one_for_each_id(mut rows: Vec<(usize, Row)>) -> impl Iterator<Item = Row> {
     let mut counts = vec![true; rows.len()];
     for (first, copy) in copies {
         counts[copy] = false;
-        if rows[copy].1.outranks(&rows[first].1) {
-            rows.swap(first, copy);
-        }
+        let copy = rows[copy].1.clone();
+        rows[first].1.absorb(copy);
     }
     rows.into_iter().zip(counts).filter_map(|((_, row), counts)| counts.then_some(row))
 }

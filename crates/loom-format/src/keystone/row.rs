@@ -1,17 +1,23 @@
 //! One line of the ledger.
 
+use std::sync::OnceLock;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::signers::armored;
-use super::stored::{Carried, Provenance, SEALED, SELF_RATIFIED, Stored, VERSION, texts};
+use super::answer::{Proof, Ruling};
+use super::stored::{Carried, Provenance, SEALED, SELF_RATIFIED, Stored, VERSION};
 use super::terms::{Terms, compact, folded};
+use crate::artifact::frame::Frame;
+use crate::artifact::scope::{Scope, texts};
+use crate::artifact::signed::SignedWord;
 use crate::artifact::stamp::split_extension;
 use crate::artifact::time::{self, Stated, Time, Zone};
-use crate::artifact::{Mode, Stamp};
+use crate::artifact::{Code, Mode, Stamp};
 use crate::ids::{Digest, KeystoneId, RootPath};
 use crate::rule::{Rule, Violation};
-use crate::text::{clip, keyword, nfc};
+use crate::text::{Wording, clip, keyword, nfc, safe_json};
+use crate::trust::armored;
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -22,11 +28,23 @@ pub struct Row {
     pub source_ref: RootPath,
     /// The row has no `v`: only the eight keys of the first format, and an id of any shape.
     pub is_legacy: bool,
+    /// It is from before format 2.
+    pub is_old: bool,
+    /// It has just been made, and is not from a ledger.
+    pub(super) is_derived: bool,
     pub source_sha256: Option<Digest>,
     pub consent_refs: Vec<String>,
     pub follows: Vec<KeystoneId>,
+    pub scope: Scope,
     pub carried: Carried,
+    pub consents: Vec<SignedWord>,
+    /// Those of every seal that it has had, one to a line.
     pub conditions: Option<String>,
+    /// The same, each with the time of its seal. Empty until a second seal is taken in.
+    seals: Vec<(Option<String>, String)>,
+    pub leaves: Vec<String>,
+    pub replaces: Vec<String>,
+    pub effective_at: Option<String>,
     /// The holds that the seal released.
     pub released: Vec<String>,
     pub revokes: Option<KeystoneId>,
@@ -34,20 +52,15 @@ pub struct Row {
     pub signature: Option<String>,
     /// It claims the Captain's seal without a signature that counts, and has no effect.
     pub is_unverified: bool,
+    /// Why the Captain's answer counts. A ledger fills in this and the next two.
+    pub proof: Option<Proof>,
+    /// The parties whose signed consent it holds.
+    pub signed_by: Vec<Code>,
+    /// A party who has a key, and is not among those.
+    pub lacks_signature: Option<Code>,
+    wording: OnceLock<Box<Wording>>,
     /// The line as it is stored, unknown keys included.
     pub json: String,
-}
-
-/// What a row records of the Captain's answer.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Ruling {
-    /// The conditions, or the reason.
-    pub words: Option<String>,
-    pub signature: Option<String>,
-    /// The text of the joint that was answered, if the answer says.
-    pub source_sha256: Option<String>,
-    /// The file names of the holds that stood when it was sealed.
-    pub released: Vec<String>,
 }
 
 fn mode(text: &str) -> Option<Mode> {
@@ -58,6 +71,20 @@ fn mode(text: &str) -> Option<Mode> {
 fn is_sealed(ratified_by: &str) -> Option<bool> {
     let exact = |text: &str| [SELF_RATIFIED, SEALED].contains(&text).then(|| text == SEALED);
     exact(ratified_by).or_else(|| exact(&keyword(ratified_by).replace('_', "-")))
+}
+
+fn listed(list: &[String]) -> Option<Value> {
+    (!list.is_empty()).then(|| json!(list))
+}
+
+const TIME_KEY: &str = "effective_at";
+
+/// A row's line without the time that loom puts at its end. It is the same on every clone.
+pub fn timeless(json: &str) -> std::borrow::Cow<'_, str> {
+    let parts = json
+        .rsplit_once(",\"effective_at\":\"")
+        .filter(|it| it.1.strip_suffix("\"}").is_some_and(|time| !time.contains('"')));
+    parts.map_or(json.into(), |(start, _)| format!("{start}}}").into())
 }
 
 fn not_a_row(cause: &str) -> Violation {
@@ -79,8 +106,9 @@ impl Row {
         }
         let stored: Stored<'_> = serde_json::from_str(json)
             .map_err(|error| not_a_row(error.to_string().split(" at line").next().unwrap_or("")))?;
-        if let Some(version) = stored.v.filter(|&version| version != VERSION) {
-            let message = format!("this row has format {version}, and this loom reads {VERSION}");
+        if let Some(version) = stored.v.filter(|version| !(1..=VERSION).contains(version)) {
+            let message =
+                format!("this row has format {version}, and this loom reads up to {VERSION}");
             return Err(Rule::LedgerLine.at(None, message, "upgrade loom"));
         }
         let mode = mode(&stored.mode).ok_or_else(|| not_a_row("its `mode` is unknown"))?;
@@ -96,9 +124,13 @@ impl Row {
         let mut parties = stored.parties;
         parties.sort();
         let (agreement, topic) = (stored.agreement, folded(topic.into()).into_owned());
+        let is_old = stored.v != Some(VERSION);
+        let scope = stored.scope.if_any().filter(|_| !is_old);
         Ok(Self {
             id: stored.id,
-            terms: Terms { name, parties, agreement, mode, topic, superseded },
+            terms: Terms { name, parties, agreement, mode, topic, superseded, scope },
+            is_old,
+            is_derived: false,
             stamped_at: stored.stamped_at,
             is_sealed,
             source_ref: stored.source_ref,
@@ -107,7 +139,17 @@ impl Row {
             source_sha256: stored.source_sha256,
             consent_refs: stored.consent_refs,
             follows: stored.follows,
+            scope: stored.scope,
             carried: stored.carried,
+            consents: stored.consents,
+            seals: Vec::new(),
+            leaves: stored.leaves,
+            replaces: stored.replaces,
+            effective_at: stored.effective_at,
+            proof: None,
+            signed_by: Vec::new(),
+            lacks_signature: None,
+            wording: OnceLock::new(),
             conditions: stored.conditions,
             released: stored.released,
             revokes: stored.revokes,
@@ -138,9 +180,15 @@ impl Row {
         Err(Rule::Ledger.at(None, message, help))
     }
 
-    /// The row of a joint, as self-ratified. [`Self::sealed`] adds the Captain's answer.
-    pub fn new(terms: Terms, provenance: Provenance, carried: Carried) -> Self {
+    /// The row of a joint, as self-ratified. [`Self::sealed`] adds the Captain's answer. Terms that
+    /// leave out the frame's scope are those of format 1, and so is their row.
+    pub fn new(terms: Terms, provenance: Provenance, frame: &Frame) -> Self {
+        let scope = Scope::of(frame);
         Self::made(&Stored {
+            v: Some(if terms.scope == scope.if_any() { VERSION } else { 1 }),
+            scope,
+            carried: Carried { deferred: frame.open("Deferred"), revises: frame.revises.clone() },
+            consents: provenance.consents,
             id: terms.id(),
             stamped_at: time::format(provenance.stamped_at),
             parties: terms.parties,
@@ -149,19 +197,20 @@ impl Row {
             ratified_by: SELF_RATIFIED.into(),
             source_ref: provenance.source_ref,
             supersedes: json!(terms.superseded.first()),
-            v: Some(VERSION),
             topic: Some(terms.topic),
             source_sha256: Some(provenance.source_sha256),
             consent_refs: provenance.consent_refs,
             follows: provenance.follows,
             also_supersedes: terms.superseded.into_iter().skip(1).collect(),
-            carried,
             ..Stored::default()
         })
     }
 
     fn made(row: &impl Serialize) -> Self {
-        Self::read(&compact(row)).expect("loom reads the rows that it makes")
+        Self {
+            is_derived: true,
+            ..Self::read(&safe_json(&compact(row))).expect("loom reads the rows that it makes")
+        }
     }
 
     /// Every key of the row, in its stored order.
@@ -181,8 +230,7 @@ impl Row {
     /// A copy with these keys set, and those whose value is `None` taken out.
     fn with<const N: usize>(&self, changes: [(&str, Option<Value>); N]) -> Self {
         let mut row = self.keys();
-        row.shift_remove("signature");
-        for (key, value) in changes {
+        for (key, value) in [("signature", None), (TIME_KEY, None)].into_iter().chain(changes) {
             match value {
                 Some(value) => row.insert(key.to_owned(), value),
                 None => row.shift_remove(key),
@@ -196,14 +244,32 @@ impl Row {
         self.with([
             ("ratified_by", Some(SEALED.into())),
             ("conditions", ruling.words.as_deref().map(Value::from)),
-            ("released", (!ruling.released.is_empty()).then(|| json!(ruling.released))),
+            ("released", listed(&ruling.released)),
+            ("leaves", listed(&ruling.leaves)),
+            ("replaces", listed(&ruling.replaces)),
             ("signature", ruling.signature.as_deref().map(|it| armored(it).into())),
         ])
     }
 
-    /// A copy with another signature.
+    /// A copy with another signature, and the same time.
     pub fn signed(&self, signature: &str) -> Self {
-        self.with([("signature", Some(armored(signature).into()))])
+        let signed = self.with([("signature", Some(armored(signature).into()))]);
+        self.effective_at.as_ref().map_or_else(|| signed.clone(), |time| signed.effective(time))
+    }
+
+    /// A copy of a draft with the time of its joint.
+    pub fn stamped(&self, time: Time) -> Self {
+        match time::format(time) {
+            same if same == self.stamped_at => self.clone(),
+            other => self.with([("stamped_at", Some(other.into()))]),
+        }
+    }
+
+    /// A copy of a row that is due, which says when it took effect.
+    pub fn effective(&self, time: &str) -> Self {
+        let json =
+            format!("{},\"{TIME_KEY}\":{}}}", &self.json[..self.json.len() - 1], json!(time));
+        Self { json, effective_at: Some(time.to_owned()), ..self.clone() }
     }
 
     /// The row by which the Captain revokes this one.
@@ -214,11 +280,14 @@ impl Row {
             ("ratified_by", Some(SEALED.into())),
             ("supersedes", Some(Value::Null)),
             ("also_supersedes", None),
-            ("v", Some(VERSION.into())),
+            ("consents", None),
+            ("replaces", None),
+            ("v", Some(if self.is_old { 1 } else { VERSION }.into())),
             ("topic", Some(self.terms.topic.as_str().into())),
             ("source_sha256", source.map(Value::from)),
             ("revokes", Some(json!(self.id))),
             ("reason", Some(ruling.words.as_deref().unwrap_or_default().into())),
+            ("leaves", listed(&ruling.leaves)),
             ("signature", ruling.signature.as_deref().map(|it| armored(it).into())),
         ])
     }
@@ -227,8 +296,43 @@ impl Row {
         Stated::parse(&self.stamped_at).map(|stated| stated.start(zone))
     }
 
-    /// Of two rows with one id, whether this is the one that counts.
-    pub(super) fn outranks(&self, other: &Self) -> bool {
-        (!self.is_sealed, &self.json) < (!other.is_sealed, &other.json)
+    pub fn wording(&self) -> &Wording {
+        self.wording.get_or_init(|| Wording::of(&self.terms.topic, &self.terms.agreement).into())
+    }
+
+    /// Takes in another copy of this row. The one with the best proof counts, then the bytewise
+    /// smallest. What one seal has said, no other takes away.
+    pub(super) fn absorb(&mut self, mut other: Self) {
+        let rank = |it: &Self| {
+            (
+                !it.is_sealed,
+                it.proof,
+                it.lacks_signature.is_some(),
+                usize::MAX - it.signed_by.len(),
+                it.is_old,
+            )
+        };
+        if (rank(&other), &other.json) < (rank(self), &self.json) {
+            std::mem::swap(self, &mut other);
+        }
+        if !(self.proof.is_some() && other.proof.is_some() && self.terms == other.terms) {
+            return;
+        }
+        let lists = [&mut self.released, &mut self.leaves, &mut self.replaces];
+        for (own, more) in lists.into_iter().zip([&other.released, &other.leaves, &other.replaces])
+        {
+            *own = crate::sorted(own.iter().chain(more).cloned());
+        }
+        let seals = |it: &Self| match &it.seals[..] {
+            [] => {
+                Vec::from_iter(it.conditions.clone().map(|words| (it.effective_at.clone(), words)))
+            }
+            several => several.to_vec(),
+        };
+        self.seals = crate::sorted([seals(self), seals(&other)].concat());
+        let mut seen = foldhash::HashSet::default();
+        let words =
+            Vec::from_iter(self.seals.iter().map(|it| &*it.1).filter(|it| seen.insert(*it)));
+        self.conditions = (!words.is_empty()).then(|| words.join("\n"));
     }
 }

@@ -26,7 +26,7 @@ pub enum Standing<'a> {
     /// It is the revocation of the keystone with this id.
     Revocation(&'a str),
     Revoked,
-    /// It would supersede a sealed keystone, and awaits the Captain.
+    /// It has no effect until the Captain answers it, or the row that supersedes it.
     Contested,
     /// By the keystone with this id, and perhaps by others.
     Superseded(&'a str),
@@ -54,16 +54,14 @@ impl Ledger {
             Some(revoked) => Standing::Revocation(revoked),
             None if self.revocation(place).is_some() => Standing::Revoked,
             None if self.is_contested(place) => Standing::Contested,
-            None => successor().map_or(Standing::InForce, Standing::Superseded),
+            None if self.is_in_force(place) => Standing::InForce,
+            None => successor().map_or(Standing::Contested, Standing::Superseded),
         }
     }
 
     /// Whether a row is a keystone that stands, or stood until another superseded it.
     pub fn has_effect(&self, place: RowId) -> bool {
-        self[place].revokes.is_none()
-            && !self[place].is_unverified
-            && !self.is_contested(place)
-            && self.revocation(place).is_none()
+        self.is_sound(place) && !self.is_contested(place)
     }
 
     /// The keystones that have taken this one's place, directly or through rows with no effect.
@@ -76,13 +74,18 @@ impl Ledger {
     }
 
     pub fn is_in_force(&self, place: RowId) -> bool {
-        self.has_effect(place) && self.replaced_by(place).is_empty()
+        self.is_sound(place)
+            && self.replaced_by(place).is_empty()
+            && self.overruling(&self[place]).is_none()
     }
 
-    /// A row's keys, with `in_force`.
+    /// A row's keys, with `in_force`, `signed_by` and for an answer `proof`.
     pub fn keys(&self, place: RowId) -> serde_json::Map<String, serde_json::Value> {
-        let mut keys = self[place].keys();
+        let (row, mut keys) = (&self[place], self[place].keys());
+        keys.extend(row.conditions.as_deref().map(|all| ("conditions".into(), all.into())));
         keys.insert("in_force".into(), self.is_in_force(place).into());
+        keys.insert("signed_by".into(), serde_json::json!(row.signed_by));
+        keys.extend(row.proof.map(|proof| ("proof".into(), serde_json::json!(proof))));
         keys
     }
 

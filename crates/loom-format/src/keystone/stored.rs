@@ -6,11 +6,12 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
-use crate::artifact::frame::{Frame, Intensity};
+use crate::artifact::scope::{Scope, list};
+use crate::artifact::signed::SignedWord;
 use crate::ids::{Digest, KeystoneId, RootPath};
 use crate::json_schema;
 
-pub(super) const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 2;
 pub(super) const SELF_RATIFIED: &str = "agents-self";
 pub(super) const SEALED: &str = "captain-seal";
 
@@ -48,7 +49,7 @@ pub(super) struct Stored<'a> {
     #[serde(default)]
     pub(super) supersedes: Value,
     /// The format of the row.
-    #[schemars(extend("const" = VERSION))]
+    #[schemars(range(min = 1, max = VERSION))]
     pub(super) v: Option<u64>,
     /// The topic, in lower case.
     pub(super) topic: Option<String>,
@@ -66,7 +67,18 @@ pub(super) struct Stored<'a> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) also_supersedes: Vec<KeystoneId>,
     #[serde(flatten)]
+    pub(super) scope: Scope,
+    #[serde(flatten)]
     pub(super) carried: Carried,
+    /// The signatures of the parties' last words, where they have keys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) consents: Vec<SignedWord>,
+    /// The ids in force whose words resemble it, and which the Captain's answer leaves in force.
+    #[serde(default, deserialize_with = "list", skip_serializing)]
+    pub(super) leaves: Vec<String>,
+    /// The file names of the voids that its seal replaces.
+    #[serde(default, deserialize_with = "list", skip_serializing)]
+    pub(super) replaces: Vec<String>,
     /// The file names of the holds that stood when it was sealed.
     #[serde(default, deserialize_with = "list", skip_serializing)]
     #[schemars(inner(length(min = 1)))]
@@ -83,9 +95,12 @@ pub(super) struct Stored<'a> {
     /// The armored SSH signature of the Captain's answer.
     #[serde(default, deserialize_with = "words", skip_serializing)]
     pub(super) signature: Option<String>,
+    /// When the row took effect: when it was ratified, sealed or revoked.
+    #[serde(default, deserialize_with = "words", skip_serializing)]
+    pub(super) effective_at: Option<String>,
 }
 
-/// What a keystone keeps of its frame. A new key of a keystone goes here.
+/// What a keystone keeps of its frame, apart from its [`Scope`]. No id covers it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Carried {
@@ -93,25 +108,9 @@ pub struct Carried {
     #[serde(deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
     #[schemars(inner(length(min = 1)))]
     pub deferred: Vec<String>,
-    /// The tools that the agreed work may use, sorted.
-    #[serde(deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
-    #[schemars(inner(length(min = 1)))]
-    pub tools: Vec<String>,
-    /// Why an earlier agreement's meaning changes.
+    /// Why an earlier agreement's words change.
     #[serde(deserialize_with = "words", skip_serializing_if = "Option::is_none")]
     pub revises: Option<String>,
-    /// Only for critical work.
-    #[serde(deserialize_with = "critical", skip_serializing_if = "Option::is_none")]
-    #[schemars(with = "Option<String>", extend("const" = "critical"))]
-    pub intensity: Option<Intensity>,
-}
-
-impl From<Frame> for Carried {
-    fn from(frame: Frame) -> Self {
-        let intensity = frame.intensity.filter(|&it| it == Intensity::Critical);
-        let deferred = frame.open("Deferred");
-        Self { deferred, tools: frame.tools, revises: frame.revises, intensity }
-    }
 }
 
 /// Where a row comes from.
@@ -121,29 +120,12 @@ pub struct Provenance {
     pub source_ref: RootPath,
     pub source_sha256: Digest,
     pub consent_refs: Vec<String>,
+    pub consents: Vec<SignedWord>,
     pub follows: Vec<KeystoneId>,
-}
-
-pub(super) fn texts(value: Value) -> Vec<String> {
-    match value {
-        Value::Null => Vec::new(),
-        Value::String(text) if text.is_empty() => Vec::new(),
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.into_iter().flat_map(texts).collect(),
-        other => vec![other.to_string()],
-    }
-}
-
-fn list<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
-    Value::deserialize(from).map(texts)
 }
 
 fn words<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     Ok(Some(list(from)?.join("\n")).filter(|words| !words.is_empty()))
-}
-
-fn critical<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Intensity>, D::Error> {
-    Ok((Value::deserialize(from)? == "critical").then_some(Intensity::Critical))
 }
 
 /// It adds what the keys' types cannot say: only `supersedes` may be null, and some keys need others.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::artifact::scope::Scope;
 use crate::artifact::{Code, Mode, Stamp};
 use crate::ids::{Digest, KeystoneId};
 use crate::text::tidy;
@@ -10,7 +11,7 @@ use crate::text::tidy;
 pub type Line = (Vec<Code>, String);
 
 /// Everything that the digest covers, in the forms that a row stores.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Terms {
     /// The joint's file name.
     pub name: String,
@@ -21,6 +22,9 @@ pub struct Terms {
     pub topic: String,
     /// Ids, sorted.
     pub superseded: Vec<KeystoneId>,
+    /// `None` if it is empty, and in format 1, whose ids do not cover it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Box<Scope>>,
 }
 
 /// Whether a text is printable ASCII that [`tidy`] would leave as it is.
@@ -58,7 +62,13 @@ impl Terms {
             tidy(&self.agreement).into()
         };
         let (mode, topic) = (self.mode.as_str(), folded((&self.topic).into()));
-        compact(&("loom/1", kind, &self.name, &self.parties, agreement, mode, topic, ids))
+        let (name, parties) = (&self.name, &self.parties);
+        match &self.scope {
+            None => compact(&("loom/1", kind, name, parties, agreement, mode, topic, ids)),
+            Some(scope) => {
+                compact(&("loom/2", kind, name, parties, agreement, mode, topic, ids, scope))
+            }
+        }
     }
 
     pub fn digest(&self) -> Digest {

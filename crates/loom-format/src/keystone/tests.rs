@@ -1,8 +1,14 @@
 use super::*;
 use crate::artifact::Mode;
+use crate::trust::{Basis, Trust};
+
+fn on_trust() -> std::sync::Arc<Trust> {
+    Trust::on(Basis::Unsigned).into()
+}
 
 fn terms() -> Terms {
     Terms {
+        scope: None,
         name: "AZL-BOW-COORD-A000-05-23-13-41-gap-overlap.md".into(),
         parties: vec!["AZL-000".into(), "BOW-000".into()],
         agreement: "AZL owns the \"café\" gaps; BOW owns the overlaps.".into(),
@@ -49,19 +55,19 @@ fn a_copy_with_due_rows_answers_as_if_they_were_stored_and_leaves_the_ledger_alo
         consent_refs: vec!["BOW-ACK-A000-05-23-13-20-gap.md".into()],
         ..Provenance::default()
     };
-    let row = |terms| Row::new(terms, provenance.clone(), Carried::default());
+    let row = |terms| Row::new(terms, provenance.clone(), &Default::default());
     let after = |old: &Row| row(Terms { superseded: vec![old.id.clone()], ..terms() });
     let first = row(terms());
     let (second, ruling) = (after(&first), Ruling::default());
     let ledger =
-        Ledger::parse(format!("{}\n{}\n", first.json, second.json).as_bytes(), &Trust::Anyone);
+        Ledger::parse(format!("{}\n{}\n", first.json, second.json).as_bytes(), &on_trust());
     let state = |ledger: &Ledger| {
         let lists = [
             ledger.of_joint(&terms().name).collect(),
             ledger.consented_by(&provenance.consent_refs[0]).collect(),
             ledger.on_line(&terms().line()).collect(),
-            ledger.sealed_on_line(&terms().line()),
-            ledger.contested().collect::<Vec<RowId>>(),
+            ledger.sealed_on_topic(first.wording()).collect(),
+            ledger.contested(),
         ];
         let rows = Vec::from_iter(ledger.all().map(|place| ledger.keys(place)));
         (lists, rows, ledger.revocations().count(), ledger.get(&after(&second).id))
@@ -93,7 +99,7 @@ fn old_row(id: &str, agreement: &str, supersedes: &str) -> Row {
 fn in_both_orders(rows: &[Row]) -> [Ledger; 2] {
     let lines = || rows.iter().map(|row| format!("{}\n", serde_json::json!(row.keys())));
     let texts: [String; 2] = [lines().collect(), lines().rev().collect()];
-    texts.map(|text| Ledger::parse(text.as_bytes(), &Trust::Anyone))
+    texts.map(|text| Ledger::parse(text.as_bytes(), &on_trust()))
 }
 
 #[test]
@@ -139,21 +145,28 @@ fn random_ledger(random: &mut fastrand::Rng) -> String {
         let mut ids =
             || Vec::from_iter(earlier.iter().filter(|_| random.bool()).map(|it| it.id.clone()));
         let (superseded, follows) = (ids(), ids());
-        let agreement =
-            format!("{} {number}.", ["Retry", "Wait", "Stop", "Café"][random.usize(..4)]);
+        let agreement = format!(
+            "{} number {}.",
+            ["Retry", "Wait", "Stop", "Café"][random.usize(..4)],
+            random.u8(..30)
+        );
+        let (topic, name) =
+            (format!("t{}", random.u8(..20)), terms().name.replace("gap", &format!("n{number}")));
         let stamped_at = chrono::DateTime::from_timestamp(random.i64(0..4), 0).unwrap().into();
         let provenance = Provenance {
             stamped_at,
-            source_ref: terms().name.into(),
+            source_ref: name.as_str().into(),
             follows,
             ..Default::default()
         };
         rows.push(match (random.u8(..8), earlier) {
             (0, Some(old)) => old.sealed(&Ruling::default()),
             (1, Some(old)) => old.revocation(&Ruling::default()),
-            _ => {
-                Row::new(Terms { agreement, superseded, ..terms() }, provenance, Carried::default())
-            }
+            _ => Row::new(
+                Terms { name, topic, agreement, superseded, ..terms() },
+                provenance,
+                &Default::default(),
+            ),
         });
     }
     random.shuffle(&mut rows);
@@ -168,17 +181,22 @@ fn an_excerpt_answers_as_the_whole_ledger_does() {
         ledger.sort_by_age(&mut places, zone);
         Vec::from_iter(places.into_iter().map(|at| (ledger.keys(at), ledger.standing(at).as_str())))
     };
-    let sieve = Sieve { needle: regex::bytes::Regex::new("Retry").ok(), wants: &wants, zone };
+    let sieve = Sieve {
+        needle: regex::bytes::Regex::new("Retry").ok(),
+        wants: &wants,
+        keeps: &|_| true,
+        zone,
+    };
     for seed in 0..100 {
         let text = random_ledger(&mut fastrand::Rng::with_seed(seed));
         let line = |spot: Spot| {
             text[spot.start as usize..].split_inclusive('\n').next().map(Vec::from).ok_or(())
         };
         let (excerpt, _) =
-            sieve.excerpt(vec![sieve.sift(0, text.as_bytes())], &Trust::Anyone, line).unwrap();
+            sieve.excerpt(vec![sieve.sift(0, text.as_bytes())], &on_trust(), line).unwrap();
         assert_eq!(
             answer(&excerpt),
-            answer(&Ledger::parse(text.as_bytes(), &Trust::Anyone)),
+            answer(&Ledger::parse(text.as_bytes(), &on_trust())),
             "seed {seed}"
         );
     }

@@ -11,6 +11,7 @@ pub use vault::{Hashes, Vault};
 use crate::artifact::time::{self, Time};
 use crate::ids::{Digest, KeystoneId, RootPath};
 use crate::measure::Drift;
+use crate::text::safe_json;
 
 pub const FILE_NAME: &str = "receipts.jsonl";
 /// Among the rules of a receipt, it says that the receipt is a task's.
@@ -102,6 +103,15 @@ pub struct ReceiptFile {
     pub frame: Option<Value>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub withdrawn: bool,
+    /// The sentence that it states or answers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agreement: Option<String>,
+    /// How many files of the story lead up to it, along the longest chain of back-references.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<usize>,
+    /// It is an objection that has been neither withdrawn nor answered by a consent.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub standing: bool,
 }
 
 /// What loom adds to the receipt of its source, under the key `loom`.
@@ -116,6 +126,9 @@ pub struct Facts {
     pub reason: Option<String>,
     pub row_id: Option<KeystoneId>,
     pub row_sha256: Option<Digest>,
+    /// The row's own, so that a row that is lost can be derived again as it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effective_at: Option<String>,
     /// The row was found without a receipt.
     pub adopted: bool,
     pub files: Vec<ReceiptFile>,
@@ -211,7 +224,7 @@ impl Receipt {
         let unhashed = serde_json::to_string(self).expect("a receipt has only texts for keys");
         self.vault.merkle_hash = Digest::of(&unhashed);
         let open = &unhashed[..unhashed.len() - "}}".len()];
-        format!(r#"{open},"merkle_hash":"{}"}}}}"#, self.hash())
+        format!(r#"{},"merkle_hash":"{}"}}}}"#, safe_json(open), self.hash())
     }
 
     pub fn parse(line: &str) -> Option<Self> {

@@ -177,6 +177,14 @@ rules! {
     bad: "a joint with `supersedes` cites the ACK behind an earlier keystone of that line"
     good: "it cites a new proposal and a new ACK"
 
+    ConsentSignature "consent-signature" Error
+    "A consent in the name of an agent that has a key is not signed with that key, or is signed for \
+     other terms."
+    "Anyone can write a file in another's name. loom signs what a bound agent writes with a command, \
+     and `loom sign` signs a file that it wrote by hand. On the unsigned file itself this is a warning."
+    bad: "loom ack --as BOW FILE    (from a shell that is not BOW's)"
+    good: "loom ack FILE    (in BOW's worktree)"
+
     ConsentImplicit "consent-implicit" Warning
     "A party's last word stands for no sentence."
     "The party took part, but nothing shows that it saw these words. `loom init` makes this an \
@@ -186,9 +194,9 @@ rules! {
 
     JointWaiting "joint-waiting" Warning
     "A sound joint waits, and takes effect by itself when the cause is gone."
-    "It waits while an objection, HOLD or VOID in its folder has an error, while a stamped file \
-     that its thread cites is missing, while a joint that it builds on awaits the Captain, and \
-     while the drift guard cannot run its models."
+    "It waits while a file that may stop it has an error or cannot be read, while a stamped file \
+     that its thread cites is missing, while a joint that it builds on awaits the Captain, while the \
+     charter is missing, and while the drift guard cannot run its models."
     bad: "bow-object-A000-05-23-13-30-gap.md lies in the joint's folder"
     good: "that file is renamed BOW-OBJECT-A000-05-23-13-30-gap.md, and is answered or withdrawn"
 
@@ -244,11 +252,19 @@ rules! {
     good: "loom seal 9f2c41d7ab"
 
     SealSignature "seal-signature" Error
-    "Signing is on, and a seal, a void or a sealed row has no signature that counts."
-    "Agents can write to the inbox and the ledger. The signature must be by a key in the signers \
-     file, for this verdict, digest, text of the joint, and conditions or reason."
+    "A seal, a void or a sealed row has no signature that counts."
+    "Agents can write to the inbox and the ledger. The signature must be by a key that the Captain \
+     has enrolled, for this verdict, digest, text of the joint, and conditions or reason."
     bad: "loom seal 9f2c41d7ab"
     good: "loom seal 9f2c41d7ab --key ~/.config/loom/captain_key"
+
+    Charter "charter" Error
+    "The charter is missing, or is not the one that the Captain signed; or an edit would loosen it."
+    "The charter says who may seal, which keys the agents have, and which settings protect the root. \
+     An edit that loosens it has no effect until the Captain seals it; that is a warning, and an error \
+     in a commit."
+    bad: "emptying loom.yaml, or deleting loom-charter.jsonl"
+    good: "editing loom.yaml, then `loom inbox` and `loom seal ID`"
 
     FrameCritical "frame-critical" Error
     "Critical work does not name its risk, its rollback and an observation."
@@ -290,9 +306,9 @@ rules! {
     good: "intensity: lite\nreason: The migration is done."
 
     DriftUnstated "drift-unstated" Error
-    "A joint that calls itself course maintenance changes what a keystone means, and does not say so."
-    "The drift guard compares it with the keystone that it would supersede, the first of that line, \
-     and the nearest in force on other topics. `revises:` on the joint or its proposal gives the reason."
+    "A joint that calls itself course maintenance changes the words of a keystone, and does not say why."
+    "The drift guard compares it with the keystone that it would supersede and the others on its topic. \
+     With models it also looks for a contradiction on other topics. `revises:` on the joint or its proposal gives the reason."
     bad: "agreement: Never retry an upload.    (in force: Retry a failed upload three times.)"
     good: "agreement: Never retry an upload.\nrevises: Retries made duplicate orders."
 

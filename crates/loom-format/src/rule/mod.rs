@@ -78,7 +78,7 @@ impl Finding {
 pub struct Levels(pub BTreeMap<Rule, Option<Severity>>);
 
 impl Levels {
-    fn severity(&self, rule: Rule) -> Option<Severity> {
+    pub fn severity(&self, rule: Rule) -> Option<Severity> {
         self.0.get(&rule).copied().unwrap_or(Some(rule.explanation().severity))
     }
 

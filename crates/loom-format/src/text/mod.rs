@@ -4,14 +4,18 @@ mod decode;
 pub mod document;
 mod error;
 pub mod fence;
+mod likeness;
 mod yaml;
 mod yaml_events;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 pub(crate) use decode::with_lf;
 pub use decode::{decode, decode_lossy, whole_characters};
 pub use error::TextError;
+pub use likeness::{ByWording, Wording, loose, stands_alone};
+use regex::Regex;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Unicode normal form C, so that composed and decomposed accents compare equal.
@@ -62,10 +66,20 @@ pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Whether a character takes no room, so that a model would read what a person does not. The
-/// joiners are left out, since emoji and several scripts need them.
+/// Whether a character shows as nothing or as a blank, so that a model would read what a person
+/// does not.
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+    static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
+        let class = r"[\p{Default_Ignorable_Code_Point}\p{Cf}[\p{Zs}--[\u00a0\u3000]]\p{Noncharacter_Code_Point}\u2800\ufffc\U0001d159]";
+        Regex::new(class).expect("the pattern is fixed")
+    });
+    !c.is_ascii() && INVISIBLE.is_match(c.encode_utf8(&mut [0; 4]))
+}
+
+/// Blank lines and git's conflict markers, which every file of JSON Lines may have.
+pub fn is_skipped(line: &str) -> bool {
+    const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "=======", ">>>>>>>", "|||||||"];
+    line.is_empty() || CONFLICT_MARKERS.iter().any(|marker| line.starts_with(marker))
 }
 
 /// One line that is safe on a terminal: control and invisible characters are spelled out.
@@ -116,18 +130,34 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
-/// A string that JSON and YAML both read back as exactly this text, and that is safe on a terminal.
+/// A string that YAML reads back as exactly this text, and that hides nothing on a terminal.
 pub fn quoted(text: &str) -> String {
-    safe_json(&serde_json::Value::from(text).to_string()).into_owned()
+    safe_yaml(&text.into())
 }
 
-/// Compact JSON with the same meaning, and no character that a terminal or a YAML reader trips on.
+/// The same for any value, on one line.
+pub fn safe_yaml(value: &serde_json::Value) -> String {
+    escaped(&value.to_string(), |c| format!("\\U{:08x}", u32::from(c))).into_owned()
+}
+
+/// Compact JSON with the same meaning, which is one line to any reader and hides nothing on a terminal.
 pub fn safe_json(json: &str) -> Cow<'_, str> {
-    let trips = |c: char| is_unsafe(c) || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    if !json.contains(trips) {
+    escaped(json, |c| {
+        c.encode_utf16(&mut [0; 2]).iter().map(|half| format!("\\u{half:04x}")).collect()
+    })
+}
+
+/// JSON and YAML differ only in how they escape a character beyond U+FFFF.
+fn escaped(json: &str, escape_high: fn(char) -> String) -> Cow<'_, str> {
+    let hides = |c: char| is_unsafe(c) || is_invisible(c);
+    if !json.contains(hides) {
         return json.into();
     }
-    let escape = |c: char| if trips(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+    let escape = |c: char| match u32::from(c) {
+        _ if !hides(c) => c.into(),
+        low @ ..=0xffff => format!("\\u{low:04x}"),
+        _ => escape_high(c),
+    };
     json.chars().map(escape).collect::<String>().into()
 }
 
@@ -164,7 +194,16 @@ mod tests {
     #[test]
     fn visible_spells_out_controls() {
         assert_eq!(visible("a\x1b[2J\u{9b}\u{202e}\n"), "a\\u{1b}[2J\\u{9b}\\u{202e}\\n");
-        assert_eq!(visible("a\u{e0041}\u{200b}b\u{200d}"), "a\\u{e0041}\\u{200b}b\u{200d}");
+        for c in "\u{e0041}\u{200b}\u{200d}\u{fe0f}\u{e0100}\u{ad}\u{3164}\u{34f}\u{2800}\u{200a}"
+            .chars()
+        {
+            assert_eq!(visible(&format!("é{c}")), format!("é\\u{{{:x}}}", u32::from(c)));
+            let text = serde_json::Value::from(c.to_string());
+            let (json, yaml) = (safe_json(&text.to_string()).into_owned(), quoted(&c.to_string()));
+            assert!(json.is_ascii() && yaml.is_ascii());
+            assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap(), text);
+            assert_eq!(document::yaml_as_text(&yaml).unwrap(), text);
+        }
     }
 
     #[test]

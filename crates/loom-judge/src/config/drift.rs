@@ -86,7 +86,7 @@ impl Section {
 }
 
 /// One item of `bands:`: where it applies, and what it sets.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(rename = "band")]
 pub struct Override {
     /// Applies only to these topics.
@@ -108,7 +108,7 @@ pub struct Override {
     pub entailment: Option<Share>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(rename = "share", !try_from, extend("minimum" = 0, "maximum" = 1))]
 pub struct Share(pub f64);
@@ -119,6 +119,19 @@ impl TryFrom<String> for Share {
     fn try_from(text: String) -> Result<Self, String> {
         let refuse = || refusal(format!("{KEY} is not from 0 to 1"), "write a number such as 0.25");
         text.parse().ok().filter(|it| (0.0..=1.0).contains(it)).map(Self).ok_or_else(refuse)
+    }
+}
+
+/// As text, like every value that is read from `loom.yaml`.
+impl Serialize for Share {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(&self.0)
+    }
+}
+
+impl Serialize for Edges {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        [Share(self.0), Share(self.1)].serialize(to)
     }
 }
 

@@ -1,16 +1,55 @@
-//! Naming the models in `loom.yaml`, with the rest of the file left as it is.
+//! Small edits of `loom.yaml`, with the rest of the file left as it is.
 
+use loom_format::Code;
 use loom_format::text::quoted;
 
 use super::drift::ModelNames;
 
+fn key_of(line: &str) -> Option<String> {
+    Some(line.split_once(':')?.0.trim().to_lowercase())
+}
+
+fn is_inner(line: &&str) -> bool {
+    line.is_empty() || line.starts_with([' ', '#'])
+}
+
+/// The line on which a top-level key stands.
+fn head_of(lines: &[&str], key: &str) -> Option<usize> {
+    lines.iter().position(|it| !is_inner(it) && key_of(it).as_deref() == Some(key))
+}
+
+/// The settings with a `captain` section that names this signers file, in place of any other.
+pub fn with_signers(text: &str, path: &str) -> String {
+    let mut lines = Vec::from_iter(text.lines());
+    if let Some(head) = head_of(&lines, "captain") {
+        let inner = lines[head + 1..].iter().take_while(|it| it.starts_with(' ')).count();
+        lines.drain(head..=head + inner);
+    }
+    format!("{}\n\ncaptain:\n  allowed_signers: {path}\n", lines.join("\n").trim_end())
+        .trim_start()
+        .to_owned()
+}
+
+/// The settings with one more agent at the top of a roster in block style.
+pub fn with_agent(text: &str, agent: Code) -> String {
+    let mut lines = Vec::from_iter(text.lines());
+    let Some(head) = head_of(&lines, "agents") else { return text.to_owned() };
+    let first = lines.get(head + 1).copied().unwrap_or_default();
+    let indent = &first[..first.len() - first.trim_start().len()];
+    let line = if first.trim_start().starts_with('-') {
+        format!("{indent}- {agent}")
+    } else {
+        format!("{indent}{agent}: {{}}")
+    };
+    lines.insert(head + 1, &line);
+    lines.into_iter().flat_map(|line| [line, "\n"]).collect()
+}
+
 /// The settings with these models named, and every other line as it was. The caller reads the
 /// result back, since a section that is not in block style cannot be edited by the line.
 pub fn with_models(text: &str, models: &ModelNames) -> String {
-    let key_of = |line: &str| Some(line.split_once(':')?.0.trim().to_lowercase());
-    let is_inner = |line: &&str| line.is_empty() || line.starts_with([' ', '#']);
     let mut lines: Vec<&str> = text.lines().collect();
-    let head = lines.iter().position(|it| !is_inner(it) && key_of(it).as_deref() == Some("drift"));
+    let head = head_of(&lines, "drift");
     let head = head.unwrap_or_else(|| {
         lines.extend(if lines.is_empty() { &["drift:"][..] } else { &["", "drift:"] });
         lines.len() - 1

@@ -36,7 +36,7 @@ pub(super) struct File {
     pub(super) rules: Option<levels::Section>,
     /// The roster: a list of codes, or each code with its settings.
     pub(super) agents: Option<roster::Section>,
-    /// Signed answers.
+    /// Whose answers count.
     pub(super) captain: Option<Captain>,
     /// The topics that are always critical.
     pub(super) high_stakes: Option<TopicGlobs>,
@@ -93,13 +93,21 @@ impl TryFrom<String> for Timezone {
 #[derive(Default, Deserialize, JsonSchema)]
 #[schemars(inline)]
 pub(super) struct Captain {
-    /// The file of the keys whose seals count, from the root. Naming it turns signing on.
+    /// The file of the keys whose seals count, from the root. Under a charter, a new key in it
+    /// counts once the Captain has sealed that change.
     #[serde(default, deserialize_with = "present")]
     #[schemars(length(min = 1))]
     allowed_signers: Option<Option<String>>,
+    /// Takes answers on trust, for demos and tests. It is ignored once a key is enrolled.
+    #[schemars(with = "Option<bool>")]
+    unsigned: Option<drift::Switch>,
 }
 
 impl Captain {
+    pub(super) fn takes_unsigned(&self) -> bool {
+        matches!(self.unsigned, Some(drift::Switch::On | drift::Switch::True | drift::Switch::Yes))
+    }
+
     /// A blank is refused, since it would quietly take answers on trust.
     pub(super) fn signers(self) -> Result<Option<String>, String> {
         match self.allowed_signers.map(Option::unwrap_or_default) {

@@ -1,11 +1,13 @@
 //! A root's settings, and what they make of a file.
 
+mod authority;
 pub(crate) mod drift;
 mod editing;
 mod file;
 mod globs;
 mod levels;
 mod paths;
+mod protection;
 mod reader;
 mod roster;
 #[cfg(test)]
@@ -14,14 +16,16 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use authority::{Amendment, Sources};
 use drift::{ModelNames, Settings};
-pub use editing::with_models;
+pub use editing::{with_agent, with_models, with_signers};
 pub use file::schema;
 use file::{File, Worktrees};
 use globs::{PathGlobs, TopicGlobs};
-use loom_format::keystone::Trust;
 use loom_format::rule::Levels;
 use loom_format::text::{self, document};
+use loom_format::trust::Trust;
+use loom_format::trust::charter::Charter;
 use loom_format::{Artifact, Code, Role, Rule, TextError, Zone, path};
 pub use paths::Paths;
 use reader::Node;
@@ -48,12 +52,16 @@ pub struct Config {
     pub pattern_limit: Option<usize>,
     /// The signers file, as `loom.yaml` names it.
     pub allowed_signers: Option<String>,
-    /// Whose answers count. Whoever reads the signers file fills this in.
+    /// `captain: {unsigned: true}`.
+    takes_unsigned: bool,
+    /// [`Self::govern`] fills in this and the next three.
     pub trust: Arc<Trust>,
+    pub charter: Arc<Charter>,
+    /// It has no charter file, and so may be from before format 2.
+    pub(crate) is_inherited: bool,
+    pub amendment: Option<Arc<Amendment>>,
     /// The names in the file of adopted names.
     pub adopted: BTreeSet<String>,
-    /// The text of `loom.yaml`.
-    source: Arc<str>,
 }
 
 impl Config {
@@ -67,12 +75,16 @@ impl Config {
             return Err(TextError::new(None, "it is larger than 1 MiB", help));
         }
         let text = text::decode(bytes)?;
-        let tree = document::yaml_as_text(&text)?;
-        let top = Node::top(FILE_NAME, &text, &tree);
+        Self::of_tree(&text, &document::yaml_as_text(&text)?, defaults)
+    }
+
+    fn of_tree(text: &str, tree: &serde_json::Value, defaults: Paths) -> Result<Self, TextError> {
+        let top = Node::top(FILE_NAME, text, tree);
         let file: File = top.read()?;
         let drift = file.drift.map_or(Ok(None), drift::Section::settings);
         let roster = file.agents.map(roster::Section::roster).transpose();
-        let signers = file.captain.unwrap_or_default().signers();
+        let captain = file.captain.unwrap_or_default();
+        let (takes_unsigned, signers) = (captain.takes_unsigned(), captain.signers());
         Ok(Self {
             drift: drift.map_err(top.blame("drift"))?,
             paths: file.paths.unwrap_or_default().over(defaults).map_err(top.blame("paths"))?,
@@ -84,7 +96,7 @@ impl Config {
             high_stakes: file.high_stakes.unwrap_or_default(),
             pattern_limit: file.ipd.and_then(|ipd| ipd.pattern_limit),
             allowed_signers: signers.map_err(top.blame("captain"))?,
-            source: (*text).into(),
+            takes_unsigned,
             ..Self::default()
         })
     }
@@ -99,8 +111,18 @@ impl Config {
         self.drift.as_ref()?.models.as_ref()
     }
 
+    /// The file of stops, which lies beside the ledger.
+    pub fn stops_path(&self) -> String {
+        path::join(path::folder(&self.paths.keystones), loom_format::keystone::stop::FILE_NAME)
+            .unwrap_or_default()
+    }
+
     pub fn is_high_stakes(&self, topic: &str) -> bool {
-        self.high_stakes.is_match(topic)
+        if self.high_stakes.is_empty() {
+            return false;
+        }
+        // Another spelling of the topic is no way round a glob.
+        self.high_stakes.is_match(topic) || self.high_stakes.is_loose_match(topic)
     }
 
     /// Why a topic's stakes are high, as the drift guard words it.
@@ -122,7 +144,7 @@ impl Config {
 
     /// Differs between any two settings under which a file could be read differently.
     pub fn fingerprint(&self) -> impl std::hash::Hash {
-        (&self.source, &self.paths.coord, &self.adopted)
+        (self.protection().to_string(), &self.adopted)
     }
 
     /// All that a path says of the file there.

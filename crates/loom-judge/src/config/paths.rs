@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::reader::{KEY, refusal};
 
 /// Where things are, from the root.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Paths {
     pub coord: String,
     pub keystones: String,

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use loom_format::Code;
 use loom_format::text::clip;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::reader::refusal;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[schemars(inline)]
 pub enum AgentRole {
@@ -30,13 +30,14 @@ impl AgentRole {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
 pub struct Agent {
     /// An auditor or a validator may void a joint, and a validator may endorse one.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<AgentRole>,
     /// The agent for whom this one works. Delegates alone cannot agree.
-    #[serde(default, deserialize_with = "optional_code")]
+    #[serde(default, deserialize_with = "optional_code", skip_serializing_if = "Option::is_none")]
     #[schemars(with = "AgentCode")]
     pub delegate_of: Option<Code>,
 }

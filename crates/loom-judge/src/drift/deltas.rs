@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-/// Scripts that put no space between words.
-fn stands_alone(c: char) -> bool {
-    matches!(c, '\u{0e00}'..='\u{0e7f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
-}
+use loom_format::text::stands_alone;
 
 /// Words and numbers in lower case, without their punctuation.
 pub(super) fn tokens(sentence: &str) -> Vec<String> {

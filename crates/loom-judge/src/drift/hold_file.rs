@@ -16,12 +16,20 @@ pub fn hold_name(terms: &Terms) -> String {
 }
 
 pub fn hold(row: &Row, measure: &Measure) -> String {
-    let tools = row.carried.tools.iter().map(|tool| quoted(tool)).collect::<Vec<_>>().join(", ");
+    // An id of format 2 covers the tools, so only a hold of format 1 lists them.
+    let tools = if row.is_old {
+        format!(
+            "tools: [{}]\n",
+            Vec::from_iter(row.scope.tools.iter().map(|it| quoted(it))).join(", ")
+        )
+    } else {
+        String::new()
+    };
     let (id, account) = (&row.id, measure.account());
     let lines: String = account.lines().map(|line| format!("- {}\n", markdown(line))).collect();
     format!(
         "---\nback_reference: {}\ntriad_branch_id: {}\nmrp_state: {}\nreason: {}\n\
-         tools: [{tools}]\n---\n\
+         {tools}---\n\
          # The drift guard holds {id}\n\n{lines}\n\
          Only the Captain releases {id}, with `loom seal` or `loom void`.\n",
         row.terms.name,

@@ -7,13 +7,14 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
+use loom_format::artifact::is_same_sentence;
 use loom_format::inference::{Failure, Models};
 use loom_format::measure::{Band, Bands, Branch, Length, Measure, Relation, Route};
 pub use settings::{Edges, ModelNames, Override, Settings};
 
 /// What every report says where no models are set up.
 pub const WITHOUT_MODELS: &str = "no models are set up, so only wording and tools are \
-    measured and a change of meaning goes unseen; `loom drift setup` adds them";
+    measured and a contradiction on another topic goes unseen; `loom drift setup` adds them";
 
 /// The models as a judgement uses them.
 pub trait GuardModels: Models {
@@ -68,7 +69,7 @@ pub fn measure(
         let distance = models.distances(new.sentence, &[old.sentence])?[0];
         delta_embed = Some(rounded(distance.into()));
         reading = Some(if old.relation == Relation::Neighbour {
-            meaning::contradiction(old.sentence, new.sentence, distance, models)?
+            meaning::contradiction(old.sentence, new.sentence, models)?
         } else {
             meaning::read(old.sentence, new.sentence, thresholds.entailment, models)?
         });
@@ -82,15 +83,22 @@ pub fn measure(
         delta_tools: thresholds.delta_tools.band(tools.delta),
     };
     let branch = branch(why.is_some(), bands, !tools.added.is_empty());
-    let route = match branch {
+    let is_reworded =
+        old.relation != Relation::Neighbour && !is_same_sentence(old.sentence, new.sentence);
+    let of_change = match (old.stakes, new.revises) {
+        (Some(_), _) => Route::Hold,
+        (None, Some(_)) => Route::Decide,
+        (None, None) => Route::Test,
+    };
+    let of_branch = match branch {
         Branch::ToolsOnly if !tools.added.is_empty() => Route::Hold,
         Branch::Default | Branch::ToolsOnly => Route::Decide,
-        Branch::Meaning if old.stakes.is_some() => Route::Hold,
-        Branch::Meaning if new.revises.is_some() => Route::Decide,
-        Branch::Meaning => Route::Test,
+        Branch::Meaning => of_change,
         Branch::MeaningAndTools => Route::Hold,
         Branch::FailSafe => Route::FailSafe,
     };
+    // Other words need a reason whatever a model says, so a model can only tighten.
+    let route = if is_reworded { of_branch.max(of_change) } else { of_branch };
     Ok(Measure {
         delta_p_norm,
         delta_embed,
@@ -99,7 +107,7 @@ pub fn measure(
         meaning_changed: nli.map(|_| why.is_some()),
         branch,
         route,
-        reason: reason(branch, old, why.as_deref(), &tools, nli.is_some()),
+        reason: reason(branch, old, why, is_reworded, &tools, nli.is_some()),
         bands,
         context_band: length,
         locale: locale.to_owned(),
@@ -132,18 +140,22 @@ fn reason(
     branch: Branch,
     old: &Earlier<'_>,
     why: Option<&str>,
+    is_reworded: bool,
     tools: &deltas::ToolChange,
     has_models: bool,
 ) -> String {
     let id = old.id.unwrap_or("the old sentence");
     let mut parts = Vec::from_iter(why.map(|why| match old.relation {
-        Relation::Superseded => format!("it changes the meaning of {id}: {why}"),
-        Relation::First => format!("step by step its line has drifted from {id}: {why}"),
+        Relation::Superseded | Relation::First => format!("it changes the meaning of {id}: {why}"),
         Relation::Fork => format!("it differs from {id}, in force on the same topic: {why}"),
         Relation::Neighbour => {
             format!("it contradicts {id}, in force on another topic or between other parties")
         }
     }));
+    if is_reworded && why.is_none() {
+        let fork = if old.relation == Relation::Fork { ", in force on the same topic" } else { "" };
+        parts.push(format!("it changes the words of {id}{fork}"));
+    }
     for (verb, tools) in [("adds", &tools.added), ("drops", &tools.removed)] {
         let noun = if tools.len() == 1 { "tool" } else { "tools" };
         parts.extend(
@@ -151,11 +163,11 @@ fn reason(
         );
     }
     match branch {
-        Branch::Meaning => parts.extend(old.stakes.map(str::to_owned)),
         Branch::FailSafe => parts.push("wording, sense and tools have all moved far".into()),
         Branch::Default if has_models => parts.insert(0, "the meaning is kept".into()),
         Branch::Default if parts.is_empty() => parts.push("the tools are the same".into()),
         _ => {}
     }
+    parts.extend(old.stakes.filter(|_| is_reworded || why.is_some()).map(str::to_owned));
     parts.join("; ")
 }

@@ -42,10 +42,11 @@ fn each_branch_has_its_route() {
     use Route as R;
     // Same meaning?, distance, the new tools in place of `a b c d`, stakes, revises.
     let table = [
-        (true, 0.9, "a b c d", false, false, B::Default, R::Decide),
-        (true, 0.0, "D C B A", true, false, B::Default, R::Decide),
-        (true, 0.0, "a b c", false, false, B::Default, R::Decide),
-        (true, 0.0, "a", false, false, B::ToolsOnly, R::Decide),
+        (true, 0.9, "a b c d", false, false, B::Default, R::Test),
+        (true, 0.9, "a b c d", false, true, B::Default, R::Decide),
+        (true, 0.0, "D C B A", true, true, B::Default, R::Hold),
+        (true, 0.0, "a b c", false, true, B::Default, R::Decide),
+        (true, 0.0, "a", false, true, B::ToolsOnly, R::Decide),
         (true, 0.0, "a b c d e", false, true, B::ToolsOnly, R::Hold),
         (true, 0.9, "x", false, false, B::ToolsOnly, R::Hold),
         (false, 0.0, "a b c d", false, false, B::Meaning, R::Test),
@@ -68,11 +69,12 @@ fn each_branch_has_its_route() {
         let models = Fixed { distance, entails };
         let found = measure(&Settings::default(), Some(&models), &old, &new).unwrap();
         assert_eq!((found.branch, found.route), (branch, route), "{entails} {distance} {tools}");
+        assert!(measure(&Settings::default(), None, &old, &new).unwrap().route <= found.route);
     }
 }
 
 #[test]
-fn without_models_only_tools_can_stop_a_joint() {
+fn without_models_other_words_need_a_reason_and_a_new_tool_is_held() {
     let old = Earlier { sentence: "Always retry.", ..Earlier::default() };
     let route = |tools: &str| {
         let new = Later { sentence: "Never wait at all.", tools: &list(tools), ..Later::default() };
@@ -80,7 +82,7 @@ fn without_models_only_tools_can_stop_a_joint() {
         assert_eq!((found.meaning_changed, found.delta_embed), (None, None));
         (found.branch, found.route)
     };
-    assert_eq!(route(""), (Branch::Default, Route::Decide));
+    assert_eq!(route(""), (Branch::Default, Route::Test));
     assert_eq!(route("shell"), (Branch::ToolsOnly, Route::Hold));
 }
 

@@ -15,8 +15,13 @@ pub fn idle_answer(judgement: &Judgement, answer: FileId) -> Option<Violation> {
     }
     let verb = if file.role == Role::Seal { "seal" } else { "void" };
     if let Some(cause) = why_unsigned(judgement, answer) {
+        let first = if judgement.config.trust.is_enrolled() {
+            ""
+        } else {
+            "`loom captain init` enrols a key; then "
+        };
         let help = format!(
-            "the Captain answers with `loom {verb} ID --key PATH`, or signs an earlier row with \
+            "{first}the Captain answers with `loom {verb} ID --key PATH`, or signs an earlier row with \
              `loom seal --resign`; otherwise delete this file"
         );
         let message = format!("this {verb} does not count: {cause}");
@@ -45,10 +50,19 @@ pub fn idle_answer(judgement: &Judgement, answer: FileId) -> Option<Violation> {
 fn why_unsigned(judgement: &Judgement<'_>, answer: FileId) -> Option<&'static str> {
     let (ledger, is_seal) = (&judgement.ledger, judgement[answer].role == Role::Seal);
     let is_moot = |id: &str| match ledger.get(id) {
-        Some(place) => ledger.revocation(place).is_some() || (is_seal && ledger[place].is_sealed),
+        Some(place) => {
+            let is_dismissed = ledger[place]
+                .released
+                .iter()
+                .chain(&ledger[place].replaces)
+                .any(|it| *it == judgement[answer].name);
+            ledger.revocation(place).is_some()
+                || (is_seal && ledger[place].is_sealed)
+                || is_dismissed
+        }
         None => !is_seal && judgement.outcome_of(id).is_some_and(|it| it.state == State::Voided),
     };
-    let ids = judgement.config.trust.needs_signatures().then(|| judgement.ids_cited_by(answer))?;
+    let ids = judgement.ids_cited_by(answer);
     let mut rows = ids.iter().filter(|id| !is_moot(id)).filter_map(|id| judgement.row_or_draft(id));
     rows.find_map(|row| verify(judgement, answer, row).err())
 }

@@ -5,12 +5,15 @@ mod links;
 mod ratified;
 
 pub use answers::idle_answer;
-use loom_format::{Code, Finding, Line, Role, Rule, Severity};
+use loom_format::text::clip;
+use loom_format::trust::charter;
+use loom_format::{Code, Finding, Ledger, Line, Role, Rule, Severity};
 
+use crate::config::{self, Config};
 use crate::files::FileId;
 use crate::judgement::Judgement;
 use crate::loops;
-use crate::stages::frames;
+use crate::stages::{frames, signatures};
 
 /// All that is wrong with one file.
 pub fn of(judgement: &Judgement, id: FileId) -> Vec<Finding> {
@@ -33,23 +36,48 @@ pub fn of(judgement: &Judgement, id: FileId) -> Vec<Finding> {
     }
     let finding = |violation| judgement.config.levels.finding(&file.path, violation);
     let mut findings: Vec<Finding> = violations.into_iter().filter_map(finding).collect();
+    let as_warning = |it| Finding { severity: Severity::Warning, ..it };
+    findings.extend(signatures::unsigned(judgement, id).and_then(finding).map(as_warning));
     // A row stands whatever the encoding of the files that it rests on.
     if file.is_garbled && judgement.is_settled(id) {
         let cause = file.violations.iter().find(|it| it.rule == Rule::Unreadable).cloned();
-        let as_warning = |it| Finding { severity: Severity::Warning, ..it };
         findings.extend(cause.and_then(finding).map(as_warning));
     }
     findings.sort();
     findings
 }
 
-/// The lines of the ledger that are not rows, or not true ones.
-pub fn of_ledger(judgement: &Judgement) -> Vec<Finding> {
-    let config = judgement.config;
+/// What is wrong with the ledger, the stops and the charter.
+pub fn of_record(config: &Config, ledger: &Ledger) -> Vec<Finding> {
     let failure =
         config.trust.failure().map(|(cause, help)| Rule::SealSignature.at(None, cause, help));
-    let violations = judgement.ledger.violations.iter().cloned().chain(failure);
-    violations.filter_map(|it| config.levels.finding(&config.paths.keystones, it)).collect()
+    let of_ledger =
+        [ledger.violations.clone(), ledger.unsigned_consents(), Vec::from_iter(failure)].concat();
+    let files = [
+        (&*config.paths.keystones, of_ledger),
+        (&config.stops_path(), ledger.stop_violations.clone()),
+        (charter::FILE_NAME, config.charter_violations()),
+    ];
+    let findings = files.into_iter().flat_map(|(path, all)| {
+        all.into_iter().filter_map(move |it| config.levels.finding(path, it))
+    });
+    findings.collect()
+}
+
+/// The same, and a warning of any edit that would loosen the charter.
+pub fn of_ledger(judgement: &Judgement) -> Vec<Finding> {
+    let amendment = judgement.config.amendment.as_ref().map(|it| Finding {
+        path: config::FILE_NAME.into(),
+        line: None,
+        rule: Rule::Charter,
+        severity: Severity::Warning,
+        message: format!(
+            "an edit has no effect until the Captain seals it. It would {}",
+            clip(&it.changes.join("; "), 600)
+        ),
+        help: "undo it, or ask the Captain, who finds it in `loom inbox`".into(),
+    });
+    of_record(judgement.config, &judgement.ledger).into_iter().chain(amendment).collect()
 }
 
 /// The findings on those of these lines that have several keystones in force.

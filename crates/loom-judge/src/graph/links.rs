@@ -131,7 +131,10 @@ impl<'a> Graph<'a> {
     }
 
     pub fn time(&self, file: &Artifact) -> Time {
-        file.time(self.config.zone)
+        let first_seen = self.inputs.first_seen.filter(|_| file.is_time_local(self.config.zone));
+        first_seen
+            .and_then(|it| it.time(file, self.config.zone))
+            .unwrap_or_else(|| file.time(self.config.zone))
     }
 
     /// The other files of the root that have been looked for so far, and whether each is there.

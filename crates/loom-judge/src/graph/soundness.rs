@@ -1,8 +1,11 @@
 //! Whether a file has an error, and what silences one: a withdrawal, or a row that rests on it.
 
 use foldhash::HashMap;
+use loom_format::artifact::signed::SignedWord;
+use loom_format::artifact::stamp::split_extension;
 use loom_format::text::{clip, nearest};
-use loom_format::{Artifact, Code, Reference, Role, Rule, Violation, path};
+use loom_format::trust::bare;
+use loom_format::{Artifact, Code, Digest, Reference, Role, Rule, Violation, path};
 
 use super::links::{Break, Few, Graph};
 use super::memo::Sought;
@@ -25,6 +28,7 @@ impl<'a> Graph<'a> {
         // Nobody could withdraw the guard's hold, so it is no fault once its joint is gone.
         if matches!(file.role, Role::Notice | Role::Adopted)
             || file.is_guards_hold()
+            || self.is_enclosure(id)
             || self.is_recorded(id)
         {
             return violations;
@@ -56,9 +60,50 @@ impl<'a> Graph<'a> {
         violations
     }
 
+    /// Whether a file with no keys has the stamp of a stop that has some, and so is its attachment.
+    pub fn is_enclosure(&self, id: FileId) -> bool {
+        let (file, stem) = (&self[id], |id: FileId| split_extension(&self[id].name).0);
+        let is_its_message =
+            |&it: &FileId| stem(it) == stem(id) && self[it].header.cites_line.is_some();
+        file.may_stop()
+            && !file.is_unread
+            && file.header.cites_line.is_none()
+            && self.files.like(&file.name).iter().any(is_its_message)
+    }
+
+    /// A file's signature, if it is its speaker's and the file has not been edited since.
+    pub fn signed_word(&self, id: FileId) -> Option<SignedWord> {
+        let word =
+            self[id].signed_word().map(|it| SignedWord { signature: bare(&it.signature), ..it });
+        word.filter(|word| self.config.trust.is_signed(word))
+    }
+
+    /// Whether a file is its speaker's word: it is signed, or the speaker has no key.
+    pub fn is_vouched_for(&self, id: FileId) -> bool {
+        !self[id].speaker().is_some_and(|it| self.config.trust.has_key(it))
+            || self.signed_word(id).is_some()
+    }
+
+    /// How a charter lists a withdrawal.
+    pub fn withdrawal_hash(&self, id: FileId) -> Digest {
+        let names = Vec::from_iter(self[id].header.withdraws.iter().map(|it| &*it.text));
+        Digest::of(&format!("{}\n{}", self[id].name, names.join("\n")))
+    }
+
+    /// Anyone may stop a joint in another's name, but not lift that other's stop.
+    pub fn may_lift(&self, withdrawal: FileId) -> bool {
+        let trust = &self.config.trust;
+        let is_own = match self[withdrawal].author() {
+            Some(Code::CAPTAIN) => trust.takes_withdrawals(),
+            _ => self.is_vouched_for(withdrawal),
+        };
+        is_own || trust.accepts(|| self.withdrawal_hash(withdrawal))
+    }
+
     /// The violations of a file's own form that still count.
     pub(crate) fn form_violations(&self, id: FileId) -> impl Iterator<Item = &Violation> {
         let is_forgiven = move |violation: &Violation| match violation.rule {
+            _ if self.is_enclosure(id) => true,
             Rule::BackReferenceMissing => self.is_settled(id),
             Rule::Unreadable => self[id].is_garbled && self.is_settled(id),
             _ => false,
@@ -101,6 +146,11 @@ impl<'a> Graph<'a> {
             Some(RATIFIED)
         } else if file.is_answer() && file.role == Role::Void && file.violations.is_empty() {
             Some("a void is a record; a seal that cites it can replace it")
+        } else if file.role.is_stop() && !self.may_lift(by) {
+            Some(match author {
+                Some(Code::CAPTAIN) => "only a seal lifts the Captain's stop",
+                _ => "its author has a key, so only a signed withdrawal lifts it; see `loom sign`",
+            })
         } else {
             None
         }
@@ -141,6 +191,22 @@ impl<'a> Graph<'a> {
     pub fn is_settled(&self, id: FileId) -> bool {
         let (next, is_it) = (|at| self.children(at), |at| self.is_in_row(at));
         self.memo.settled.find(&Sought::InRow, id, next, is_it).is_some()
+    }
+
+    /// The keystones on disk whose walks take in this file.
+    pub fn keystones_after(&self, id: FileId) -> Vec<loom_format::RowId> {
+        let onward = |at| {
+            if self[at].role == Role::Joint && self.is_ratified(at) {
+                Vec::new()
+            } else {
+                self.children(at)
+            }
+        };
+        let below = loom_format::reach(self.is_settled(id).then_some(id), onward);
+        let rows = below
+            .into_iter()
+            .flat_map(|it| self.rows_of(it).chain(self.ledger.consented_by(&self[it].name)));
+        loom_format::sorted(rows.filter(|&it| self.ledger.is_written(it)))
     }
 
     /// Tarjan's algorithm without recursion, from this file back to the joints that have rows.
@@ -198,6 +264,7 @@ impl<'a> Graph<'a> {
         match reference.id() {
             Some(_) if answer.answered_task().is_some() => true,
             Some(_) => answer.role == Role::Void && answer.agreement().is_some(),
+            None if self.ledger.stops_under(&joint_name(reference)).next().is_some() => true,
             None => !self.noticed_ids(&joint_name(reference)).is_empty(),
         }
     }

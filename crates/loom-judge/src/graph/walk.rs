@@ -150,6 +150,7 @@ impl Graph<'_> {
             && (role == Role::Ack || !sentences.is_empty())
             && sentences.iter().all(|other| is_same_sentence(other, sentence))
             && !self.has_error(id)
+            && self.is_vouched_for(id)
     }
 
     /// These last words, and the proposals that those of them which are ACKs stand for.

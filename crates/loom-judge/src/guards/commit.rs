@@ -1,13 +1,12 @@
 //! What a commit brings: the difference between the judgements before and after it.
 
 use foldhash::{HashMap, HashSet};
-use loom_format::keystone::ledger_text;
-use loom_format::receipt::{recorded_hashes, text_hashes};
+use loom_format::keystone::{Stop, ledger_text, rows_in};
+use loom_format::receipt::{recorded_hashes, row_hash, text_hashes};
 use loom_format::{
-    Artifact, Finding, Ledger, Reference, Role, RootPath, Row, Rule, Severity, Violation, path,
-    text,
+    Artifact, Digest, Finding, Ledger, Reference, Role, RootPath, Row, Rule, Severity, Violation,
+    path, text,
 };
-use serde_json::Value;
 
 use crate::files::FileId;
 use crate::findings;
@@ -166,6 +165,9 @@ impl Before {
         findings.retain(|finding| {
             finding.rule != Rule::BodyChanged || !respaced.contains(&finding.path)
         });
+        for loosening in findings.iter_mut().filter(|it| it.rule == Rule::Charter) {
+            loosening.severity = Severity::Error;
+        }
         // An objection or a withdrawal must be free to land, though it leaves a joint in error.
         let is_of_consent = |finding: &Finding| finding.rule.name().starts_with("consent-");
         let has_lost_consent = findings.iter().any(|it| is_of_consent(it) && !changed(&it.path));
@@ -234,17 +236,18 @@ fn immutable(former: &Former, departure: &Departure, after: &Judgement) -> Optio
         return deletion(former, after);
     };
     let new = &after[id];
-    // A stop counts only in the folder of what it stops.
-    let stays =
-        |name: &String| after.files.named(name).any(|it| after[it].folder() == old.folder());
-    if new.folder() != old.folder() && !old.is_answer() && former.stops.iter().any(stays) {
-        return deletion(former, after);
-    }
     let means_the_same = says_the_same(old, new);
     let line = match departure.edit {
         Edit::None | Edit::Repair => return None,
         Edit::WhiteSpace if means_the_same && has_the_same_reach(old, new) => return None,
         Edit::WhiteSpace => new.agreement_line(),
+        Edit::Content(_)
+            if means_the_same
+                && old.header.signature.is_none()
+                && after.signed_word(id).is_some() =>
+        {
+            return None;
+        }
         // Heeding a warning is a repair too.
         Edit::Content(_) if means_the_same && findings::of(after, id).len() < former.findings => {
             return None;
@@ -270,22 +273,49 @@ fn deletion(former: &Former, after: &Judgement) -> Option<Violation> {
     Some(Rule::Immutable.at(None, message, "restore it; its author can withdraw it in a new file"))
 }
 
-/// A violation for each keystone of `old` whose row is not among the lines of `new`.
-pub fn lost_rows(old: &Ledger, new: &Ledger, new_bytes: &[u8]) -> Vec<Violation> {
-    let parsed =
-        |json: &str| serde_json::from_str::<Value>(json.trim_start_matches('\u{feff}')).ok();
-    let text = std::cell::LazyCell::new(|| ledger_text(new_bytes));
-    let lost = |row: &Row| {
-        let now = new.get(&row.id).map(|place| &new[place]);
-        let now = now.or_else(|| new.unverified.iter().find(|it| it.id == row.id));
-        let is_copy = |line: &str| line.contains(&*row.id) && parsed(line) == parsed(&row.json);
-        let is_kept = now.is_some_and(|now| now.json == row.json || text.lines().any(is_copy));
-        let what = if now.is_some() { "changed" } else { "removed or changed" };
+fn canonical_lines(bytes: &[u8]) -> HashSet<Digest> {
+    ledger_text(bytes)
+        .lines()
+        .map(|line| row_hash(line.trim().trim_start_matches('\u{feff}')))
+        .collect()
+}
+
+/// A violation for each row of `old` that is not among the lines of `new`. `counted` is the ledger
+/// that `old` gives: a row that has no effect for want of a signature may go.
+pub fn lost_rows(counted: &Ledger, old: &[u8], new: &[u8]) -> Vec<Violation> {
+    if new.starts_with(old) {
+        return Vec::new();
+    }
+    let (kept, ids) = (canonical_lines(new), HashSet::from_iter(rows_in(new).map(|it| it.id)));
+    let counts = |row: &Row| {
+        let answered = || counted.row(row.keystone_id()).unwrap_or(row);
+        counted.row(&row.id).is_some_and(|it| it.lacks_signature.is_none())
+            && (!row.is_sealed || row.proof_by(answered(), &counted.trust).is_ok())
+    };
+    let lost = |row: Row| {
+        let what = if ids.contains(&row.id) { "changed" } else { "removed or changed" };
         let message =
             format!("the row {} was {what}: \"{}\"", row.id, text::clip(&row.terms.agreement, 200));
-        let help =
-            "put the row back; rows are only appended. To end a keystone, supersede or void it";
-        (!is_kept).then(|| Rule::Ledger.at(None, message, help))
+        Rule::Ledger.at(
+            None,
+            message,
+            "put the row back; rows are only appended. To end a keystone, supersede or void it",
+        )
     };
-    old.all().filter_map(|place| lost(&old[place])).collect()
+    rows_in(old).filter(|row| !kept.contains(&row.hash()) && counts(row)).map(lost).collect()
+}
+
+/// A violation for each stop of `old` that `new` lacks.
+pub fn lost_stops(old: &Ledger, new: &Ledger) -> Vec<Violation> {
+    let is_lost = |stop: &&Stop| !new.stops_under(&stop.file).any(|it| it.line() == stop.line());
+    let lost = |stop: &Stop| {
+        let message =
+            format!("the record of {} was removed or changed", text::clip(&stop.file, 255));
+        Rule::Ledger.at(None, message, "put the line back; stops are only appended")
+    };
+    old.stops()
+        .filter(|it| it.proof.is_some() || it.effective_at.is_some())
+        .filter(is_lost)
+        .map(lost)
+        .collect()
 }

@@ -1,7 +1,7 @@
 //! Checking the receipts against each other, and the ledger and the surviving files against them.
 
 use foldhash::{HashMap, HashSet};
-use loom_format::keystone::ledger_text;
+use loom_format::keystone::{ledger_text, stop};
 use loom_format::receipt::{Facts, row_hash};
 use loom_format::text::clip;
 use loom_format::{Digest, KeystoneId, Ledger, Part, Receipt, RootPath, Rule, Violation, path};
@@ -23,6 +23,9 @@ pub struct Audit {
     rows: HashMap<Digest, (KeystoneId, String)>,
     /// For each file on which a row rests: that row's id, and the hashes that the file has had.
     grounds: HashMap<RootPath, (KeystoneId, Vec<Digest>)>,
+    keys: HashSet<Digest>,
+    /// The id and sentence of each void that went into the file of stops.
+    voids: Vec<(KeystoneId, String)>,
     violations: Vec<Violation>,
 }
 
@@ -41,12 +44,23 @@ impl Audit {
             let (id, hash) = (&receipt.receipt_id, clip(receipt.hash(), 64));
             return refuse(format!("the receipt {id} ({hash}, on {about}) has been edited"));
         }
+        self.keys.insert(receipt.loom.key.clone());
+        if receipt.execution.files_modified.iter().any(|it| path::name(it) == stop::FILE_NAME) {
+            self.voids.push((about.clone(), receipt.loom.agreement.clone().unwrap_or_default()));
+        }
         let Facts { row_id: Some(id), row_sha256: Some(hash), agreement, files, .. } = receipt.loom
         else {
             return;
         };
         self.rows.insert(hash, (id, agreement.unwrap_or_default()));
-        let grounds = [Part::Proposal, Part::Consent, Part::Joint, Part::Seal, Part::Overrule];
+        let grounds = [
+            Part::Proposal,
+            Part::Consent,
+            Part::Joint,
+            Part::Seal,
+            Part::Overrule,
+            Part::Attachment,
+        ];
         for file in files.into_iter().filter(|it| grounds.contains(&it.role)) {
             let known =
                 self.grounds.entry(file.path).or_insert_with(|| (about.clone(), Vec::new()));
@@ -102,9 +116,27 @@ impl Audit {
         lost.map(|(_, row)| violation(row)).collect()
     }
 
+    /// The voids that have a receipt, and no longer count in the file of stops.
+    pub fn stop_violations(&self, ledger: &Ledger) -> Vec<Violation> {
+        let lost = self.voids.iter().filter(|(id, _)| ledger.voids_on(id).next().is_none());
+        lost.map(|(id, said)| {
+            broken(
+                None,
+                format!(
+                    "the void of {id} has been deleted or edited; its receipt says \"{}\"",
+                    clip(said, 200)
+                ),
+            )
+        })
+        .collect()
+    }
+
     /// How many rows have no receipt yet. The next pass adopts them.
     pub fn unreceipted(&self, ledger: &Ledger) -> usize {
-        ledger.all().filter(|&at| !self.rows.contains_key(&row_hash(&ledger[at].json))).count()
+        ledger
+            .all()
+            .filter(|&at| !self.keys.contains(&crate::receipts::key_of(&ledger[at])))
+            .count()
     }
 
     /// The files on which a row rests that survive, and have been edited. A pruned one is no fault.

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use foldhash::HashMap;
-use loom_format::keystone::{Answer, Ruling};
+use loom_format::keystone::{Answer, Proof, Ruling, Stop};
+use loom_format::trust::Basis;
 use loom_format::{KeystoneId, Reference, Role, Row, Rule, Violation};
 
 use crate::files::{FileId, Target};
@@ -80,7 +81,9 @@ impl AnswerIndex {
                 && graph.task_with(&row.id).is_none()
         };
         let is_cited = |void: &FileId| seals.iter().any(|&seal| graph.parents(seal).contains(void));
-        voids.retain(|void| !(is_cited(void) && may_be_replaced()));
+        voids.retain(|void| {
+            !(row.replaces.contains(&graph[*void].name) || (is_cited(void) && may_be_replaced()))
+        });
         Answers { seals, voids }
     }
 }
@@ -144,6 +147,10 @@ fn cited_subjects(graph: &Graph, id: FileId) -> Vec<Subject> {
         Some(Subject::Joint(match graph.resolve(file.folder(), reference) {
             Ok(Target::File(id)) if graph[id].role == Role::Joint => graph[id].name.clone(),
             Ok(Target::Keystone(place)) => graph.ledger[place].terms.name.clone(),
+            Err(_) if reference.name().starts_with("CAPTAIN-VOID-") => {
+                let mut recorded = graph.ledger.stops_under(reference.name());
+                return recorded.find_map(|it| it.keystone.clone()).map(Subject::Id);
+            }
             Err(_) if graph.is_on_record(file, reference) => joint_name(reference),
             _ => return None,
         }))
@@ -151,30 +158,103 @@ fn cited_subjects(graph: &Graph, id: FileId) -> Vec<Subject> {
     loom_format::sorted(file.header.cites.iter().filter_map(subject))
 }
 
-/// A seal is for the joint's text as it is. A void holds whatever is done to that text later.
-pub(crate) fn verify(graph: &Graph<'_>, answer: FileId, row: &Row) -> Result<(), &'static str> {
+/// One answer, as it would be signed. A seal is for the joint's text as it is. A void holds whatever
+/// is done to that text later.
+pub(crate) fn said(graph: &Graph, answer: FileId, row: &Row) -> (Answer, Ruling) {
     let (header, source) = (&graph[answer].header, row.source_sha256.as_deref());
     let (kind, source) = match graph[answer].role {
         Role::Seal => (Answer::Seal, source),
         _ => (Answer::Void, header.source_sha256.as_deref().or(source)),
     };
-    let statement = || kind.statement(&row.id, &row.terms, source, header.words.as_deref());
-    graph.config.trust.verify(statement, header.signature.as_deref())
+    let voids = header
+        .cites
+        .iter()
+        .filter(|it| kind == Answer::Seal && it.name().starts_with("CAPTAIN-VOID-"));
+    let name_of = |it: &Reference| match graph.resolve(graph[answer].folder(), it) {
+        Ok(Target::File(void)) => graph[void].name.clone(),
+        _ => joint_name(it),
+    };
+    let ruling = Ruling {
+        words: header.words.clone(),
+        signature: header.signature.clone(),
+        source_sha256: source.map(str::to_owned),
+        released: Vec::new(),
+        leaves: header.leaves.clone(),
+        replaces: loom_format::sorted(voids.map(name_of)),
+    };
+    (kind, ruling)
 }
 
-/// What a row records of these answers. A signature covers its own answer's words alone.
-pub(crate) fn ruling(graph: &Graph, answers: &[FileId], stops: &[FileId]) -> Ruling {
-    let holds = stops.iter().map(|&id| &graph[id]).filter(|stop| stop.is_hold());
-    let released = holds.map(|hold| hold.name.clone()).collect();
-    match answers.iter().map(|&id| &graph[id].header).find(|it| it.signature.is_some()) {
-        Some(signed) => Ruling {
-            words: signed.words.clone(),
-            signature: signed.signature.clone(),
-            source_sha256: signed.source_sha256.clone(),
-            released,
-        },
-        None => Ruling { words: graph.files.words_of(answers), released, ..Ruling::default() },
+/// Why an answer to a row or a draft counts, or why not.
+pub(crate) fn verify(graph: &Graph<'_>, answer: FileId, row: &Row) -> Result<Proof, &'static str> {
+    let ((kind, ruling), trust) = (said(graph, answer, row), &graph.config.trust);
+    if trust.basis == Basis::Inherited && is_history(graph, answer, row) {
+        return Ok(Proof::Unsigned);
     }
+    let statement = row.statement(kind, &ruling);
+    let proof = statement.proof(trust)?;
+    let is_barred = proof == Proof::Signed
+        && trust.is_barred(&statement.text(trust), ruling.signature.as_deref());
+    if is_barred && !is_history(graph, answer, row) {
+        Err("its key has lapsed, or has left the signers file")
+    } else {
+        Ok(proof)
+    }
+}
+
+/// Whether an answer has been acted on: its keystone is sealed, or its task's recipient has replied.
+fn is_history(graph: &Graph, answer: FileId, row: &Row) -> bool {
+    let recipient = graph.task_with(&row.id).and_then(|task| graph[task].task.as_ref()?.to);
+    let has_replied = |to| graph.children(answer).iter().any(|&it| graph[it].author() == Some(to));
+    (graph[answer].role == Role::Seal && row.is_sealed) || recipient.is_some_and(has_replied)
+}
+
+/// Whether a void of the Captain's bears on a row or a draft and does not count. It is then a hold.
+pub(crate) fn is_doubtful(graph: &Graph, answers: &AnswerIndex, void: FileId, row: &Row) -> bool {
+    let is_claimed = || answers.claimed(graph, &row.id, &row.terms.name).voids.contains(&void);
+    (graph[void].is_answer() && graph[void].role == Role::Void)
+        && (!counts(graph, void)
+            || subjects(graph, void).is_empty()
+            || (is_claimed() && verify(graph, void, row).is_err()))
+}
+
+/// What the record keeps of these answers to a row or a draft. A signature covers its own answer alone.
+pub(crate) fn ruling(graph: &Graph, answers: &[FileId], row: &Row, stops: &[FileId]) -> Ruling {
+    let signed = answers.iter().copied().find(|&id| graph[id].header.signature.is_some());
+    let mut ruling = signed.map(|id| said(graph, id, row).1).unwrap_or_else(|| {
+        let replaces =
+            loom_format::sorted(answers.iter().flat_map(|&id| said(graph, id, row).1.replaces));
+        let source_sha256 = row.source_sha256.as_deref().map(str::to_owned);
+        Ruling {
+            words: graph.files.words_of(answers),
+            source_sha256,
+            replaces,
+            ..Ruling::default()
+        }
+    });
+    if graph.config.trust.basis != Basis::Charter {
+        ruling.leaves = graph.ledger.resembling(row);
+    }
+    let holds = stops.iter().map(|&id| &graph[id]).filter(|stop| stop.role != Role::Objection);
+    ruling.released =
+        holds.map(|hold| hold.name.clone()).filter(|it| !ruling.replaces.contains(it)).collect();
+    ruling
+}
+
+/// The voids in the record that stand against a row or a draft, and that no seal replaces.
+pub(crate) fn recorded_voids<'a>(
+    graph: &'a Graph,
+    row: &'a Row,
+    seals: &[FileId],
+) -> Vec<&'a Stop> {
+    let is_replaced = |void: &Stop| {
+        let by_file = || {
+            graph.ledger.get(&row.id).is_none()
+                && seals.iter().any(|&it| said(graph, it, row).1.replaces.contains(&void.file))
+        };
+        row.replaces.contains(&void.file) || by_file()
+    };
+    graph.ledger.voids_on(&row.id).filter(|void| !is_replaced(void)).collect()
 }
 
 /// The seals that get past the auditors' voids among these stops.

@@ -1,9 +1,10 @@
 //! Which keystones the drift guard measures a joint against, and with what at stake.
 
-use loom_format::artifact::frame::Intensity;
+use loom_format::artifact::frame::{Frame, Intensity};
+use loom_format::artifact::is_same_sentence;
 use loom_format::inference::Failure;
-use loom_format::measure::{Measure, Relation};
-use loom_format::{Row, RowId, reach};
+use loom_format::measure::{Measure, Relation, Route};
+use loom_format::{KeystoneId, Row, RowId, reach};
 
 use super::frames::{frame, frame_of_row};
 use crate::drift::{self, Earlier, GuardModels, Later, Settings, meaning};
@@ -28,7 +29,7 @@ pub(super) fn strictest(
     let mut superseded = ledger.displaced_with(named);
     superseded.retain(|&place| ledger.has_effect(place));
     let line = draft.terms.line();
-    let mut forks: Vec<RowId> = ledger.on_line(&line).collect();
+    let mut forks: Vec<RowId> = ledger.on_like_line(&line).collect();
     forks.retain(|place| !superseded.contains(place) && ledger.is_in_force(*place));
     if models.is_none() && superseded.is_empty() && forks.is_empty() {
         return Ok(None);
@@ -37,16 +38,11 @@ pub(super) fn strictest(
     forks.truncate(NEIGHBOURS);
 
     let frame = frame(graph, joint, &graph.words_of_row(draft, graph[joint].folder()));
-    // Stakes bear only on a change of meaning, so without models no line is walked for them.
-    let line_stakes = |places: &[RowId]| models.and_then(|_| stakes_of_line(graph, places));
-    let own_stakes = stakes(graph, draft).or_else(|| line_stakes(&superseded));
+    let own_stakes = stakes(graph, draft);
     let with = |places: &[RowId], relation| Vec::from_iter(places.iter().map(|&at| (at, relation)));
     let mut others =
         [with(&superseded, Relation::Superseded), with(&forks, Relation::Fork)].concat();
     if let Some(models) = models {
-        let mut firsts = firsts(graph, settings, models, &superseded, own_stakes.is_some())?;
-        firsts.retain(|place| !superseded.contains(place));
-        others.extend(with(&firsts, Relation::First));
         others.extend(with(&neighbours(graph, models, draft, &others)?, Relation::Neighbour));
     }
     // A joint that replaces several keystones may use the tools of them all, but it cannot
@@ -54,11 +50,11 @@ pub(super) fn strictest(
     let is_on_line = |place: RowId| ledger[place].terms.line() == line;
     let granted = |place: RowId| -> Vec<String> {
         let givers = superseded.iter().filter(|&&it| !is_on_line(place) || is_on_line(it));
-        givers.flat_map(|&it| ledger[it].carried.tools.iter().cloned()).collect()
+        givers.flat_map(|&it| ledger[it].scope.tools.iter().cloned()).collect()
     };
     let new = Later {
         sentence: &draft.terms.agreement,
-        tools: &draft.carried.tools,
+        tools: &draft.scope.tools,
         topic: &draft.terms.topic,
         locale: frame.locale.as_deref(),
         revises: frame.revises.as_deref(),
@@ -66,14 +62,13 @@ pub(super) fn strictest(
     let mut strictest: Option<Measure> = None;
     for (place, relation) in others {
         let row = &ledger[place];
-        let is_on_other_line = matches!(relation, Relation::Fork | Relation::Neighbour);
         let stakes = own_stakes
             .or(row.is_sealed.then_some("the Captain sealed that keystone"))
-            .or_else(|| is_on_other_line.then(|| line_stakes(&[place])).flatten());
+            .or_else(|| stakes_of_line(graph, place));
         let tools = &if relation == Relation::Superseded {
             granted(place)
         } else {
-            row.carried.tools.clone()
+            row.scope.tools.clone()
         };
         let old =
             Earlier { id: Some(&row.id), sentence: &row.terms.agreement, tools, relation, stakes };
@@ -88,9 +83,44 @@ pub(super) fn strictest(
     Ok(strictest)
 }
 
+/// The keystone whose words a proposal would change with no reason given, if the guard would refuse
+/// its joint for that. It needs no model, so a proposer can be told at once.
+pub fn unstated_change<'a>(
+    graph: &'a Graph,
+    superseded: &[KeystoneId],
+    topic: &str,
+    sentence: &str,
+    frame: &Frame,
+) -> Option<&'a Row> {
+    let (settings, ledger) = (graph.config.drift.as_ref()?, &graph.ledger);
+    let new = Later {
+        sentence,
+        tools: &frame.tools,
+        topic,
+        locale: frame.locale.as_deref(),
+        revises: frame.revises.as_deref(),
+    };
+    let is_critical =
+        frame.intensity == Some(Intensity::Critical) || graph.config.is_high_stakes(topic);
+    let route = |&place: &RowId| {
+        let row = &ledger[place];
+        let stakes =
+            (is_critical || row.is_sealed).then_some("").or_else(|| stakes_of_line(graph, place));
+        let old = Earlier {
+            sentence: &row.terms.agreement,
+            tools: &row.scope.tools,
+            stakes,
+            ..Earlier::default()
+        };
+        drift::measure(settings, None, &old, &new).ok().map(|it| it.route)
+    };
+    let strictest = superseded.iter().filter_map(|id| ledger.get(id)).max_by_key(route)?;
+    (route(&strictest) == Some(Route::Test)).then(|| &ledger[strictest])
+}
+
 fn stakes(graph: &Graph<'_>, row: &Row) -> Option<&'static str> {
     // A row may be older than its key `intensity`.
-    let intensity = row.carried.intensity.or_else(|| frame_of_row(graph, row).intensity);
+    let intensity = row.scope.intensity.or_else(|| frame_of_row(graph, row).intensity);
     if intensity == Some(Intensity::Critical) {
         Some("the work is critical")
     } else {
@@ -98,60 +128,14 @@ fn stakes(graph: &Graph<'_>, row: &Row) -> Option<&'static str> {
     }
 }
 
-/// A rewording hands the stakes on, whatever its own frame and topic.
-fn stakes_of_line(graph: &Graph<'_>, places: &[RowId]) -> Option<&'static str> {
-    let line = reach(places.iter().copied(), |place| graph.ledger.predecessors(place));
-    line.into_iter().find_map(|place| stakes(graph, &graph.ledger[place]))
-}
-
-/// Where the lines of these keystones began, or last changed course in the open: with a seal,
-/// or, unless the stakes are high, with a change of meaning that `revises` stated.
-fn firsts(
-    graph: &Graph,
-    settings: &Settings,
-    models: &dyn GuardModels,
-    superseded: &[RowId],
-    has_stakes: bool,
-) -> Result<Vec<RowId>, Failure> {
+/// A restatement hands the stakes on, whatever its own frame and topic. Other words have been
+/// before the Captain, so the line need not be followed past them.
+fn stakes_of_line(graph: &Graph<'_>, place: RowId) -> Option<&'static str> {
     let ledger = &graph.ledger;
-    let is_stated = |place: RowId| {
-        !has_stakes && ledger[place].carried.revises.is_some() && ledger.has_effect(place)
-    };
-    let differs = |old: RowId, new: RowId| {
-        let (old, new) = (&ledger[old].terms, &ledger[new].terms);
-        let old = Earlier { sentence: &old.agreement, ..Earlier::default() };
-        let new = Later { sentence: &new.agreement, topic: &new.topic, ..Later::default() };
-        drift::measure(settings, Some(models), &old, &new)
-            .map(|it| it.meaning_changed == Some(true))
-    };
-    let (mut firsts, mut unexplained, mut failure) = (Vec::new(), Vec::new(), None);
-    reach(superseded.iter().copied(), |place| {
-        let mut earlier: Vec<RowId> = ledger.predecessors(place).collect();
-        let mut turns =
-            |&old: &RowId| differs(old, place).map_err(|it| failure = Some(it)) == Ok(true);
-        let is_sealed = ledger.has_effect(place) && ledger[place].is_sealed;
-        if is_sealed || is_stated(place) && earlier.iter().any(&mut turns) {
-            earlier.clear();
-        }
-        if earlier.is_empty() {
-            firsts.extend(ledger.has_effect(place).then_some(place));
-        } else if is_stated(place) {
-            unexplained.push(place);
-        }
-        earlier
-    });
-    failure.map_or(Ok(()), Err)?;
-    // A `revises` on a small step may have been given for the sum of the steps so far.
-    ledger.sort_by_age(&mut unexplained, graph.config.zone);
-    for place in unexplained {
-        let line = reach([place], |it| ledger.predecessors(it));
-        for first in firsts.iter_mut().filter(|first| line.contains(first)) {
-            *first = if differs(*first, place)? { place } else { *first };
-        }
-    }
-    firsts.sort_by_key(|&place| &ledger[place].id);
-    firsts.dedup();
-    Ok(firsts)
+    let is_restated =
+        |it: RowId| is_same_sentence(&ledger[it].terms.agreement, &ledger[place].terms.agreement);
+    let line = reach([place], |at| ledger.predecessors(at).filter(move |_| is_restated(at)));
+    line.into_iter().find_map(|place| stakes(graph, &ledger[place]))
 }
 
 /// The keystones in force that are nearest in meaning, apart from those `taken`.

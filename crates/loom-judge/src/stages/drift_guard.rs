@@ -36,7 +36,7 @@ pub(crate) fn check(
         let earlier = if let State::Pending(reasons) = &outcome.state { &reasons[..] } else { &[] };
         let reasons =
             earlier.iter().filter(|it| is_kept(it)).cloned().chain([Reason::Drift(reason)]);
-        state_for(graph, reasons.collect(), &answers.on(graph, draft).seals, &outcome.stops)
+        state_for(graph, draft, reasons.collect(), &answers.on(graph, draft).seals, &outcome.stops)
     };
     let drift = match comparisons::strictest(graph, settings, joint, draft) {
         Ok(None) => return outcome,

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
-use loom_format::artifact::sentence_key;
+use loom_format::text::loose;
 use loom_format::{Code, KeystoneId, Role, Row, notice_id};
 
 use super::answers::{AnswerIndex, Subject};
@@ -11,13 +11,13 @@ use crate::files::FileId;
 use crate::graph::Graph;
 use crate::outcome::{Fate, Reason};
 
-/// Some parties, and the key of a sentence. Joints that have both in common are twins.
+/// Some parties, and the loose form of a sentence. Joints that have both in common are twins.
 pub(crate) type Twins = (Vec<Code>, String);
 
 pub(crate) fn twins(parties: &[String], sentence: &str) -> Twins {
     let mut codes = Vec::from_iter(parties.iter().filter_map(|it| Code::of_party(it)));
     codes.sort_unstable();
-    (codes, sentence_key(sentence))
+    (codes, loose(sentence))
 }
 
 struct Known {

@@ -1,18 +1,20 @@
 //! One joint's way: refused, kept waiting, sent to the Captain, or ratified.
 
 use loom_format::artifact::frame::Frame;
-use loom_format::keystone::Provenance;
+use loom_format::artifact::scope::Scope;
+use loom_format::keystone::{Contest, Provenance};
 use loom_format::text::{clip, nfc};
-use loom_format::{Artifact, Mode, Row, RowId, Rule, Terms, Violation, sorted};
+use loom_format::trust::Basis;
+use loom_format::{Artifact, Digest, Mode, Row, RowId, Rule, Terms, Violation, sorted};
 
-use super::answers::{AnswerIndex, overruling, ruling};
+use super::answers::{AnswerIndex, is_doubtful, overruling, recorded_voids, ruling};
 use super::lineage::{self, Lineage, UndecidedLines};
 use super::precedent::Precedents;
 use super::stops::{self, Stops};
-use super::{consent, frames};
+use super::{consent, frames, signatures};
 use crate::files::FileId;
 use crate::graph::Graph;
-use crate::outcome::{Ancestor, Need, Outcome, Reason, State, Wait};
+use crate::outcome::{Ancestor, Fate, Need, Outcome, Reason, State, Wait};
 
 /// What the earlier stages know of the whole root.
 pub(crate) struct Router<'a> {
@@ -52,8 +54,8 @@ impl Router<'_> {
         let says_so = graph.direction_change_in(&walk, sentence);
         outcome.changes_direction |= says_so.is_some();
 
-        let in_folder = self.stops.in_folder(graph, file.folder());
-        outcome.stops = in_folder.on(graph, joint, sentence, &walk);
+        let standing = self.stops.standing(graph);
+        outcome.stops = standing.on(graph, joint, sentence, &walk);
         let consent = consent::check(graph, joint, sentence, &walk, &outcome.stops);
         let (words, frame) =
             (&consent.last_words, frames::frame(graph, joint, &consent.last_words));
@@ -65,22 +67,31 @@ impl Router<'_> {
             return Ok(outcome);
         }
 
-        let draft = draft(graph, file, outcome.changes_direction, &lineage, words, frame);
+        let draft = self.draft(file, outcome.changes_direction, &lineage, words, &frame);
+        outcome
+            .stops
+            .retain(|&id| !graph[id].is_answer() || is_doubtful(graph, self.answers, id, &draft));
         if let Some(violation) = tool_beyond_hold(graph, &draft, &outcome.stops) {
             outcome.violations.push(violation);
             return Ok(outcome);
         }
         let answers = self.answers.on(graph, &draft);
-        let broken = in_folder.broken.or(self.answers.unread);
-        outcome.state = if !answers.voids.is_empty() && outcome.missing.is_none() {
+        let is_voided =
+            !answers.voids.is_empty() || !recorded_voids(graph, &draft, &answers.seals).is_empty();
+        let unsigned = signatures::violations(graph, joint, &draft, words);
+        let broken = standing.broken_for(graph, joint, &walk).or(self.answers.unread);
+        outcome.state = if is_voided && outcome.missing.is_none() {
             State::Voided
+        } else if !unsigned.is_empty() && outcome.missing.is_none() {
+            outcome.violations.extend(unsigned);
+            return Ok(outcome);
         } else if let Some((wait, what, help)) = self.wait(file, broken, &lineage) {
             let message = format!("this joint waits for {what}");
             outcome.violations.push(Rule::JointWaiting.at(None, message, help));
             State::Waiting(wait)
         } else {
             let reasons = self.reasons(joint, &draft, says_so, &outcome.stops, &lineage);
-            state_for(graph, reasons, &answers.seals, &outcome.stops)
+            state_for(graph, &draft, reasons, &answers.seals, &outcome.stops)
         };
         outcome.draft = outcome.missing.is_none().then_some(draft);
         Ok(outcome)
@@ -94,6 +105,13 @@ impl Router<'_> {
         lineage: &Lineage,
     ) -> Option<(Wait, String, &'static str)> {
         let graph = self.graph;
+        if let Some(cause) = graph.config.charter.mismatch {
+            return Some((
+                Wait::Charter,
+                format!("the charter to be restored: {cause}"),
+                "`loom status` says how",
+            ));
+        }
         if let Some(stop) = broken_stop {
             let (state, help) = match graph[stop].is_unread {
                 true => ("readable and whole", "let its writer finish, or make it readable"),
@@ -140,13 +158,73 @@ impl Router<'_> {
         if reasons.is_empty() {
             reasons.extend(self.precedents.of(graph, self.answers, joint, draft));
         }
+        // The same rule that a reader of the ledger would apply to its row. It is told once.
+        let is_told = |contest: &Contest| match contest {
+            Contest::TopicOf(id) => reasons.contains(&Reason::SupersedesSealed(id.clone())),
+            Contest::Repeats(file, _) => {
+                stops.iter().any(|&it| graph[it].name == *file)
+                    || matches!(reasons[..], [Reason::Twin(_, Fate::Voided | Fate::Revoked)])
+            }
+            Contest::Resembles(id, _) => reasons.contains(&Reason::SupersedesSealed(id.into())),
+            _ => false,
+        };
+        if let Some(contest) = graph.ledger.overruling(draft).filter(|it| !is_told(it)) {
+            reasons.retain(|it| !matches!(it, Reason::SentBefore(_) | Reason::Twin(_, Fate::Sent)));
+            reasons.push(Reason::Overruled(contest));
+        }
         reasons
     }
+
+    fn draft(
+        &self,
+        joint: &Artifact,
+        changes_direction: bool,
+        lineage: &Lineage,
+        words: &[FileId],
+        frame: &Frame,
+    ) -> Row {
+        let graph = self.graph;
+        let mut terms = Terms {
+            name: joint.name.clone(),
+            parties: joint.parties(),
+            agreement: joint.agreement().unwrap_or_default().to_owned(),
+            mode: if changes_direction { Mode::DirectionChange } else { Mode::CourseMaintenance },
+            topic: joint.topic(),
+            superseded: lineage::ids(graph, &lineage.superseded),
+            scope: None,
+        };
+        terms.scope = Scope::of(frame).if_any().filter(|scope| !self.keeps_format_1(&terms, scope));
+        let provenance = Provenance {
+            stamped_at: joint.time(graph.config.zone),
+            source_ref: nfc(&joint.path).into(),
+            source_sha256: joint.sha256.clone().unwrap_or_default(),
+            consent_refs: sorted(words.iter().map(|&id| graph[id].name.clone())),
+            consents: signatures::of(graph, words),
+            follows: lineage::ids(graph, &lineage.followed),
+        };
+        Row::new(terms, provenance, frame)
+    }
+
+    /// An id of format 1 covers no scope. A joint that went to the Captain under such an id keeps it:
+    /// in a root from that time, and once there is a charter, if that lists it.
+    fn keeps_format_1(&self, terms: &Terms, scope: &Scope) -> bool {
+        let (graph, id) = (self.graph, terms.id());
+        let is_known = graph.files.notices(&id).next().is_some()
+            || graph.ledger.voids_on(&id).next().is_some();
+        is_known
+            && (graph.config.is_inherited || graph.config.trust.accepts(|| draft_hash(&id, scope)))
+    }
+}
+
+/// How a charter lists a joint that keeps its id of format 1.
+pub(crate) fn draft_hash(id: &str, scope: &Scope) -> Digest {
+    Digest::of(&serde_json::json!(["draft", id, scope]).to_string())
 }
 
 /// With no reason a joint is ratified at once. With any, it needs a seal that gets past its stops.
 pub(super) fn state_for(
     graph: &Graph,
+    draft: &Row,
     reasons: Vec<Reason>,
     seals: &[FileId],
     stops: &[FileId],
@@ -154,7 +232,7 @@ pub(super) fn state_for(
     match &overruling(graph, seals, stops)[..] {
         _ if reasons.is_empty() => State::SelfRatified,
         [] => State::Pending(reasons),
-        seals => State::Sealed(ruling(graph, seals, stops)),
+        seals => State::Sealed(ruling(graph, seals, draft, stops)),
     }
 }
 
@@ -176,37 +254,11 @@ fn is_unlabelled(joint: &Artifact) -> bool {
     joint.header.topic.is_none() && joint.header.supersedes.is_empty()
 }
 
-fn draft(
-    graph: &Graph,
-    joint: &Artifact,
-    changes_direction: bool,
-    lineage: &Lineage,
-    words: &[FileId],
-    frame: Frame,
-) -> Row {
-    let terms = Terms {
-        name: joint.name.clone(),
-        parties: joint.parties(),
-        agreement: joint.agreement().unwrap_or_default().to_owned(),
-        mode: if changes_direction { Mode::DirectionChange } else { Mode::CourseMaintenance },
-        topic: joint.topic(),
-        superseded: lineage::ids(graph, &lineage.superseded),
-    };
-    let provenance = Provenance {
-        stamped_at: graph.time(joint),
-        source_ref: nfc(&joint.path).into(),
-        source_sha256: joint.sha256.clone().unwrap_or_default(),
-        consent_refs: sorted(words.iter().map(|&id| graph[id].name.clone())),
-        follows: lineage::ids(graph, &lineage.followed),
-    };
-    Row::new(terms, provenance, frame.into())
-}
-
-/// An id does not cover tools, so a seal must not take in one that was added after the hold.
+/// An id of format 1 does not cover tools, so a seal must not take in one that was added after the hold.
 fn tool_beyond_hold(graph: &Graph, draft: &Row, stops: &[FileId]) -> Option<Violation> {
     let hold = stops.iter().map(|&id| &graph[id]).find(|it| stops::is_drift_hold(it, draft))?;
     let shown = &hold.header.frame.as_ref()?.tools;
-    let added = clip(draft.carried.tools.iter().find(|tool| !shown.contains(tool))?, 60);
+    let added = clip(draft.scope.tools.iter().find(|tool| !shown.contains(tool))?, 60);
     let message = format!("the tool `{added}` was added after {} held this joint", hold.name);
     Some(Rule::Joint.at(None, message, "take it out again, or propose it anew"))
 }
@@ -229,8 +281,12 @@ fn reasons_in_ledger(
             reasons.push(Reason::SupersedesWithout(id(place), absent));
         }
     }
-    let sealed = ledger.sealed_on_line(&lineage::line_of(joint)).into_iter();
-    reasons.extend(sealed.filter(|it| !displaced.contains(it)).map(id).map(Reason::BesideSealed));
+    let (roster, is_signed) = (&graph.config.roster, graph.config.trust.basis == Basis::Charter);
+    let strangers = joint
+        .codes()
+        .iter()
+        .filter(|it| is_signed && !roster.is_empty() && !roster.contains_key(it));
+    reasons.extend(strangers.copied().map(Reason::Stranger));
     // An earlier seal that awaits a new signature still guards its ground.
     let is_near = |row: &&Row| {
         row.id != draft.id && row.revokes.is_none() && row.terms.line() == draft.terms.line()

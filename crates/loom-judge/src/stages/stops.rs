@@ -1,65 +1,116 @@
-//! What can stop a joint: objections, holds, and auditors' voids. One with an error stops everything
-//! in its folder, since nobody can tell what it was meant for.
+//! What can stop a joint: objections, holds and voids, from any folder. One with an error makes
+//! all that it may be meant for wait.
 
 use std::cell::{LazyCell, RefCell};
 use std::rc::Rc;
 
 use foldhash::HashMap;
 use loom_format::artifact::sentence_key;
-use loom_format::text::{clip, tidy};
-use loom_format::{Artifact, Code, Role, Row, RowId, Rule, Verdict, reach};
+use loom_format::text::{clip, loose, tidy};
+use loom_format::{Artifact, Code, Reference, Role, Row, RowId, Rule, Verdict, reach};
 
-use super::answers::{AnswerIndex, releases};
+use super::answers::{AnswerIndex, is_doubtful, releases};
 use crate::drift::hold_file;
 use crate::files::{FileId, Target};
 use crate::graph::{Graph, Walk};
 use crate::outcome::Reason;
 
 pub(crate) struct Stops {
-    /// Each is worked out when a joint of that folder first needs it.
-    by_folder: RefCell<HashMap<String, Rc<FolderStops>>>,
-    /// The agents' holds on rows that are on disk.
+    /// It is worked out when a joint first needs it.
+    standing: RefCell<Option<Rc<Standing>>>,
+    /// The holds on rows that are on disk. A void that does not count is one too.
     pub(crate) by_row: HashMap<RowId, Vec<FileId>>,
 }
 
-/// The stops that count in one folder.
+/// The stops that have not been withdrawn.
 #[derive(Default)]
-pub(crate) struct FolderStops {
+pub(crate) struct Standing {
     /// From a file to the stops that cite it.
     citing: HashMap<FileId, Vec<FileId>>,
     /// The joints with no row that a stop cites, by their sentences.
     stopped: HashMap<String, Vec<FileId>>,
+    /// The holds on what has no row, by the loose form of its sentence.
+    held: HashMap<String, Vec<FileId>>,
     pub(crate) objectors: Vec<Code>,
-    /// The first stop with an error.
-    pub(crate) broken: Option<FileId>,
+    /// Those that have an error, and the files that may be stops and cannot be read.
+    broken: Vec<FileId>,
 }
 
 pub(crate) fn is_broken(graph: &Graph, stop: FileId) -> bool {
-    graph.has_error_where(stop, |rule| rule != Rule::Authority)
+    let file = &graph[stop];
+    match file.is_answer() {
+        true => file.is_broken && file.role == Role::Void,
+        // A withdrawal of someone else's file may be meant to take back a consent to it.
+        false => graph.has_error_where(stop, |rule| {
+            rule != Rule::Authority || (file.is_withdrawal && !graph.is_settled(stop))
+        }),
+    }
 }
 
-impl FolderStops {
-    fn find(graph: &Graph, folder: &str) -> Self {
-        let live = |folder: &str| {
-            let stops = graph.files.stops_in(folder).iter().copied();
-            let stops = stops.filter(|id| graph.agenda.contains(id));
-            let stands = |&id: &FileId| !graph[id].is_answer() && !graph.is_withdrawn(id);
-            graph.files.sorted(stops.filter(stands))
-        };
-        let own = live(folder);
-        let mut found = Self {
-            broken: own.iter().copied().find(|&id| is_broken(graph, id)),
-            ..Self::default()
-        };
-        // A hold that cites a notice is naturally dropped beside it.
-        let beside_notices = live(&graph.config.paths.inbox).into_iter();
-        for id in own.into_iter().chain(beside_notices.filter(|&id| graph[id].is_hold())) {
+/// The loose sentences that a hold stands against, wherever they come back.
+pub(crate) fn held_sentences(graph: &Graph, hold: FileId) -> Vec<String> {
+    let is_hold = graph[hold].is_hold() && !graph[hold].is_guards_hold();
+    let cited = graph.parents(hold).into_iter().filter(|&it| is_hold && !graph.is_settled(it));
+    graph.stands_for(cited).into_iter().map(loose).collect()
+}
+
+/// Whether a file that has an error, or cannot be read, may be meant to stop this joint.
+fn may_stop(graph: &Graph, stop: FileId, joint: FileId, walk: &Walk) -> bool {
+    let (file, other) = (&graph[stop], &graph[joint]);
+    let (own, its) = (file.stamp.as_ref(), other.stamp.as_ref());
+    let has_its_slug = own.zip(its).is_some_and(|(own, its)| {
+        [&its.slug, &other.topic()].iter().any(|it| loose(it) == loose(&own.slug))
+    });
+    let named = || file.header.cites.iter().chain(&file.header.withdraws);
+    let names_it = |reference: &Reference| match graph
+        .resolve(file.folder(), reference)
+        .map(|it| graph.subject(it))
+    {
+        Ok(target) => target.file().is_some_and(|it| it == joint || walk.members.contains(&it)),
+        Err(_) => {
+            has_its_slug
+                || graph.is_by_party(stop, joint)
+                || its.is_some_and(|its| reference.text.contains(&its.moment.digits()))
+        }
+    };
+    let names_nothing = named().next().is_none();
+    match file.role {
+        Role::Inert => true,
+        role if role.is_stop() => {
+            names_nothing || file.folder() == other.folder() || named().any(names_it)
+        }
+        _ if file.is_withdrawal => {
+            graph.is_by_party(stop, joint) && (names_nothing || named().any(names_it))
+        }
+        _ => {
+            has_its_slug
+                && graph.is_by_party(stop, joint)
+                && !walk.members.contains(&stop)
+                && !graph.is_in_row(stop)
+        }
+    }
+}
+
+impl Standing {
+    fn find(graph: &Graph) -> Self {
+        let stops = graph.agenda.iter().copied().filter(|&id| graph.files.may_stop(id));
+        let mut found = Self::default();
+        for id in graph.files.sorted(stops.filter(|&id| !graph.is_withdrawn(id))) {
+            found.broken.extend(is_broken(graph, id).then_some(id));
+            if !graph[id].role.is_stop() {
+                continue;
+            }
             let objector = graph[id].author().filter(|_| graph[id].role == Role::Objection);
             found.objectors.extend(objector.filter(|it| !found.objectors.contains(it)));
+            for sentence in held_sentences(graph, id) {
+                found.held.entry(sentence).or_default().push(id);
+            }
             for parent in graph.parents(id) {
                 found.citing.entry(parent).or_default().push(id);
                 let is_undecided = graph[parent].role == Role::Joint && !graph.is_ratified(parent);
-                if let Some(sentence) = graph[parent].agreement().filter(|_| is_undecided) {
+                if let Some(sentence) =
+                    graph[parent].agreement().filter(|_| is_undecided && !graph[id].is_answer())
+                {
                     found.stopped.entry(sentence_key(sentence)).or_default().push(parent);
                 }
             }
@@ -67,12 +118,18 @@ impl FolderStops {
         found
     }
 
+    /// The first broken stop for which a joint has to wait.
+    pub(crate) fn broken_for(&self, graph: &Graph, joint: FileId, walk: &Walk) -> Option<FileId> {
+        self.broken.iter().copied().find(|&stop| may_stop(graph, stop, joint, walk))
+    }
+
     pub(crate) fn citing(&self, id: FileId) -> impl Iterator<Item = FileId> + '_ {
         self.citing.get(&id).into_iter().flatten().copied()
     }
 
     /// The stops that cite a joint or a file of its walk, in order of path. Those on an earlier
-    /// stamping of the same consents count too, or stamping again would shed them.
+    /// stamping of the same consents count too, and so do the holds on the same sentence. Otherwise
+    /// stamping or sending it again would shed them.
     pub(crate) fn on(
         &self,
         graph: &Graph,
@@ -93,49 +150,60 @@ impl FolderStops {
             };
             found.extend(self.citing(twin).filter(bears));
         }
+        found.extend(
+            (!self.held.is_empty())
+                .then(|| self.held.get(&loose(sentence)))
+                .flatten()
+                .into_iter()
+                .flatten(),
+        );
         graph.files.sorted(found)
     }
 }
 
 impl Stops {
     /// Holds are few, so they are followed to their rows.
-    pub(crate) fn find(graph: &Graph) -> Self {
+    pub(crate) fn find(graph: &Graph, answers: &AnswerIndex) -> Self {
         let holds = graph.on_agenda(Role::Hold).chain(graph.on_agenda(Role::Void));
-        let holds = holds.filter(|&id| graph[id].is_hold() && !graph.is_withdrawn(id));
+        let holds = holds.filter(|&id| !graph.is_withdrawn(id));
         let onward = |id| if graph.ends_walk(id) { Vec::new() } else { graph.children(id) };
         let mut by_row: HashMap<RowId, Vec<FileId>> = HashMap::default();
         for hold in graph.files.sorted(holds) {
-            let is_near = |id: &FileId| {
-                graph[hold].is_in_inbox || graph[*id].folder() == graph[hold].folder()
-            };
-            let joints = reach(graph.parents(hold), onward).into_iter().filter(is_near);
+            let joints = reach(graph.parents(hold), onward).into_iter();
             let pruned = graph.targets(hold).into_iter().filter_map(Target::keystone);
             for place in joints.flat_map(|id| graph.ledger.of_joint(&graph[id].name)).chain(pruned)
             {
-                by_row.entry(place).or_default().push(hold);
+                let row = &graph.ledger[place];
+                if graph[hold].is_hold()
+                    || (graph.ledger.revocation(place).is_none()
+                        && is_doubtful(graph, answers, hold, row))
+                {
+                    by_row.entry(place).or_default().push(hold);
+                }
             }
         }
-        Self { by_folder: RefCell::default(), by_row }
+        Self { standing: RefCell::default(), by_row }
     }
 
-    pub(crate) fn in_folder(&self, graph: &Graph, folder: &str) -> Rc<FolderStops> {
-        let mut known = self.by_folder.borrow_mut();
-        let entry = known.entry(folder.to_owned());
-        Rc::clone(entry.or_insert_with(|| FolderStops::find(graph, folder).into()))
+    pub(crate) fn standing(&self, graph: &Graph) -> Rc<Standing> {
+        Rc::clone(self.standing.borrow_mut().get_or_insert_with(|| Standing::find(graph).into()))
     }
 
-    /// A stop may cite an id that was derived only after its folder had been looked at. If one that
-    /// seemed broken is so no longer, every folder is forgotten, and this gives `true`.
+    /// A stop may cite an id that was derived only after the stops had been looked at. If one that
+    /// seemed broken is so no longer, they are forgotten, and this gives `true`.
     pub(crate) fn forget_if_outdated(&mut self, graph: &Graph) -> bool {
-        let known = self.by_folder.get_mut();
-        let is_outdated = known.values().filter_map(|it| it.broken).any(|id| !is_broken(graph, id));
-        known.retain(|_, _| !is_outdated);
-        is_outdated
+        self.standing
+            .get_mut()
+            .take_if(|it| it.broken.iter().any(|&id| !is_broken(graph, id)))
+            .is_some()
     }
 
     /// The holds on a keystone in force that the Captain has not released.
     pub(crate) fn on_row(&self, graph: &Graph, answers: &AnswerIndex, place: RowId) -> Vec<FileId> {
-        let holds = self.by_row.get(&place).filter(|_| graph.ledger.is_in_force(place));
+        let holds = self
+            .by_row
+            .get(&place)
+            .filter(|_| graph.ledger.is_in_force(place) || graph.ledger.is_contested(place));
         let row = &graph.ledger[place];
         let seals = LazyCell::new(|| answers.on(graph, row).seals);
         let is_released = |&hold: &FileId| {
@@ -172,7 +240,8 @@ pub(crate) fn is_drift_hold(file: &Artifact, row: &Row) -> bool {
 
 /// `None` for an objection.
 pub(crate) fn verdict(stop: &Artifact) -> Option<Verdict> {
-    stop.is_hold().then(|| if stop.is_veto() { Verdict::Void } else { Verdict::Hold })
+    (stop.role != Role::Objection)
+        .then(|| if stop.is_veto() { Verdict::Void } else { Verdict::Hold })
 }
 
 /// A stop, as a reason for the Captain.
@@ -180,6 +249,7 @@ pub(crate) fn reason(stop: &Artifact) -> Reason {
     let words = stop.header.words.as_deref();
     match words.and_then(|words| words.lines().next()).filter(|_| stop.is_guards_hold()) {
         Some(summary) => Reason::Drift(clip(summary, 600).into_owned()),
+        None if stop.is_answer() => Reason::DoubtfulVoid(stop.name.clone()),
         None => Reason::Stopped {
             verdict: verdict(stop),
             name: stop.name.clone(),

@@ -30,6 +30,8 @@ pub const CASES: &[(Rule, &str, &str)] = &[
     ),
     (BackReferenceCycle, "AZL-MSG-1 < BOW-MSG-2\nBOW-MSG-2 < AZL-MSG-1", "AZL-MSG-1 < null"),
     (BackReferenceOutside, "AZL-MSG-1 < _captain/plans.md", "AZL-MSG-1 < null"),
+    (ConsentSignature, "key BOW\nAGREED", "key CYR"),
+    (Charter, "charter {}", "charter"),
     (Joint, "AGREED; supersedes: AZL-MSG-1", "AGREED"),
     (Joint, "AGREED\ncoord/b/AZL-BOW-COORD-3 < null; agreement: No.", "rm coord/b/AZL-BOW-COORD-3"),
     (

@@ -71,7 +71,7 @@ fn judging_only_the_changes_gives_the_plan_and_the_receipts_of_the_whole() {
                     "seed {seed}: {step}"
                 );
                 spared += whole.judged().len() - part.judged().len();
-                if due.0.is_empty() && due.1.is_empty() {
+                if due.0.is_empty() && due.1.is_empty() && due.2.is_empty() {
                     break backlog.rest(&part);
                 }
                 drop((part, whole));

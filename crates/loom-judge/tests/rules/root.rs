@@ -6,6 +6,7 @@
 //! | `NAME = TEXT` | writes any text, in which `;` ends a line |
 //! | `NAME is unreadable`, `is open`, `is a link`, `is utf-16` | puts something else in its place |
 //! | `rm NAME`, `yaml TEXT`, `row TEXT` | deletes a file, sets `loom.yaml`, adds a ledger line |
+//! | `signers`, `keyless`, `key BOW`, `charter TEXT` | ends the taking of answers on trust, in one of four ways |
 //! | `weave` | writes all that is due |
 //!
 //! `BOW-ACK-2` stands for `BOW-ACK-A000-05-23-13-02-gap.md`, and `BOW-ACK-2x` has the slug `x`.
@@ -14,9 +15,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use loom_format::artifact::Content;
-use loom_format::keystone::Trust;
-use loom_format::{Ledger, Receipt};
-use loom_judge::config::{Config, Paths};
+use loom_format::keystone::Stop;
+use loom_format::trust::charter::Text;
+use loom_format::trust::{Basis, Trust};
+use loom_format::{Code, Ledger, Receipt};
+use loom_judge::config::{Config, Paths, Sources};
 use loom_judge::plan::{self, Effect, Write};
 use loom_judge::{Files, JudgeInputs, Judgement, judge, receipts};
 use regex::{Captures, Regex};
@@ -25,6 +28,11 @@ use regex::{Captures, Regex};
 pub const AGREED: &str = "AZL-MSG-1 < null; agreement: Go.; mode: course-maintenance
     BOW-ACK-2 < AZL-MSG-1
     AZL-BOW-COORD-3 < BOW-ACK-2; agreement: Go.; mode: course-maintenance";
+
+const KEY: &str =
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIEY8aOwPJC0FvVjmzUzo242jcsxVzI4f/lsBdm/uE0nc";
+
+pub type Due = (Vec<Effect>, Vec<Receipt>, Vec<Stop>);
 
 pub struct Root {
     pub files: Files,
@@ -57,8 +65,8 @@ impl Root {
     /// In a script, `AGREED` stands for [`AGREED`], and `TURNED` for the same as a change of direction.
     pub fn of(script: &str) -> Self {
         let (files, ledger, texts, receipts, keys) = Default::default();
-        let config = Config::with_paths(Paths::standard());
-        let mut root = Self { files, ledger, config, texts, receipts, keys };
+        let mut root = Self { files, ledger, config: Config::default(), texts, receipts, keys };
+        root.trust(Trust::on(Basis::Unsigned));
         root.run(script);
         root
     }
@@ -79,13 +87,24 @@ impl Root {
         match (name, rest.split_once(' ').unwrap_or((rest, ""))) {
             ("weave", _) => while self.apply(self.due(&self.judge())) {},
             ("rm", _) => self.remove(&path_of(rest)),
-            ("yaml", _) => self.config = Config::parse(rest.as_bytes(), Paths::standard()).unwrap(),
-            ("row", _) => {
-                self.ledger = Ledger::parse(format!("{rest}\n").as_bytes(), &Trust::Anyone)
+            ("yaml", _) => {
+                self.config = Config::parse(rest.as_bytes(), Paths::standard()).unwrap();
+                self.config.trust = self.ledger.trust.clone();
             }
-            ("signers", _) => {
-                self.config.trust =
-                    Arc::new(Trust::Signers { keys: vec![], verified: Default::default() })
+            ("row", _) => {
+                self.ledger = Ledger::parse(format!("{rest}\n").as_bytes(), &self.config.trust)
+            }
+            ("signers", _) => self.trust(Trust::on(Basis::File)),
+            ("keyless", _) => self.trust(Trust::on(Basis::NoKey)),
+            ("charter", _) => {
+                self.config.govern(Sources { charter: Some(rest.into()), ..Sources::default() })
+            }
+            ("key", _) => {
+                let agents = [(Code::parse(rest).unwrap(), KEY.to_owned())].into();
+                self.trust(Trust::of_charter(
+                    &Default::default(),
+                    &Text { agents, ..Text::default() },
+                ));
             }
             (_, ("<", keys)) => {
                 self.write(path_of(name), format!("---\nback_reference: {keys}\n---\n"))
@@ -102,6 +121,11 @@ impl Root {
             }
             _ => panic!("no such step: {step}"),
         }
+    }
+
+    fn trust(&mut self, trust: Trust) {
+        self.config.trust = Arc::new(trust);
+        self.ledger.trust = self.config.trust.clone();
     }
 
     fn put(&mut self, path: String, content: Content<'_>) {
@@ -127,15 +151,16 @@ impl Root {
         judge(self.inputs())
     }
 
-    pub fn due(&self, judgement: &Judgement<'_>) -> (Vec<Effect>, Vec<Receipt>) {
+    pub fn due(&self, judgement: &Judgement<'_>) -> Due {
         let (effects, written) = (plan::all(judgement), self.ledger.written().end);
         let drafts = receipts::due(judgement, &effects, written, &|key| self.keys.contains(key));
-        (effects, drafts)
+        (effects, drafts, judgement.ledger.due_stops().cloned().collect())
     }
 
     /// Whether there was anything to write.
-    pub fn apply(&mut self, (effects, drafts): (Vec<Effect>, Vec<Receipt>)) -> bool {
-        let had_work = !(effects.is_empty() && drafts.is_empty());
+    pub fn apply(&mut self, (effects, drafts, stops): Due) -> bool {
+        let had_work = !(effects.is_empty() && drafts.is_empty() && stops.is_empty());
+        stops.into_iter().for_each(|stop| self.ledger.push_stop(stop));
         for effect in effects {
             match effect.write {
                 Write::Append(row) => _ = self.ledger.push(*row),

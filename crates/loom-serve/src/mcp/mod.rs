@@ -20,12 +20,13 @@ struct Server {
 }
 
 /// Serves on standard input and output until the client hangs up.
-pub fn serve(root: Root, agent: Code) -> Result<()> {
+pub fn serve(mut root: Root, agent: Code) -> Result<()> {
     if agent.is_reserved() {
         let help = "give it an agent's code; the Captain uses the command line";
         return Err(Error::refused(format!("an MCP client cannot be {agent}"), help));
     }
     agent::check_author(&root.config, agent)?;
+    root.bound = Some(agent);
     let failure = |error: &dyn std::fmt::Display| {
         Error::failed(format!("the MCP session failed: {error}"), "start this from an MCP client")
     };

@@ -4,9 +4,10 @@ use axum::Json;
 use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
-use loom_app::captain::{self, Decision, Seen, Signing};
+use loom_app::captain::{self, Decision, Request, Seen, Signing};
 use loom_app::{Root, agent};
 use loom_format::keystone::Answer;
+use loom_format::trust::Basis;
 use loom_format::{Digest, Error};
 use serde::Deserialize;
 use serde_json::json;
@@ -39,8 +40,16 @@ impl Page {
     pub(super) fn read_only(&self, root: &Root) -> Option<Error> {
         let trust = &root.config.trust;
         let help = "start `loom serve --key PATH` to answer from this page";
-        let lacks_key = trust.needs_signatures() && self.key.is_none();
-        let unsigned = lacks_key.then(|| Error::refused("only signed answers count here", help));
+        let unsigned = match trust.basis {
+            Basis::Unsigned => None,
+            _ if trust.is_enrolled() => {
+                self.key.is_none().then(|| Error::refused("only signed answers count here", help))
+            }
+            _ => Some(Error::refused(
+                "the Captain has no key yet",
+                format!("run `loom captain init`, then {help}"),
+            )),
+        };
         trust.failure().map(|(message, help)| Error::refused(message, help)).or(unsigned)
     }
 
@@ -68,9 +77,19 @@ async fn rule(page: Page, answer: Answer, ruling: Ruling, words: String) -> Repl
     page.check_writable().await?;
     let signing = page.key.clone().map_or(Signing::Not, Signing::Key);
     let Ruling { id, digest, shown, overrule, .. } = ruling;
-    let seen = Seen { digest, shown };
-    let work =
-        move |root| captain::answer(root, answer, &[id], &words, &signing, overrule, Some(&seen));
+    let seen = Some(Seen { digest, shown });
+    let work = move |root| {
+        let request = Request {
+            answer,
+            items: &[id],
+            words: &words,
+            signing,
+            overrules: overrule,
+            seen,
+            changed: None,
+        };
+        captain::answer(root, &request)
+    };
     let decisions = page.site.act(work).await.map_err(Refusal::with(StatusCode::CONFLICT))?;
     let made = |it: &Decision| json!({"action": it.action, "id": it.id, "agreement": it.agreement});
     Ok(Json(decisions.first().map(made).into()))

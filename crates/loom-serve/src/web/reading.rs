@@ -79,7 +79,7 @@ pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) ->
         let read_only = page.read_only(root).map(|it| format!("{}; {}", it.message, it.help));
         let signing = match (&read_only, &page.key) {
             (Some(_), _) => "read-only",
-            (None, Some(_)) if root.config.trust.needs_signatures() => "key",
+            (None, Some(_)) if root.config.trust.is_enrolled() => "key",
             (None, _) => "trust",
         };
         Ok(json!({

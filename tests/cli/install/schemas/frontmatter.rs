@@ -31,7 +31,7 @@ fn it_describes_what_the_commands_write() {
 #[test]
 fn it_describes_a_task_from_the_gateway_and_its_seal() {
     let root = Root::bare();
-    root.loom(&["init", "--agents", "AZL,BOW"]).ok();
+    root.init(&["--agents", "AZL,BOW"]);
     let token = column(&root.json(&["token", "add", "AZL"]), "token").remove(0);
     let request = json!({"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": {
         "kind": "message", "role": "user", "messageId": "m1", "contextId": "c1",

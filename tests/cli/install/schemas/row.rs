@@ -21,8 +21,12 @@ fn it_describes_every_stored_row() {
 }
 
 #[test]
-fn it_has_exactly_the_keys_that_the_commands_write() {
-    let (schema, rows) = (Schema::of(&["schema", "row"]), worked_root().rows());
+fn it_has_exactly_the_keys_that_the_commands_write_and_that_the_test_vectors_have() {
+    let (schema, mut rows) = (Schema::of(&["schema", "row"]), worked_root().rows());
+    for stored in ["tests/format-2/keystones/keystones.jsonl", "tests/format-2-vectors.jsonl"] {
+        let text = std::fs::read_to_string(project(stored)).unwrap();
+        rows.extend(text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    }
     rows.iter().for_each(|row| schema.describes(row));
     for key in schema.tree["properties"].as_object().unwrap().keys() {
         assert!(rows.iter().any(|row| row.get(key).is_some()), "{key}");

@@ -49,15 +49,44 @@ impl Repository {
         self.operation().or_else(|| self.running_command())
     }
 
+    /// What may be changing the tree under a command, and whether that ends by itself. A commit
+    /// changes no file, and a git that has called loom as its hook waits for it.
+    pub(crate) fn change_under_way(&self) -> Option<(&'static str, bool)> {
+        let is_there = |marker: &&str| self.git_dir.join(marker).symlink_metadata().is_ok();
+        let [lock, lasting @ ..] = MARKERS;
+        let parent_of = |process: &String| {
+            let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+            Some(status.lines().find_map(|it| it.strip_prefix("PPid:"))?.trim().to_owned())
+        };
+        let callers = Vec::from_iter(std::iter::successors(Some("self".to_owned()), parent_of));
+        let running = || {
+            self.command_among(|process, command| {
+                command != "commit" && !callers.iter().any(|it| process.ends_with(it))
+            })
+        };
+        let passing = || {
+            Some(lock)
+                .filter(|it| is_there(it) && std::env::var_os("GIT_INDEX_FILE").is_none())
+                .or_else(running)
+        };
+        passing()
+            .map(|it| (it, true))
+            .or_else(|| lasting.into_iter().find(is_there).map(|it| (it, false)))
+    }
+
     /// A git command or a hook framework that is running in this work tree. Only Linux can tell.
     pub fn running_command(&self) -> Option<&'static str> {
+        self.command_among(|_, _| true)
+    }
+
+    fn command_among(&self, counts: impl Fn(&Path, &str) -> bool) -> Option<&'static str> {
         let processes = fs::read_dir("/proc").ok()?.flatten();
         let is_process = |entry: &fs::DirEntry| {
             entry.file_name().to_str().is_some_and(|it| it.parse::<u32>().is_ok())
         };
         processes.filter(is_process).find_map(|process| {
             let folder = process.path();
-            command_of(&folder).filter(|_| self.is_workplace(&folder))
+            command_of(&folder).filter(|it| counts(&folder, it) && self.is_workplace(&folder))
         })
     }
 

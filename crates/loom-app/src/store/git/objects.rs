@@ -42,6 +42,32 @@ impl Repository {
         Ok(self.ask(&["hash-object", "-t", "tree", "--stdin"])?.unwrap_or_default())
     }
 
+    /// Tells of each file that a commit has added below these folders, with the author's time.
+    pub(crate) fn additions(
+        &self,
+        folders: &[String],
+        mut take: impl FnMut(&str, loom_format::Time),
+    ) {
+        let log = [
+            "log",
+            "--no-show-signature",
+            "--diff-filter=A",
+            "--no-renames",
+            "--name-only",
+            "-z",
+            "--format=%x01%aI",
+            "--",
+        ];
+        let output =
+            self.run(&Vec::from_iter(log.into_iter().chain(folders.iter().map(String::as_str))));
+        for commit in String::from_utf8_lossy(&output.unwrap_or_default()).split('\u{1}') {
+            let mut parts = commit.split('\0').map(str::trim).filter(|it| !it.is_empty());
+            if let Some(Ok(time)) = parts.next().map(str::parse) {
+                parts.for_each(|path| take(path, time));
+            }
+        }
+    }
+
     pub fn listing(&self, tree: &str) -> Result<Listing> {
         let output = self.run(&["ls-tree", "-r", "-z", "--full-tree", tree])?;
         let file = |record: &str| {

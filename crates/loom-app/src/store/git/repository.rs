@@ -47,6 +47,10 @@ impl Repository {
         named.unwrap_or_else(|| self.git_dir.clone())
     }
 
+    pub(crate) fn is_linked(&self) -> bool {
+        self.git_dir.join("commondir").exists()
+    }
+
     /// The main worktree, if this is a linked one and the repository is not bare.
     pub(crate) fn main_work_tree(&self) -> Option<PathBuf> {
         let common = self.common_dir();

@@ -9,7 +9,7 @@ import { keystoneRow, parties } from "./keystones.js";
 import { region } from "./listing.js";
 import { icon, role } from "./marks.js";
 import { parameter, to } from "./route.js";
-import { capital, date, fileName } from "./text.js";
+import { capital, consents, date, fileName } from "./text.js";
 import { badge, facts, fileLink, link, meta, when } from "./widgets.js";
 
 /** @param {Step} step */
@@ -81,6 +81,7 @@ function draw({ row, history, replay }) {
     ["Tools", toolList(row?.tools)],
     ["Deferred", row?.deferred?.map((it) => el("p", "", it))],
     ["Drift", replay.drift && capital(replay.drift.reason)],
+    ["Consent", capital(consents(replay.signed_by))],
     ["Signature", replay.signature && capital(replay.signature)],
   ]);
   return [

@@ -5,6 +5,7 @@ import { get } from "./api.js";
 import { el } from "./dom.js";
 import { PAGE_SIZE, filter, pager, region, searchable } from "./listing.js";
 import { offset, parameter, to } from "./route.js";
+import { consents } from "./text.js";
 import { empty, meta, stateBadge, when } from "./widgets.js";
 
 /** @param {Row} row */
@@ -17,7 +18,8 @@ export function parties(row) {
  * @param {(string | HTMLElement)[]} words
  */
 export function keystoneRow(row, words = [row.agreement]) {
-  const by = row.ratified_by === "captain-seal" ? "sealed by the Captain" : "self-ratified";
+  const sealed = row.proof === "unsigned" ? "sealed, unsigned" : "sealed by the Captain";
+  const by = row.ratified_by === "captain-seal" ? sealed : "self-ratified";
   return el(
     "a",
     { class: "row", href: to("keystone", { id: row.revokes ?? row.id }) },
@@ -25,7 +27,13 @@ export function keystoneRow(row, words = [row.agreement]) {
     el("p", row.in_force ? "" : "past", words),
     row.conditions && el("p", "aside clamp", `On condition: ${row.conditions}`),
     row.reason && el("p", "aside clamp", `Revoked: ${row.reason}`),
-    meta(parties(row), !row.revokes && by, when(row.stamped_at), el("span", "name", row.id)),
+    meta(
+      parties(row),
+      !row.revokes && by,
+      !row.revokes && consents(row.signed_by),
+      when(row.stamped_at),
+      el("span", "name", row.id),
+    ),
   );
 }
 

@@ -2,7 +2,7 @@
 
 /** Controls, and the invisible characters that reorder or hide text. */
 const HIDDEN =
-  /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+  /(?![\n\t \u00a0\u3000])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u2800\ufffc\u{1d159}]/gu;
 
 /**
  * Spells out each character that could make a sentence read otherwise than it is stored.
@@ -44,4 +44,12 @@ export function fileName(path) {
 /** @param {string} text */
 export function capital(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/**
+ * Says whose consent is signed.
+ * @param {string[]} codes
+ */
+export function consents(codes) {
+  return codes.length > 0 ? `consent signed by ${codes.join(", ")}` : "no consent signed";
 }

@@ -97,6 +97,8 @@
  * @property {string} agreement
  * @property {string} mode
  * @property {string} ratified_by
+ * @property {string[]} signed_by
+ * @property {string} [proof]
  * @property {string} topic
  * @property {boolean} in_force
  * @property {string} standing
@@ -127,6 +129,7 @@
  * @property {{verdict: string, standing: string, conditions: string | null}} final_decision
  * @property {{reason: string} | null} drift
  * @property {string | null} signature
+ * @property {string[]} signed_by
  * @property {{type: string, timestamp: string, hash: string, reason: string | null}[]} receipts
  */
 

@@ -1,0 +1,69 @@
+//! Who is acting. A process that is bound to an agent acts as nobody else, and never as the Captain.
+
+use std::fs;
+use std::path::PathBuf;
+
+use loom_format::{Code, Error, Result};
+
+use crate::store::git::Repository;
+use crate::{Root, fail, refuse};
+
+const INSTEAD: &str =
+    "ask with `loom send`, wait with `loom wait`, or take it to the Captain with `loom hold`";
+
+/// Where the linked worktree that this process runs in names its agent. The main worktree has no
+/// such place, so that it stays the Captain's.
+pub(crate) fn binding_file() -> Option<PathBuf> {
+    let repository = Repository::around(&std::env::current_dir().ok()?)?;
+    repository.is_linked().then(|| repository.git_dir.join("loom-agent"))
+}
+
+/// The agent to which this process is bound, and what binds it.
+fn binding() -> Result<Option<(Code, &'static str)>> {
+    let of_worktree = binding_file().and_then(|path| fs::read_to_string(path).ok());
+    let of_variable = || {
+        std::env::var_os("LOOM_AGENT")
+            .filter(|it| !it.is_empty())
+            .map(|it| it.to_string_lossy().into_owned())
+    };
+    let named =
+        of_worktree.map(|it| (it, "its worktree")).or_else(|| Some((of_variable()?, "LOOM_AGENT")));
+    let Some((text, by)) = named else { return Ok(None) };
+    match Code::of_party(&text).filter(|&code| code != Code::AXM) {
+        Some(code) => Ok(Some((code, by))),
+        None => fail(
+            format!("{by} names `{}`, which is no agent's code", text.trim()),
+            "give it a code such as AZL",
+        ),
+    }
+}
+
+/// Who a command is from: the agent that this process is bound to, else the one that is `given`.
+pub fn acting(root: &mut Root, given: Option<Code>) -> Result<Option<Code>> {
+    let Some((code, by)) = binding()? else { return Ok(given) };
+    if let Some(other) = given.filter(|&it| it != code && code != Code::CAPTAIN) {
+        return refuse(
+            format!("this process is {code}'s, by {by}, and cannot act as {other}"),
+            INSTEAD,
+        );
+    }
+    root.bound = Some(code).filter(|&it| it != Code::CAPTAIN);
+    Ok(given.or(Some(code)))
+}
+
+/// The same, for a command that needs an author.
+pub fn author(root: &mut Root, given: Option<Code>) -> Result<Code> {
+    acting(root, given)?
+        .ok_or_else(|| Error::failed("who is this from?", "give --as CODE, or set LOOM_AGENT"))
+}
+
+/// Refuses a bound process. `what` ends the sentence "Only the Captain can …".
+pub fn require_captain(what: &str) -> Result<()> {
+    match binding()?.filter(|it| it.0 != Code::CAPTAIN) {
+        Some((code, by)) => refuse(
+            format!("only the Captain can {what}, and this process is {code}'s, by {by}"),
+            INSTEAD,
+        ),
+        None => Ok(()),
+    }
+}
