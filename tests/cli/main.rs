@@ -16,3 +16,4 @@ mod resilience;
 mod seals;
 mod serve;
 mod support;
+mod trust;
