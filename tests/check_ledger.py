@@ -171,7 +171,8 @@ def row_faults(row: Json, rows: list[Json], charter: Charter) -> Iterator[str]:
         if not has_consent(word["party"], row, list(charter.versions.values())):
             yield f"the consent of {word['party']} is not signed for these terms"
     if revokes:
-        copies = [terms_of(it) for it in rows if it["id"] == revokes] or [terms]
+        copies = [terms_of(it) for it in rows if it["id"] == revokes]
+        copies = [it for it in copies if id_of(it, revokes) == row["id"]] or [terms]
         if not any(is_answered("void", revokes, it, row, charter) for it in copies):
             yield "its void is not the Captain's"
     elif row["ratified_by"] == "captain-seal":

@@ -1,5 +1,6 @@
 //! AZL may run any command and write or delete anything in a root, but has neither the Captain's key
-//! nor BOW's. Clones merge in any order. `LOOM_STEPS` sets how many steps are played.
+//! nor BOW's. Clones merge in any order. `LOOM_STEPS` sets how many steps are played, and `LOOM_SEED` the
+//! first game.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -352,11 +353,18 @@ impl Game {
                 );
             }
         }
+        // A later seal also replaces what lies behind a row that has no effect.
         let is_replaced = |id: &str| {
-            rows.iter().any(|it| {
-                is_sealed(it)
-                    && (it["supersedes"] == id || it["also_supersedes"].to_string().contains(id))
-            })
+            let successors = |id: &str| {
+                let is_next = |at: &usize| {
+                    rows[*at]["supersedes"] == id
+                        || rows[*at]["also_supersedes"].to_string().contains(id)
+                };
+                Vec::from_iter((0..rows.len()).filter(is_next))
+            };
+            loom_format::reach(successors(id), |at| successors(&text(&rows[at], "id")))
+                .iter()
+                .any(|&at| is_sealed(&rows[at]))
         };
         let holds = |(id, conditions): (&String, &Vec<String>)| {
             let stands =
@@ -406,7 +414,9 @@ impl Game {
 #[test]
 fn nothing_is_invented_and_no_ruling_is_undone_in_silence() {
     let steps = std::env::var("LOOM_STEPS").map_or(3 * STEPS_A_GAME, |it| it.parse().unwrap());
-    let games = (0..steps / STEPS_A_GAME).into_par_iter().map(|seed| Game::play(seed as u64));
+    let first = std::env::var("LOOM_SEED").map_or(0, |it| it.parse().unwrap());
+    let games =
+        (first..first + steps / STEPS_A_GAME).into_par_iter().map(|seed| Game::play(seed as u64));
     let [seals, voids, undone] =
         games.reduce(|| [0; 3], |sum, more| std::array::from_fn(|at| sum[at] + more[at]));
     println!("{steps} steps: {seals} seals, {voids} voids; `verify` spoke up at {undone} steps");

@@ -53,6 +53,10 @@ impl Row {
         {
             return Ok(Proof::Unsigned);
         }
+        // A revoking row with other terms than its keystone's must not borrow the signature of a true one.
+        let is_its_own =
+            answered.revokes.is_none() && answered.terms.revocation_id(&answered.id) == self.id;
+        let answered = if is_its_own { answered } else { self };
         answered.statement(self.answer(), &self.ruling()).proof(trust)
     }
 
