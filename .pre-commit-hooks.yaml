@@ -9,3 +9,12 @@
   always_run: true
   stages: [pre-commit, pre-merge-commit]
   minimum_pre_commit_version: 3.2.0
+- id: loom-system
+  name: loom
+  description: The same check, by the loom that is on the PATH
+  entry: loom validate --staged
+  language: system
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit]
+  minimum_pre_commit_version: 3.2.0

@@ -9,6 +9,7 @@ use loom_views::open::TipState;
 
 use super::args::agent as args;
 use super::output::{BOLD, DUE, Ending, GOOD, Output, PLAIN, Styled};
+use super::paths::shown;
 use super::status::Status;
 
 const MOST_BODY_BYTES: u64 = 16 << 20;
@@ -46,10 +47,10 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
     out.json(posted)?;
     let joint = posted.joint.as_ref().filter(|joint| **joint != posted.path);
     for path in [&posted.path].into_iter().chain(&posted.attachments) {
-        writeln!(out, "{} {}", Styled(GOOD, "wrote"), Styled(PLAIN, path))?;
+        writeln!(out, "{} {}", Styled(GOOD, "wrote"), Styled(PLAIN, &shown(path)))?;
     }
     if let Some(joint) = joint {
-        writeln!(out, "{} {}", Styled(GOOD, "joint"), Styled(PLAIN, joint))?;
+        writeln!(out, "{} {}", Styled(GOOD, "joint"), Styled(PLAIN, &shown(joint)))?;
     }
     let is_ratified = posted.state == Progress::Ratified;
     if posted.state != Progress::Closed {
@@ -99,7 +100,7 @@ pub(super) fn wait(mut root: Root, args: &args::Wait, out: &mut Output) -> Resul
         let senders = Code::join(&news.from, ", ");
         let from = if senders.is_empty() { "" } else { " from " };
         let id = news.id.as_ref().map(|id| format!("  {id}")).unwrap_or_default();
-        let (kind, what) = (text::label(news.kind), format!("{}{id}", news.path));
+        let (kind, what) = (text::label(news.kind), format!("{}{id}", shown(&news.path)));
         writeln!(out, "{}{from}{senders}  {}", Styled(DUE, &kind), Styled(BOLD, &what))?;
         out.detail("", news.text.as_deref().unwrap_or_default())?;
     }
@@ -108,7 +109,8 @@ pub(super) fn wait(mut root: Root, args: &args::Wait, out: &mut Output) -> Resul
 
 pub(super) fn brief(mut root: Root, args: &args::Brief, out: &mut Output) -> Result<()> {
     let agent = identity::author(&mut root, args.agent.code)?;
-    let brief = brief::brief(root, agent)?;
+    let mut brief = brief::brief(root, agent)?;
+    brief.items().for_each(|item| *item = shown(item).into_owned());
     if args.if_any && !brief.owes() {
         return Ok(());
     }

@@ -38,7 +38,7 @@ fn render(finding: &Finding, source: Option<&str>) -> String {
     let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
     let group =
         Group::with_title(level.primary_title(visible(&finding.message)).id(finding.rule.name()));
-    let place = visible(&finding.path);
+    let place = visible(&super::paths::shown(&finding.path)).into_owned();
     let quote = |text: &str| {
         let text = visible(&clip(&text.replace('\t', "    "), 300)).into_owned();
         let span = text.len() - text.trim_start().len()..text.trim_end().len();

@@ -9,6 +9,7 @@ use loom_format::{Code, Result, Verdict, path};
 use loom_views::inbox::{Item, Kind};
 
 use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
+use super::paths::shown;
 
 const MOST_LATELY: usize = 5;
 
@@ -79,9 +80,9 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     // A seal covers the whole of a task, so the whole is shown.
     let most = if item.kind == Kind::Decision { usize::MAX } else { 2000 };
     out.detail("says:      ", &clip(item.text.as_deref().unwrap_or_default(), most))?;
-    item.attachments.iter().try_for_each(|path| out.detail("attached:  ", path))?;
+    item.attachments.iter().try_for_each(|path| out.detail("attached:  ", &shown(path)))?;
     item.notes.iter().try_for_each(|it| out.detail("see note:  ", path::name(it)))?;
-    out.detail("file:      ", item.source_ref.as_deref().unwrap_or(&item.path))?;
+    out.detail("file:      ", &shown(item.source_ref.as_deref().unwrap_or(&item.path)))?;
     let overrule = if item.verdict == Some(Verdict::Void) { " --overrule" } else { "" };
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {
         let changed =

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use loom_app::init::Place;
+use loom_app::store::record::Record;
 use loom_app::{Root, identity, init};
 use loom_format::text::{count, safe_json};
 use loom_format::trust::Basis;
@@ -10,7 +12,7 @@ use loom_judge::config::ADOPTED_FILE_NAME;
 use serde_json::json;
 
 use super::output::{BOLD, DIM, GOOD, Output, PLAIN, Styled};
-use super::{args, keys};
+use super::{args, keys, paths};
 
 /// Whether the Captain can seal, once a person at a terminal has been asked for a key.
 fn is_enrolled(root: &Root, out: &mut Output) -> Result<bool> {
@@ -42,7 +44,28 @@ fn is_enrolled(root: &Root, out: &mut Output) -> Result<bool> {
 
 pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> Result<()> {
     let agents = sorted(args.agents);
-    let made = init::init(args.dir.as_deref().or(given).unwrap_or(Path::new(".")), &agents)?;
+    let place = match (args.in_tree, args.own_branch) {
+        (true, _) => Place::InTree,
+        (_, true) => Place::OwnBranch,
+        _ => Place::Any,
+    };
+    let made = init::init(args.dir.as_deref().or(given), place, &agents)?;
+    paths::work_on(&made.root.folder);
+    let record = Record::at(&made.root.folder).map(|it| it.folder.to_string_lossy().into_owned());
+    if let Some((files, path)) = made.moved.zip(record.as_ref()) {
+        out.json(&json!({"action": "moved", "path": path, "files": files}))?;
+        writeln!(
+            out,
+            "{} {} to the branch `loom`, in {}",
+            Styled(GOOD, "moved"),
+            count(files, "file"),
+            Styled(PLAIN, path)
+        )?;
+        return out.remark("Next: `loom sync` sends the record to your remote, and `git commit` takes the old root out of the code.");
+    }
+    if let Some(path) = &record {
+        writeln!(out, "The record is on the branch `loom`, in {}:", Styled(PLAIN, path))?;
+    }
     for (path, is_new) in &made.files {
         let (action, style) = if *is_new { ("created", GOOD) } else { ("kept", DIM) };
         out.json(&json!({"action": action, "path": path}))?;
@@ -62,10 +85,14 @@ pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> 
             "the Captain runs `loom captain init` to enrol a key. Until then, changes of direction wait."
         }
     };
+    let (place, sharing) = match record {
+        Some(_) => ("any worktree", " `loom sync` shares the record with other clones."),
+        None => (&*folder, ""),
+    };
     writeln!(
         out,
-        "\nNext: {next} `loom watch` in {} takes up files that are dropped by hand.",
-        Styled(PLAIN, &folder)
+        "\nNext: {next} `loom watch` in {} takes up files that are dropped by hand.{sharing}",
+        Styled(PLAIN, place)
     )?;
     writeln!(out, "\n{}\n", Styled(BOLD, "Paste into AGENTS.md:"))?;
     out.line(format_args!(
@@ -79,6 +106,8 @@ answer with `loom wait FILE`. Never edit a stamped file, and never act as CAPTAI
     let title = "Paste into each agent's MCP configuration, such as .mcp.json, with its own code:";
     writeln!(out, "\n{}\n", Styled(BOLD, title))?;
     let code = agents.first().or(root.config.roster.keys().next()).map_or("AZL", Code::as_str);
-    let server = json!({"command": "loom", "args": ["mcp", "--as", code, "--root", folder]});
+    // A record is found from whichever worktree the agent works in.
+    let args = ["mcp", "--as", code, "--root", &folder];
+    let server = json!({"command": "loom", "args": args[..if record.is_some() { 3 } else { 5 }]});
     out.line(safe_json(&json!({"mcpServers": {"loom": server}}).to_string()))
 }

@@ -52,7 +52,9 @@ pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<
         return out.line(places.len());
     }
     match args.format {
-        _ if out.is_json => places.iter().try_for_each(|&place| out.json(&ledger.keys(place)))?,
+        _ if out.is_json => {
+            places.iter().try_for_each(|&place| out.stored_json(&ledger.keys(place)))?
+        }
         Export::Csv => export::csv(ledger, &places, out)?,
         Export::Markdown => export::table(ledger, &places, out)?,
         _ => places.iter().try_for_each(|&place| show(ledger, place, "", false, out))?,
@@ -89,7 +91,7 @@ pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -
             if out.is_json {
                 let mut row = ledger.keys(place);
                 row.insert("baseline".into(), (place == pair.baseline).into());
-                out.json(&row)?;
+                out.stored_json(&row)?;
             } else {
                 show(&ledger, place, "  ", place == pair.baseline, out)?;
             }

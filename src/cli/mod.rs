@@ -16,12 +16,14 @@ mod keystones;
 mod log;
 mod manual;
 mod output;
+mod paths;
 mod record;
 mod schema;
 mod seals;
 mod serve;
 mod setup;
 mod status;
+mod sync;
 mod threads;
 mod tokens;
 mod weaving;
@@ -64,7 +66,7 @@ pub(crate) fn main() -> ExitCode {
 fn run(cli: Cli, out: &mut Output) -> Result<Status> {
     let [given, signers] = [&cli.root, &cli.allowed_signers]
         .map(|it| it.as_deref().filter(|path| !path.as_os_str().is_empty()));
-    let root = || Root::find(given, signers);
+    let root = || Root::find(given, signers).inspect(|it| paths::work_on(&it.folder));
     let from = |agent: &args::agent::Agent| {
         let mut root = root()?;
         app::identity::author(&mut root, agent.code).map(|code| (root, code))
@@ -74,6 +76,8 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Validate(args) => weaving::validate(given, signers, &args, out)?,
         Command::Weave(args) => weaving::weave(root()?, &args, out)?,
         Command::Watch(args) => weaving::watch(root()?, args, out)?,
+        Command::Sync { remote } => sync::sync(given, signers, remote, out)?,
+        Command::Root => sync::root(&root()?, out)?,
         Command::Query(args) => keystones::query(&root()?, args, out)?,
         Command::Baselines(args) => keystones::baselines(&root()?, &args, out)?,
         Command::Open(args) => threads::open(root()?, &args, out)?,
@@ -126,7 +130,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Drift(command) => drift::drift(given, signers, command, out)?,
         Command::Status => setup::status(given, signers, out)?,
         Command::Hook { action } => setup::hook(given, action, out)?,
-        Command::Service { action } => setup::service(&root()?, action, out)?,
+        Command::Service { action, flags } => setup::service(&root()?, action, flags, out)?,
         Command::Explain { rule } => explain::explain(rule.as_deref(), out)?,
         Command::Completions { shell } => completions::completions(shell, out)?,
         Command::Man { out: folder } => manual::man(folder.as_deref(), out)?,

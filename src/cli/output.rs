@@ -10,6 +10,7 @@ use loom_format::text::{count, safe_json, visible};
 use loom_format::{Error, Result, Time};
 use serde::Serialize;
 
+use super::paths;
 use super::status::Status;
 
 pub(super) const PLAIN: Style = Style::new();
@@ -93,6 +94,16 @@ impl Output {
     }
 
     pub(super) fn json(&mut self, value: &impl Serialize) -> Result<()> {
+        if !self.is_json || !paths::are_mapped() {
+            return self.stored_json(value);
+        }
+        let mut value = serde_json::json!(value);
+        paths::show_in(&mut value, false);
+        self.always_json(&value)
+    }
+
+    /// For what is quoted from the record, whose paths stay as they are stored.
+    pub(super) fn stored_json(&mut self, value: &impl Serialize) -> Result<()> {
         if self.is_json { self.always_json(value) } else { Ok(()) }
     }
 

@@ -40,7 +40,7 @@ pub(super) fn events(root: &Root, args: &Events, out: &mut Output) -> Result<()>
 pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
     let replay = replay::replay(&root, &Loom::read(root.clone()).judge()?, item)?;
     if out.is_json {
-        return out.json(&replay.artifact());
+        return out.stored_json(&replay.artifact());
     }
     let style = match replay.verdict {
         Verdict::Void => BAD,

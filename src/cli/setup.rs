@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use loom_app::hook::Hooks;
-use loom_app::service::Unit;
+use loom_app::service::Service;
 use loom_app::{Root, status};
 use loom_format::text::count;
 use loom_format::{Result, Severity};
 use serde_json::json;
 
-use super::args::Setup;
+use super::args::{Duties, Setup};
 use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
 use super::status::Status;
 
@@ -21,26 +21,37 @@ pub(super) fn hook(given: Option<&Path>, setup: Setup, out: &mut Output) -> Resu
     for done in if setup == Setup::Install { hooks.install()? } else { hooks.uninstall()? } {
         let path = done.path.to_string_lossy();
         let kept = done.kept.as_ref().map(|it| it.to_string_lossy());
-        out.json(&json!({"action": done.action, "path": path, "kept": kept}))?;
+        out.json(
+            &json!({"action": done.action, "path": path, "kept": kept, "manager": done.manager}),
+        )?;
         writeln!(out, "{:>9} {}", Styled(GOOD, done.action), Styled(PLAIN, &path))?;
         out.field("          ", "your earlier hook runs first, from ", &kept.unwrap_or_default())?;
+        out.field(
+            "          ",
+            "commit this file, which belongs to ",
+            done.manager.unwrap_or_default(),
+        )?;
     }
     Ok(())
 }
 
-pub(super) fn service(root: &Root, setup: Setup, out: &mut Output) -> Result<()> {
-    let unit = Unit::of(&root.folder)?;
+pub(super) fn service(root: &Root, setup: Setup, duties: Duties, out: &mut Output) -> Result<()> {
+    let unit = Service::of(root)?;
     let name = &unit.name;
     let (action, next) = match setup {
         Setup::Install => {
-            unit.install(&root.folder, root.signers.as_deref())?;
-            let start = "systemctl --user daemon-reload && systemctl --user enable --now";
-            ("installed", format!("Start it with: {start} {name}"))
+            let flags = [
+                duties.on_inbox.map(|command| format!("--on-inbox={command}")),
+                duties.sync.map(|remote| remote.map_or("--sync".into(), |it| format!("--sync={it}"))),
+                duties.sync_every.map(|it| format!("--sync-every={}", it.as_secs_f64())),
+            ];
+            ("installed", format!("Start it with: {}", unit.install(root, flags.into_iter().flatten().collect())?))
         }
-        Setup::Uninstall if unit.uninstall()? => {
-            ("removed", format!("Stop it with: systemctl --user disable --now {name}"))
-        }
-        Setup::Uninstall => ("absent", "`loom service install` writes it.".to_owned()),
+        Setup::Uninstall => match unit.uninstall()? {
+            Some(true) => ("removed", "Its daemon is stopped.".to_owned()),
+            Some(false) => ("removed", "The service manager did not know it. `loom status` says whether a daemon still runs.".to_owned()),
+            None => ("absent", "`loom service install` writes it.".to_owned()),
+        },
     };
     let path = unit.path.to_string_lossy();
     out.json(&json!({"action": action, "path": path, "unit": name}))?;

@@ -36,7 +36,7 @@ pub(super) fn open(root: Root, args: &args::Open, out: &mut Output) -> Result<()
         let who = if who.is_empty() { "anyone" } else { &who };
         let owed = format!("owed by {who}, stamped {}", age(tip.since));
         writeln!(out, "{}  {}", Styled(style, &label(tip.state)), Styled(PLAIN, &owed))?;
-        out.detail("", &tip.path)?;
+        out.detail("", &super::paths::shown(&tip.path))?;
         out.detail("agreement: ", tip.agreement.as_deref().unwrap_or_default())?;
         out.detail("reason: ", &clip(tip.reason.as_deref().unwrap_or_default(), 600))?;
     }

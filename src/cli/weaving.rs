@@ -11,9 +11,9 @@ use loom_format::{Finding, Result};
 use loom_judge::plan::{Action, Effect};
 
 use super::args::{self, Format};
-use super::findings;
 use super::ipd::with_progress;
 use super::output::{BAD, BOLD, DIM, DUE, Ending, GOOD, Output, PLAIN, Styled};
+use super::{findings, paths};
 use crate::daemon;
 
 fn show_findings(root: &Root, found: &[Finding], is_strict: bool, out: &mut Output) -> Result<()> {
@@ -53,6 +53,7 @@ pub(super) fn validate(
         return Ok(());
     }
     let root = Root::find(given, signers)?;
+    paths::work_on(&root.folder);
     let scope = Scope::of(&root, &args.paths)?;
     let mut loom = Loom::read(root);
     let found = loom.validate(&scope, args.hygiene)?;
@@ -105,7 +106,7 @@ pub(super) fn weave(root: Root, args: &args::Weave, out: &mut Output) -> Result<
     out.end(ending, &format!("{what}; {} written.", count(rows, "row")))
 }
 
-fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
+pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
     if out.is_json {
         return out.json(effect);
     }
@@ -117,10 +118,11 @@ fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
     };
     let action = format!("{}{}", if is_dry { "would be " } else { "" }, label(effect.action));
     let agreement = effect.agreement.as_deref().filter(|_| effect.action != Action::Filed);
-    let what = Styled(PLAIN, agreement.unwrap_or(&effect.path));
+    let path = paths::shown(&effect.path);
+    let what = Styled(PLAIN, agreement.unwrap_or(&path));
     writeln!(out, "{:<8} {}  {what}", Styled(style, &action), Styled(BOLD, &effect.id))?;
     if effect.action == Action::Routed {
-        out.field("         ", "to the Captain: ", &effect.path)?;
+        out.field("         ", "to the Captain: ", &path)?;
     }
     Ok(())
 }
@@ -128,18 +130,24 @@ fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Result<()> {
 fn show_interpreted(done: &Interpreted, out: &mut Output) -> Result<()> {
     out.json(done)?;
     let Some(status) = done.status else {
-        let source = Styled(PLAIN, &done.source_ref);
+        let source = Styled(PLAIN, &paths::shown(&done.source_ref)).to_string();
         return writeln!(out, "{} {source}", Styled(GOOD, "would be interpreted"));
     };
     let style = if status == "complete" { GOOD } else { DUE };
     let summary = done.summary.as_deref().unwrap_or_default();
     writeln!(out, "{:<8} {}", Styled(style, status), Styled(PLAIN, summary))?;
-    out.field("         ", "report: ", &done.path)
+    out.field("         ", "report: ", &paths::shown(&done.path))
 }
 
 pub(super) fn watch(root: Root, args: args::Watch, out: &Output) -> Result<()> {
-    let args::Watch { poll: polls, log_format, rescan, settle, on_inbox } = args;
+    let args::Watch { poll: polls, log_format, rescan, settle, duties } = args;
+    let syncing = duties.sync.map(|remote| daemon::Syncing {
+        options: app::sync::Options { remote, is_unattended: true, is_idle: false },
+        every: duties.sync_every.unwrap_or(std::time::Duration::from_secs(5)),
+    });
+    let on_inbox = duties.on_inbox;
     super::log::start(log_format);
-    let options = daemon::Options { polls, rescan, settle, prints_json: out.is_json, on_inbox };
+    let options =
+        daemon::Options { polls, rescan, settle, prints_json: out.is_json, on_inbox, syncing };
     daemon::watch(root, options)
 }

@@ -3,6 +3,7 @@
 //! Events are only hints at which paths to look at. Every pass judges the root as it then stands.
 
 mod announcer;
+mod companions;
 mod gate;
 mod hints;
 mod interpreter;
@@ -10,10 +11,11 @@ mod journal;
 mod supervisor;
 mod watches;
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::time::{Duration, Instant};
 
 use announcer::Announcer;
+pub(crate) use companions::Syncing;
 use gate::Gate;
 use hints::Hints;
 use interpreter::Interpreter;
@@ -21,6 +23,7 @@ use journal::Journal;
 use loom_app::pass::Observer;
 use loom_app::store::lock::{self, Attempt, Lock};
 use loom_app::store::read::{self, Version};
+use loom_app::store::record::Record;
 use loom_app::store::{Root, Scan, Tree};
 use loom_app::{Loom, Scope, signals};
 use loom_format::keystone::Reading;
@@ -51,6 +54,7 @@ pub(crate) struct Options {
     pub(crate) settle: Duration,
     pub(crate) prints_json: bool,
     pub(crate) on_inbox: Option<String>,
+    pub(crate) syncing: Option<Syncing>,
 }
 
 struct Daemon {
@@ -63,6 +67,11 @@ struct Daemon {
     interpreter: Interpreter,
     supervisor: Supervisor,
     announcer: Option<Announcer>,
+    /// Tells the syncing thread of a change.
+    syncer: Option<SyncSender<()>>,
+    only_watcher: Lock,
+    /// The conflict copies of the ledger, as last seen.
+    copies: Vec<Option<Version>>,
     config_version: Version,
     config_changed_at: Option<Instant>,
     /// It has made its first report.
@@ -81,8 +90,16 @@ struct Daemon {
     next_scan: Instant,
 }
 
-pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
-    let _only_watcher = claim(&root)?;
+pub(crate) fn watch(root: Root, mut options: Options) -> Result<()> {
+    let only_watcher = claim(&root)?;
+    let start_syncing = |syncing: Syncing| {
+        let record = loom_app::sync::record(Some(&root.folder), &syncing.options);
+        record.map(|record| companions::sync(record, &root, syncing, options.prints_json))
+    };
+    let syncer = options.syncing.take().map(start_syncing).transpose()?;
+    if let Some(record) = Record::at(&root.folder) {
+        companions::gather(record, root.clone());
+    }
     let (sender, wakes) = mpsc::channel();
     forward_signals(sender.clone())?;
     let mut daemon = Daemon {
@@ -94,6 +111,9 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
         config_version: root.settings_version(),
         supervisor: Supervisor::new(),
         announcer: options.on_inbox.clone().map(|command| Announcer::start(&root, command)),
+        syncer,
+        only_watcher,
+        copies: Vec::new(),
         config_changed_at: None,
         is_ready: false,
         owes_pass: true,
@@ -124,6 +144,7 @@ pub(crate) fn watch(root: Root, options: Options) -> Result<()> {
     tracing::info!(root = &*root, files, keystones = daemon.loom.ledger.ledger.len(), "watching");
     daemon.supervisor.ready();
     while daemon.listen(&wakes) {
+        daemon.keep_claim()?;
         daemon.step();
         daemon.supervisor.feed();
     }
@@ -191,6 +212,7 @@ impl Daemon {
             || self.config_changed_at.is_some()
             || !self.loom.tree.unread.is_empty()
             || self.watches.is_incomplete()
+            || !self.only_watcher.guards(&self.loom.root)
             || self.journal.awaits_files()
             || self.loom.model_has_come().is_some();
         let retry = is_restless.then(|| Instant::now() + self.retry);
@@ -213,6 +235,17 @@ impl Daemon {
         true
     }
 
+    /// A root that has been replaced is claimed anew. If another daemon was quicker, this one ends.
+    fn keep_claim(&mut self) -> Result<()> {
+        let root = &self.loom.root;
+        if !self.only_watcher.guards(root) && root.at(&root.config.paths.coord).is_dir() {
+            self.only_watcher = claim(root)?;
+            (self.hints.is_everything, self.hints.is_layout_touched, self.owes_pass) =
+                (true, true, true);
+        }
+        Ok(())
+    }
+
     fn step(&mut self) {
         let is_config_settled = self.reload_config();
         self.hints.is_everything |=
@@ -225,6 +258,10 @@ impl Daemon {
             self.gate.disturb();
             (self.owes_pass, self.is_ledger_news) = (true, true);
         }
+        let root = &self.loom.root;
+        let copies =
+            Vec::from_iter(root.ledger_copies().iter().map(|it| Version::at(&root.at(&it.0))));
+        self.owes_pass |= std::mem::replace(&mut self.copies, copies) != self.copies;
         self.owes_pass |= self.journal.awaited_file_arrived(&self.loom.root);
         self.owes_pass |= self.loom.model_has_come() == Some(true);
         let is_rested = self.failed_at.is_none_or(|when| when.elapsed() >= FAULT_REST);
@@ -234,6 +271,7 @@ impl Daemon {
             self.failed_at = outcome.is_err().then(Instant::now);
             if !self.owes_pass {
                 self.gate.caught_up();
+                _ = self.syncer.as_ref().map(|it| it.try_send(()));
             }
             if outcome != Ok(false) {
                 self.journal.outcome(outcome.err());

@@ -6,10 +6,23 @@ use std::time::SystemTime;
 use chrono::{DateTime, Utc};
 use loom_format::{Error, Result};
 
+use crate::store::record::Record;
+
 /// The present, or the time in `LOOM_NOW`, with which a script or a test fixes the clock.
 pub fn now() -> DateTime<Utc> {
     let fixed = std::env::var("LOOM_NOW").ok().and_then(|time| time.parse().ok());
     fixed.unwrap_or_else(|| SystemTime::now().into())
+}
+
+/// The working folder as the shell has it, so that one entered through a link is still in its worktree.
+pub(crate) fn working_folder() -> Option<PathBuf> {
+    let real = std::env::current_dir().ok()?;
+    let logical = std::env::var_os("PWD")
+        .map(PathBuf::from)
+        .filter(|it| it.canonicalize().is_ok_and(|it| it == real));
+    let before_link =
+        logical.as_deref().and_then(|it| it.ancestors().find(|it| Record::is_link(it))?.parent());
+    Some(before_link.map_or(real, PathBuf::from))
 }
 
 fn user_folder(variable: &str, below_home: &str) -> Option<PathBuf> {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use loom_format::{Code, Error, Result};
 
 use crate::store::git::Repository;
+use crate::store::record::Record;
 use crate::{Root, fail, refuse};
 
 const INSTEAD: &str =
@@ -14,8 +15,9 @@ const INSTEAD: &str =
 /// Where the linked worktree that this process runs in names its agent. The main worktree has no
 /// such place, so that it stays the Captain's.
 pub(crate) fn binding_file() -> Option<PathBuf> {
-    let repository = Repository::around(&std::env::current_dir().ok()?)?;
-    repository.is_linked().then(|| repository.git_dir.join("loom-agent"))
+    let repository = Repository::around(&crate::environment::working_folder()?)?;
+    (repository.is_linked() && Record::at(&repository.work_tree).is_none())
+        .then(|| repository.git_dir.join("loom-agent"))
 }
 
 /// The agent to which this process is bound, and what binds it.

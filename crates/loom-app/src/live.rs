@@ -13,6 +13,7 @@ use crate::ipd::interpreter::{Interpreter, Report};
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
 use crate::store::read::Version;
+use crate::store::record::Record;
 use crate::store::{Root, Tree};
 use crate::{Loom, Scope, signals};
 
@@ -50,6 +51,7 @@ impl Held {
         let records = [&root.config.paths.keystones, &root.config.stops_path(), &root.vault_path()]
             .map(|it| Version::at(&root.at(it)));
         self.is_news |= std::mem::replace(&mut self.records, records) != records;
+        Record::at(&root.folder).inspect(|it| it.gather(root));
         self.is_news |= self.loom.tree.refresh(root, &root.woven_folders());
         self.is_news |= self.loom.model_has_come() == Some(true);
         self.look = started.elapsed();

@@ -31,7 +31,7 @@ struct Due {
 
 /// The refusal of a command that cannot do its work without a pass.
 pub(crate) fn git_is_at_work(sign: &str) -> Error {
-    let help = "finish or abort it, then run this again; if no git command is running, a leftover index.lock can be deleted";
+    let help = "finish or abort it, then run this again";
     Error::refused(
         format!(
             "git is at work ({sign}), and nothing is decided from a tree that is still changing"
@@ -133,6 +133,7 @@ impl Loom {
         scope: &Scope,
         observer: &mut dyn Observer,
     ) -> Result<bool> {
+        self.root.take_in_copies(lock)?;
         for round in 0..MOST_ROUNDS {
             let Due { effects, stops, drafts } = self.due(scope, observer, round == 0)?;
             if effects.is_empty() && stops.is_empty() && drafts.is_empty() && !self.is_torn() {
@@ -142,6 +143,7 @@ impl Loom {
             if !observer.may_write(&effects) {
                 return Ok(false);
             }
+            self.root.require_whole()?;
             // The daemon has its own gate.
             if !observer.watches() {
                 match self.await_git() {

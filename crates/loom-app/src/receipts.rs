@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use foldhash::{HashMap, HashSet};
+use loom_format::artifact::signed::substance_hash;
 use loom_format::receipt::{Intent, ReceiptFile, text_hashes};
 use loom_format::{Digest, Part, Receipt, Result, Row, Verdict};
 use loom_ipd::{MOST_BYTES, Report};
@@ -22,8 +23,9 @@ static RUN: LazyLock<String> =
 
 fn hash_files(root: &Root, draft: &mut Receipt) {
     for file in draft.loom.files.iter_mut().filter(|file| file.sha256.is_none()) {
-        let hashes = root.read(&file.path, MOST_BYTES).map(|bytes| text_hashes(&bytes));
-        [file.sha256, file.marks_sha256] = hashes.map_or([None, None], |hashes| hashes.map(Some));
+        let Ok(bytes) = root.read(&file.path, MOST_BYTES) else { continue };
+        [file.sha256, file.marks_sha256] = text_hashes(&bytes).map(Some);
+        file.substance_sha256 = substance_hash(loom_format::path::name(&file.path), &bytes);
     }
 }
 

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use loom_format::keystone::Tail;
 use loom_format::trust::{Basis, charter};
-use loom_format::{Error, Finding, Result, Rule, Severity, path};
+use loom_format::{Error, Finding, Ledger, Result, Rule, Severity, path};
+use loom_judge::guards::commit::rows_lost;
 use loom_views::{inbox, open};
 use rustix::fs::Access;
 use serde::Serialize;
@@ -13,6 +14,8 @@ use crate::hook::Hooks;
 use crate::store::git::Repository;
 use crate::store::home::{Home, PIN};
 use crate::store::lock::{self, Attempt};
+use crate::store::read_whole;
+use crate::store::record::Record;
 use crate::{Loom, Root, Scope};
 
 /// With less room than this, the next pass may not fit.
@@ -152,8 +155,25 @@ fn check_disk(root: &Root, status: &mut Status) {
 
 fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Result<()> {
     if let Some(marker) = repository.operation() {
-        let help = "finish or abort it; if no git command is running, a leftover index.lock can be deleted";
-        status.advise(format!("git is at work ({marker}), so nothing is ratified"), help);
+        status.advise(
+            format!("git is at work ({marker}), so nothing is ratified"),
+            "finish or abort it",
+        );
+    }
+    if let Some(lock) = repository.abandoned_lock() {
+        status.advise(
+            format!("a git that was killed has left {}", lock.display()),
+            "delete it; loom passes over it, but git does not",
+        );
+    }
+    if let Some(record) = Record::at(&root.folder) {
+        return check_former_roots(root, &record, status);
+    }
+    if repository.is_linked() {
+        status.advise(
+            "this linked worktree has a root of its own, and other worktrees do not hear it",
+            "`loom init --own-branch` gives them all one",
+        );
     }
     let ledger = &root.config.paths.keystones;
     let from_top = |path: &str| repository.prefix(&root.at(path));
@@ -173,11 +193,33 @@ fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Resul
         let help = format!("add `{vault} merge=union eol=lf` to the root's .gitattributes");
         status.advise("the receipts are not merged by union, so clones will conflict", help);
     }
-    let framework = std::fs::read_to_string(repository.work_tree.join(".pre-commit-config.yaml"));
-    if !Hooks::of(&root.folder)?.are_installed()
-        && !framework.is_ok_and(|config| config.contains("loom"))
-    {
+    if !Hooks::of(&root.folder)?.are_installed() {
         status.advise("no commit hook checks this root", "run `loom hook install`");
+    }
+    Ok(())
+}
+
+/// A branch from before the record had its own may have rows that never reached it.
+fn check_former_roots(root: &Root, record: &Record, status: &mut Status) -> Result<()> {
+    let ledger = &root.config.paths.keystones;
+    for folder in record.worktrees().iter().map(|it| it.work_tree.join(record.marker().folder)) {
+        let Ok(rows) = std::fs::read(folder.join(ledger)) else { continue };
+        let lost = rows_lost(
+            &Ledger::parse(&rows, &root.config.trust),
+            &rows,
+            &read_whole(root, ledger)?.0,
+        );
+        if !lost.is_empty() {
+            let message = format!(
+                "{} has {} that the record lacks",
+                folder.join(ledger).display(),
+                loom_format::text::count(lost.len(), "row")
+            );
+            status.add_error(Error::failed(
+                message,
+                "`loom init --own-branch`, run there, adds them",
+            ));
+        }
     }
     Ok(())
 }

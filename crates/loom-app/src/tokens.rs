@@ -9,7 +9,7 @@ use crate::refuse;
 use crate::store::read::if_there;
 use crate::store::{Root, lock};
 
-const FILE_NAME: &str = "loom-tokens.txt";
+pub(crate) const FILE_NAME: &str = "loom-tokens.txt";
 const HEADING: &str = "# Written by `loom token`: an agent, and the SHA-256 of its token.\n";
 const MOST_BYTES: u64 = 1 << 20;
 

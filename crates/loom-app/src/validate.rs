@@ -29,6 +29,7 @@ impl Loom {
     ) -> Vec<Finding> {
         let signals = signals::all(&self.tree.files, scope);
         findings.extend(signals.iter().flat_map(|signal| signal.findings(&self.root)));
+        findings.extend(self.root.copy_findings());
         findings.retain(|finding| scope.contains(&finding.path));
         findings.sort();
         findings

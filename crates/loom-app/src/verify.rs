@@ -40,8 +40,11 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     drop(lock);
 
     let ledger = &loom.ledger.ledger;
-    let hashes_of =
-        |path: &str| root.read(path, MOST_BYTES).ok().map(|bytes| recorded_hashes(&bytes));
+    let hashes_of = |path: &str| {
+        root.read(path, MOST_BYTES)
+            .ok()
+            .map(|bytes| recorded_hashes(loom_format::path::name(path), &bytes))
+    };
     let finding = |path: &str, violation| root.config.levels.finding(path, violation);
     let of_vault = audit.vault_violations(heads).into_iter().chain(torn);
     let mut findings = Vec::from_iter(of_vault.filter_map(|it| finding(&vault_path, it)));

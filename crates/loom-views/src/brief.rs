@@ -84,6 +84,14 @@ impl Entry {
 }
 
 impl Brief {
+    /// The path or id of each entry.
+    pub fn items(&mut self) -> impl Iterator<Item = &mut String> {
+        [&mut self.owed, &mut self.verdicts, &mut self.in_force]
+            .into_iter()
+            .flat_map(|it| &mut it.entries)
+            .map(|it| &mut it.item)
+    }
+
     pub fn of(judgement: &Judgement, agent: Code) -> Self {
         let lists = entries(judgement, agent);
         let mut room = MOST_BYTES - FRAME_BYTES;

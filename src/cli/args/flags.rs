@@ -17,6 +17,12 @@ pub(crate) struct Init {
     /// The agents' codes, which get a roster and a folder
     #[arg(long, value_name = "CODES", value_delimiter = ',', value_parser = agent_code)]
     pub(crate) agents: Vec<Code>,
+    /// In a git repository, make the root in the work tree, to be committed with the code
+    #[arg(long)]
+    pub(crate) in_tree: bool,
+    /// Move a root out of the work tree, to the branch `loom` that all worktrees share
+    #[arg(long, conflicts_with = "in_tree")]
+    pub(crate) own_branch: bool,
 }
 
 #[derive(Args)]
@@ -84,9 +90,22 @@ pub(crate) struct Watch {
     /// Put back rows that vanished from the ledger only after this much quiet
     #[arg(long, value_name = "SECONDS", default_value = "7", value_parser = seconds)]
     pub(crate) settle: Duration,
+    #[command(flatten)]
+    pub(crate) duties: Duties,
+}
+
+/// What a daemon does beside weaving.
+#[derive(Args)]
+pub(crate) struct Duties {
     /// Run this shell command for each new inbox item, with the item as JSON on its standard input
     #[arg(long, value_name = "CMD")]
     pub(crate) on_inbox: Option<String>,
+    /// Also run `loom sync` after each change, and whenever the remote has news
+    #[arg(long, value_name = "REMOTE")]
+    pub(crate) sync: Option<Option<String>>,
+    /// With --sync, ask the remote for news this often [default: 5]
+    #[arg(long, value_name = "SECONDS", requires = "sync", value_parser = seconds)]
+    pub(crate) sync_every: Option<Duration>,
 }
 
 #[derive(Args)]

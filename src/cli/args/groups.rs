@@ -7,7 +7,7 @@ pub(crate) const GROUPS: [(&str, &str); 4] = [
     ("For anyone who reads the record", "query baselines open thread replay events verify explain"),
     (
         "For whoever sets up and runs a root",
-        "init watch weave validate status hook service token drift schema completions man help",
+        "init root sync watch weave validate status hook service token drift schema completions man help",
     ),
 ];
 

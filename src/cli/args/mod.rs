@@ -25,7 +25,7 @@ use values::{any_code, any_path, mode, some_words};
     after_help = "Example:\n  loom init --agents AZL,BOW && loom watch"
 )]
 pub(super) struct Cli {
-    /// The root [default: the nearest folder upward with loom.yaml, coord/ or _ops/coord/]
+    /// The root [default: the repository's record, else the nearest folder upward with loom.yaml or coord/]
     #[arg(long, global = true, env = "LOOM_ROOT", value_name = "DIR", hide_env_values = true, help_heading = "Global options", value_parser = any_path)]
     pub(super) root: Option<PathBuf>,
     /// The keys whose seals count, in place of the file that loom.yaml names
@@ -52,6 +52,15 @@ pub(super) enum Command {
     /// Weave on every change, until stopped
     #[command(after_help = "Example:\n  loom watch --log-format json")]
     Watch(Watch),
+    /// Commit the record, merge the remote's into it, weave, and push
+    #[command(after_help = "Example:\n  loom sync origin")]
+    Sync {
+        /// A remote's name or URL [default: the one that was first synced with, else origin]
+        remote: Option<String>,
+    },
+    /// Print where the root is
+    #[command(after_help = "Example:\n  loom root")]
+    Root,
     /// Search the history of keystones, oldest first
     #[command(after_help = "Example:\n  loom query retries --party AZL --in-force")]
     Query(Query),
@@ -194,17 +203,19 @@ pub(super) enum Command {
     /// Say whether a daemon is running, what is pending, and what is wrong with the set-up
     #[command(after_help = "Example:\n  loom status")]
     Status,
-    /// Set or remove git's pre-commit and pre-merge-commit hooks; one that is there keeps running
+    /// Set or remove the commit hook, in husky, lefthook or pre-commit if the repository uses one
     #[command(after_help = "Example:\n  loom hook install")]
     Hook {
         /// What to do
         action: Setup,
     },
-    /// Write or remove the systemd user unit for this root
+    /// Write or remove the service that watches this root: a systemd user unit, or a launchd agent
     #[command(after_help = "Example:\n  loom service install")]
     Service {
         /// What to do
         action: Setup,
+        #[command(flatten)]
+        flags: Duties,
     },
     /// Say what a rule means and how to meet it; with no rule, list them
     #[command(after_help = "Example:\n  loom explain consent-missing")]

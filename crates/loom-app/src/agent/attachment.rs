@@ -1,6 +1,6 @@
 //! A file that goes along with a message.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use loom_format::artifact::Content;
 use loom_format::artifact::outgoing::slug_of;
@@ -9,6 +9,7 @@ use loom_format::{Artifact, Error, Result, Role, path};
 use loom_ipd::MOST_BYTES;
 
 use crate::refuse;
+use crate::store::git::Repository;
 use crate::store::{Root, read};
 
 pub(super) struct Attachment {
@@ -48,4 +49,35 @@ impl Attachment {
         let is_inert = role == Role::Attachment && !path::is_passed_over(&name);
         format!("{}{}", self.extension, if is_inert { "" } else { ".data" })
     }
+}
+
+/// A file of the agent's own worktree, or of the root. A server may see more of the machine than its
+/// client is meant to, so no link is followed out of those, and git's folder is no part of them.
+pub fn within_reach(root: &Root, given: &Path) -> Result<PathBuf> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let common = |it: &Repository| it.common_dir().canonicalize().ok();
+    let of_root = Repository::around(&root.folder).as_ref().and_then(common);
+    let worktree =
+        Repository::around(&here).filter(|it| of_root.is_some() && common(it) == of_root);
+    let is_private =
+        |it: &str| path::is_in_lane(it) || it.split('/').any(|it| it.eq_ignore_ascii_case(".git"));
+    let in_worktree = || {
+        let real = here.join(given).canonicalize().ok().filter(|it| it.is_file())?;
+        let below = real.strip_prefix(&worktree.as_ref()?.work_tree).ok()?.to_str()?;
+        (!is_private(below)).then_some(real.clone())
+    };
+    let in_root = || {
+        let path = root.relative(given).or_else(|| path::join("", given.to_str()?));
+        let linked =
+            || root.relative(&given.parent()?.canonicalize().ok()?.join(given.file_name()?));
+        path.or_else(linked)
+            .filter(|path| root.has_file(path) && !is_private(path))
+            .map(|path| root.at(&path))
+    };
+    in_worktree().or_else(in_root).ok_or_else(|| {
+        Error::refused(
+            format!("{} is not a file in the root or in your worktree", given.display()),
+            "copy it there first",
+        )
+    })
 }

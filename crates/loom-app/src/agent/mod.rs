@@ -13,6 +13,7 @@ pub mod values;
 pub mod wait;
 
 pub use address::check_author;
+pub use attachment::within_reach;
 pub use consent::{ack, hold, joint, object, withdraw};
 pub use posted::{Posted, Progress, Superseded};
 pub use send::{Message, answer, send};

@@ -13,6 +13,7 @@ use loom_views::{news, open};
 use super::address::check_author;
 use crate::store::changes::Changes;
 use crate::store::lock::{self, Attempt};
+use crate::store::record::Record;
 use crate::{Loom, Root, Scope, fail, lookup, signals};
 
 /// How often to look even if no event says so.
@@ -67,6 +68,7 @@ pub fn wait(
         }
         // Looking at a large root takes a while, so that is done less often.
         changes.pause(left.min(RECHECK * (1 + loom.tree.files.len() / 1000) as u32));
+        Record::at(&root.folder).inspect(|it| it.gather(&root));
         loom.tree.refresh(&root, &root.woven_folders());
     }
 }

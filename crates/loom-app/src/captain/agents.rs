@@ -63,7 +63,10 @@ pub fn add(
             .map_err(Error::io("write", &path.to_string_lossy()))?;
     }
     let worktree = binding.and_then(|_| {
-        Some(crate::store::git::Repository::around(&std::env::current_dir().ok()?)?.work_tree)
+        Some(
+            crate::store::git::Repository::around(&crate::environment::working_folder()?)?
+                .work_tree,
+        )
     });
     let public = root.reopen()?.config.trust.key_of(agent).map(|it| it.public());
     let key = public

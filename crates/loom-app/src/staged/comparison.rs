@@ -8,16 +8,20 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use loom_format::receipt::recorded_hashes;
+use loom_format::text::nfc;
 use loom_format::trust::charter;
 use loom_format::{Finding, Ledger, Result, Role, Row, Rule, Stamp, path, sorted};
 use loom_ipd as ipd;
 use loom_judge::guards::commit::{self, Before, Nearby};
+use loom_judge::guards::verify::Audit;
 use loom_judge::{JudgeInputs, Judgement, PlainFiles, config, judge};
 
 use super::departures::{Changes, departures};
 use crate::store::git::{Entry, Listing, Repository};
 use crate::store::models::CachedModels;
 use crate::store::snapshot::{self, Snapshot};
+use crate::store::{Cursor, Met};
 use crate::{MOST_QUOTED_BYTES, Root, fail};
 
 /// What a range brings to one root.
@@ -29,7 +33,7 @@ pub struct Review {
     pub sources: BTreeMap<String, Vec<u8>>,
 }
 
-pub(super) fn review_root(
+pub(crate) fn review_root(
     repository: &Repository,
     prefix: String,
     old: Listing,
@@ -92,6 +96,7 @@ pub(super) fn review_root(
             let paths: Vec<&str> = changes.keys().map(String::as_str).collect();
             let near = judged(&after, &folder, |judgement| Nearby::of(judgement, &paths, &rows));
             if near.is_quiet && signal_findings(&after, paths.into_iter())?.is_empty() {
+                review.findings = edited_grounds(&after, &folder, changes)?;
                 return Ok(review);
             }
             (earlier, nearby) = (Some(after), Some(near));
@@ -128,9 +133,49 @@ pub(super) fn review_root(
     let lost_stops = ledgers.iter().flat_map(|(old, _)| commit::lost_stops(old, &after.ledger));
     let lost_stops =
         lost_stops.filter_map(|it| after.config.levels.finding(&after.config.stops_path(), it));
-    review.findings = sorted(review.findings.into_iter().chain(lost).chain(lost_stops));
+    let mut edited = edited_grounds(&after, &folder, changes)?;
+    edited.retain(|it| !review.findings.iter().any(|told| told.path == it.path && told.is_error()));
+    review.findings =
+        sorted(review.findings.into_iter().chain(lost).chain(lost_stops).chain(edited));
     review.sources = sources(&after, &review.findings)?;
     Ok(review)
+}
+
+/// What `verify` would say of the changed files: a file may have been edited between its receipt and
+/// its first commit. The receipts are those on the disk, which `verify` reads.
+fn edited_grounds(after: &Snapshot, folder: &Path, changes: &Changes) -> Result<Vec<Finding>> {
+    let (files, ledger) = (&after.files, &after.ledger);
+    let is_ground =
+        |name: &str| ledger.of_joint(name).chain(ledger.consented_by(name)).next().is_some();
+    let changed = changes.keys().filter(|it| files.at(it).is_some());
+    let may_matter = |path: &&String| {
+        let name = path::name(path);
+        is_ground(name) || name.starts_with("CAPTAIN-") || !files.mentioning(name).is_empty()
+    };
+    let names =
+        Vec::from_iter(changed.filter(may_matter).map(|it| regex::escape(&nfc(path::name(it)))));
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let root = Root {
+        folder: folder.to_owned(),
+        config: after.config.clone(),
+        signers: None,
+        bound: None,
+    };
+    let (mut audit, wanted) = (Audit::default(), regex::Regex::new(&names.join("|")).ok());
+    Cursor::default().advance(&root, |met| match met {
+        Met::Line(number, line) if wanted.as_ref().is_none_or(|it| it.is_match(line)) => {
+            audit.take(number, line)
+        }
+        _ => {}
+    })?;
+    let hashes_of = |path: &str| {
+        let bytes = changes.contains_key(path).then(|| after.bytes(path, ipd::MOST_BYTES))?;
+        Some(recorded_hashes(path::name(path), &bytes.ok()?))
+    };
+    let violations = audit.file_violations(files, hashes_of).into_iter();
+    Ok(sorted(violations.filter_map(|(path, it)| after.config.levels.finding(&path, it))))
 }
 
 /// The text of the files that these findings, which are in order, point into.

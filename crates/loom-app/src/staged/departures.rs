@@ -59,7 +59,7 @@ pub(super) fn departures(
         } else {
             let [old, new] =
                 entries.map(|entry| snapshot::bytes(&before.repository, entry, ipd::MOST_BYTES));
-            Edit::between(&old?, &new?)
+            Edit::between(path::name(from), &old?, &new?)
         };
         departures.push(Departure { from: from.into(), to: to.map(Into::into), edit });
     }

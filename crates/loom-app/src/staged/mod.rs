@@ -1,5 +1,6 @@
 //! Validating what git is about to commit, or what a range of commits brought.
 
+mod beside;
 mod comparison;
 mod departures;
 
@@ -7,12 +8,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use comparison::Review;
-use comparison::review_root;
+pub(crate) use comparison::review_root;
 use loom_format::{Error, Result, Stamp, path};
 use loom_judge::config;
 
 use crate::fail;
 use crate::store::git::Repository;
+use crate::store::record::Record;
 use crate::store::{Root, snapshot};
 
 /// The two states to compare: `HEAD` or the point where `since` forks off it, against the index or
@@ -36,7 +38,21 @@ pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
     let folder: Option<PathBuf> = folder.map_err(Error::io("find", "the root"))?;
     let here = std::env::current_dir().map_err(Error::io("find", "the working folder"))?;
     let folder = folder.filter(|it| given.is_some() || Repository::around(it).is_some());
-    let repository = Repository::require(folder.as_ref().unwrap_or(&here))?;
+    let record = folder.as_deref().and_then(|it| Record::at(&Root::folder(Some(it)).ok()?));
+    let start =
+        if record.is_some() && given.is_none() { &here } else { folder.as_ref().unwrap_or(&here) };
+    let mut repository = Repository::require(start)?;
+    if let Some((record, since)) = record.as_ref().zip(range.since) {
+        // A revision of the record's branch asks about the record, from any worktree.
+        let own = Repository::require(&record.folder)?;
+        let commit = repository.commit(since)?;
+        if commit.map(|it| own.ask(&["merge-base", &it, "HEAD"])).transpose()?.flatten().is_some()
+            && !range.is_staged
+        {
+            repository = own;
+        }
+    }
+    let beside = record.as_ref().filter(|it| it.folder != repository.work_tree);
 
     let head = repository.commit("HEAD")?;
     let base = range.since.map_or(Ok(head), |since| fork_point(&repository, since))?;
@@ -50,7 +66,11 @@ pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
         return Ok(Vec::new());
     }
     let mut listing = listing?;
+    if let Some(record) = beside {
+        return Ok(vec![beside::review(record, &repository, &listing, &changes)?]);
+    }
     let prefixes = match folder {
+        Some(_) if record.is_some() => vec![String::new()],
         Some(folder) => vec![repository.prefix(&folder)],
         None => roots_among(listing.keys().chain(changes.keys())),
     };

@@ -23,6 +23,7 @@ pub(crate) fn merge_by_union(root: &Root, attributes: &str, name: &str) -> Resul
         |path: &str| decode_lossy(&root.read(path, 1 << 20).unwrap_or_default()).into_owned();
     let own = text_of(attributes);
     if Repository::around(&root.folder).is_none()
+        || super::record::Record::at(&root.folder).is_some()
         || own.contains(name)
         || text_of(".gitattributes").contains(name)
     {

@@ -9,6 +9,7 @@ use loom_judge::FirstSeen;
 
 use super::git::Repository;
 use super::read::Version;
+use super::record::Record;
 use super::root::Root;
 use super::vault_file::{Cursor, Met};
 
@@ -52,8 +53,14 @@ impl FirstTimes {
     fn read_commits(&self) -> HashMap<String, Time> {
         let mut times = HashMap::default();
         if let Some(repository) = Repository::around(&self.root.folder) {
-            let folders = self.root.woven_folders().map(|it| repository.prefix(&self.root.at(it)));
-            repository.additions(&folders, |path, time| keep_earliest(&mut times, path, time));
+            let marker = Record::at(&self.root.folder).map(|it| it.marker()).unwrap_or_default();
+            let own = self.root.woven_folders().map(|it| repository.prefix(&self.root.at(it)));
+            let former = own.clone().map(|it| path::join(&marker.folder, &it).unwrap_or(it));
+            repository.additions(
+                marker.moved_from.as_deref(),
+                &[own, former].concat(),
+                |path, time| keep_earliest(&mut times, path, time),
+            );
         }
         times
     }

@@ -22,6 +22,9 @@ pub(crate) const KEY_PATH: &str = "key-path";
 /// Only a person makes this file, to allow a new charter that no earlier key signs.
 pub(crate) const LOST_KEY: &str = "lost-key";
 
+/// The folder that has taken over from this one.
+const HEIR: &str = "heir";
+
 /// With no home folder, it is empty and keeps nothing.
 pub(crate) struct Home(Option<PathBuf>);
 
@@ -43,6 +46,31 @@ impl Home {
 
     pub(crate) fn at(&self, name: &str) -> Option<PathBuf> {
         Some(self.0.as_ref()?.join(name))
+    }
+
+    /// Its folder, which is made if need be.
+    pub(crate) fn make(&self) -> Option<PathBuf> {
+        self.0.clone().filter(|it| DirBuilder::new().recursive(true).mode(0o700).create(it).is_ok())
+    }
+
+    pub(crate) fn exists(&self) -> bool {
+        self.0.as_ref().is_some_and(|it| it.exists())
+    }
+
+    /// Takes over what was kept for a root's former place. That happens once, so that a person can
+    /// still start anew by deleting this folder.
+    pub(crate) fn inherit(&self, former: &Self) {
+        if former.exists() && former.read(HEIR).is_empty() {
+            for name in
+                [PIN, RULINGS, SHOWN, KEY_PATH].into_iter().filter(|it| self.read(it).is_empty())
+            {
+                self.write(name, &former.read(name));
+            }
+            former.write(
+                HEIR,
+                self.0.as_deref().unwrap_or(Path::new("")).as_os_str().as_encoded_bytes(),
+            );
+        }
     }
 
     pub(crate) fn read(&self, name: &str) -> Vec<u8> {

@@ -10,7 +10,7 @@ use loom_format::keystone::{Stop, Tail, stop};
 use loom_format::{Error, Ledger, Result, Row, RowId};
 
 use super::lock::Lock;
-use super::read::{Version, if_there};
+use super::read::{Version, if_there, or_evicted};
 use super::root::Root;
 use crate::refusal::fail;
 
@@ -36,7 +36,7 @@ fn stretch(bytes: &[u8]) -> (usize, u64) {
 /// The bytes of a file of the record, and its version. It is empty if it is not there.
 pub(crate) fn read_whole(root: &Root, path: &str) -> Result<(Vec<u8>, Option<Version>)> {
     let read = || {
-        let metadata = root.at(path).metadata()?;
+        let metadata = root.at(path).metadata().map_err(|it| or_evicted(it, &root.at(path)))?;
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }

@@ -10,7 +10,21 @@ use super::root::Root;
 
 /// Released when dropped, or when the process ends in any way.
 pub struct Lock {
-    _folder: File,
+    folder: File,
+}
+
+impl Lock {
+    fn is_on(&self, folder: &std::path::Path) -> bool {
+        let identity = |it: std::fs::Metadata| (it.dev(), it.ino());
+        folder.metadata().is_ok_and(|now| {
+            self.folder.metadata().is_ok_and(|held| identity(held) == identity(now))
+        })
+    }
+
+    /// Whether the daemon's lock is still on the root, which someone may have replaced.
+    pub fn guards(&self, root: &Root) -> bool {
+        self.is_on(&root.at(watcher_folder(root)))
+    }
 }
 
 pub enum Attempt {
@@ -33,10 +47,9 @@ fn attempt(root: &Root, folder: &str, waits: bool) -> Result<Attempt> {
             Err(TryLockError::Error(error)) => return Err(failure(error)),
         }
         // git may have replaced the folder while this waited.
-        let held = file.metadata().map_err(failure)?;
-        let now = root.at(folder).metadata();
-        if now.is_ok_and(|now| (now.dev(), now.ino()) == (held.dev(), held.ino())) {
-            return Ok(Attempt::Held(Lock { _folder: file }));
+        let lock = Lock { folder: file };
+        if lock.is_on(&root.at(folder)) {
+            return Ok(Attempt::Held(lock));
         }
     }
 }

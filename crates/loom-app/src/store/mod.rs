@@ -3,7 +3,9 @@
 pub(crate) mod agent_key;
 mod catalog;
 pub mod changes;
+mod copies;
 mod disk;
+mod finding;
 mod first_seen;
 pub mod git;
 pub(crate) mod home;
@@ -14,6 +16,7 @@ pub mod lock;
 mod memo;
 pub(crate) mod models;
 pub mod read;
+pub mod record;
 mod root;
 pub(crate) mod snapshot;
 pub(crate) mod ssh;

@@ -13,12 +13,27 @@ use rustix::fs::Stat;
 /// Opens a plain file. It follows no link at the last part, and never blocks on a pipe.
 pub fn open(path: &Path) -> io::Result<(File, Metadata)> {
     let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
-    let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
+    let file = OpenOptions::new()
+        .read(true)
+        .custom_flags(flags)
+        .open(path)
+        .map_err(|it| or_evicted(it, path))?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a plain file"));
     }
     Ok((file, metadata))
+}
+
+/// A file for which iCloud has left a placeholder is not absent, but cannot be read.
+pub(super) fn or_evicted(error: io::Error, path: &Path) -> io::Error {
+    let placeholder = || {
+        path.with_file_name(format!(".{}.icloud", path.file_name().unwrap_or_default().display()))
+    };
+    match error.kind() == io::ErrorKind::NotFound && placeholder().exists() {
+        true => io::Error::other("iCloud has not downloaded it"),
+        false => error,
+    }
 }
 
 /// Up to `most` bytes from the start.
@@ -37,7 +52,7 @@ pub(crate) fn if_there<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 
 /// Up to `most` bytes of a file of settings, which its owner may have made a link.
 pub fn settings(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    let (file, metadata) = open(&path.canonicalize()?)?;
+    let (file, metadata) = open(&path.canonicalize().map_err(|it| or_evicted(it, path))?)?;
     head(&file, &metadata, most)
 }
 

@@ -1,9 +1,10 @@
-//! Finding a root, and the paths in it.
+//! A root with its settings, and the paths in it.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
+use loom_format::text::nfc;
 use loom_format::trust::{Signers, charter};
 use loom_format::{Error, Result, TextError, path};
 use loom_judge::PlainFiles;
@@ -12,6 +13,7 @@ use loom_judge::config::{self, Config, Paths, Sources};
 use super::git::Repository;
 use super::home::{Home, PIN};
 use super::read::{self, Version, if_there};
+use super::record::Record;
 
 #[derive(Clone, Debug)]
 pub struct Root {
@@ -24,15 +26,7 @@ pub struct Root {
     pub bound: Option<loom_format::Code>,
 }
 
-fn is_root(folder: &Path) -> bool {
-    let has = |name: &str| folder.join(name).exists();
-    has(config::FILE_NAME)
-        || has(charter::FILE_NAME)
-        || has("_ops/coord/")
-        || (has("coord/") && !folder.ends_with("_ops"))
-}
-
-fn canonical(folder: &Path) -> Result<PathBuf> {
+pub(super) fn canonical(folder: &Path) -> Result<PathBuf> {
     folder.canonicalize().map_err(|error| {
         let help = "name a root with --root or LOOM_ROOT, or make one with `loom init DIR`";
         Error::failed(format!("cannot open {}: {error}", folder.display()), help)
@@ -55,40 +49,18 @@ pub(super) fn read_signers(path: &Path) -> (String, std::result::Result<Signers,
 
 impl PlainFiles for Root {
     fn has(&self, path: &str) -> bool {
+        // The same on a disk that is blind to case.
+        let is_spelled_so = |end: usize| {
+            let (folder, name) = (path::folder(&path[..end]), nfc(path::name(&path[..end])));
+            let mut entries = std::fs::read_dir(self.at(folder)).into_iter().flatten().flatten();
+            entries.any(|it| nfc(&it.file_name().to_string_lossy()) == name)
+        };
         self.has_file(path)
+            && path.match_indices('/').map(|it| it.0).chain([path.len()]).all(is_spelled_so)
     }
 }
 
 impl Root {
-    /// The root at `given`, else the nearest one upward; in a linked worktree, perhaps the main one's.
-    pub fn find(given: Option<&Path>, signers: Option<&Path>) -> Result<Self> {
-        let own = Self::with_settings(&Self::folder(given)?)?;
-        let main = own.config.shares_worktrees.then(|| {
-            let repository = Repository::around(&own.folder)?;
-            let below = own.folder.strip_prefix(&repository.work_tree).ok()?;
-            Some(repository.main_work_tree()?.join(below)).filter(|main| is_root(main))
-        });
-        main.flatten().map_or(Ok(own), |main| Self::with_settings(&main))?.governed(signers)
-    }
-
-    /// Where the root is in this worktree. Its settings are not read.
-    pub fn folder(given: Option<&Path>) -> Result<PathBuf> {
-        let start = canonical(given.unwrap_or(Path::new(".")))?;
-        let is_in_lane =
-            |folder: &Path| folder.ancestors().take(3).any(|it| it.ends_with("_captain"));
-        let found = match given {
-            Some(_) => Some(start.as_path()).filter(|folder| is_root(folder)),
-            None => start.ancestors().find(|folder| !is_in_lane(folder) && is_root(folder)),
-        };
-        let or_above = if given.is_some() { "" } else { " or above it" };
-        found.map(Path::to_owned).ok_or_else(|| {
-            Error::failed(
-                format!("no loom.yaml, coord/ or _ops/coord/ in {}{or_above}", start.display()),
-                "run `loom init --agents AZL,BOW` to make a root, or name one with --root",
-            )
-        })
-    }
-
     /// A root with the settings that it has when there is no `loom.yaml`.
     pub(crate) fn with_defaults(folder: PathBuf) -> Self {
         let paths =
@@ -98,10 +70,52 @@ impl Root {
 
     /// Any folder, as a root.
     pub fn open(folder: &Path, signers: Option<&Path>) -> Result<Self> {
-        Self::with_settings(folder)?.governed(signers)
+        Self::with_settings(folder)?.ready(signers)
     }
 
-    fn with_settings(folder: &Path) -> Result<Self> {
+    /// The same, with the charter's settings alone if `loom.yaml` cannot be read. Nothing is gathered.
+    pub(crate) fn by_settings_or_charter(folder: &Path, signers: Option<&Path>) -> Result<Self> {
+        Self::with_settings(folder)
+            .unwrap_or_else(|_| Self::with_defaults(folder.into()))
+            .governed(signers)
+    }
+
+    pub(super) fn ready(self, signers: Option<&Path>) -> Result<Self> {
+        let root = self.governed(signers)?;
+        match Record::at(&root.folder) {
+            Some(record) => record.gather(&root),
+            None => root.require_whole()?,
+        }
+        Ok(root)
+    }
+
+    /// A sparse checkout must not pass for a root with no rows, or with no objections.
+    pub(crate) fn require_whole(&self) -> Result<()> {
+        let left_out = Repository::around(&self.folder).and_then(|repository| {
+            let own = self
+                .woven_folders()
+                .into_iter()
+                .chain([config::FILE_NAME, config::ADOPTED_FILE_NAME]);
+            let paths = own.map(String::from).chain(self.line_files());
+            repository.left_out(&Vec::from_iter(paths.map(|it| repository.prefix(&self.at(&it)))))
+        });
+        let help = "add the root's folders with `git sparse-checkout add`; `loom init --own-branch` then takes the record out of its reach";
+        left_out.map_or(Ok(()), |path| {
+            crate::fail(format!("a sparse checkout leaves out {path}"), help)
+        })
+    }
+
+    /// The ledger, the stops, the receipts and the charter, which only gain lines.
+    pub(crate) fn line_files(&self) -> [String; 4] {
+        [
+            self.config.paths.keystones.clone(),
+            self.config.stops_path(),
+            self.vault_path(),
+            charter::FILE_NAME.into(),
+        ]
+    }
+
+    pub(super) fn with_settings(folder: &Path) -> Result<Self> {
         let mut root = Self::with_defaults(canonical(folder)?);
         let settings = read::settings(&root.at(config::FILE_NAME), config::MOST_BYTES + 1);
         if let Some(bytes) = if_there(settings).map_err(Error::io("read", config::FILE_NAME))? {
@@ -116,10 +130,17 @@ impl Root {
     }
 
     /// Puts the settings under the charter, and pins any version of it that is new to this user.
-    fn governed(mut self, signers: Option<&Path>) -> Result<Self> {
+    pub(super) fn governed(mut self, signers: Option<&Path>) -> Result<Self> {
         let signers = signers.map(std::path::absolute).transpose();
         self.signers = signers.map_err(Error::io("find", "the signers file"))?;
         let home = Home::of(&self.folder);
+        // A record, whoever made it, is under the charter of the root whose place it takes.
+        if let Some(record) = Record::at(&self.folder).filter(|_| home.read(PIN).is_empty()) {
+            let prefix = record.marker().folder;
+            let former =
+                |it: &Repository| it.work_tree.join(&prefix).components().collect::<PathBuf>();
+            record.worktrees().iter().for_each(|it| home.inherit(&Home::of(&former(it))));
+        }
         let edited = self.at(config::FILE_NAME).metadata().and_then(|it| it.modified());
         self.config.govern(Sources {
             // One that cannot be read is no excuse to do without.

@@ -51,7 +51,7 @@ pub fn evicted(name: &str) -> Option<&str> {
 /// Whether a file or folder of this name is passed over without a word.
 pub fn is_passed_over(name: &str) -> bool {
     const ENDINGS: [&str; 5] = ["~", ".swp", ".tmp", ".part", ".crdownload"];
-    const NAMES: [&str; 4] = ["4913", "Thumbs.db", "desktop.ini", INTERPRETATIONS];
+    const NAMES: [&str; 5] = ["4913", "Thumbs.db", "desktop.ini", "Icon\r", INTERPRETATIONS];
     (name.starts_with('.') && evicted(name).is_none())
         || name.starts_with("README")
         || name.eq_ignore_ascii_case("readme.md")
@@ -61,9 +61,34 @@ pub fn is_passed_over(name: &str) -> bool {
         || NAMES.iter().any(|known| name.eq_ignore_ascii_case(known))
 }
 
-pub(super) fn is_conflict_copy(name: &str) -> bool {
+fn has_conflict_mark(name: &str) -> bool {
     name.contains(".sync-conflict-")
         || (name.contains(' ') && name.to_lowercase().contains("conflicted copy"))
+}
+
+/// The name of which iCloud would call a copy this: `NAME.md` for `NAME 2.md`.
+fn unnumbered(name: &str) -> Option<String> {
+    let (stem, rest) = name.rsplit_once(' ')?;
+    let extension = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    (extension.len() < rest.len() && (extension.is_empty() || extension.starts_with('.')))
+        .then(|| [stem, extension].concat())
+}
+
+/// Whether a sync tool has made this name for its second version of a stamped file.
+pub(super) fn is_conflict_copy(name: &str) -> bool {
+    has_conflict_mark(name) || unnumbered(name).is_some_and(|it| super::Stamp::parse(&it).is_ok())
+}
+
+/// The same for one file of any name.
+pub fn is_copy_of(name: &str, original: &str) -> bool {
+    let (stem, extension) = original.rsplit_once('.').unwrap_or((original, ""));
+    let is_marked = name.starts_with(stem) && name.ends_with(extension) && has_conflict_mark(name);
+    is_marked || unnumbered(name).is_some_and(|it| it == original)
+}
+
+/// Where a stamped file goes whose path another has: a folder beside it, named for a hash of its own.
+pub fn aside(path: &str, hash: &str) -> String {
+    format!("{}/namesake-{}/{}", folder(path), &hash[..8], name(path))
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use super::keys::{Key, Mode};
 use super::scope::Scope;
 use super::stamp::Code;
 use crate::ids::{Digest, KeystoneId};
-use crate::text::{fence, safe_yaml};
+use crate::text::{decode, fence, markdown, safe_yaml};
 
 const KEYS: [&str; 2] = ["signed_for", "signature"];
 
@@ -56,16 +56,36 @@ impl SignedWord {
     }
 }
 
-/// The hash of what a file says, apart from its signature. Quotes and white space make no difference,
-/// so a formatter or other line ends leave it as it is.
+/// The hash of what a file says, apart from its signature. Quotes, white space and the spelling of
+/// markup make no difference, so a formatter or other line ends leave it as it is.
 pub(super) fn content_hash(frontmatter: &Frontmatter, body: &str) -> Digest {
     let own = frontmatter
         .entries
         .iter()
         .filter(|it| !matches!(it.known, Key::Signature | Key::SignedFor));
     let keys = Vec::from_iter(own.map(|entry| (&entry.key, &entry.value)));
-    let marks: String = body.split_whitespace().collect();
-    Digest::of(&json!([keys, marks[..marks.floor_char_boundary(SIGNED_BODY_BYTES)]]).to_string())
+    let beyond = body
+        .char_indices()
+        .filter(|it| !it.1.is_whitespace())
+        .scan(0, |size, (at, c)| {
+            *size += c.len_utf8();
+            Some((at, *size))
+        })
+        .find(|it| it.1 > SIGNED_BODY_BYTES);
+    let signed = &body[..beyond.map_or(body.len(), |it| it.0)];
+    Digest::of(&json!([keys, markdown::substance(signed)]).to_string())
+}
+
+/// The same of a whole file with this name, signature and all. `None` if it is no message or Markdown,
+/// or is too large to be worth it.
+pub fn substance_hash(name: &str, bytes: &[u8]) -> Option<Digest> {
+    let text = decode(Some(bytes).filter(|it| it.len() <= 1 << 20)?).ok()?;
+    let (frontmatter, body) = Format::of(name).read(&text).filter(|it| !it.0.is_broken)?;
+    let keys = Vec::from_iter(frontmatter.entries.iter().map(|entry| (&entry.key, &entry.value)));
+    // The letters take in any comment among the keys.
+    let letters: String =
+        text[..text.len() - body.len()].chars().filter(|c| c.is_alphabetic()).collect();
+    Some(Digest::of(&json!([keys, letters, markdown::substance(body)]).to_string()))
 }
 
 /// The text of the file at `path` with a signature's keys, in place of any that it has. `None` if it

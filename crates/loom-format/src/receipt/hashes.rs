@@ -3,6 +3,7 @@
 use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use serde_json::Value;
 
+use crate::artifact::signed::substance_hash;
 use crate::ids::Digest;
 use crate::text::{decode, decode_lossy, with_lf};
 
@@ -17,10 +18,11 @@ pub fn text_hashes(bytes: &[u8]) -> [Digest; 2] {
     hashes(&decode_lossy(bytes))
 }
 
-/// Every hash that a receipt of format 1 may hold for these bytes. That format also read UTF-16
+/// Every hash that a receipt may hold for a file with this name and these bytes. Format 1 also read UTF-16
 /// with no byte order mark, and stray bytes in UTF-8 as Windows-1252.
-pub fn recorded_hashes(bytes: &[u8]) -> Vec<Digest> {
+pub fn recorded_hashes(name: &str, bytes: &[u8]) -> Vec<Digest> {
     let mut all = text_hashes(bytes).to_vec();
+    all.extend(substance_hash(name, bytes));
     if decode(bytes).is_err() {
         let chunks = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).utf8_chunks();
         let stray = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;

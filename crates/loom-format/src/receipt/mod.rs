@@ -97,6 +97,9 @@ pub struct ReceiptFile {
     pub sha256: Option<Digest>,
     /// The hash without white space, which a formatter may change.
     pub marks_sha256: Option<Digest>,
+    /// The hash of what it says, which also outlasts a formatter's changes to quotes and markup.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub substance_sha256: Option<Digest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub words: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -5,6 +5,7 @@ pub mod document;
 mod error;
 pub mod fence;
 mod likeness;
+pub mod markdown;
 mod yaml;
 mod yaml_events;
 

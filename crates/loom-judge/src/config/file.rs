@@ -24,7 +24,8 @@ pub(super) struct File {
     /// Where things are, from the root. None may lie inside another. Where _ops/coord/ exists, the
     /// defaults are _ops/coord, _ops/keystones/keystones.jsonl and _captain/inbox.
     pub(super) paths: Option<paths::Section>,
-    /// With `shared`, a linked git worktree uses the main one's root.
+    /// With `shared`, a linked git worktree refuses to use its copy of the root. `loom init --own-branch`
+    /// gives all worktrees one root.
     #[schemars(extend("default" = "separate"))]
     pub(super) worktrees: Option<Worktrees>,
     /// Files and folders to pass over, by name, or by path from the root, coord or the inbox.

@@ -38,7 +38,7 @@ pub const MOST_BYTES: u64 = 1 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub paths: Paths,
-    /// A linked git worktree uses the main worktree's root.
+    /// The root is meant for all worktrees, so a linked one must not use its copy.
     pub shares_worktrees: bool,
     ignore: PathGlobs,
     pub zone: Zone,

@@ -189,10 +189,14 @@ impl Graph<'_> {
         if places.iter().any(is_there) { Ok(Target::Other) } else { Err(Break::Unresolved) }
     }
 
-    /// An absolute path into the root, as a path from the root.
+    /// An absolute path into the root, as a path from the root. Each worktree and each clone has its own
+    /// way to coord.
     fn without_location<'t>(&self, text: &'t str) -> Option<&'t str> {
         let text = text.strip_prefix("file://").unwrap_or(text);
-        text.strip_prefix(self.inputs.location?.to_str()?)?.strip_prefix('/')
+        let from_root = || text.strip_prefix(self.inputs.location?.to_str()?)?.strip_prefix('/');
+        let from_coord =
+            || Some(&text[text.rfind(&format!("/{}/", self.config.paths.coord))? + 1..]);
+        text.starts_with('/').then(|| from_root().or_else(from_coord))?
     }
 
     /// The files with this name; if there are none, those with this stem.

@@ -1,6 +1,7 @@
 //! What a commit brings: the difference between the judgements before and after it.
 
 use foldhash::{HashMap, HashSet};
+use loom_format::artifact::signed::substance_hash;
 use loom_format::keystone::{Stop, ledger_text, rows_in};
 use loom_format::receipt::{recorded_hashes, row_hash, text_hashes};
 use loom_format::{
@@ -25,7 +26,8 @@ pub struct Departure {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Edit {
     None,
-    WhiteSpace,
+    /// What a formatter does: white space, quotes and the spelling of markup.
+    Layout,
     /// From this line on.
     Content(Option<usize>),
     /// It was a signal whose pass could not complete, or only its encoding has changed.
@@ -33,10 +35,13 @@ pub enum Edit {
 }
 
 impl Edit {
-    pub fn between(old: &[u8], new: &[u8]) -> Self {
+    pub fn between(name: &str, old: &[u8], new: &[u8]) -> Self {
+        if substance_hash(name, old).is_some_and(|it| Some(it) == substance_hash(name, new)) {
+            return Self::Layout;
+        }
         let (Ok(old), Ok(new)) = (text::decode(old), text::decode(new)) else {
             // Saving a garbled file in another encoding does not edit it.
-            let is_resaved = recorded_hashes(old).contains(&text_hashes(new)[1]);
+            let is_resaved = recorded_hashes(name, old).contains(&text_hashes(new)[1]);
             return if is_resaved && text::decode(new).is_ok() {
                 Self::Repair
             } else {
@@ -46,7 +51,7 @@ impl Edit {
         let is_binary = old.contains('\0') || new.contains('\0');
         let marks = |text: &str| text.chars().filter(|c| !c.is_whitespace()).collect::<String>();
         if !is_binary && marks(&old) == marks(&new) {
-            return Self::WhiteSpace;
+            return Self::Layout;
         }
         let same =
             old.lines().zip(new.lines()).take_while(|(old, new)| old.trim() == new.trim()).count();
@@ -160,7 +165,7 @@ impl Before {
             }
             _ => true,
         });
-        let respaced = departures.iter().filter(|it| it.edit == Edit::WhiteSpace);
+        let respaced = departures.iter().filter(|it| it.edit == Edit::Layout);
         let respaced: HashSet<&RootPath> = respaced.filter_map(|it| it.to.as_ref()).collect();
         findings.retain(|finding| {
             finding.rule != Rule::BodyChanged || !respaced.contains(&finding.path)
@@ -210,7 +215,7 @@ fn texts(references: &[Reference]) -> Vec<&str> {
 }
 
 /// What no repair of a sound file may change.
-fn says_the_same(old: &Artifact, new: &Artifact) -> bool {
+pub fn says_the_same(old: &Artifact, new: &Artifact) -> bool {
     (old.agreement(), old.header.mode, old.role, texts(&old.header.cites))
         == (new.agreement(), new.header.mode, new.role, texts(&new.header.cites))
 }
@@ -239,8 +244,8 @@ fn immutable(former: &Former, departure: &Departure, after: &Judgement) -> Optio
     let means_the_same = says_the_same(old, new);
     let line = match departure.edit {
         Edit::None | Edit::Repair => return None,
-        Edit::WhiteSpace if means_the_same && has_the_same_reach(old, new) => return None,
-        Edit::WhiteSpace => new.agreement_line(),
+        Edit::Layout if means_the_same && has_the_same_reach(old, new) => return None,
+        Edit::Layout => new.agreement_line(),
         Edit::Content(_)
             if means_the_same
                 && old.header.signature.is_none()
@@ -280,42 +285,50 @@ fn canonical_lines(bytes: &[u8]) -> HashSet<Digest> {
         .collect()
 }
 
-/// A violation for each row of `old` that is not among the lines of `new`. `counted` is the ledger
-/// that `old` gives: a row that has no effect for want of a signature may go.
-pub fn lost_rows(counted: &Ledger, old: &[u8], new: &[u8]) -> Vec<Violation> {
+/// The rows of `old` that are not among the lines of `new`. `counted` is the ledger that `old` gives:
+/// a row that has no effect for want of a signature may go.
+pub fn rows_lost(counted: &Ledger, old: &[u8], new: &[u8]) -> Vec<Row> {
     if new.starts_with(old) {
         return Vec::new();
     }
-    let (kept, ids) = (canonical_lines(new), HashSet::from_iter(rows_in(new).map(|it| it.id)));
+    let kept = canonical_lines(new);
     let counts = |row: &Row| {
         let answered = || counted.row(row.keystone_id()).unwrap_or(row);
         counted.row(&row.id).is_some_and(|it| it.lacks_signature.is_none())
             && (!row.is_sealed || row.proof_by(answered(), &counted.trust).is_ok())
     };
-    let lost = |row: Row| {
+    rows_in(old).filter(|row| !kept.contains(&row.hash()) && counts(row)).collect()
+}
+
+/// A violation for each of those.
+pub fn lost_rows(counted: &Ledger, old: &[u8], new: &[u8]) -> Vec<Violation> {
+    let ids = std::cell::LazyCell::new(|| HashSet::from_iter(rows_in(new).map(|it| it.id)));
+    let violation = |row: Row| {
         let what = if ids.contains(&row.id) { "changed" } else { "removed or changed" };
         let message =
             format!("the row {} was {what}: \"{}\"", row.id, text::clip(&row.terms.agreement, 200));
-        Rule::Ledger.at(
-            None,
-            message,
-            "put the row back; rows are only appended. To end a keystone, supersede or void it",
-        )
+        let help =
+            "put the row back; rows are only appended. To end a keystone, supersede or void it";
+        Rule::Ledger.at(None, message, help)
     };
-    rows_in(old).filter(|row| !kept.contains(&row.hash()) && counts(row)).map(lost).collect()
+    rows_lost(counted, old, new).into_iter().map(violation).collect()
 }
 
-/// A violation for each stop of `old` that `new` lacks.
-pub fn lost_stops(old: &Ledger, new: &Ledger) -> Vec<Violation> {
+/// The stops of `old` that `new` lacks.
+pub fn stops_lost<'a>(old: &'a Ledger, new: &Ledger) -> Vec<&'a Stop> {
     let is_lost = |stop: &&Stop| !new.stops_under(&stop.file).any(|it| it.line() == stop.line());
-    let lost = |stop: &Stop| {
+    old.stops()
+        .filter(|it| it.proof.is_some() || it.effective_at.is_some())
+        .filter(is_lost)
+        .collect()
+}
+
+/// A violation for each of those.
+pub fn lost_stops(old: &Ledger, new: &Ledger) -> Vec<Violation> {
+    let violation = |stop: &Stop| {
         let message =
             format!("the record of {} was removed or changed", text::clip(&stop.file, 255));
         Rule::Ledger.at(None, message, "put the line back; stops are only appended")
     };
-    old.stops()
-        .filter(|it| it.proof.is_some() || it.effective_at.is_some())
-        .filter(is_lost)
-        .map(lost)
-        .collect()
+    stops_lost(old, new).into_iter().map(violation).collect()
 }

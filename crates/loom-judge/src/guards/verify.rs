@@ -64,7 +64,9 @@ impl Audit {
         for file in files.into_iter().filter(|it| grounds.contains(&it.role)) {
             let known =
                 self.grounds.entry(file.path).or_insert_with(|| (about.clone(), Vec::new()));
-            known.1.extend(file.sha256.into_iter().chain(file.marks_sha256));
+            known.1.extend(
+                file.sha256.into_iter().chain(file.marks_sha256).chain(file.substance_sha256),
+            );
         }
     }
 

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 use loom_format::keystone::{Answer, Proof, Ruling, Stop};
+use loom_format::text::markdown::substance;
 use loom_format::trust::Basis;
 use loom_format::{KeystoneId, Reference, Role, Row, Rule, Violation};
 
@@ -174,8 +175,24 @@ pub(crate) fn said(graph: &Graph, answer: FileId, row: &Row) -> (Answer, Ruling)
         Ok(Target::File(void)) => graph[void].name.clone(),
         _ => joint_name(it),
     };
+    // A formatter may have respelled the words since they went into the record.
+    let revocation = graph.ledger.get(&row.id).and_then(|at| graph.ledger.revocation(at));
+    let recorded = graph
+        .ledger
+        .voids_on(&row.id)
+        .map(|it| &it.reason)
+        .chain([&row.conditions])
+        .chain(revocation.map(|it| &it.reason));
+    let is_respelled = |words: &&String| {
+        header.words.as_ref().is_some_and(|own| own == *words || substance(own) == substance(words))
+    };
     let ruling = Ruling {
-        words: header.words.clone(),
+        words: recorded
+            .flatten()
+            .filter(|_| header.signature.is_some())
+            .find(is_respelled)
+            .or(header.words.as_ref())
+            .cloned(),
         signature: header.signature.clone(),
         source_sha256: source.map(str::to_owned),
         released: Vec::new(),

@@ -28,7 +28,8 @@ fn a_commit_is_judged_by_what_it_brings() {
         let is_changed = |path: &str| old.texts.get(path) != new.texts.get(path);
         let departure = |(path, text): (&String, &String)| {
             let now = new.texts.get(path);
-            let edit = now.map_or(Edit::None, |now| Edit::between(text.as_bytes(), now.as_bytes()));
+            let edit = now
+                .map_or(Edit::None, |now| Edit::between("x.md", text.as_bytes(), now.as_bytes()));
             Departure { from: path.into(), to: now.map(|_| path.into()), edit }
         };
         let departures =
@@ -65,8 +66,9 @@ fn the_receipts_show_what_was_edited_in_any_encoding() {
     for (number, (line, ledger, saved, sentence, expected)) in cases.into_iter().enumerate() {
         let mut audit = Audit::default();
         audit.take(1, &line);
-        let hashes =
-            |path: &str| Some(recorded_hashes(&saved(&root.texts[path].replace("Go.", sentence))));
+        let hashes = |path: &str| {
+            Some(recorded_hashes(path, &saved(&root.texts[path].replace("Go.", sentence))))
+        };
         let mut found =
             [audit.vault_violations(&[]), audit.ledger_violations(ledger.as_bytes())].concat();
         found.extend(audit.file_violations(&root.files, hashes).into_iter().map(|it| it.1));

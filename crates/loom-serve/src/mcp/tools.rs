@@ -1,6 +1,5 @@
 //! The tools and their schemas. Every word of these is in the client's context at every turn.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use loom_app::agent::framing::Revision;
@@ -8,7 +7,7 @@ use loom_app::agent::values::optional_mode;
 use loom_app::agent::{self, Message, brief, wait};
 use loom_app::query::Filter;
 use loom_app::{Loom, Root, lookup};
-use loom_format::{Code, Error, Mode, Result, json_schema, path};
+use loom_format::{Code, Error, Mode, Result, json_schema};
 use loom_views::thread;
 use rmcp::model::Tool;
 use schemars::JsonSchema;
@@ -137,7 +136,7 @@ pub(super) fn call(
         Call::Brief {} => Ok(brief::brief(root, agent)?.text()),
         Call::Send(mut message) => {
             for attachment in &mut message.attachments {
-                *attachment = inside(&root, &attachment.to_string_lossy())?;
+                *attachment = agent::within_reach(&root, attachment)?;
             }
             shown(agent::send(root, agent, &message)?)
         }
@@ -159,14 +158,6 @@ pub(super) fn call(
         }
         Call::Query(search) => query(root, search),
     }
-}
-
-/// A file of the root. The server may see more of the machine than its client is meant to.
-fn inside(root: &Root, given: &str) -> Result<PathBuf> {
-    let path = root.relative(given.as_ref()).or_else(|| path::join("", given));
-    path.filter(|path| root.has_file(path)).map(|path| root.at(&path)).ok_or_else(|| {
-        Error::refused(format!("{given} is not a file in the root"), "copy it there first")
-    })
 }
 
 fn query(root: Root, it: Search) -> Result<String> {

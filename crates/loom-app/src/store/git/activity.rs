@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::repository::Repository;
-use crate::store::read;
+use crate::store::read::{self, Version};
+use crate::store::record::Record;
 
 /// The files by which git marks an operation that is under way.
 const MARKERS: [&str; 7] = [
@@ -18,6 +20,9 @@ const MARKERS: [&str; 7] = [
     "REVERT_HEAD",
     "BISECT_LOG",
 ];
+
+/// No git command holds the index this long. Only Linux can also tell that none is running.
+const ABANDONED: Duration = Duration::from_secs(if cfg!(target_os = "linux") { 30 } else { 600 });
 
 /// The commands that change the tree, or run hooks that do, at moments when no marker shows.
 const COMMANDS: [&str; 15] = [
@@ -41,7 +46,31 @@ const COMMANDS: [&str; 15] = [
 impl Repository {
     /// The marker of an operation that is rewriting the tree, or has stopped half way.
     pub fn operation(&self) -> Option<&'static str> {
-        MARKERS.into_iter().find(|marker| self.git_dir.join(marker).symlink_metadata().is_ok())
+        MARKERS.into_iter().find(|marker| self.has_marker(marker))
+    }
+
+    fn has_marker(&self, marker: &str) -> bool {
+        let is_there = |name: &str| self.git_dir.join(name).symlink_metadata().is_ok();
+        match marker {
+            "index.lock" => self.has_index_lock(),
+            // With reftable these are no files, but the message that comes with them is.
+            "CHERRY_PICK_HEAD" | "REVERT_HEAD" if is_there("MERGE_MSG") && is_there("reftable") => {
+                self.commit(marker).is_ok_and(|it| it.is_some())
+            }
+            _ => is_there(marker),
+        }
+    }
+
+    pub(crate) fn has_index_lock(&self) -> bool {
+        self.git_dir.join("index.lock").symlink_metadata().is_ok()
+            && self.abandoned_lock().is_none()
+    }
+
+    /// The lock of the index, if a git that was killed has left it. It is not loom's to delete.
+    pub fn abandoned_lock(&self) -> Option<PathBuf> {
+        let lock = self.git_dir.join("index.lock");
+        let age = lock.symlink_metadata().ok()?.modified().ok()?.elapsed().ok()?;
+        (age > ABANDONED && self.running_command().is_none()).then_some(lock)
     }
 
     /// What git, or a hook, is doing in this work tree.
@@ -52,7 +81,7 @@ impl Repository {
     /// What may be changing the tree under a command, and whether that ends by itself. A commit
     /// changes no file, and a git that has called loom as its hook waits for it.
     pub(crate) fn change_under_way(&self) -> Option<(&'static str, bool)> {
-        let is_there = |marker: &&str| self.git_dir.join(marker).symlink_metadata().is_ok();
+        let is_there = |marker: &&str| self.has_marker(marker);
         let [lock, lasting @ ..] = MARKERS;
         let parent_of = |process: &String| {
             let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
@@ -90,22 +119,40 @@ impl Repository {
         })
     }
 
-    /// A sandbox hides where the user's other processes work. They are then assumed to work here.
+    /// A sandbox hides where the user's other processes work. They are then assumed to work here,
+    /// unless this is the record, which no command on the code touches.
     fn is_workplace(&self, process: &Path) -> bool {
         match fs::read_link(process.join("cwd")) {
             Ok(folder) => Self::around(&folder).is_some_and(|it| it.work_tree == self.work_tree),
             Err(error) => {
                 let user = rustix::process::geteuid().as_raw();
                 let is_own = process.metadata().is_ok_and(|it| it.uid() == user);
-                is_own && error.kind() == std::io::ErrorKind::PermissionDenied
+                is_own
+                    && error.kind() == std::io::ErrorKind::PermissionDenied
+                    && Record::at(&self.work_tree).is_none()
             }
         }
     }
 
     /// The size of the stash's log, which grows with a push and shrinks with a pop, and its age.
     pub fn stash(&self) -> (u64, Duration) {
-        let log = self.common_dir().join("logs/refs/stash").metadata();
-        log.map_or((0, Duration::MAX), |log| (log.len(), read::age(&log)))
+        /// With reftable only git can read that log, so it is asked once for each version of the refs.
+        static KNOWN: Mutex<Option<(Version, u64)>> = Mutex::new(None);
+        let at = |name: &str| {
+            self.common_dir()
+                .join(name)
+                .metadata()
+                .ok()
+                .filter(|_| Record::at(&self.work_tree).is_none())
+        };
+        let Some(tables) = at("reftable/tables.list") else {
+            return at("logs/refs/stash")
+                .map_or((0, Duration::MAX), |log| (log.len(), read::age(&log)));
+        };
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.take_if(|it| it.0 != Version::of(&tables));
+        let size = || self.run(&["stash", "list", "--format=%H"]).unwrap_or_default().len() as u64;
+        (known.get_or_insert_with(|| (Version::of(&tables), size())).1, read::age(&tables))
     }
 }
 
@@ -130,6 +177,7 @@ fn command(program: &str, args: &[&str]) -> Option<&'static str> {
         match *args.next()? {
             "-c" | "-C" | "--git-dir" | "--work-tree" => drop(args.next()),
             option if option.starts_with('-') => {}
+            "stash" if args.as_slice().first() == Some(&"list") => return None,
             name => return COMMANDS.into_iter().find(|known| *known == name),
         }
     }

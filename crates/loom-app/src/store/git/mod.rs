@@ -7,3 +7,4 @@ mod repository;
 
 pub use objects::{Entry, Listing};
 pub use repository::Repository;
+pub(crate) use repository::cannot_run;

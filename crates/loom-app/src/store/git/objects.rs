@@ -43,8 +43,10 @@ impl Repository {
     }
 
     /// Tells of each file that a commit has added below these folders, with the author's time.
+    /// `earlier` is a commit whose history counts beside that of `HEAD`.
     pub(crate) fn additions(
         &self,
+        earlier: Option<&str>,
         folders: &[String],
         mut take: impl FnMut(&str, loom_format::Time),
     ) {
@@ -56,6 +58,9 @@ impl Repository {
             "--name-only",
             "-z",
             "--format=%x01%aI",
+            "--ignore-missing",
+            "HEAD",
+            earlier.unwrap_or("HEAD"),
             "--",
         ];
         let output =

@@ -41,7 +41,7 @@ impl Repository {
     }
 
     /// The git folder that all worktrees share.
-    pub(super) fn common_dir(&self) -> PathBuf {
+    pub(crate) fn common_dir(&self) -> PathBuf {
         let named = fs::read_to_string(self.git_dir.join("commondir")).ok();
         let named = named.and_then(|common| self.git_dir.join(common.trim()).canonicalize().ok());
         named.unwrap_or_else(|| self.git_dir.clone())
@@ -94,6 +94,17 @@ impl Repository {
         Ok(output.status.success().then(|| line.trim_end_matches('\n').into()))
     }
 
+    /// The first file at or below these paths that a sparse checkout leaves out.
+    pub(crate) fn left_out(&self, paths: &[String]) -> Option<String> {
+        self.git_dir.join("info/sparse-checkout").metadata().ok()?;
+        let list = ["--literal-pathspecs", "ls-files", "-t", "-z", "--"].into_iter();
+        let listed =
+            self.run(&Vec::from_iter(list.chain(paths.iter().map(String::as_str)))).ok()?;
+        String::from_utf8_lossy(&listed)
+            .split('\0')
+            .find_map(|it| Some(it.strip_prefix("S ")?.to_owned()))
+    }
+
     /// Where git looks for hooks, which `core.hooksPath` may change.
     pub(crate) fn hooks_folder(&self) -> Result<PathBuf> {
         let named = self.ask(&["rev-parse", "--git-path", "hooks"])?.unwrap_or_default();
@@ -121,6 +132,6 @@ impl Repository {
     }
 }
 
-fn cannot_run(error: std::io::Error) -> Error {
+pub(crate) fn cannot_run(error: std::io::Error) -> Error {
     Error::failed(format!("cannot run git: {error}"), "install git, or put it on PATH")
 }

@@ -1,4 +1,4 @@
-//! Installing loom's git hooks beside whatever hooks are there.
+//! loom's own scripts, beside whatever hooks are there.
 //!
 //! A hook that was there moves to a sibling of the hooks folder, among links to all that was beside
 //! it. It keeps its name, its depth and its neighbours, on each of which hook managers rely.
@@ -9,37 +9,31 @@ use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use loom_format::text::sha256;
 use loom_format::{Error, Result};
 
+use super::{Done, HOOKS, runnable};
+use crate::refuse;
 use crate::store::git::Repository;
-use crate::{fail, refuse};
 
-const HOOKS: [&str; 2] = ["pre-commit", "pre-merge-commit"];
 const MARK: &str =
     "# Written by `loom hook install`; `loom hook uninstall` puts back what was here.";
 const KEPT: &str = ".before-loom";
 
-pub struct Hooks {
-    folder: PathBuf,
+/// The start of a line that checks only the repository with this mark in its own settings.
+const ONLY_IF: &str = "[ \"$(git config --local loom.hook)\" != ";
+
+pub(super) struct Scripts {
+    repository: Repository,
+    pub(super) folder: PathBuf,
     /// The line that checks this root.
     check: String,
+    /// Where other repositories use the folder too, what tells this one from them.
+    mark: Option<String>,
 }
 
-/// What was done to one hook.
-pub struct Done {
-    pub action: &'static str,
-    pub path: PathBuf,
-    /// The earlier hook, which runs first.
-    pub kept: Option<PathBuf>,
-}
-
-fn shell_quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
+/// It names no path of this machine, since the folder may be committed.
 fn script(hook: &str, checks: &BTreeSet<String>) -> String {
-    let binary =
-        std::env::current_exe().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default();
     let checks: String = checks.iter().map(|check| format!("{check}\n")).collect();
     format!(
         r#"#!/bin/sh
@@ -53,27 +47,32 @@ earlier="$kept/{hook}"
 if [ -x "$earlier" ]; then
     "$earlier" "$@" || exit
 fi
-loom={binary}
-[ -x "$loom" ] || loom=$(command -v loom) || {{
+missing() {{
     echo "{hook}: loom is not installed; install it, or commit with --no-verify" >&2
     exit 2
 }}
-{checks}"#,
-        binary = shell_quoted(&binary),
+loom=$(git config --local loom.binary)
+[ -x "$loom" ] || loom=$(command -v loom) || loom=missing
+{checks}"#
     )
 }
 
-impl Hooks {
-    pub fn of(root: &Path) -> Result<Self> {
-        let repository = Repository::require(root)?;
-        let prefix = repository.prefix(root);
-        if prefix.contains('\n') {
-            return fail("the root's path has a line break", "rename that folder");
-        }
-        let folder = repository.hooks_folder()?;
-        let root = shell_quoted(&format!("./{prefix}"));
-        let check = format!("\"$loom\" validate --staged --root {root} || exit");
-        Ok(Self { folder: folder.canonicalize().unwrap_or(folder), check })
+impl Scripts {
+    pub(super) fn of(repository: &Repository, arguments: &str) -> Result<Self> {
+        let real = |folder: PathBuf| folder.canonicalize().unwrap_or(folder);
+        let (folder, common) = (real(repository.hooks_folder()?), real(repository.common_dir()));
+        let is_own = folder.starts_with(&repository.work_tree) || folder.starts_with(&common);
+        let known =
+            (!is_own).then(|| repository.ask(&["config", "--local", "loom.hook"])).transpose()?;
+        let fresh = || sha256(common.as_os_str().as_encoded_bytes())[..12].to_owned();
+        let mark = known.map(|it| {
+            it.filter(|it| !it.is_empty() && it.bytes().all(|it| it.is_ascii_hexdigit()))
+                .unwrap_or_else(fresh)
+        });
+        let condition =
+            mark.as_ref().map(|mark| format!("{ONLY_IF}{mark} ] || ")).unwrap_or_default();
+        let check = format!("{condition}\"$loom\" {arguments} || exit");
+        Ok(Self { repository: repository.clone(), folder, check, mark })
     }
 
     fn kept_folder(&self) -> PathBuf {
@@ -85,12 +84,21 @@ impl Hooks {
     /// The lines that check roots, if the hook is loom's. One repository may hold several roots.
     fn checks(&self, hook: &str) -> Option<BTreeSet<String>> {
         let text = fs::read_to_string(self.folder.join(hook)).ok()?;
-        let checks = text.lines().filter(|line| line.starts_with("\"$loom\" "));
+        let checks =
+            text.lines().filter(|line| line.starts_with("\"$loom\" ") || line.starts_with(ONLY_IF));
         text.contains(MARK).then(|| checks.map(str::to_owned).collect())
     }
 
-    pub(crate) fn are_installed(&self) -> bool {
-        HOOKS.iter().all(|hook| self.checks(hook).is_some_and(|it| it.contains(&self.check)))
+    /// Whether git runs this root's check before a commit. `None` if that hook is not loom's.
+    pub(super) fn check_commits(&self) -> Option<bool> {
+        let is_runnable = runnable(&self.folder.join(HOOKS[0])).is_some();
+        let is_its_own = |line: &String| *line == self.check || self.is_for_all(line);
+        Some(self.checks(HOOKS[0])?.iter().any(is_its_own) && is_runnable)
+    }
+
+    /// Whether a line is this root's check with no condition, which other repositories would run too.
+    fn is_for_all(&self, line: &str) -> bool {
+        self.mark.is_some() && self.check.ends_with(line)
     }
 
     fn each(
@@ -103,12 +111,12 @@ impl Hooks {
             let action = act(hook).map_err(Error::io(verb, &path.to_string_lossy()))?;
             let kept =
                 Some(self.kept_folder().join(hook)).filter(|kept| kept.symlink_metadata().is_ok());
-            Ok(Done { action, path, kept })
+            Ok(Done { action, path, kept, manager: None })
         };
         HOOKS.iter().map(done).collect()
     }
 
-    pub fn install(&self) -> Result<Vec<Done>> {
+    pub(super) fn install(&self) -> Result<Vec<Done>> {
         let is_foreign = |hook: &&str| {
             self.checks(hook).is_none() && self.folder.join(hook).symlink_metadata().is_ok()
         };
@@ -123,6 +131,13 @@ impl Hooks {
                 return refuse(message, "merge the two or delete one, then install again");
             }
         }
+        let binary = std::env::current_exe().map(|it| it.to_string_lossy().into_owned()).ok();
+        for (key, value) in [("loom.binary", &binary), ("loom.hook", &self.mark)] {
+            value
+                .as_ref()
+                .map(|it| self.repository.ask(&["config", "--local", key, it]))
+                .transpose()?;
+        }
         self.each("write", |hook| {
             fs::create_dir_all(&self.folder)?;
             if foreign.contains(&hook) {
@@ -131,15 +146,16 @@ impl Hooks {
             }
             self.link_neighbours()?;
             let mut checks = self.checks(hook).unwrap_or_default();
+            checks.retain(|it| !self.is_for_all(it));
             checks.insert(self.check.clone());
             self.write(hook, &checks).map(|()| "installed")
         })
     }
 
-    pub fn uninstall(&self) -> Result<Vec<Done>> {
+    pub(super) fn uninstall(&self) -> Result<Vec<Done>> {
         let done = self.each("restore", |hook| {
             let mut checks = self.checks(hook).unwrap_or_default();
-            if !checks.remove(&self.check) {
+            if checks.extract_if(.., |it| *it == self.check || self.is_for_all(it)).count() == 0 {
                 return Ok("absent");
             }
             let (path, kept) = (self.folder.join(hook), self.kept_folder().join(hook));
