@@ -10,6 +10,7 @@ mod roots;
 mod rounds;
 #[path = "../support/mod.rs"]
 mod support;
+mod sync;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,13 +18,14 @@ use std::path::{Path, PathBuf};
 type Work = fn(&Bench, usize) -> Vec<Line>;
 
 /// Each work's name, size and unit.
-const WORKS: [(&str, usize, &str, Work); 9] = [
+const WORKS: [(&str, usize, &str, Work); 10] = [
     ("validate", 100_000, "files", commands::validate),
     ("query", 1_000_000, "rows", commands::query),
     ("drop", 100_000, "files", daemon::drop),
     ("burst", 10_000, "joints", daemon::burst),
     ("send", 10_000, "files", commands::send),
     ("staged", 10_000, "files", commands::staged),
+    ("sync", 10_000, "files", sync::sync),
     ("rounds", 250, "rounds", rounds::rounds),
     ("pending", 1_000, "pending", daemon::pending),
     ("shortcuts", 10_000, "files", commands::shortcuts),

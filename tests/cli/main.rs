@@ -12,6 +12,7 @@ mod ipd;
 mod properties;
 mod protocol;
 mod readme;
+mod record;
 mod resilience;
 mod seals;
 mod serve;

@@ -36,6 +36,7 @@ fn agents_in_two_linked_worktrees_agree() {
     root.git(&["init"]).ok();
     root.git(&["add", "."]).ok();
     root.git(&["commit", "-m", "Start"]).ok();
+    root.loom(&["init", "--own-branch"]).ok();
     let within = |tree: &str, args: &[&str]| {
         root.git(&["worktree", "add", &format!("../{tree}")]).ok();
         let mut command = root.command(args);
@@ -45,7 +46,7 @@ fn agents_in_two_linked_worktrees_agree() {
     let send = ["send", "--to", "BOW", "--topic", "t", "--agreement", "Go.", "--mode", MAINTENANCE];
     let proposal = field(&within("AZL", &send), "path");
     assert_eq!(within("BOW", &["ack", &proposal])["state"], "ratified");
-    assert_settled(&root, &["Go."]);
+    assert_eq!(column(&root.json(&["query", "--in-force"]), "agreement"), ["Go."]);
 }
 
 #[test]

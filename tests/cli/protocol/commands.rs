@@ -213,7 +213,6 @@ fn init_makes_a_root_and_overwrites_nothing() {
     assert!(root.snapshot().is_empty());
     root.loom(&words("init --agents AZL,BOW")).ok();
     let written = [
-        ("loom.yaml", "worktrees: shared"),
         ("loom.yaml", "consent-implicit: error"),
         (".gitattributes", "merge=union"),
         (".gitattributes", "eol=lf"),

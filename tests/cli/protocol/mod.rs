@@ -21,7 +21,7 @@ use crate::support::*;
 
 /// Checks every case, so that one failure hides no other.
 #[track_caller]
-fn each<T: Debug>(cases: impl IntoIterator<Item = T>, check: impl Fn(T)) {
+pub(crate) fn each<T: Debug>(cases: impl IntoIterator<Item = T>, check: impl Fn(T)) {
     let failed = cases.into_iter().filter_map(|case| {
         let label: String = format!("{case:?}").chars().take(240).collect();
         catch_unwind(AssertUnwindSafe(|| check(case))).is_err().then_some(label)

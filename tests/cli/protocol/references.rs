@@ -25,22 +25,6 @@ fn the_root_is_the_flag_then_the_variable_then_the_nearest() {
 }
 
 #[test]
-fn a_linked_worktree_shares_the_root_only_if_told_to() {
-    each([("worktrees: shared\n", vec!["x"]), ("", vec![])], |(config, expected)| {
-        let mut story = Story::of("");
-        story.settings(config);
-        let git = |args: &str| {
-            let who = ["-c", "user.name=a", "-c", "user.email=a@example.org"];
-            Run::of(program("git", &story.path).args(who).args(args.split(' '))).ok();
-        };
-        ["init", "add .", "commit -m first", "worktree add ../linked"].into_iter().for_each(git);
-        story.tell("AZL-MSG =x; BOW-ACK 0; J 1 =x; weave");
-        let run = Run::of(story.command(&["query", "--json"]).current_dir(story.at("../linked")));
-        assert_eq!(column(&run.ok().json(), "agreement"), expected);
-    });
-}
-
-#[test]
 fn settings_move_the_paths_and_a_wrong_one_is_named() {
     let story = Story::of("AZL-MSG =x; BOW-ACK 0; J 1 =x; AZL-MSG !y; BOW-ACK 3; J/new 4 !y");
     fs::rename(story.at("coord"), story.at("talk")).unwrap();

@@ -16,11 +16,11 @@ use serde_json::Value;
 
 use crate::support::*;
 
-/// A root made by `loom init`, and committed.
+/// A root made by `loom init --in-tree`, and committed.
 fn repository() -> Root {
     let root = Root::bare();
     root.git(&["init"]).ok();
-    root.init(&["--agents", "AZL,BOW"]);
+    root.init(&["--in-tree", "--agents", "AZL,BOW"]);
     commit(&root);
     root
 }

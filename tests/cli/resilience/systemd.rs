@@ -52,7 +52,7 @@ fn an_installed_unit_verifies_whatever_its_root_is_called() {
         verify("--user", unit);
         let (text, root) = (fs::read_to_string(unit).unwrap(), home.at(escaped));
         assert!(text.contains(&format!("watch --root \"{}\"\n", root.display())), "{text}");
-        assert!(text.contains(&format!("ReadWritePaths=\"{}\"\n", root.display())), "{text}");
+        assert!(text.contains(&format!("ReadWritePaths=\"{}\" ", root.display())), "{text}");
         assert!(service("uninstall")["action"] == "removed" && !unit.exists());
     }
 }

@@ -46,6 +46,7 @@ fn a_linked_worktree_binds_whatever_the_environment_says_and_the_main_one_never_
                 .env("LOOM_AGENT", variable),
         )
     };
+    root.loom(&["init", "--own-branch"]).ok();
     for agent in ["AZL", "BOW", "DOG"] {
         root.git(&["worktree", "add", &format!("../{agent}")]).ok();
         within(agent, "", &["agent", "add", agent]).ok();

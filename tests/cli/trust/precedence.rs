@@ -214,3 +214,30 @@ fn a_command_in_the_middle_of_a_checkout_ratifies_nothing() {
     assert!(checkout.wait().unwrap().success());
     assert_eq!((root.rows().len(), root.rules()), (0, vec!["consent-objected".into()]));
 }
+
+#[test]
+fn a_revocation_lends_its_signature_to_no_other_sentence() {
+    use sha2::{Digest, Sha256};
+    let root = enrolled(&[]);
+    let id = root.agreed("db", "Use MySQL.", MAINTENANCE);
+    root.captain(&["void", &id, "--reason", "No."]).ok();
+    root.agreed("logs", "Keep logs.", MAINTENANCE);
+    let mut row = root.rows().remove(1);
+    let name = text(&row, "source_ref").rsplit('/').next().unwrap().to_owned();
+    let terms = serde_json::json!([
+        "loom/1",
+        "revoke",
+        name,
+        row["parties"],
+        "Keep logs.",
+        MAINTENANCE,
+        "db",
+        [id]
+    ]);
+    let hex: String =
+        Sha256::digest(terms.to_string()).iter().take(5).map(|it| format!("{it:02x}")).collect();
+    (row["id"], row["agreement"]) = (format!("{}{hex}", &id[..16]).into(), "Keep logs.".into());
+    root.add_line(LEDGER, row);
+    assert_eq!(column(&root.json(&["query"]), "proof"), ["signed"]);
+    assert_refused(root.loom(&["verify"]), "seal-signature");
+}
