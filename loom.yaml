@@ -1,6 +1,3 @@
-# Linked git worktrees use this root, so agents on different branches hear each other.
-worktrees: shared
-
 agents:
   AZL: {}
   BOW: {}
