@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-SCOPE = ("tools", "intensity", "documents", "paths", "forbid", "lock")
+SCOPE = ("tools", "intensity", "documents", "paths", "forbid", "lock", "absent")
 
 
 def compact(value: object) -> str:
@@ -137,18 +137,23 @@ def is_answered(verdict: str, keystone: str, terms: Json, answer: Json, charter:
     return is_listed or is_signed(statement, answer.get("signature"), charter.signers())
 
 
-def covers(word: Json, row: Json) -> bool:
+def covers(word: Json, row: Json, versions: list[Json]) -> bool:
     def sentence(text: str) -> str:
         return re.sub(r"[.。]$", "", tidy(text.upper().lower())).rstrip()
 
     given, terms, scope = word["signed_for"], terms_of(row), present(row, SCOPE)
+    scope.pop("absent", None)
     codes = {party.split("-")[0] for party in row["parties"]}
+    retired = {old: new for it in versions for old, new in it["settings"].get("retired", {}).items()}
+    allowed = set(given["parties"] or codes)
+    for _ in retired:
+        allowed |= {retired.get(code) for code in allowed}
     return (
         word["file"] in row["consent_refs"]
         and sentence(given["agreement"]) == sentence(row["agreement"])
         and given["topic"] == terms["topic"]
         and row["mode"] in (given["mode"], "direction-change")
-        and codes <= set(given["parties"] or codes)
+        and codes <= allowed
         and set(terms["superseded"]) <= set(given["may_replace"])
         and scope in (given["scope"], {**given["scope"], "intensity": "critical"})
     )
@@ -158,7 +163,7 @@ def has_consent(party: str, row: Json, versions: list[Json]) -> bool:
     keys = [f"captain {text['agents'][party]}" for text in versions if party in text["agents"]]
     for word in row.get("consents", []):
         items = [word[key] for key in ("party", "file", "sha256", "signed_for")]
-        if word["party"] == party and covers(word, row):
+        if word["party"] == party and covers(word, row, versions):
             return is_signed(["loom/2", "word", *items], word["signature"], keys)
     return False
 

@@ -2,7 +2,8 @@
 
 use std::io::Read;
 
-use loom_app::agent::{self, Message, Posted, Progress, brief, framing, wait};
+use loom_app::agent::delivery::{Amount, Delivery};
+use loom_app::agent::{self, Message, Posted, Progress, brief, framing, read, wait};
 use loom_app::{Root, identity};
 use loom_format::{Code, Error, Result, Verdict, path, text};
 use loom_views::open::TipState;
@@ -16,9 +17,32 @@ const MOST_BODY_BYTES: u64 = 16 << 20;
 
 /// The text itself, or standard input for `-`.
 pub(super) fn body(given: Option<String>) -> Result<String> {
-    if given.as_deref() != Some("-") {
-        return Ok(given.unwrap_or_default());
+    match given.as_deref() {
+        Some("-") => match standard_input()? {
+            text if text.trim().is_empty() => Err(Error::refused(
+                "standard input is empty",
+                "pipe the text in, or give it in place of `-`",
+            )),
+            text => Ok(text),
+        },
+        _ => Ok(given.unwrap_or_default()),
     }
+}
+
+/// The same for a body that may be left out. A loop may have its own use for what is piped in, so that
+/// is not taken.
+pub(super) fn optional_body(given: Option<String>) -> Result<String> {
+    if given.is_none() && loom_app::has_unread_input() {
+        let text = "what is piped in is not sent; give `-` as the last argument to send it";
+        _ = std::io::Write::write_fmt(
+            &mut anstream::stderr(),
+            format_args!("{}: {text}\n", Styled(DUE, "warning")),
+        );
+    }
+    body(given)
+}
+
+fn standard_input() -> Result<String> {
     let mut bytes = Vec::new();
     let mut input = std::io::stdin().take(MOST_BODY_BYTES + 1);
     input.read_to_end(&mut bytes).map_err(Error::io("read", "standard input"))?;
@@ -30,7 +54,7 @@ pub(super) fn body(given: Option<String>) -> Result<String> {
 }
 
 pub(super) fn send(mut root: Root, args: args::Send, out: &mut Output) -> Result<()> {
-    let mut text = body(args.body)?;
+    let mut text = optional_body(args.body)?;
     if let Some(role) = &args.template {
         text = framing::template(role, &text)?;
         if args.message.to.is_empty() && args.message.reply_to.is_none() {
@@ -47,7 +71,12 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
     out.json(posted)?;
     let joint = posted.joint.as_ref().filter(|joint| **joint != posted.path);
     for path in [&posted.path].into_iter().chain(&posted.attachments) {
-        writeln!(out, "{} {}", Styled(GOOD, "wrote"), Styled(PLAIN, &shown(path)))?;
+        writeln!(
+            out,
+            "{} {}",
+            Styled(GOOD, if posted.repeated { "already wrote" } else { "wrote" }),
+            Styled(PLAIN, &shown(path))
+        )?;
     }
     if let Some(joint) = joint {
         writeln!(out, "{} {}", Styled(GOOD, "joint"), Styled(PLAIN, &shown(joint)))?;
@@ -57,7 +86,7 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
         let what = match &posted.id {
             Some(id) => id.to_string(),
             None if posted.awaiting.is_empty() => String::new(),
-            None => format!("from {}", Code::join(&posted.awaiting, ", ")),
+            None => format!("from {}", Code::list(&posted.awaiting, ", ")),
         };
         let style = if is_ratified { GOOD } else { DUE };
         writeln!(out, "{} {}", Styled(style, &text::label(posted.state)), Styled(BOLD, &what))?;
@@ -73,12 +102,12 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
     let then_wait = |what: &str| format!("{what}; `loom wait {name}` waits for the answer.");
     match (posted.verdict, posted.state) {
         (Some(Verdict::Void), _) => {
-            out.end(Ending::Void, "stopped; only the Captain can overrule it.")
+            out.end(Ending::Done, "vetoed; only the Captain can overrule that.")
         }
-        (Some(_), _) => out.end(Ending::Sabar, "held (888_HOLD) for the Captain."),
+        (Some(_), _) => out.end(Ending::Sabar, "held (888_HOLD); it waits in the Captain's inbox."),
         (_, Progress::Ratified) => out.end(Ending::Done, "agreed, and in the ledger."),
         (_, Progress::Open(TipState::AwaitingCaptain)) => {
-            out.end(Ending::Sabar, &then_wait("it is with the Captain"))
+            out.end(Ending::Sabar, &then_wait("it waits for the Captain"))
         }
         (_, Progress::Waiting) => {
             out.end(Ending::Sabar, &then_wait("the joint is stamped, and cannot take effect yet"))
@@ -90,29 +119,56 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
 
 pub(super) fn wait(mut root: Root, args: &args::Wait, out: &mut Output) -> Result<()> {
     let agent = identity::acting(&mut root, args.agent.code)?;
-    let news = wait::wait(root, agent, args.file.as_deref(), args.timeout, &|| false)?;
-    if news.is_empty() {
-        out.status = Status::TimedOut;
-        return out.remark("Nothing came in time.");
+    let delivery = wait::wait(root, agent, args.file.as_deref(), args.timeout, &|| false)?;
+    if !delivery.news.is_empty() {
+        return deliver(&delivery, out);
     }
-    for news in &news {
+    out.status = Status::TimedOut;
+    match &delivery.missing[..] {
+        [] => out.remark("Nothing came in time."),
+        missing => out.remark(&format!(
+            "Nothing came in time. It still waits for {}.",
+            Code::list(missing, ", ")
+        )),
+    }
+}
+
+pub(super) fn read(
+    mut root: Root,
+    args: &args::Read,
+    is_all: bool,
+    out: &mut Output,
+) -> Result<()> {
+    let agent = identity::acting(&mut root, args.agent.code)?;
+    let amount = if is_all { Amount::All } else { Amount::Page(args.page) };
+    let delivery = read::read(root, agent, args.file.as_deref(), amount)?;
+    if delivery.news.is_empty() {
+        return out.remark("Nothing is unread. `loom brief` shows what you owe.");
+    }
+    deliver(&delivery, out)
+}
+
+fn deliver(delivery: &Delivery, out: &mut Output) -> Result<()> {
+    for news in &delivery.news {
         out.json(news)?;
-        let senders = Code::join(&news.from, ", ");
+        let senders = Code::list(&news.from, ", ");
         let from = if senders.is_empty() { "" } else { " from " };
         let id = news.id.as_ref().map(|id| format!("  {id}")).unwrap_or_default();
         let (kind, what) = (text::label(news.kind), format!("{}{id}", shown(&news.path)));
         writeln!(out, "{}{from}{senders}  {}", Styled(DUE, &kind), Styled(BOLD, &what))?;
         out.detail("", news.text.as_deref().unwrap_or_default())?;
+        out.field("", "", news.remark.as_deref().unwrap_or_default())?;
     }
-    Ok(())
+    out.flush().map(|()| delivery.confirm())
 }
 
 pub(super) fn brief(mut root: Root, args: &args::Brief, out: &mut Output) -> Result<()> {
     let agent = identity::author(&mut root, args.agent.code)?;
-    let mut brief = brief::brief(root, agent)?;
-    brief.items().for_each(|item| *item = shown(item).into_owned());
-    if args.if_any && !brief.owes() {
+    let brief = brief::brief(&root, agent)?;
+    if args.if_any && !brief.has_mail() {
         return Ok(());
     }
-    if out.is_json { out.json(&brief) } else { out.line(brief.text().trim_end()) }
+    out.stored_json(&brief)?;
+    out.line(brief.text().trim_end())?;
+    out.flush().map(|()| brief::confirm(&root, agent, &brief))
 }

@@ -43,6 +43,16 @@ fn set_up(root: Option<Root>, args: Setup, out: &mut Output) -> Result<()> {
     out.end(Ending::Done, what)
 }
 
+/// What the guard does with a joint on this route.
+pub(super) fn in_words(route: Route) -> &'static str {
+    match route {
+        Route::Decide => "its parties may ratify it",
+        Route::Test => "it needs a stated reason",
+        Route::Hold => "it goes to the Captain",
+        Route::FailSafe => "it waits until it can be measured",
+    }
+}
+
 fn compare(root: Option<Root>, args: Compare, out: &mut Output) -> Result<()> {
     let pair = Pair {
         sentences: [args.old, args.new],
@@ -62,7 +72,13 @@ fn compare(root: Option<Root>, args: Compare, out: &mut Output) -> Result<()> {
         Route::Hold | Route::FailSafe => BAD,
     };
     let (route, branch) = (label(found.route), label(found.branch));
-    writeln!(out, "{}  {}", Styled(style, &route), Styled(BOLD, &branch))?;
+    writeln!(
+        out,
+        "{}  {}  {}",
+        Styled(style, &route),
+        Styled(BOLD, &branch),
+        in_words(found.route)
+    )?;
     out.detail("why:          ", &found.reason)?;
     let shown = |delta: f64, band: Band| format!("{delta:.2} ({})", band.in_words());
     let sense =

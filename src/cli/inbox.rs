@@ -3,15 +3,16 @@
 use loom_app::query::lately_self_ratified;
 use loom_app::{Loom, Root, captain};
 use loom_format::keystone::consents;
-use loom_format::text::{clip, label};
+use loom_format::text::clip;
 use loom_format::trust::Basis;
 use loom_format::{Code, Result, Verdict, path};
 use loom_views::inbox::{Item, Kind};
 
-use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age};
+use super::output::{BAD, BOLD, DIM, DUE, Output, PLAIN, Styled, age, plainly};
 use super::paths::shown;
 
 const MOST_LATELY: usize = 5;
+const MOST_DIFF_CHARS: usize = 6000;
 
 pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
     let mut loom = Loom::read(root.clone());
@@ -50,14 +51,16 @@ pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
 fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     let (style, title) = match item.kind {
         Kind::Decision => (DUE, item.id.as_deref().unwrap_or_default()),
+        Kind::Stalled => (DUE, item.id.as_deref().unwrap_or_default()),
         Kind::Note => (BOLD, "note"),
         Kind::Stuck => (BAD, "stuck"),
     };
     let waiting = match &item.waiting[..] {
+        _ if item.kind == Kind::Stalled => format!("stalled, proposed {}", age(item.since)),
         [] => format!("edited {}", age(item.since)),
-        codes => format!("{} waiting, stamped {}", Code::join(codes, ", "), age(item.since)),
+        codes => format!("{} waiting, stamped {}", Code::list(codes, ", "), age(item.since)),
     };
-    let verdict = item.verdict.map(|it| label(it) + "  ").unwrap_or_default();
+    let verdict = item.verdict.map(|it| format!("{}  ", plainly(it))).unwrap_or_default();
     let title = Styled(style, title);
     writeln!(out, "{title}  {}{}", Styled(BAD, &verdict), Styled(PLAIN, &waiting))?;
     out.detail("proposed:  ", item.agreement.as_deref().unwrap_or_default())?;
@@ -72,10 +75,25 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     if item.kind == Kind::Decision && item.text.is_none() && !item.waiting.is_empty() {
         out.detail("proof:     ", &consents(&item.signed_by))?;
     }
+    if item.kind == Kind::Stalled {
+        out.detail("consented: ", &Code::list(&item.waiting, ", "))?;
+    }
     // Its first line is in the reason.
     let drift = item.drift.as_deref().and_then(|it| it.split_once('\n'));
     out.detail("drift:     ", drift.map_or("", |it| it.1))?;
     super::record::show_frame(&serde_json::json!(item.frame), out)?;
+    super::keystones::show_bounds(&item.scope, "  ", 11, out)?;
+    let diff = item.diff.as_deref().unwrap_or_default();
+    out.detail("", &clip(diff, MOST_DIFF_CHARS))?;
+    if diff.chars().count() > MOST_DIFF_CHARS {
+        out.detail(
+            "",
+            &format!(
+                "`loom read {} --all` prints the rest",
+                item.id.as_deref().unwrap_or_default()
+            ),
+        )?;
+    }
     out.detail("endorsed:  ", &Code::join(&item.endorsed_by, ", "))?;
     // A seal covers the whole of a task, so the whole is shown.
     let most = if item.kind == Kind::Decision { usize::MAX } else { 2000 };
@@ -87,7 +105,7 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     if let Some(hex) = item.id.as_ref().and_then(|id| id.rsplit('-').next()) {
         let changed =
             item.changed.as_ref().map(|hash| format!(" --changed {hash}")).unwrap_or_default();
-        let refusal = if item.waiting.is_empty() {
+        let refusal = if item.source_ref.is_none() {
             "undo the edit".into()
         } else {
             format!("loom void {hex} --reason \"…\"")
@@ -97,6 +115,15 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     }
     if item.kind == Kind::Note {
         out.detail("answer:    ", &format!("loom answer {} \"…\"", path::name(&item.path)))?;
+    }
+    if item.kind == Kind::Stuck {
+        out.detail(
+            "answer:    ",
+            &format!(
+                "its parties mend it    or    loom void {} --reason \"…\"",
+                path::name(&item.path)
+            ),
+        )?;
     }
     out.line("")
 }

@@ -99,8 +99,9 @@ pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> 
         "We record agreements between agents with loom. Set LOOM_AGENT to your own code, and start with
 `loom brief`. Propose with `loom send --to CODE --topic TOPIC --agreement \"One sentence.\" --mode
 course-maintenance`; use `--mode direction-change` when scope, architecture or a principle shifts,
-which a human must seal. Answer with `loom ack FILE` or `loom object FILE REASON`, and block for an
-answer with `loom wait FILE`. Never edit a stamped file, and never act as CAPTAIN. See {}/README.md.",
+which a human must seal. Read your mail with `loom read`, answer with `loom ack FILE` or
+`loom object FILE REASON`, and block for an answer with `loom wait FILE`.
+Never edit a stamped file, and never act as CAPTAIN. See {}/README.md.",
         Styled(PLAIN, &root.config.paths.coord)
     ))?;
     let title = "Paste into each agent's MCP configuration, such as .mcp.json, with its own code:";

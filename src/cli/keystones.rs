@@ -5,6 +5,7 @@ use std::io::Write;
 use loom_app::Scope;
 use loom_app::query::{self, Filter};
 use loom_app::store::{LedgerFile, Root};
+use loom_format::artifact::when::When;
 use loom_format::keystone::Standing;
 use loom_format::{Code, Ledger, Result, RowId, path};
 
@@ -25,23 +26,24 @@ fn warn_of_violations(root: &Root, ledger: &Ledger) {
 pub(super) fn query(root: &Root, args: args::Query, out: &mut Output) -> Result<()> {
     let zone = root.config.zone;
     out.is_json |= args.format == Export::Json;
+    let stated = |when: Option<When>| when.map(|it| it.seen_from(loom_app::now(), zone));
     let filter = Filter {
-        text: args.text,
+        text: (!args.text.is_empty()).then(|| args.text.join(" ")),
         is_regex: args.regex,
         parties: args.party,
         topic: args.topic,
         mode: args.mode,
         is_sealed: args.ratified_by,
-        since: args.since,
-        until: args.until,
+        since: stated(args.since),
+        until: stated(args.until),
         in_force: args.in_force,
         id: args.id,
-        as_of: args.as_of,
+        as_of: stated(args.as_of),
     };
     let (read, all) = filter.read(root)?;
     warn_of_violations(root, &read);
     let ledger = &read.into_history();
-    let mut places = filter.run(ledger, zone)?;
+    let mut places = filter.run(ledger, &root.config)?;
     let matches = places.len();
     if args.reverse {
         places.reverse();
@@ -104,6 +106,20 @@ pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -
     }
 }
 
+/// What a keystone binds beyond its sentence, with labels of at least this width.
+pub(super) fn show_bounds(
+    scope: &loom_format::artifact::scope::Scope,
+    indent: &str,
+    width: usize,
+    out: &mut Output,
+) -> Result<()> {
+    let documents = scope
+        .documents
+        .iter()
+        .map(|it| format!("{} (`loom read {}`)", it.name, it.sha256.get(..12).unwrap_or_default()));
+    out.field(indent, &format!("{:width$}", "document: "), &Vec::from_iter(documents).join("\n"))
+}
+
 fn show(
     ledger: &Ledger,
     place: RowId,
@@ -120,12 +136,13 @@ fn show(
         Standing::Superseded(next) => (DIM, format!("superseded by {next}")),
         Standing::InForce => (GOOD, if is_baseline { "baseline" } else { "in force" }.to_owned()),
     };
-    let title = format!("{} on {}", Code::join(&row.terms.codes(), "-"), row.terms.topic);
+    let title = format!("{} on {}", Code::list(&row.terms.codes(), "-"), row.terms.topic);
     let (id, title) = (Styled(BOLD, &row.id), Styled(PLAIN, &title));
     writeln!(out, "{indent}{id}  {title}  {}", Styled(style, &standing))?;
     let indent = format!("{indent}  ");
     out.field(&indent, "", &row.terms.agreement)?;
     out.field(&indent, "tools: ", &row.scope.tools.join(", "))?;
+    show_bounds(&row.scope, &indent, 0, out)?;
     out.field(&indent, "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
     out.field(&indent, "reason: ", row.reason.as_deref().unwrap_or_default())?;
     let facts = format!("{}, {}, {}", row.stamped_at, row.terms.mode.as_str(), row.standing_on());

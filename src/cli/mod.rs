@@ -3,6 +3,7 @@
 mod agent;
 mod args;
 mod completions;
+mod digest;
 mod drift;
 mod explain;
 mod export;
@@ -13,6 +14,7 @@ mod init;
 mod ipd;
 mod keys;
 mod keystones;
+mod leading;
 mod log;
 mod manual;
 mod output;
@@ -47,6 +49,9 @@ pub(crate) fn main() -> ExitCode {
         signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
     let mut out = Output::new(cli.json);
     let acts = cli.command.acts();
+    if !cli.all && cli.command.lists_for_agent() {
+        out.limit();
+    }
     let outcome = run(cli, &mut out);
     let flushed = out.flush();
     match outcome.and_then(|status| flushed.map(|()| status)) {
@@ -55,8 +60,7 @@ pub(crate) fn main() -> ExitCode {
         Err(error) => {
             output::failure(&error);
             if acts && error.kind == Kind::Refused {
-                let what = format!("refused, since {}", error.message);
-                _ = out.end(Ending::Void, &what).and(out.flush());
+                _ = out.end(Ending::Void, "refused.").and(out.flush());
             }
             ExitCode::from(if error.kind == Kind::Refused { 1 } else { 2 })
         }
@@ -84,7 +88,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Thread { item } => threads::thread(root()?, &item, out)?,
         Command::Send(args) => agent::send(root()?, *args, out)?,
         Command::Ack { subject, mode, revision, body } => {
-            let ((root, code), body) = (from(&subject.agent)?, agent::body(body)?);
+            let ((root, code), body) = (from(&subject.agent)?, agent::optional_body(body)?);
             let (file, revises) = (&subject.file, revision.revises.as_deref());
             agent::show(&app::agent::ack(&root, code, file, mode, revises, &body)?, out)?;
         }
@@ -109,6 +113,12 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
             agent::show(&app::agent::joint(&root, code, &subject.file, revises)?, out)?;
         }
         Command::Wait(args) => agent::wait(root()?, &args, out)?,
+        Command::Read(args) => agent::read(root()?, &args, cli.all, out)?,
+        Command::Digest(args) => digest::digest(&root()?, &args, cli.all, out)?,
+        Command::Decide(args) => leading::decide(root()?, args, out)?,
+        Command::Prune { dry_run } => leading::prune(&root()?, dry_run, out)?,
+        Command::Agent(Agents::List) => leading::list(&root()?, out)?,
+        Command::Agent(Agents::Retire(args)) => leading::retire(&root()?, &args, out)?,
         Command::Brief(args) => agent::brief(root()?, &args, out)?,
         Command::Sign(subject) => {
             let (root, code) = from(&subject.agent)?;
@@ -120,9 +130,7 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         Command::Serve(args) => serve::serve(root()?, args, out)?,
         Command::Seal(args) => seals::seal(root()?, &args, out)?,
         Command::Void(args) => seals::void(root()?, args, out)?,
-        Command::Answer { item, text } => {
-            agent::show(&app::agent::answer(root()?, &item, &agent::body(Some(text))?)?, out)?;
-        }
+        Command::Answer(args) => leading::answer(root()?, args, out)?,
         Command::Captain(Captain::Init(args)) => keys::enrol(&root()?, args, out)?,
         Command::Captain(Captain::Restore) => keys::restore(&root()?, out)?,
         Command::Agent(Agents::Add(args)) => keys::add_agent(&root()?, args, out)?,

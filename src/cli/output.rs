@@ -7,7 +7,7 @@ use anstream::adapter::strip_str;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use loom_format::text::{count, safe_json, visible};
-use loom_format::{Error, Result, Time};
+use loom_format::{Error, Result, Time, Verdict};
 use serde::Serialize;
 
 use super::paths;
@@ -37,7 +37,7 @@ pub(super) enum Ending {
     Done,
     /// It waits for the Captain.
     Sabar,
-    /// It was stopped.
+    /// It was refused, and did nothing.
     Void,
 }
 
@@ -48,21 +48,41 @@ pub(super) struct Output {
     has_color: bool,
     pub(super) is_json: bool,
     pub(super) status: Status,
+    /// How many more characters of text may be printed, if they are limited.
+    room: Option<usize>,
 }
 
 impl Output {
     pub(super) fn new(is_json: bool) -> Self {
         let has_color = AutoStream::choice(&std::io::stdout()) != ColorChoice::Never;
-        Self { stdout: BufWriter::new(std::io::stdout()), has_color, is_json, status: Status::Fine }
+        Self {
+            stdout: BufWriter::new(std::io::stdout()),
+            has_color,
+            is_json,
+            status: Status::Fine,
+            room: None,
+        }
+    }
+
+    /// From now on, text ends where an agent's harness would cut it.
+    pub(super) fn limit(&mut self) {
+        self.room = Some(loom_views::fit::MOST_CHARS - 400);
     }
 
     /// For `writeln!`.
     pub(super) fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<()> {
-        match (self.is_json, self.has_color) {
-            (true, _) => Ok(()),
-            (false, true) => Ok(self.stdout.write_all(text.to_string().as_bytes())?),
-            (false, false) => Ok(write!(self.stdout, "{}", strip_str(&text.to_string()))?),
+        if self.is_json || self.room == Some(0) {
+            return Ok(());
         }
+        let mut text = text.to_string();
+        if !self.has_color {
+            text = strip_str(&text).to_string();
+        }
+        self.room = self.room.map(|it| it.saturating_sub(text.chars().count()));
+        if self.room == Some(0) {
+            text = "… more is left out. Ask for less, or add --all to print everything.\n".into();
+        }
+        Ok(self.stdout.write_all(text.as_bytes())?)
     }
 
     pub(super) fn line(&mut self, line: impl Display) -> Result<()> {
@@ -145,6 +165,16 @@ pub(super) fn failure(error: &Error) {
     let (message, help) = (Styled(BOLD, &error.message), Styled(PLAIN, &error.help));
     let (failed, advice) = (Styled(BAD, "error"), Styled(BOLD, "help"));
     let _ = writeln!(anstream::stderr(), "{failed}: {message}\n  {advice}: {help}");
+}
+
+/// A verdict in plain words.
+pub(super) fn plainly(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Void => "stopped (VOID)",
+        Verdict::Hold => "held (888_HOLD)",
+        Verdict::Partial => "approved with conditions (PARTIAL)",
+        _ => "approved (SEAL)",
+    }
 }
 
 /// How long ago, in the largest unit that says something.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use loom_app::store::record::Record;
+use loom_app::store::record::{self, Record};
 use serde_json::Value;
 
 /// The keys of `--json` that hold paths from the root.
@@ -25,17 +25,8 @@ pub(super) fn are_mapped() -> bool {
     RECORD.get().is_some()
 }
 
-/// The path itself if it leads to the same place from here, else the whole path.
 pub(super) fn shown(path: &str) -> Cow<'_, str> {
-    let Some(root) = RECORD.get().filter(|_| !path.is_empty() && !path.starts_with('/')) else {
-        return path.into();
-    };
-    let leads_there = |part: &Path| part.canonicalize().is_ok_and(|it| it == root.join(part));
-    let is_in_root = path.contains('/') || root.join(path).exists();
-    if !is_in_root || Path::new(path).ancestors().any(leads_there) || leads_there(Path::new(".")) {
-        return path.into();
-    }
-    root.join(path).to_string_lossy().into_owned().into()
+    RECORD.get().map_or(path.into(), |root| record::shown(root, path))
 }
 
 pub(super) fn show_in(value: &mut Value, is_path: bool) {

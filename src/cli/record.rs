@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::args::record::{Events, Verify};
 use super::findings;
-use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled};
+use super::output::{BAD, BOLD, DIM, DUE, GOOD, Output, PLAIN, Styled, plainly};
 
 pub(super) fn verify(root: Root, args: &Verify, out: &mut Output) -> Result<()> {
     let verified = verify::verify(root, &args.head)?;
@@ -48,13 +48,15 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
         _ => GOOD,
     };
     let (id, standing) = (Styled(BOLD, &replay.id), Styled(PLAIN, &replay.standing));
-    writeln!(out, "{id}  {}  {standing}", Styled(style, &label(replay.verdict)))?;
+    writeln!(out, "{id}  {}  {standing}", Styled(style, plainly(replay.verdict)))?;
     let is_task = replay.rules().contains(&TASK_RULE);
     out.detail(if is_task { "task:       " } else { "agreement:  " }, &replay.agreement)?;
     if let Some(row) = replay.row.as_ref().filter(|_| !is_task) {
         let (parties, mode) = (Code::join(&row.terms.codes(), ", "), row.terms.mode.as_str());
         out.detail("between:    ", &format!("{parties}, on {}, as {mode}", row.terms.topic))?;
         out.detail("consent:    ", &consents(&replay.signed_by))?;
+        out.detail("absent:     ", &row.scope.absent.join(", "))?;
+        super::keystones::show_bounds(&row.scope, "  ", 12, out)?;
         out.detail("conditions: ", row.conditions.as_deref().unwrap_or_default())?;
         out.detail("deferred:   ", &row.carried.deferred.join("\n"))?;
     }
@@ -64,7 +66,10 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
     out.detail("checks:     ", &replay.rules().join(", "))?;
     if let Some(drift) = replay.drift() {
         let (branch, state, reason) = (label(drift.branch()), label(drift.route()), drift.reason());
-        out.detail("drift:      ", &format!("{branch}, {state}: {reason}"))?;
+        out.detail(
+            "drift:      ",
+            &format!("{}: {reason} ({branch}, {state})", super::drift::in_words(drift.route())),
+        )?;
     }
     out.detail("signature:  ", replay.signature.unwrap_or_default())?;
     out.line("")?;
@@ -90,11 +95,11 @@ fn show_step(step: &ReceiptFile, is_pruned: bool, agreement: &str, out: &mut Out
         Part::Consent => "consented",
         Part::Objection => "objected",
         Part::Joint => "stamped the joint",
-        Part::Hold => "stopped it: 888_HOLD",
-        Part::Veto => "stopped it: VOID",
-        Part::Endorsement => "endorsed it: SEAL",
+        Part::Hold => "held it for the Captain (888_HOLD)",
+        Part::Veto => "vetoed it (VOID)",
+        Part::Endorsement => "endorsed it (SEAL)",
         Part::Seal => "sealed it",
-        Part::Overrule => "overruled the VOID and sealed it",
+        Part::Overrule => "overruled the veto and sealed it",
         Part::Void => "voided it",
         other => &label(other),
     };

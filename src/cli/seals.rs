@@ -18,10 +18,6 @@ pub(super) fn seal(root: Root, args: &args::Seal, out: &mut Output) -> Result<()
     }
     let conditions = args.condition.iter().map(|it| body(Some(it.clone())));
     let words = conditions.collect::<Result<Vec<_>>>()?.join("\n");
-    if words.trim().is_empty() && args.condition.iter().any(|it| it == "-") {
-        let help = "state the condition, or leave --condition out";
-        return Err(Error::refused("standard input holds no condition", help));
-    }
     let request = Request {
         overrules: args.overrule,
         changed: args.changed.as_deref(),
@@ -85,19 +81,20 @@ fn answer(root: Root, request: Request<'_>, args: &args::Signing, out: &mut Outp
         tasks if tasks == decisions.len() => "task",
         _ => "item",
     };
-    let (ending, done) = match answer {
-        Answer::Void => (Ending::Void, "voided"),
-        Answer::Seal if words.trim().is_empty() => (Ending::Done, "sealed"),
-        Answer::Seal => (Ending::Done, "sealed with conditions (PARTIAL)"),
+    let done = match answer {
+        Answer::Void => "voided",
+        Answer::Seal if words.trim().is_empty() => "sealed",
+        Answer::Seal => "sealed with conditions (PARTIAL)",
     };
-    out.end(ending, &format!("{} {done}.", count(decisions.len(), thing)))
+    out.end(Ending::Done, &format!("{} {done}.", count(decisions.len(), thing)))
 }
 
 fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<()> {
-    let Decision { action, id, path, agreement, now_in_force, unseated, is_task } = decision;
+    let Decision { action, id, path, agreement, now_in_force, unseated, absent, is_task } =
+        decision;
     let cited = |row: &Row| json!({"id": row.id, "agreement": row.terms.agreement});
     let now = Vec::from_iter(now_in_force.iter().map(cited));
-    out.json(&json!({"action": action, "id": id, "path": path, "agreement": agreement, "now_in_force": now, "unseated": Vec::from_iter(unseated.iter().map(cited))}))?;
+    out.json(&json!({"action": action, "id": id, "path": path, "agreement": agreement, "now_in_force": now, "absent": absent, "unseated": Vec::from_iter(unseated.iter().map(cited))}))?;
     let (style, words_label, rows_label) = match action {
         Action::Sealed => (GOOD, "conditions: ", "also in force: "),
         _ => (BAD, "reason: ", "in force now: "),
@@ -105,6 +102,7 @@ fn show_decision(decision: &Decision, words: &str, out: &mut Output) -> Result<(
     let (action, agreement) = (text::label(action), Styled(PLAIN, agreement));
     writeln!(out, "{} {}  {agreement}", Styled(style, &action), Styled(BOLD, id))?;
     out.detail(words_label, words)?;
+    out.detail("without the consent of: ", &absent.join(", "))?;
     for row in now_in_force.iter().filter(|row| row.id != *id) {
         out.detail(rows_label, &format!("{} ({})", row.terms.agreement, row.id))?;
     }

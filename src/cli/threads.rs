@@ -32,7 +32,7 @@ pub(super) fn open(root: Root, args: &args::Open, out: &mut Output) -> Result<()
             TipState::AwaitingReply | TipState::AwaitingCaptain => DUE,
             TipState::Disputed | TipState::Voided | TipState::Invalid => BAD,
         };
-        let who = Code::join(&tip.awaiting, ", ");
+        let who = Code::list(&tip.awaiting, ", ");
         let who = if who.is_empty() { "anyone" } else { &who };
         let owed = format!("owed by {who}, stamped {}", age(tip.since));
         writeln!(out, "{}  {}", Styled(style, &label(tip.state)), Styled(PLAIN, &owed))?;
@@ -101,7 +101,7 @@ fn draw(entries: &[Entry], out: &mut Output) -> Result<()> {
         let style = match state {
             "in-force" | "complete" => GOOD,
             "invalid" | "voided" | "revoked" => BAD,
-            "superseded" | "withdrawn" => DIM,
+            "superseded" | "withdrawn" | "lost" => DIM,
             _ => DUE,
         };
         let facts = [Some(state), node.id.as_deref(), node.pruned.then_some("(pruned)")];

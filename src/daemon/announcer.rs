@@ -10,6 +10,7 @@ use loom_app::{Loom, Root};
 use loom_format::path;
 use loom_format::text::safe_json;
 use loom_views::inbox::{self, Item, Kind};
+use loom_views::stalled;
 
 /// What has been announced, so that a restart repeats nothing and misses nothing.
 const MEMORY: &str = ".loom/announced.json";
@@ -18,10 +19,17 @@ const MOST_TIME: Duration = Duration::from_secs(60);
 pub(super) struct Announcer {
     events: Sender<String>,
     announced: Option<BTreeSet<String>>,
+    /// When the next proposal stalls, which no event tells.
+    pub(super) next_stall: Option<Instant>,
 }
 
 fn key(item: &Item) -> String {
-    item.id.as_deref().unwrap_or(path::name(&item.path)).to_owned()
+    // A stalled proposal's id changes with each consent.
+    item.id
+        .as_deref()
+        .filter(|_| item.kind != Kind::Stalled)
+        .unwrap_or(path::name(&item.path))
+        .to_owned()
 }
 
 impl Announcer {
@@ -39,13 +47,14 @@ impl Announcer {
         });
         let announced =
             root.read(MEMORY, u64::MAX).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Self { events, announced }
+        Self { events, announced, next_stall: None }
     }
 
     /// With no memory of an earlier run, what is in the inbox before the first pass is not new.
     pub(super) fn take_stock(&mut self, loom: &mut Loom) {
         if self.announced.is_none() {
-            let mut old = loom.judge().map(|it| inbox::items(&it)).unwrap_or_default();
+            let now = loom.root.now();
+            let mut old = loom.judge().map(|it| inbox::items(&it, now)).unwrap_or_default();
             old.retain(|item| loom.tree.files.at(&item.path).is_some());
             self.announced = Some(old.iter().map(key).collect());
             self.remember(&loom.root);
@@ -53,7 +62,14 @@ impl Announcer {
     }
 
     pub(super) fn announce(&mut self, loom: &mut Loom) {
-        let Ok(mut items) = loom.judge().map(|it| inbox::items(&it)) else { return };
+        let now = loom.root.now();
+        self.next_stall = None;
+        let Ok((mut items, next)) =
+            loom.judge().map(|it| (inbox::items(&it, now), stalled::at(&it, now).1))
+        else {
+            return;
+        };
+        self.next_stall = next.and_then(|it| Instant::now().checked_add((it - now).to_std().ok()?));
         // A decision is announced once its notice is there to be read.
         let before = self.announced.take().unwrap_or_default();
         let is_there = |item: &Item| {

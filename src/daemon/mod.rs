@@ -216,7 +216,8 @@ impl Daemon {
             || self.journal.awaits_files()
             || self.loom.model_has_come().is_some();
         let retry = is_restless.then(|| Instant::now() + self.retry);
-        let deadlines = [retry, self.journal.next_report(), self.supervisor.next_feed()];
+        let deadlines =
+            [retry, self.journal.next_report(), self.supervisor.next_feed(), self.next_stall()];
         let deadline = deadlines.into_iter().flatten().fold(self.next_scan, Instant::min);
         self.retry = (self.retry * 2).min(LAST_RETRY);
         let mut patience = deadline.saturating_duration_since(Instant::now());
@@ -277,9 +278,14 @@ impl Daemon {
                 self.journal.outcome(outcome.err());
             }
         }
-        if self.journal.report_due(&mut self.loom, self.gate.is_shut()) {
+        let has_stalled = self.next_stall().is_some_and(|it| it <= Instant::now());
+        if self.journal.report_due(&mut self.loom, self.gate.is_shut()) || has_stalled {
             self.announce();
         }
+    }
+
+    fn next_stall(&self) -> Option<Instant> {
+        self.announcer.as_ref()?.next_stall
     }
 
     fn announce(&mut self) {

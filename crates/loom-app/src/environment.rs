@@ -47,3 +47,10 @@ pub(crate) fn random() -> Result<[u8; 32]> {
         |error| Error::failed(format!("the system gives no random bytes: {error}"), "try again");
     getrandom::fill(&mut bytes).map(|()| bytes).map_err(failure)
 }
+
+/// Whether text has been piped in, and nothing has read it.
+pub fn has_unread_input() -> bool {
+    let input = std::io::stdin();
+    !std::io::IsTerminal::is_terminal(&input)
+        && rustix::io::ioctl_fionread(&input).is_ok_and(|it| it > 0)
+}

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use loom_format::artifact::time::Stated;
+use loom_format::artifact::when::When;
 use loom_format::receipt::Intent;
 use loom_format::text::label;
 use loom_format::{Digest, Receipt, Result, Time, reach};
@@ -56,7 +57,9 @@ pub struct Feed {
 impl Feed {
     /// `since` is a time, or an event's hash.
     pub fn new(root: &Root, since: Option<&str>, kinds: &[String]) -> Result<Self> {
-        let from = since.and_then(Stated::parse).map(|when| when.start(root.config.zone));
+        let from = since
+            .and_then(When::parse)
+            .map(|when| when.seen_from(crate::now(), root.config.zone).start(root.config.zone));
         let before = since.filter(|_| from.is_none()).map(|hash| keys_up_to(root, hash));
         let before = before.transpose()?.unwrap_or_default();
         Ok(Self { from, before, kinds: kinds.to_vec(), ..Self::default() })

@@ -40,6 +40,11 @@ fn binding() -> Result<Option<(Code, &'static str)>> {
     }
 }
 
+/// Whether this process is an agent's.
+pub fn is_agent() -> bool {
+    binding().is_ok_and(|it| it.is_some_and(|it| it.0 != Code::CAPTAIN))
+}
+
 /// Who a command is from: the agent that this process is bound to, else the one that is `given`.
 pub fn acting(root: &mut Root, given: Option<Code>) -> Result<Option<Code>> {
     let Some((code, by)) = binding()? else { return Ok(given) };

@@ -14,6 +14,8 @@
 mod adopt;
 pub mod agent;
 pub mod captain;
+pub mod digest;
+pub mod documents;
 pub mod drift;
 mod environment;
 pub mod feed;
@@ -27,6 +29,7 @@ mod loom;
 mod moving;
 pub mod page;
 pub mod pass;
+pub mod prune;
 pub mod query;
 mod receipts;
 mod refusal;
@@ -43,8 +46,9 @@ pub mod tasks;
 pub mod tokens;
 mod validate;
 pub mod verify;
+mod vigil;
 
-pub use environment::now;
+pub use environment::{has_unread_input, now};
 pub use loom::Loom;
 use refusal::{fail, refuse};
 pub use scope::Scope;

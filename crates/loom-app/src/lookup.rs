@@ -5,7 +5,7 @@ use std::path::Path;
 use loom_format::artifact::stamp::split_extension;
 use loom_format::text::nfc;
 use loom_format::{Error, KeystoneId, Ledger, Result, Role, notice_id, path, sorted};
-use loom_judge::{FileId, Judgement, Target, tasks};
+use loom_judge::{FileId, Judgement, Target, proposal, tasks};
 
 use crate::{Root, refuse};
 
@@ -80,12 +80,19 @@ pub fn find(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<Named>
         judgement.judged().into_iter().filter_map(|joint| Some(judgement.draft(joint)?.id.clone()));
     let noticed = files.in_role(Role::Notice).filter_map(|id| notice_id(&files.name(id)));
     let tasks = tasks::drafted(judgement).into_iter().map(|(_, draft)| draft.id.clone());
-    let ids = ids_in(&judgement.ledger).chain(drafts).chain(noticed).chain(tasks).collect();
+    let ids = ids_in(&judgement.ledger).chain(drafts).chain(noticed).chain(tasks);
+    let ids = ids.chain(judgement.ledger.stops().filter_map(|it| it.keystone.clone())).collect();
     let id = match pick_id(&notice_id(&name).unwrap_or_else(|| text.into()), ids)? {
         Some(id) => Some(id),
         None => single(text, rows(&judgement.ledger, text)?, ToString::to_string)?,
     };
-    id.map(Named::Id).ok_or_else(|| {
+    let stalled = || {
+        let open = proposal::open_among(judgement, files.all()).into_iter();
+        let mut named = open
+            .filter(|(id, round)| abbreviates(text, &proposal::draft(judgement, *id, round).id));
+        named.next().filter(|_| named.next().is_none()).map(|it| Named::File(it.0))
+    };
+    id.map(Named::Id).or_else(stalled).ok_or_else(|| {
         let help = match judgement.suggestion(&name, None) {
             Some(near) => format!("did you mean {near}?"),
             None => "`loom inbox`, `loom open` and `loom query` list ids and files".to_owned(),
@@ -101,9 +108,12 @@ pub fn node(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<Target
             Ok(judgement.subject(Target::File(id)))
         }
         Named::File(id) => Ok(Target::File(id)),
-        Named::Id(id) => judgement.by_id(&id).ok_or_else(|| {
-            let message = format!("the keystone that {id} revokes is not in the ledger");
-            Error::refused(message, "see `loom query`")
-        }),
+        Named::Id(id) => judgement
+            .by_id(&id)
+            .or_else(|| judgement.source_of(judgement.row_or_draft(&id)?).map(Target::File))
+            .ok_or_else(|| {
+                let message = format!("neither the ledger nor a file has the keystone behind {id}");
+                Error::refused(message, format!("`loom replay {id}` tells what is known of it"))
+            }),
     }
 }

@@ -55,35 +55,65 @@ fn had_effect(root: &Root, end: Time) -> Result<impl Fn(&Row) -> bool + Sync + u
 }
 
 impl Filter {
-    fn pattern(&self) -> Result<Option<Regex>> {
-        let Some(text) = &self.text else { return Ok(None) };
-        let pattern =
-            if self.is_regex { nfc(text).into_owned() } else { regex::escape(&tidy(text)) };
-        let built = RegexBuilder::new(&pattern).case_insensitive(true).build();
-        built.map(Some).map_err(|error| {
-            let cause = error.to_string();
-            let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            Error::failed(format!("`{text}` is not a pattern: {cause}"), "mend it, or drop --regex")
-        })
+    /// The words of the text, the longest first.
+    fn words(&self) -> Vec<String> {
+        let text = self.text.as_deref().filter(|_| !self.is_regex).map(tidy).unwrap_or_default();
+        let mut words = Vec::from_iter(text.split_whitespace().map(str::to_owned));
+        words.sort_by_key(|it| std::cmp::Reverse(it.len()));
+        words
+    }
+
+    /// Each must be found in a row. The flag says that it may be found in the id.
+    fn patterns(&self) -> Result<Vec<(Regex, bool)>> {
+        let may_be_id = |word: &str| {
+            word.len() >= 4
+                && (word.to_uppercase().starts_with("AXM-")
+                    || word.bytes().all(|it| it.is_ascii_hexdigit()))
+        };
+        let words = self.words().into_iter().map(|it| (regex::escape(&it), may_be_id(&it)));
+        let own =
+            self.text.iter().filter(|_| self.is_regex).map(|it| (nfc(it).into_owned(), false));
+        let compile = |(pattern, may_be_id): (String, bool)| {
+            let built = RegexBuilder::new(&pattern).case_insensitive(true).build();
+            built.map(|it| (it, may_be_id)).map_err(|error| {
+                let cause = error.to_string();
+                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                Error::failed(
+                    format!("`{pattern}` is not a pattern: {cause}"),
+                    "mend it, or drop --regex",
+                )
+            })
+        };
+        words.chain(own).map(compile).collect()
     }
 
     /// The conditions that a row meets or fails by itself.
-    fn test(&self, zone: Zone) -> Result<impl Fn(&Row) -> bool + Sync> {
-        let pattern = self.pattern()?;
+    fn test(&self, config: &Config) -> Result<impl Fn(&Row) -> bool + Sync> {
+        let (patterns, zone) = (self.patterns()?, config.zone);
         let topic = self.topic.as_ref().map(|topic| tidy(&topic.to_lowercase()));
         let (since, until) =
             (self.since.map(|it| it.start(zone)), self.until.map(|it| it.end(zone)));
-        let has_party = |row: &Row, party: &String| {
+        let has_party = move |row: &Row, party: &String| {
             let is_code = |id: &String| {
-                Code::of_party(id).is_some_and(|it| party.eq_ignore_ascii_case(it.as_str()))
+                Code::of_party(id)
+                    .zip(Code::parse(&party.to_uppercase()))
+                    .is_some_and(|(own, asked)| config.retired.acts_for(asked, own))
             };
             row.terms.parties.iter().any(|id| id.eq_ignore_ascii_case(party) || is_code(id))
         };
         Ok(move |row: &Row| {
             let terms = &row.terms;
-            let is_found =
-                |it: &Regex| it.is_match(&tidy(&terms.agreement)) || it.is_match(&terms.topic);
-            pattern.as_ref().is_none_or(is_found)
+            let is_found = |(pattern, may_be_id): &(Regex, bool)| {
+                let said =
+                    [&row.conditions, &row.reason, &row.carried.revises].into_iter().flatten();
+                let mut texts = [&terms.agreement, &terms.topic]
+                    .into_iter()
+                    .chain(said)
+                    .chain(&row.scope.paths);
+                texts.any(|it| pattern.is_match(&tidy(it)))
+                    || (*may_be_id && pattern.is_match(&row.id))
+            };
+            patterns.iter().all(is_found)
                 && topic.as_ref().is_none_or(|topic| *topic == terms.topic)
                 && self.parties.iter().all(|party| has_party(row, party))
                 && self.mode.is_none_or(|mode| mode == terms.mode)
@@ -96,13 +126,14 @@ impl Filter {
     /// As much of the ledger as [`Self::run`] needs, and about how many rows the whole has.
     pub fn read(&self, root: &Root) -> Result<(Ledger, usize)> {
         let zone = root.config.zone;
-        let text = self.text.as_deref().map(tidy).filter(|text| !self.is_regex && !text.is_empty());
-        let pattern = text.map(|text| bytes::RegexBuilder::new(&regex::escape(&text)));
-        let needle = pattern.and_then(|mut it| it.case_insensitive(true).build().ok());
+        let needle = |word: &String| {
+            bytes::RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().ok()
+        };
+        let needles = self.words().iter().filter_map(needle).collect();
         let end = self.as_of.map(|when| when.end(zone));
         let had_effect = end.map(|end| had_effect(root, end)).transpose()?;
         let keeps = |row: &Row| had_effect.as_ref().is_none_or(|it| it(row));
-        let sieve = Sieve { needle, wants: &self.test(zone)?, keeps: &keeps, zone };
+        let sieve = Sieve { needles, wants: &self.test(&root.config)?, keeps: &keeps, zone };
         // Only all the ids together show whether the start of one is ambiguous.
         let excerpt = self.id.is_none().then(|| ledger_scan::excerpt(root, &sieve)).transpose()?;
         let whole = || {
@@ -123,8 +154,8 @@ impl Filter {
     }
 
     /// The rows that match, oldest first.
-    pub fn run(&self, ledger: &Ledger, zone: Zone) -> Result<Vec<RowId>> {
-        let test = self.test(zone)?;
+    pub fn run(&self, ledger: &Ledger, config: &Config) -> Result<Vec<RowId>> {
+        let (test, zone) = (self.test(config)?, config.zone);
         let ids = self.id.as_ref().map(|id| lookup::rows(ledger, id)).transpose()?;
         let matches = |&place: &RowId| {
             test(&ledger[place])

@@ -25,6 +25,14 @@ fn id_of(root: &Root, judgement: &Judgement<'_>, text: &str) -> Result<KeystoneI
                 let drafted = judgement.draft(joint).map(|it| vec![it.id.clone()]);
                 drafted.unwrap_or_else(|| judgement.ids_of_joint(&judgement[joint].name))
             }
+            _ if loom_judge::proposal::is_one(judgement, file) => {
+                let (ledger, name) = (&judgement.ledger, &judgement[file].name);
+                let rows = ledger
+                    .of_joint(name)
+                    .chain(ledger.consented_by(name))
+                    .map(|at| ledger[at].id.clone());
+                rows.chain(ledger.voids_of(name).filter_map(|it| it.keystone.clone())).collect()
+            }
             _ => judgement.ids_cited_by(file),
         },
     };

@@ -112,7 +112,7 @@ fn count(loom: &mut Loom, status: &mut Status) -> Result<()> {
         status.add_error(Error::failed(message, "save it as UTF-8"));
     }
     let judgement = loom.judge()?;
-    status.pending = inbox::items(&judgement).len();
+    status.pending = inbox::items(&judgement, judgement.config.zone.at(crate::now())).len();
     if status.pending > 0 && matches!(judgement.config.trust.basis, Basis::NoKey | Basis::Inherited)
     {
         status

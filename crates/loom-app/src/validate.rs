@@ -7,7 +7,7 @@ use loom_views::hygiene;
 use crate::environment::now;
 use crate::loom::Loom;
 use crate::scope::Scope;
-use crate::signals;
+use crate::{documents, signals};
 
 /// Beyond this much of a file, a finding is shown without its line.
 pub const MOST_QUOTED_BYTES: u64 = 64 << 20;
@@ -30,6 +30,14 @@ impl Loom {
         let signals = signals::all(&self.tree.files, scope);
         findings.extend(signals.iter().flat_map(|signal| signal.findings(&self.root)));
         findings.extend(self.root.copy_findings());
+        let ledger = &self.ledger.ledger;
+        let has_documents =
+            |&at: &_| !documents::of(&ledger[at]).is_empty() && ledger.is_in_force(at);
+        findings.extend(documents::findings(
+            &self.root,
+            ledger,
+            ledger.all().filter(has_documents),
+        ));
         findings.retain(|finding| scope.contains(&finding.path));
         findings.sort();
         findings

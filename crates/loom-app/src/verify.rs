@@ -1,7 +1,7 @@
 //! `verify`: whether the record is as loom left it. Nothing is written.
 
 use loom_format::receipt::recorded_hashes;
-use loom_format::{Finding, Result, Rule, sorted};
+use loom_format::{Digest, Finding, Result, RootPath, Rule, sorted};
 use loom_ipd::MOST_BYTES;
 use loom_judge::guards::verify::Audit;
 use serde::Serialize;
@@ -19,6 +19,23 @@ pub struct Verified {
     pub rows: usize,
     /// Rows that have no receipt yet.
     pub unreceipted: usize,
+}
+
+fn hashes_of(root: &Root, path: &str) -> Option<Vec<Digest>> {
+    root.read(path, MOST_BYTES)
+        .ok()
+        .map(|bytes| recorded_hashes(loom_format::path::name(path), &bytes))
+}
+
+/// The files that rows rest on, and that have been edited.
+pub(crate) fn edited_files(root: &Root, files: &loom_judge::Files) -> Result<Vec<RootPath>> {
+    let mut audit = Audit::default();
+    Cursor::default().advance(root, |met| {
+        if let Met::Line(number, line) = met {
+            audit.take(number, line);
+        }
+    })?;
+    Ok(audit.file_violations(files, |it| hashes_of(root, it)).into_iter().map(|it| it.0).collect())
 }
 
 pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
@@ -40,11 +57,6 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
     drop(lock);
 
     let ledger = &loom.ledger.ledger;
-    let hashes_of = |path: &str| {
-        root.read(path, MOST_BYTES)
-            .ok()
-            .map(|bytes| recorded_hashes(loom_format::path::name(path), &bytes))
-    };
     let finding = |path: &str, violation| root.config.levels.finding(path, violation);
     let of_vault = audit.vault_violations(heads).into_iter().chain(torn);
     let mut findings = Vec::from_iter(of_vault.filter_map(|it| finding(&vault_path, it)));
@@ -58,7 +70,8 @@ pub fn verify(root: Root, heads: &[String]) -> Result<Verified> {
             .filter_map(|it| finding(&root.config.stops_path(), it)),
     );
     findings.extend(loom_judge::findings::of_record(&root.config, ledger));
-    let of_files = audit.file_violations(&loom.tree.files, hashes_of).into_iter();
+    findings.extend(crate::documents::findings(root, ledger, ledger.all()));
+    let of_files = audit.file_violations(&loom.tree.files, |it| hashes_of(root, it)).into_iter();
     findings.extend(of_files.filter_map(|(path, it)| finding(&path, it)));
     let head = Some(audit.heads().join(",")).filter(|head| !head.is_empty());
     let (receipts, unreceipted) = (audit.receipts(), audit.unreceipted(ledger));

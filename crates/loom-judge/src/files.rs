@@ -38,7 +38,7 @@ impl Target {
         if let Self::File(id) = self { Some(id) } else { None }
     }
 
-    pub(crate) fn keystone(self) -> Option<RowId> {
+    pub fn keystone(self) -> Option<RowId> {
         if let Self::Keystone(place) = self { Some(place) } else { None }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use foldhash::HashMap;
-use loom_format::keystone::Stop;
-use loom_format::{Role, Row, RowId, Rule};
+use loom_format::keystone::{Ruling, Stop};
+use loom_format::{Role, Row, RowId, Rule, sorted};
 
 use crate::agenda::{self, Agenda};
 use crate::files::FileId;
@@ -36,6 +36,7 @@ pub(crate) fn judge_agenda(inputs: JudgeInputs<'_>, agenda: Agenda) -> Judgement
     };
     judging.keep(recording::of_parties(&judging.so_far));
     if inputs.config.charter.mismatch.is_none() {
+        judging.answer_carried();
         judging.answer_rows();
         judging.void_rows();
         judging.release_rows();
@@ -60,6 +61,38 @@ struct Judging<'a> {
 }
 
 impl Judging<'_> {
+    /// Applies the answers that carry their own rows: to a proposal, to a joint that has an error, or
+    /// with a rule of the Captain's.
+    fn answer_carried(&mut self) {
+        for draft in Vec::from_iter(self.so_far.carried.values().cloned()) {
+            let so_far = &self.so_far;
+            if so_far.ledger.get(&draft.id).is_some() {
+                continue;
+            }
+            let seals = so_far.answers_on(&draft).seals;
+            if !so_far.voids_on(&draft).is_empty() {
+                self.keep(self.new_voids(&draft));
+            } else if !seals.is_empty() && so_far.answers.unread.is_none() {
+                let released =
+                    sorted(seals.iter().flat_map(|&it| so_far[it].header.releases.clone()));
+                self.append(
+                    draft.sealed(&Ruling { released, ..ruling(so_far, &seals, &draft, &[]) }),
+                );
+            }
+        }
+    }
+
+    /// The voids of a draft that are not in the record yet.
+    fn new_voids(&self, draft: &Row) -> Vec<Stop> {
+        let graph = &self.so_far;
+        let is_new =
+            |&id: &FileId| !graph.ledger.voids_on(&draft.id).any(|it| it.file == graph[id].name);
+        let stop = |id: FileId| {
+            Stop::void(&graph[id].name, &draft.terms, ruling(graph, &[id], draft, &[]))
+        };
+        graph.answers_on(draft).voids.into_iter().filter(is_new).map(stop).collect()
+    }
+
     /// Applies the Captain's answers to the rows that are in the ledger already.
     fn answer_rows(&mut self) {
         let (graph, mut places) = (&self.so_far.graph, Vec::<RowId>::new());
@@ -200,13 +233,7 @@ impl Judging<'_> {
                 self.precedents.note(graph, answers, draft, Fate::Pending)
             }
             (Some(draft), State::Voided) => {
-                let is_new = |&id: &FileId| {
-                    !graph.ledger.voids_on(&draft.id).any(|it| it.file == graph[id].name)
-                };
-                let stop = |id: FileId| {
-                    Stop::void(&graph[id].name, &draft.terms, ruling(graph, &[id], draft, &[]))
-                };
-                voids.extend(answers.on(graph, draft).voids.into_iter().filter(is_new).map(stop));
+                voids = self.new_voids(draft);
                 self.precedents.note(graph, answers, draft, Fate::Voided)
             }
             _ => {}

@@ -1,7 +1,7 @@
 //! The result of judging a root.
 
 use loom_format::measure::Drift;
-use loom_format::{KeystoneId, Role, Row, RowId, Verdict, notice_id};
+use loom_format::{KeystoneId, Role, Row, RowId, Verdict, notice_id, reach};
 
 use crate::files::FileId;
 use crate::graph::Graph;
@@ -94,7 +94,9 @@ impl Judgement<'_> {
     /// The Captain's reason, if this joint is voided or its keystone revoked.
     pub fn void_reason(&self, joint: FileId) -> Option<String> {
         let reason = if self.state(joint) == Some(&State::Voided) {
-            self.reason_of_voids(self.draft(joint)?)
+            let recorded =
+                || self.ledger.voids_of(&self[joint].name).find_map(|it| it.reason.clone());
+            self.draft(joint).map_or_else(recorded, |draft| self.reason_of_voids(draft))
         } else {
             self.rows_of(joint).find_map(|place| self.ledger.revocation(place))?.reason.clone()
         };
@@ -110,18 +112,31 @@ impl Judgement<'_> {
         ids.collect()
     }
 
-    /// The holds that stand against a row, or against the draft of a joint or a task.
+    /// The holds that stand against a row, or against the draft of a joint, a proposal or a task.
     pub fn holds_on(&self, row: &Row) -> Vec<FileId> {
         let mut holds = match (self.ledger.get(&row.id), self.outcome_of(&row.id)) {
             (Some(place), _) => return self.stops.on_row(self, &self.answers, place),
             (None, Some(outcome)) => outcome.stops.clone(),
-            (None, None) => self.task_with(&row.id).map(|it| self.children(it)).unwrap_or_default(),
+            (None, None) => {
+                let source = self.task_with(&row.id).or_else(|| self.source_of(row));
+                source.map(|it| self.holds_on_file(it)).unwrap_or_default()
+            }
         };
         holds.retain(|&id| {
             (self[id].is_hold() || is_doubtful(self, &self.answers, id, row))
                 && !self.is_withdrawn(id)
         });
         holds
+    }
+
+    /// At least the holds that cite a file, or an ACK of it.
+    pub(crate) fn holds_on_file(&self, id: FileId) -> Vec<FileId> {
+        let is_passed =
+            |it: FileId| it == id || (self[it].role == Role::Ack && self[id].task.is_none());
+        let mut found =
+            reach([id], |it| if is_passed(it) { self.children(it) } else { Vec::new() });
+        found.retain(|&it| it != id && self[it].role.is_stop());
+        self.files.sorted(found)
     }
 
     /// The strictest verdict among those holds.

@@ -29,6 +29,7 @@ mod judgement;
 mod loops;
 mod outcome;
 pub mod plan;
+pub mod proposal;
 pub mod receipts;
 mod recording;
 pub mod round;

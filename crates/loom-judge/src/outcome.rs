@@ -5,7 +5,6 @@ use std::fmt;
 use loom_format::artifact::task::Skill;
 use loom_format::keystone::{Contest, Ruling};
 use loom_format::measure::Drift;
-use loom_format::text::label;
 use loom_format::{Code, KeystoneId, Row, RowId, Verdict, Violation};
 
 use crate::files::{FileId, Target};
@@ -44,6 +43,7 @@ pub enum Reason {
     Overruled(Contest),
     /// A party is not on the charter's roster.
     Stranger(Code),
+    Retired(Code),
     /// The name of a void that does not count, but may be the Captain's.
     DoubtfulVoid(String),
     BesideUnverified(KeystoneId),
@@ -93,6 +93,7 @@ impl fmt::Display for Reason {
             }
             Self::Overruled(contest) => contest.to_string(),
             Self::Stranger(code) => format!("its party {code} is not on the roster"),
+            Self::Retired(code) => format!("its party {code} is retired"),
             Self::DoubtfulVoid(name) => format!(
                 "{name} would void it, but is not signed or names no keystone; `loom void` confirms that, and `loom seal` dismisses it"
             ),
@@ -102,7 +103,12 @@ impl fmt::Display for Reason {
             Self::FollowsSealed(id) => format!("it follows the sealed {id} and states no `topic`"),
             Self::Stopped { verdict, name, words } => {
                 let words = words.as_ref().map(|words| format!(": {words}")).unwrap_or_default();
-                format!("the {} {name} cites it{words}", verdict.map_or("objection".into(), label))
+                let stop = match verdict {
+                    None => "objection",
+                    Some(Verdict::Void) => "veto",
+                    Some(_) => "hold",
+                };
+                format!("the {stop} {name} cites it{words}")
             }
             Self::Drift(words) => words.clone(),
             Self::Twin(id, fate) => {

@@ -40,6 +40,7 @@ pub fn due(
     let stopped = judgement.drifts().filter(|it| !judgement.is_ratified(it.0));
     drafts.extend(stopped.map(|(_, row, drift)| of_drift(row, drift, effects)));
     drafts.extend(of_notices(judgement, effects, has));
+    drafts.extend(judgement.carried.values().filter_map(|it| of_carried_void(judgement, it, has)));
     drafts.extend(effects.iter().filter(|it| it.action == Action::Escalated).map(of_escalation));
     drafts.retain(|draft| !has(&draft.loom.key));
     drafts.extend(of_tasks(judgement, has));
@@ -139,6 +140,18 @@ fn of_notices(judgement: &Judgement, effects: &[Effect], has: Has<'_>) -> Vec<Re
         drafts.push(draft);
     }
     drafts
+}
+
+/// A proposal or a stuck joint that is voided gets no notice.
+fn of_carried_void(judgement: &Judgement, row: &Row, has: Has<'_>) -> Option<Receipt> {
+    let key = key(Intent::Void, row, "");
+    if has(&key) || judgement.drafted(&row.id).is_some() {
+        return None;
+    }
+    let mut draft = with_story(judgement, row, about(row, Intent::Void, key, Verdict::Void));
+    draft.loom.reason = judgement.ledger.voids_on(&row.id).next()?.reason.clone();
+    draft.execution.files_modified = vec![judgement.config.stops_path().into()];
+    Some(draft)
 }
 
 fn of_escalation(note: &Effect) -> Receipt {

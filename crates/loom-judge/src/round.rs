@@ -4,10 +4,10 @@ use foldhash::HashSet;
 use loom_format::artifact::is_same_sentence;
 use loom_format::artifact::scope::Scope;
 use loom_format::artifact::signed::Consent;
-use loom_format::{Code, KeystoneId, Mode, Role, path, reach, sorted};
+use loom_format::text::loose;
+use loom_format::{Code, KeystoneId, Mode, Role, Row, path, reach, sorted};
 
 use crate::files::{FileId, Target};
-use crate::graph::Few;
 use crate::judgement::Judgement;
 use crate::outcome::State;
 use crate::stages::frames;
@@ -23,14 +23,28 @@ pub struct Round {
     pub consents: Vec<FileId>,
     /// The objections that stand against it.
     pub objections: Vec<FileId>,
+    /// The parties' last words that are no consent: objections, rival proposals and ACKs of those.
+    pub dissents: Vec<FileId>,
     /// Whether a joint has been stamped for it, and not withdrawn.
     pub has_joint: bool,
     /// The first such joint that has no error.
     pub stamped: Option<FileId>,
 }
 
-/// Whom a file is for: its `to`, else its folder's other parties, else those that it answers.
+/// Whom a file is for, with each successor in the place of a retired agent.
 pub fn recipients(judgement: &Judgement, id: FileId) -> Vec<Code> {
+    let mut codes = judgement.config.retired.stand_ins(addressees(judgement, id));
+    codes.retain(|&code| Some(code) != judgement[id].author());
+    codes
+}
+
+/// Whether a file is for nobody in particular.
+pub fn is_open_to_all(judgement: &Judgement, id: FileId) -> bool {
+    addressees(judgement, id).is_empty()
+}
+
+/// A file's `to`, else its folder's other parties, else those that it answers.
+fn addressees(judgement: &Judgement, id: FileId) -> Vec<Code> {
     if tasks::is_undelivered(judgement, id) {
         return Vec::new();
     }
@@ -45,7 +59,7 @@ pub fn recipients(judgement: &Judgement, id: FileId) -> Vec<Code> {
         });
     }
     codes.retain(|&code| Some(code) != file.author() && code != Code::AXM);
-    sorted(codes)
+    codes
 }
 
 /// The parties of the nearest folder in coord that is named for some.
@@ -142,7 +156,15 @@ pub fn of(judgement: &Judgement, proposal: FileId) -> Round {
     let cited: HashSet<FileId> = consents.iter().flat_map(|&id| judgement.parents(id)).collect();
     consents.retain(|id| !cited.contains(id));
     let stamped = joints.iter().copied().find(|&it| judgement.state(it) != Some(&State::Invalid));
-    Round { parties, missing, consents, objections, has_joint: !joints.is_empty(), stamped }
+    Round {
+        parties,
+        missing,
+        consents,
+        objections,
+        dissents,
+        has_joint: !joints.is_empty(),
+        stamped,
+    }
 }
 
 /// In an open room with no `to`, whoever consents is a party.
@@ -153,13 +175,13 @@ fn round_parties(
     sentence: &str,
 ) -> Vec<Code> {
     let mut parties = recipients(judgement, proposal);
-    if parties.is_empty() {
+    if is_open_to_all(judgement, proposal) {
         let consents = members.iter().filter(|&&id| judgement.is_consent(id, sentence));
         parties.extend(consents.filter_map(|&id| judgement[id].author()));
     }
     parties.extend(judgement[proposal].author());
     parties.retain(|code| !code.is_reserved());
-    sorted(parties)
+    judgement.config.retired.stand_ins(parties)
 }
 
 /// Whether a party's last word on a proposal is plainly not its consent.
@@ -168,52 +190,41 @@ pub fn has_moved_on(judgement: &Judgement, proposal: FileId, party: Code) -> boo
     judgement.some_last_sides(party, proposal).iter().any(|&id| !judgement.is_consent(id, sentence))
 }
 
-/// The round of a proposal that its thread has left behind: every party is missing, and there is no
-/// joint. It lists no consents, and one objection for each party that has any. A long thread has
-/// many such proposals, and this looks at little of it for each. `None` wherever that is not enough
-/// to tell, and [`of`] is needed.
-pub fn left_behind(judgement: &Judgement, proposal: FileId) -> Option<Round> {
-    let (file, sentence) = (&judgement[proposal], judgement[proposal].agreement()?);
-    let is_missing = |&party: &Code| {
-        let is_silent = file.author() != Some(party) && !judgement.speaks_later(party, proposal);
-        is_silent || has_moved_on(judgement, proposal, party)
-    };
-    if recipients(judgement, proposal).is_empty() || judgement.may_lead_to_joint(proposal, sentence)
-    {
-        return None;
+/// The keystones in force on a topic, however it is spelled, that an agreement of these parties would
+/// replace: their own, those of the agents whose places they have taken, and the Captain's rule.
+pub fn in_force_on(judgement: &Judgement, parties: &[Code], topic: &str) -> Vec<KeystoneId> {
+    let (ledger, retired) = (&judgement.ledger, &judgement.config.retired);
+    let lines = [parties, &[Code::CAPTAIN]].map(|codes| (codes.to_vec(), topic.to_owned()));
+    let mut places = Vec::from_iter(lines.iter().flat_map(|line| ledger.on_like_line(line)));
+    if !retired.0.is_empty() {
+        let topic = loose(topic);
+        places.extend(ledger.all().filter(|&at| {
+            let terms = &ledger[at].terms;
+            retired.stand_ins(terms.codes()) == parties && loose(&terms.topic) == topic
+        }));
     }
-    let parties = Some(round_parties(judgement, proposal, &[], sentence));
-    let parties = parties.filter(|all| all.iter().all(is_missing))?;
-    let sides =
-        Vec::from_iter(parties.iter().flat_map(|&it| judgement.some_last_sides(it, proposal)));
-    let has_consent = sides.iter().any(|&id| judgement.is_consent(id, sentence));
-    let (stops, mut objections) = (judgement.stops.standing(judgement), Vec::new());
-    for &party in &parties {
-        if !stops.objectors.contains(&party) && !judgement.objects_later(party, proposal) {
-            continue;
-        }
-        let stands = |&id: &FileId| {
-            (judgement[id].role, judgement[id].author()) == (Role::Objection, Some(party))
-                && id != proposal
-                && !judgement.has_consented_since(id, party, sentence)
-        };
-        // The walk of any consent takes in the proposal and all before it.
-        let mut found = sides.iter().copied().find(stands);
-        reach(has_consent.then_some(proposal), |id| {
-            found = found.or_else(|| stops.citing(id).find(stands));
-            let earlier = if found.is_none() { judgement.parents(id) } else { Few::new() };
-            earlier.into_iter().filter(|&it| !judgement.ends_walk(it))
-        });
-        objections.push(found?);
-    }
-    Some(Round { missing: parties.clone(), parties, objections, ..Round::default() })
+    sorted(places.into_iter().filter(|&at| ledger.is_in_force(at)).map(|at| ledger[at].id.clone()))
 }
 
-/// The keystones in force between these parties on a topic, however it is spelled.
-pub fn in_force_on(judgement: &Judgement, parties: &[Code], topic: &str) -> Vec<KeystoneId> {
-    let ledger = &judgement.ledger;
-    let places = ledger.on_like_line(&(parties.to_vec(), topic.to_owned()));
-    sorted(places.filter(|&place| ledger.is_in_force(place)).map(|place| ledger[place].id.clone()))
+fn ids_at(judgement: &Judgement, target: Target) -> Vec<KeystoneId> {
+    match target {
+        Target::File(joint) => judgement.ids_of_joint(&judgement[joint].name),
+        Target::Keystone(place) => vec![judgement.ledger[place].id.clone()],
+        Target::Consent(_) | Target::Other => Vec::new(),
+    }
+}
+
+/// What a proposal names under `supersedes`, and what is in force on its topic.
+pub(crate) fn named_or_on_topic(
+    judgement: &Judgement,
+    proposal: FileId,
+    parties: &[Code],
+) -> Vec<KeystoneId> {
+    let file = &judgement[proposal];
+    let declared =
+        file.header.supersedes.iter().filter_map(|it| judgement.resolve(file.folder(), it).ok());
+    let declared = declared.flat_map(|it| ids_at(judgement, judgement.subject(it)));
+    sorted(declared.chain(in_force_on(judgement, parties, &file.topic())))
 }
 
 /// What a signature on this file consents to, as things stand. `None` if it consents to nothing.
@@ -222,32 +233,34 @@ pub fn consent(judgement: &Judgement, id: FileId) -> Option<Consent> {
     let (own, file) = (&judgement[id], &judgement[proposal]);
     let parties = match file.role {
         Role::Joint => file.codes().to_vec(),
-        _ if recipients(judgement, proposal).is_empty() => Vec::new(),
+        _ if is_open_to_all(judgement, proposal) => Vec::new(),
         _ => round_parties(judgement, proposal, &[], ""),
     };
     let words = if own.role == Role::Joint { judgement.parents(id).to_vec() } else { vec![id] };
     let (ledger, topic) = (&judgement.ledger, file.topic());
-    let ids_at = |target: Target| match target {
-        Target::File(joint) => judgement.ids_of_joint(&judgement[joint].name),
-        Target::Keystone(place) => vec![ledger[place].id.clone()],
-        Target::Consent(_) | Target::Other => Vec::new(),
-    };
-    let declared =
-        file.header.supersedes.iter().filter_map(|it| judgement.resolve(file.folder(), it).ok());
-    let followed = judgement.walk_from(&[proposal]).ends.into_iter().flat_map(ids_at);
-    let followed = followed
-        .filter(|id| judgement.row_or_draft(id).is_some_and(|row| row.terms.topic == topic));
+    let followed =
+        judgement.walk_from(&[proposal]).ends.into_iter().flat_map(|it| ids_at(judgement, it));
+    let followed = Vec::from_iter(
+        followed
+            .filter(|id| judgement.row_or_draft(id).is_some_and(|row| row.terms.topic == topic)),
+    );
+    let mut replaced = named_or_on_topic(judgement, proposal, &parties);
+    let may_replace = sorted(replaced.iter().chain(&followed).cloned());
+    if replaced.is_empty() {
+        let is_own = |row: &Row| parties.is_empty() || row.terms.codes() == parties;
+        replaced.extend(
+            followed.into_iter().filter(|id| judgement.row_or_draft(id).is_some_and(is_own)),
+        );
+    }
+    replaced.retain(|id| ledger.get(id).is_none_or(|at| ledger.is_in_force(at)));
+    let frame =
+        frames::inheriting(judgement, frames::frame(judgement, proposal, &words), &replaced);
     Some(Consent {
         agreement: file.agreement()?.to_owned(),
         mode: own.header.mode.max(file.header.mode).unwrap_or(Mode::CourseMaintenance),
-        may_replace: sorted(
-            declared
-                .flat_map(|it| ids_at(judgement.subject(it)))
-                .chain(followed)
-                .chain(in_force_on(judgement, &parties, &topic)),
-        ),
+        may_replace,
         parties: parties.iter().map(Code::to_string).collect(),
-        scope: Scope::of(&frames::frame(judgement, proposal, &words)),
+        scope: Scope::of(&frame),
         topic,
     })
 }

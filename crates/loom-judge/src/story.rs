@@ -53,7 +53,10 @@ pub fn grounds(judgement: &Judgement, row: &Row) -> Vec<FileId> {
     let mut grounds = judgement.with_proposals(&words, &row.terms.agreement);
     grounds.retain(|&id| Some(id) != joint);
     grounds.sort_by_key(|&id| judgement[id].role == Role::Ack);
-    grounds.extend(joint);
+    // A row that the Captain sealed with no joint has its proposal for a source.
+    let is_joint = joint.is_some_and(|id| judgement[id].role != Role::Message);
+    let place = if is_joint { grounds.len() } else { 0 };
+    grounds.splice(place..place, joint);
     grounds
 }
 
@@ -119,6 +122,7 @@ pub fn receipt_files(judgement: &Judgement, row: &Row) -> Vec<ReceiptFile> {
     let mut files = Vec::from_iter(thread.into_iter().map(told));
     let attached = |id| ReceiptFile { role: Part::Attachment, ..receipt_file(judgement, id) };
     files.extend(attachments(judgement, &grounds).into_iter().map(attached));
+    let seals = Vec::from_iter(seals.into_iter().filter(|it| !grounds.contains(it)));
     files.extend(listed(&[&endorsements(judgement, &grounds), &seals, &voids]));
     in_order(&mut files);
     files

@@ -2,19 +2,23 @@
 
 use loom_format::keystone::Proof;
 use loom_format::text::{clip, label, safe_json, tidy, visible};
-use loom_format::{Code, Row};
-use loom_judge::Judgement;
+use loom_format::{Code, Row, RowId, Time};
 use serde::Serialize;
 
+use crate::mail::{Focus, Reader};
+use crate::news::{Kind, Mark, News};
 use crate::open::{self, Tip, TipState};
+use crate::stalled::{self, Stalled};
 
 /// As text or as JSON, and in bytes, which are never fewer than characters.
 const MOST_BYTES: usize = 4000;
 /// What the headings and the notes on what was left out may take.
-const FRAME_BYTES: usize = 450;
+const FRAME_BYTES: usize = 600;
 const MOST_ENTRY_CHARS: usize = 240;
-/// The share of the room, in percent, that the first two sections may take from the next.
-const SHARES: [usize; 3] = [55, 55, 100];
+/// More than this many entries never fit.
+const MOST_ENTRIES: usize = 60;
+/// The share of the room that is left, in percent, that each section may take from those after it.
+const SHARES: [usize; 5] = [40, 35, 20, 20, 100];
 
 #[derive(Serialize)]
 pub struct Entry {
@@ -22,6 +26,9 @@ pub struct Entry {
     /// A path or an id.
     item: String,
     text: String,
+    /// What it shows in full.
+    #[serde(skip)]
+    marks: Vec<Mark>,
 }
 
 #[derive(Default, Serialize)]
@@ -34,39 +41,85 @@ pub struct Section {
 pub struct Brief {
     agent: Code,
     owed: Section,
+    unread: Section,
+    stalled: Section,
     verdicts: Section,
     in_force: Section,
+}
+
+/// What whoever has the disk knows of a file.
+pub trait Texts {
+    /// Its body. `None` if it is no Markdown or text.
+    fn body(&self, path: &str) -> Option<String>;
+    /// Its path as the reader can open it.
+    fn shown(&self, path: &str) -> String;
 }
 
 impl Entry {
     fn new(state: &str, item: &str, parts: &[(&str, Option<&str>)]) -> Self {
         let part = |(title, text): &(&str, Option<&str>)| {
-            Some(format!("{title}{}", clip(&tidy((*text)?), MOST_ENTRY_CHARS)))
+            let text = Some(tidy((*text)?)).filter(|it| !it.is_empty())?;
+            Some(format!("{title}{}", clip(&text, MOST_ENTRY_CHARS)))
         };
         Self {
             state: state.to_owned(),
             item: item.to_owned(),
             text: parts.iter().filter_map(part).collect::<Vec<_>>().join(" "),
+            marks: Vec::new(),
         }
     }
 
-    fn of_tip(tip: &Tip) -> Self {
-        let parts = [("", tip.agreement.as_deref()), ("Reason: ", tip.reason.as_deref())];
-        Self::new(&label(tip.state), &tip.path, &parts)
+    /// It marks the news as read if nothing of that is left out.
+    fn of_news(reader: &Reader<'_>, texts: &dyn Texts, news: &News, tip: Option<&Tip>) -> Self {
+        let judgement = reader.judgement;
+        let file =
+            judgement.files.at(&news.path).filter(|_| news.text.is_none()).map(|id| &judgement[id]);
+        let agreement = tip.map_or_else(|| file?.agreement(), |it| it.agreement.as_deref());
+        let reason = tip.map_or_else(|| file?.header.words.as_deref(), |it| it.reason.as_deref());
+        let body = file.filter(|_| reason.is_none()).and_then(|it| texts.body(&it.path));
+        let said = if tip.is_some() && news.id.is_some() { None } else { news.text.as_deref() };
+        let attached = file.map(|it| it.header.attachments.join(", "));
+        let parts = [
+            ("", agreement),
+            ("", said),
+            ("Reason: ", reason),
+            ("Says: ", body.as_deref()),
+            ("Attached: ", attached.as_deref()),
+            ("", news.remark.as_deref()),
+        ];
+        let is_whole = parts
+            .iter()
+            .filter_map(|it| it.1)
+            .all(|it| tidy(it).chars().count() <= MOST_ENTRY_CHARS)
+            && file
+                .is_none_or(|it| it.header.frame.is_none() && (reason.is_some() || body.is_some()));
+        let state = tip.map_or(label(news.kind), |it| label(it.state));
+        let item = news
+            .id
+            .as_ref()
+            .filter(|_| tip.is_none())
+            .map_or_else(|| texts.shown(&news.path), |it| it.to_string());
+        let marks = if is_whole { news.marks.clone() } else { Vec::new() };
+        Self { marks, ..Self::new(&state, &item, &parts) }
     }
 
-    fn of_row(state: &str, row: &Row, reason: Option<&str>) -> Self {
-        let about = format!("{} on {}:", Code::join(&row.terms.codes(), "-"), row.terms.topic);
-        let tools = Some(row.scope.tools.join(", ")).filter(|tools| !tools.is_empty());
-        let signers = Some(format!("{}.", Code::join(&row.signed_by, ", ")))
+    pub fn of_row(state: &str, row: &Row, reason: Option<&str>) -> Self {
+        let about = format!("{} on {}:", Code::list(&row.terms.codes(), "-"), row.terms.topic);
+        let signers = Some(format!("{}.", Code::list(&row.signed_by, ", ")))
             .filter(|_| !row.signed_by.is_empty());
         let is_unsigned = (row.proof == Some(Proof::Unsigned)).then_some("(unsigned seal)");
+        let scope = &row.scope;
+        let documents = Vec::from_iter(scope.documents.iter().map(|it| it.name.clone()));
+        let [tools, documents, absent] =
+            [&scope.tools, &documents, &scope.absent].map(|it| it.join(", "));
         let parts = [
             ("", Some(&*about)),
             ("", Some(&row.terms.agreement)),
-            ("Tools: ", tools.as_deref()),
+            ("Tools: ", Some(&tools)),
+            ("Documents: ", Some(&documents)),
             ("Conditions: ", row.conditions.as_deref()),
             ("Reason: ", reason),
+            ("Sealed without: ", Some(&absent)),
             ("Signed: ", signers.as_deref()),
             ("", is_unsigned),
         ];
@@ -83,97 +136,162 @@ impl Entry {
     }
 }
 
-impl Brief {
-    /// The path or id of each entry.
-    pub fn items(&mut self) -> impl Iterator<Item = &mut String> {
-        [&mut self.owed, &mut self.verdicts, &mut self.in_force]
-            .into_iter()
-            .flat_map(|it| &mut it.entries)
-            .map(|it| &mut it.item)
-    }
-
-    pub fn of(judgement: &Judgement, agent: Code) -> Self {
-        let lists = entries(judgement, agent);
-        let mut room = MOST_BYTES - FRAME_BYTES;
-        let later: Vec<usize> = (1..=3)
-            .map(|from| lists[from..].iter().flatten().take(100).map(Entry::cost).sum())
-            .collect();
-        let mut limits = SHARES.into_iter().zip(later);
-        let [owed, verdicts, in_force] = lists.map(|entries| {
-            let (share, later) = limits.next().unwrap_or_default();
-            let mut own = (room * share / 100).max(room.saturating_sub(later));
-            let mut section = Section::default();
-            for entry in entries {
-                // The first entry may take more than its share; after a gap, none is shown.
-                let limit = if section.entries.is_empty() { room } else { own };
-                if section.left_out == 0 && entry.cost() <= limit {
-                    (own, room) = (own.saturating_sub(entry.cost()), room - entry.cost());
-                    section.entries.push(entry);
-                } else {
-                    section.left_out += 1;
-                }
-            }
-            section
-        });
-        Self { agent, owed, verdicts, in_force }
-    }
-}
-
-/// What is owed, oldest first; then verdicts and what is in force, newest first.
-fn entries(judgement: &Judgement<'_>, agent: Code) -> [Vec<Entry>; 3] {
-    let (files, ledger) = (judgement.files, &judgement.ledger);
-    let tips = open::tips(judgement, files.all());
-    let owed = tips.iter().filter(|tip| tip.awaiting.contains(&agent)).map(Entry::of_tip).collect();
-
-    let mut places: Vec<_> = ledger.written().collect();
-    ledger.sort_by_age(&mut places, judgement.config.zone);
-    let (own, others): (Vec<_>, Vec<_>) =
-        places.into_iter().rev().partition(|&at| ledger[at].terms.codes().contains(&agent));
-    let is_own_tip =
-        |tip: &&Tip| files.at(&tip.path).is_some_and(|id| files[id].codes().contains(&agent));
-    let pending =
-        tips.iter().filter(|tip| tip.state == TipState::AwaitingCaptain).filter(is_own_tip);
-    let decided = own.iter().filter_map(|&place| match ledger.revocation(place) {
-        Some(revocation) => {
-            Some(Entry::of_row("revoked", &ledger[place], revocation.reason.as_deref()))
+impl Section {
+    fn of<T>(all: impl IntoIterator<Item = T>, entry: impl FnMut(T) -> Entry) -> Self {
+        let mut all = all.into_iter().fuse();
+        Self {
+            entries: all.by_ref().take(MOST_ENTRIES).map(entry).collect(),
+            left_out: all.count(),
         }
-        None => (ledger[place].is_sealed && ledger.is_in_force(place))
-            .then(|| Entry::of_row("sealed", &ledger[place], None)),
-    });
-    let verdicts = pending.map(Entry::of_tip).chain(decided).collect();
-    let in_force = own.iter().chain(&others).filter(|&&place| ledger.is_in_force(place));
-    [
-        owed,
-        verdicts,
-        in_force.map(|&place| Entry::of_row("in-force", &ledger[place], None)).collect(),
-    ]
+    }
+
+    fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.left_out == 0
+    }
+
+    /// Keeps the first entries that fit in its share. The very first may take all the room.
+    fn trim(&mut self, share: usize, room: &mut usize) {
+        let (mut used, mut kept) = (0, 0);
+        for cost in self.entries.iter().map(Entry::cost) {
+            if used + cost > if kept == 0 { *room } else { share } {
+                break;
+            }
+            (used, kept) = (used + cost, kept + 1);
+        }
+        self.left_out += self.entries.drain(kept..).count();
+        *room -= used;
+    }
+
+    fn text(&self, heading: &str, command: &str) -> String {
+        let mut text = format!("{heading}:{}\n", if self.is_empty() { " nothing" } else { "" });
+        text.extend(self.entries.iter().map(Entry::line));
+        if self.left_out > 0 {
+            text += &format!("- {} more left out; see `{command}`\n", self.left_out);
+        }
+        text
+    }
 }
 
 impl Brief {
-    pub fn owes(&self) -> bool {
-        !self.owed.entries.is_empty() || self.owed.left_out > 0
+    pub fn of(reader: &Reader<'_>, texts: &dyn Texts, now: Time) -> Self {
+        let (judgement, focus) = (reader.judgement, Focus::all(reader.judgement));
+        let mut tips = open::tips(judgement, focus.files.iter().copied());
+        let is_captains = |tip: &Tip| loom_format::path::name(&tip.path).starts_with("CAPTAIN-");
+        tips.sort_by_key(|tip| !is_captains(tip));
+        let owed = tips.iter().filter(|tip| tip.awaiting.contains(&reader.agent));
+        let of_tip = |tip: &Tip| {
+            let plain = || News::new(Kind::Owed(tip.state), tip.path.clone(), Vec::new());
+            Entry::of_news(reader, texts, &reader.news_of(tip).unwrap_or_else(plain), Some(tip))
+        };
+        let (mut unread, count) = reader.mail(&focus);
+        unread.truncate(count);
+        unread.retain(|it| !matches!(it.kind, Kind::Owed(_)));
+
+        let is_own = |it: &Stalled| reader.is_among(judgement[it.proposal].codes());
+        let stalled = Vec::from_iter(stalled::at(judgement, now).0.into_iter().filter(is_own));
+        let of_stalled = |it: &Stalled| {
+            let file = &judgement[it.proposal];
+            let parts = [("", file.agreement()), ("With the Captain, since ", Some(&it.reason))];
+            Entry::new("stalled", &texts.shown(&file.path), &parts)
+        };
+        let is_pending = |tip: &&Tip| {
+            let file = judgement
+                .files
+                .at(&tip.path)
+                .filter(|&id| stalled.iter().all(|it| it.proposal != id));
+            tip.state == TipState::AwaitingCaptain
+                && file.is_some_and(|id| reader.is_among(judgement[id].codes()))
+        };
+        let (decided, in_force) = keystones(reader);
+        let ledger = &judgement.ledger;
+        let of_verdict = |it: Result<&Tip, RowId>| match it {
+            Ok(tip) => {
+                let parts = [("", tip.agreement.as_deref()), ("Reason: ", tip.reason.as_deref())];
+                Entry::new(&label(tip.state), &texts.shown(&tip.path), &parts)
+            }
+            Err(place) => match ledger.revocation(place) {
+                Some(it) => Entry::of_row("revoked", &ledger[place], it.reason.as_deref()),
+                None => Entry::of_row("sealed", &ledger[place], None),
+            },
+        };
+        let mut sections = [
+            Section::of(owed, of_tip),
+            Section::of(&unread, |it| Entry::of_news(reader, texts, it, None)),
+            Section::of(&stalled, of_stalled),
+            Section::of(
+                tips.iter().filter(is_pending).map(Ok).chain(decided.into_iter().map(Err)),
+                of_verdict,
+            ),
+            Section::of(in_force, |at| Entry::of_row("in-force", &ledger[at], None)),
+        ];
+        let mut room = MOST_BYTES - FRAME_BYTES;
+        for (at, share) in SHARES.into_iter().enumerate() {
+            let later: usize =
+                sections[at + 1..].iter().flat_map(|it| &it.entries).map(Entry::cost).sum();
+            sections[at].trim((room * share / 100).max(room.saturating_sub(later)), &mut room);
+        }
+        let [owed, unread, stalled, verdicts, in_force] = sections;
+        Self { agent: reader.agent, owed, unread, stalled, verdicts, in_force }
+    }
+
+    /// Whether anything is owed or unread.
+    pub fn has_mail(&self) -> bool {
+        !self.owed.is_empty() || !self.unread.is_empty()
+    }
+
+    /// What it shows in full.
+    pub fn marks(&self) -> Vec<Mark> {
+        self.owed
+            .entries
+            .iter()
+            .chain(&self.unread.entries)
+            .flat_map(|it| it.marks.clone())
+            .collect()
     }
 
     pub fn text(&self) -> String {
         let agent = self.agent;
-        let sections = [
-            (&self.owed, format!("{agent} owes"), format!("loom open --as {agent}")),
-            (
-                &self.verdicts,
-                "With the Captain, and the Captain's verdicts".into(),
-                format!("loom query --party {agent}"),
-            ),
-            (&self.in_force, "In force".into(), "loom baselines".into()),
-        ];
-        let mut text = String::new();
-        for (section, heading, command) in sections {
-            let is_empty = section.entries.is_empty() && section.left_out == 0;
-            text += &format!("{heading}:{}\n", if is_empty { " nothing" } else { "" });
-            text.extend(section.entries.iter().map(Entry::line));
-            if section.left_out > 0 {
-                text += &format!("- {} more left out; see `{command}`\n", section.left_out);
-            }
+        let mut text = self.owed.text(&format!("{agent} owes"), &format!("loom open --as {agent}"));
+        for (section, heading, command) in [
+            (&self.unread, "Unread", "loom read"),
+            (&self.stalled, "Your stalled proposals", "loom open"),
+        ] {
+            text.extend((!section.is_empty()).then(|| section.text(heading, command)));
         }
-        if self.owes() { text + "`loom wait` prints what you owe in full.\n" } else { text }
+        let heading = "With the Captain, and the Captain's verdicts";
+        text += &self.verdicts.text(heading, &format!("loom query --party {agent}"));
+        text += &self.in_force.text("In force", "loom baselines");
+        text.extend(self.has_mail().then_some(
+            "`loom wait` prints all of your mail in full, and `loom read FILE` one file.\n",
+        ));
+        text
     }
+}
+
+/// The agent's own keystones that the Captain has sealed or revoked, newest first. And all that is in
+/// force: the Captain's rules and its own by turns, so that neither crowds the other out; then what
+/// is sealed; then the rest.
+fn keystones(reader: &Reader<'_>) -> (Vec<RowId>, Vec<RowId>) {
+    let ledger = &reader.judgement.ledger;
+    let mut places = Vec::from_iter(ledger.written());
+    ledger.sort_by_age(&mut places, reader.judgement.config.zone);
+    places.reverse();
+    let is_own = |at: RowId| reader.is_among(&ledger[at].terms.codes());
+    let is_decided = |&at: &RowId| {
+        is_own(at)
+            && (ledger.revocation(at).is_some() || (ledger[at].is_sealed && ledger.is_in_force(at)))
+    };
+    let decided = places.iter().copied().filter(is_decided).collect();
+    places.retain(|&at| ledger.is_in_force(at));
+    places.sort_by_key(|&at| !ledger[at].is_sealed);
+    let (mut rules, mut own) = (0..usize::MAX, 0..usize::MAX);
+    // The Captain's first rules come in one run.
+    let rank = |at: RowId| match ledger[at].is_captains() {
+        true => rules.next().map(|turn| turn.saturating_sub(4) * 2),
+        false if is_own(at) => own.next().map(|turn| turn * 2 + 1),
+        false => Some(usize::MAX),
+    };
+    let mut ranked = Vec::from_iter(places.iter().copied().map(rank).zip(places.iter().copied()));
+    ranked.sort_by_key(|it| it.0);
+    (decided, ranked.into_iter().map(|it| it.1).collect())
 }

@@ -2,14 +2,18 @@
 
 use foldhash::HashSet;
 use loom_format::artifact::frame::Frame;
+use loom_format::artifact::scope::Scope;
 use loom_format::artifact::time;
 use loom_format::{Code, KeystoneId, Role, RootPath, Row, Time, Verdict, notice_id};
 use loom_judge::plan::{self, Action};
 use loom_judge::tasks::{self, Stage};
-use loom_judge::{FileId, Judgement, Reason, State, findings, frame_of_row, story};
+use loom_judge::{
+    FileId, Judgement, Reason, State, findings, frame_of_row, proposal, round, story,
+};
 use serde::Serialize;
 
-use crate::notes;
+use crate::stalled::{self, Stalled};
+use crate::{notes, open};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -17,6 +21,8 @@ pub enum Kind {
     /// It needs a seal or a void.
     #[default]
     Decision,
+    /// A proposal that is held, or past its time. It can be sealed or voided.
+    Stalled,
     Note,
     /// It will need one once it is rid of an error, or has done waiting.
     Stuck,
@@ -60,10 +66,19 @@ pub struct Item {
     /// What has changed since it came here, and the hash by which a seal says that this was read.
     pub changes: Vec<String>,
     pub changed: Option<String>,
+    /// The parties to a stalled proposal who have not consented.
+    pub missing: Vec<Code>,
+    /// All that the id covers beyond the sentence, with what is inherited.
+    pub scope: Scope,
+    /// How each document differs from the one that it replaces. Whoever can read them fills it in.
+    pub diff: Option<String>,
+    /// The row that a seal would record.
+    #[serde(skip)]
+    pub row: Option<Row>,
 }
 
-/// What an auditor has voided, then other decisions, then notes, then stuck joints; each oldest first.
-pub fn items(judgement: &Judgement) -> Vec<Item> {
+/// What an auditor has voided, then other decisions, stalled proposals, notes, then stuck joints; each oldest first.
+pub fn items(judgement: &Judgement, now: Time) -> Vec<Item> {
     let reviewed = judgement.under_review().into_iter().map(|at| &judgement.ledger[at]);
     let mut items = Vec::from_iter(reviewed.map(|row| decision(judgement, row)));
     let noticed =
@@ -101,6 +116,11 @@ pub fn items(judgement: &Judgement) -> Vec<Item> {
         let reason = format!("a note from {} on {}", Code::join(file.codes(), ", "), file.topic());
         items.push(plain_item(judgement, note, Kind::Note, reason));
     }
+    let stalled = stalled::at(judgement, now).0;
+    let shown =
+        HashSet::from_iter(stalled.iter().flat_map(|it| proposal::holds(judgement, it.proposal)));
+    items.extend(stalled.into_iter().map(|it| stalled_item(judgement, it)));
+    items.extend(other_mail(judgement, &shown));
     items.extend(judgement.config.amendment.iter().map(|it| Item {
         id: Some(it.id.clone()),
         path: loom_judge::config::FILE_NAME.into(),
@@ -115,6 +135,36 @@ pub fn items(judgement: &Judgement) -> Vec<Item> {
     items
 }
 
+fn stalled_item(judgement: &Judgement, Stalled { proposal, round, reason }: Stalled) -> Item {
+    let draft = proposal::draft(judgement, proposal, &round);
+    let item = decision(judgement, &draft);
+    let waiting = item.waiting.iter().copied().filter(|it| !round.missing.contains(it)).collect();
+    let (path, since) = (judgement[proposal].path.clone(), judgement.time(&judgement[proposal]));
+    Item { path, kind: Kind::Stalled, reason, waiting, since, missing: round.missing, ..item }
+}
+
+/// The holds that no other item shows, and what was written to the Captain outside the inbox.
+fn other_mail(judgement: &Judgement, shown: &HashSet<FileId>) -> Vec<Item> {
+    let may_be_mail = |&id: &FileId| {
+        let file = &judgement[id];
+        let is_for_captain = || round::recipients(judgement, id).contains(&Code::CAPTAIN);
+        matches!(file.role, Role::Message | Role::Objection | Role::Hold | Role::Void)
+            && file.task.is_none()
+            && !proposal::is_one(judgement, id)
+            && !shown.contains(&id)
+            && (file.is_hold() || is_for_captain())
+    };
+    let tips = open::tips(judgement, judgement.files.unordered().filter(may_be_mail));
+    let owed = tips.iter().filter(|tip| tip.awaiting.contains(&Code::CAPTAIN));
+    let item = |id: FileId| {
+        let file = &judgement[id];
+        let what = if file.is_hold() { "a hold" } else { "a message" };
+        let reason = format!("{what} from {} on {}", Code::join(file.codes(), ", "), file.topic());
+        plain_item(judgement, id, Kind::Note, reason)
+    };
+    owed.filter_map(|tip| judgement.files.at(&tip.path)).map(item).collect()
+}
+
 /// Whether the Captain voided what this joint says, before it got stuck.
 fn was_voided(judgement: &Judgement, joint: FileId) -> bool {
     let file = &judgement[joint];
@@ -124,7 +174,7 @@ fn was_voided(judgement: &Judgement, joint: FileId) -> bool {
     })
 }
 
-fn decision(judgement: &Judgement, row: &Row) -> Item {
+pub(crate) fn replaced(judgement: &Judgement, row: &Row) -> Vec<Replaced> {
     let replaced = |id: &KeystoneId| {
         let old = judgement.ledger.row(id);
         let conditions = old.and_then(|old| old.conditions.clone());
@@ -134,6 +184,10 @@ fn decision(judgement: &Judgement, row: &Row) -> Item {
             conditions,
         }
     };
+    row.terms.superseded.iter().map(replaced).collect()
+}
+
+fn decision(judgement: &Judgement, row: &Row) -> Item {
     let (grounds, is_task) =
         (story::grounds(judgement, row), judgement.task_with(&row.id).is_some());
     let endorsements = if is_task { Vec::new() } else { story::endorsements(judgement, &grounds) };
@@ -151,7 +205,7 @@ fn decision(judgement: &Judgement, row: &Row) -> Item {
             Some(&joint) => judgement.time(&judgement[joint]),
             None => row.time(judgement.config.zone).unwrap_or_default(),
         },
-        replaces: row.terms.superseded.iter().map(replaced).collect(),
+        replaces: replaced(judgement, row),
         text: None,
         attachments: notes::attachments(judgement, &grounds),
         notes: notes.map(|id| judgement[id].path.clone()).collect(),
@@ -160,6 +214,8 @@ fn decision(judgement: &Judgement, row: &Row) -> Item {
         frame: frame_of_row(judgement, row),
         drift: judgement.drift_account(row),
         signed_by: signed_by(judgement, row),
+        scope: row.scope.clone(),
+        row: Some(row.clone()),
         ..Item::default()
     }
 }

@@ -8,16 +8,21 @@
 //! let (files, ledger) = Default::default();
 //! let config = Config::with_paths(Paths::standard());
 //! let judgement = judge(JudgeInputs::new(&files, &ledger, &config));
-//! assert!(loom_views::inbox::items(&judgement).is_empty());
+//! assert!(loom_views::inbox::items(&judgement, Default::default()).is_empty());
 //! ```
 
 pub mod brief;
+pub mod digest;
 pub mod drift_events;
+pub mod fit;
 pub mod hygiene;
 pub mod inbox;
+pub mod mail;
 pub mod news;
 pub mod notes;
 pub mod open;
 pub mod overview;
+pub mod prunable;
 pub mod replay;
+pub mod stalled;
 pub mod thread;

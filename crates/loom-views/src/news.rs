@@ -1,10 +1,12 @@
 //! What has come of a file: replies, verdicts and errors.
 
 use foldhash::HashSet;
-use loom_format::{Code, KeystoneId, Role, RootPath, Row, RowId, reach};
+use loom_format::keystone::Stop;
+use loom_format::{Code, Digest, KeystoneId, Role, RootPath, RowId, Terms, reach};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, State, findings, round};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::open::{TipState, go_ahead};
 
@@ -19,6 +21,10 @@ pub enum Kind {
     Void,
     Error,
     Report,
+    /// A rival of the proposal has been ratified.
+    Lost,
+    /// An attachment or a document that was asked for.
+    File,
     /// Something that is owed.
     #[serde(untagged)]
     Owed(TipState),
@@ -32,14 +38,48 @@ pub struct News {
     pub id: Option<KeystoneId>,
     /// `None` means the text of the file at `path`.
     pub text: Option<String>,
+    /// How the matter stands, where that is not plain from the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
+    /// What is read once this has been shown.
+    #[serde(skip)]
+    pub marks: Vec<Mark>,
+}
+
+/// Stands for one thing that an agent can have read. It changes if the words do.
+pub type Mark = u64;
+
+fn mark(facts: &serde_json::Value) -> Mark {
+    Mark::from_str_radix(&Digest::of(&facts.to_string())[..16], 16).unwrap_or_default()
+}
+
+impl News {
+    pub fn new(kind: Kind, path: RootPath, from: Vec<Code>) -> Self {
+        Self { kind, path, from, id: None, text: None, remark: None, marks: Vec::new() }
+    }
 }
 
 /// The Captain's verdict on a row or a draft, with its conditions or its reason.
-fn of_verdict(kind: Kind, path: &RootPath, row: &Row, words: Option<&String>) -> News {
+fn of_verdict(
+    kind: Kind,
+    path: &RootPath,
+    (id, terms): (&KeystoneId, &Terms),
+    words: Option<&String>,
+) -> News {
     let title = if kind == Kind::Void { "Reason" } else { "Conditions" };
     let words = words.map(|words| format!("\n{title}: {words}")).unwrap_or_default();
-    let (id, text) = (Some(row.id.clone()), Some(row.terms.agreement.clone() + &words));
-    News { kind, path: path.clone(), from: vec![Code::CAPTAIN], id, text }
+    let (id, text) = (Some(id.clone()), Some(terms.agreement.clone() + &words));
+    let marks = vec![mark(&json!([kind, id, words]))];
+    News { id, text, marks, ..News::new(kind, path.clone(), vec![Code::CAPTAIN]) }
+}
+
+/// The Captain's void of a proposal or a joint that had no row.
+pub fn of_void(judgement: &Judgement, void: &Stop) -> Option<News> {
+    let (terms, id) =
+        (void.terms.as_ref()?, void.keystone.as_ref().filter(|_| void.proof.is_some())?);
+    let file = judgement.files.named(&terms.name).next();
+    let path = file.map_or_else(|| terms.name.clone().into(), |it| judgement[it].path.clone());
+    Some(of_verdict(Kind::Void, &path, (id, terms), void.reason.as_ref()))
 }
 
 pub fn of_file(judgement: &Judgement, id: FileId) -> News {
@@ -49,19 +89,22 @@ pub fn of_file(judgement: &Judgement, id: FileId) -> News {
         Role::Hold | Role::Void => Kind::Hold,
         _ => Kind::Reply,
     };
-    let (path, from) = (file.path.clone(), Vec::from_iter(file.author()));
-    News { kind, path, from, id: None, text: task_orders(judgement, id) }
+    let text = task_orders(judgement, id);
+    let marks =
+        vec![mark(&json!([file.name, file.body_hash, file.agreement(), file.header.words, text]))];
+    News { text, marks, ..News::new(kind, file.path.clone(), file.codes().to_vec()) }
 }
 
 /// How a row was decided. `None` while it awaits the Captain.
 pub fn of_row(judgement: &Judgement, place: RowId) -> Option<News> {
     let row = &judgement.ledger[place];
     let path = judgement.joint_of(place).map_or(&row.source_ref, |joint| &judgement[joint].path);
+    let about = (&row.id, &row.terms);
     Some(match judgement.ledger.revocation(place) {
-        Some(revocation) => of_verdict(Kind::Void, path, row, revocation.reason.as_ref()),
+        Some(revocation) => of_verdict(Kind::Void, path, about, revocation.reason.as_ref()),
         None if judgement.ledger.is_contested(place) || row.revokes.is_some() => return None,
-        None if row.is_sealed => of_verdict(Kind::Seal, path, row, row.conditions.as_ref()),
-        None => News { from: row.terms.codes(), ..of_verdict(Kind::Ratified, path, row, None) },
+        None if row.is_sealed => of_verdict(Kind::Seal, path, about, row.conditions.as_ref()),
+        None => News { from: row.terms.codes(), ..of_verdict(Kind::Ratified, path, about, None) },
     })
 }
 
@@ -74,8 +117,11 @@ pub fn of_joint(judgement: &Judgement, joint: FileId) -> Option<News> {
     if judgement.state(joint) != Some(&State::Voided) {
         return judgement.ledger.of_joint(&file.name).find_map(|place| of_row(judgement, place));
     }
-    let (draft, reason) = (judgement.draft(joint)?, judgement.void_reason(joint)?);
-    Some(of_verdict(Kind::Void, &file.path, draft, Some(&reason)))
+    let Some(draft) = judgement.draft(joint) else {
+        return judgement.ledger.voids_of(&file.name).find_map(|it| of_void(judgement, it));
+    };
+    let reason = judgement.void_reason(joint)?;
+    Some(of_verdict(Kind::Void, &file.path, (&draft.id, &draft.terms), Some(&reason)))
 }
 
 /// A file's errors.
@@ -84,13 +130,7 @@ pub fn of_errors(judgement: &Judgement, id: FileId) -> Option<News> {
     let lines: Vec<String> =
         errors.map(|it| format!("{}: {}\nhelp: {}", it.rule.name(), it.message, it.help)).collect();
     let (path, text) = (judgement[id].path.clone(), Some(lines.join("\n")));
-    (!lines.is_empty()).then(|| News {
-        kind: Kind::Error,
-        path,
-        from: vec![Code::AXM],
-        id: None,
-        text,
-    })
+    (!lines.is_empty()).then(|| News { text, ..News::new(Kind::Error, path, vec![Code::AXM]) })
 }
 
 /// All that answers a file of this agent's: others' replies to it, or to the agent's own
@@ -175,7 +215,8 @@ fn of_task(judgement: &Judgement, id: FileId) -> Option<News> {
         _ => return None,
     };
     let words = judgement.files.words_of(&[answer]);
-    Some(of_verdict(kind, &judgement[answer].path, judgement.task_draft(id)?, words.as_ref()))
+    let draft = judgement.task_draft(id)?;
+    Some(of_verdict(kind, &judgement[answer].path, (&draft.id, &draft.terms), words.as_ref()))
 }
 
 fn is_sealed(judgement: &Judgement, joint: FileId) -> bool {

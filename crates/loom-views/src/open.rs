@@ -1,8 +1,9 @@
-//! The exchanges that nobody has closed: each thread's tip, and who owes the answer.
+//! What is open, and who owes the answer. Each recipient owes its own.
 
 use foldhash::HashMap;
 use loom_format::artifact::time;
 use loom_format::{Code, Role, RootPath, Time, reach};
+use loom_judge::proposal::{self, Course};
 use loom_judge::round::{self, Round};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, State, Target, Wait};
@@ -33,18 +34,35 @@ pub struct Tip {
     pub reason: Option<String>,
 }
 
-type Rounds = HashMap<FileId, Round>;
+/// How each proposal stands, worked out once.
+struct Courses<'a>(&'a Judgement<'a>, HashMap<FileId, Course>);
+
+impl Courses<'_> {
+    fn of(&mut self, id: FileId) -> &Course {
+        self.1.entry(id).or_insert_with(|| proposal::course(self.0, id))
+    }
+
+    /// Those of the proposals that a stop is about. `None` if it cites anything else.
+    fn stopped_by(&mut self, stop: FileId) -> Option<Vec<Course>> {
+        let judgement = self.0;
+        let cited =
+            judgement.targets(stop).into_iter().map(|it| round::proposal(judgement, it.file()?));
+        let courses = cited
+            .map(|it| Some(self.of(it.filter(|&it| proposal::is_one(judgement, it))?).clone()));
+        courses.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+    }
+}
 
 /// The open tips among these files, oldest first.
 pub fn tips(judgement: &Judgement, files: impl IntoIterator<Item = FileId>) -> Vec<Tip> {
-    let mut rounds = Rounds::default();
+    let mut courses = Courses(judgement, HashMap::default());
     let mut tips: Vec<Tip> =
-        files.into_iter().filter_map(|id| tip(judgement, id, &mut rounds)).collect();
+        files.into_iter().filter_map(|id| tip(judgement, id, &mut courses)).collect();
     tips.sort_by(|one, other| (one.since, &one.path).cmp(&(other.since, &other.path)));
     tips
 }
 
-fn tip(judgement: &Judgement, id: FileId, rounds: &mut Rounds) -> Option<Tip> {
+fn tip(judgement: &Judgement, id: FileId, courses: &mut Courses<'_>) -> Option<Tip> {
     let file = &judgement[id];
     let mut reason = file.header.words.clone().filter(|_| file.role.is_stop());
     let (state, awaiting) = match file.role {
@@ -64,8 +82,12 @@ fn tip(judgement: &Judgement, id: FileId, rounds: &mut Rounds) -> Option<Tip> {
         },
         Role::Note => notes::is_open(judgement, id)
             .then(|| (TipState::AwaitingCaptain, vec![Code::CAPTAIN]))?,
-        _ => message_tip(judgement, id, rounds)?,
+        _ => message_tip(judgement, id, courses)?,
     };
+    let (is_owed, awaiting) = (!awaiting.is_empty(), judgement.config.retired.stand_ins(awaiting));
+    if is_owed && awaiting.is_empty() {
+        return None;
+    }
     let (since, agreement) =
         (judgement.time(file), judgement.stands_for([id]).first().map(|&it| it.to_owned()));
     Some(Tip { path: file.path.clone(), state, awaiting, since, agreement, reason })
@@ -93,7 +115,7 @@ fn task_tip(judgement: &Judgement, id: FileId) -> Option<Tip> {
     Some(Tip {
         path: file.path.clone(),
         state,
-        awaiting: vec![awaiting],
+        awaiting: vec![judgement.config.retired.stand_in(awaiting)?],
         since: judgement.time(file),
         agreement: judgement.task_draft(id).map(|row| row.terms.agreement.clone()),
         reason,
@@ -105,7 +127,7 @@ fn is_void_news(judgement: &Judgement, joint: FileId) -> bool {
     let is_party =
         |id: FileId| judgement[id].codes().iter().any(|it| judgement[joint].codes().contains(it));
     let is_reply =
-        |id: FileId| is_party(id) && !judgement[id].role.is_stop() && !is_silent(judgement, id);
+        |id: FileId| is_party(id) && !judgement[id].role.is_stop() && judgement.takes_turn(id);
     let children = judgement.children(joint);
     let voids = children.iter().filter(|&&id| judgement[id].is_answer());
     !voids.flat_map(|&void| judgement.children(void)).chain(children.clone()).any(is_reply)
@@ -122,7 +144,7 @@ fn joint_tip(judgement: &Judgement, joint: FileId) -> Option<(TipState, Vec<Code
         State::Pending(_) | State::Waiting(Wait::Captain | Wait::Model | Wait::Charter) => {
             Some(with_captain)
         }
-        _ if is_answered(judgement, joint) || judgement.is_settled(joint) => None,
+        _ if judgement.is_answered_by(None, joint) || judgement.is_settled(joint) => None,
         State::Waiting(Wait::Stop(stop)) => {
             Some((TipState::Disputed, judgement[*stop].author().into_iter().collect()))
         }
@@ -136,86 +158,114 @@ fn joint_tip(judgement: &Judgement, joint: FileId) -> Option<(TipState, Vec<Code
 fn message_tip(
     judgement: &Judgement,
     id: FileId,
-    rounds: &mut Rounds,
+    courses: &mut Courses<'_>,
 ) -> Option<(TipState, Vec<Code>)> {
     let file = &judgement[id];
-    if is_answered(judgement, id) {
-        return silent_recipients(judgement, id).map(|silent| (TipState::AwaitingReply, silent));
-    }
-    if judgement.is_withdrawn(id) || judgement.is_bare_withdrawal(id) || judgement.is_settled(id) {
+    if judgement.is_in_row(id) || judgement.is_withdrawn(id) || judgement.is_bare_withdrawal(id) {
         return None;
     }
     if judgement.has_error(id) {
-        return Some((TipState::Invalid, file.author().into_iter().collect()));
+        let is_open = !judgement.is_answered_by(None, id) && !judgement.is_settled(id);
+        return is_open.then(|| (TipState::Invalid, Vec::from_iter(file.author())));
     }
-    if file.role == Role::Seal || (judgement[id].is_hold() && has_reached_captain(judgement, id)) {
-        return None;
+    if proposal::is_one(judgement, id) {
+        let Course::Open(round) = courses.of(id) else { return None };
+        return proposal_tip(judgement, id, round);
     }
-    if file.role == Role::Objection && is_moot(judgement, id) {
-        return None;
-    }
-    if file.role.is_stop() {
-        return Some((TipState::Disputed, round::recipients(judgement, id)));
-    }
-    let proposal = round::proposal(judgement, id);
-    if file.role != Role::Ack && proposal.is_none() {
-        return Some((TipState::AwaitingReply, round::recipients(judgement, id)));
-    }
-    let proposal = proposal.filter(|&it| round::proposes(judgement, it))?;
-    let round = rounds.entry(proposal).or_insert_with(|| {
-        round::left_behind(judgement, proposal).unwrap_or_else(|| round::of(judgement, proposal))
-    });
-    if round.stamped.is_some() || judgement.is_in_row(proposal) {
-        None
-    } else if round.missing.is_empty() && round.parties.len() > 1 {
-        Some((TipState::ReadyToStamp, round.parties.clone()))
-    } else if proposal == id {
-        Some((TipState::AwaitingReply, round::recipients(judgement, id)))
-    } else {
-        let is_by_captain = judgement[proposal].author() == Some(Code::CAPTAIN);
-        (!is_by_captain).then(|| consent_tip(judgement, proposal, round))
+    match file.role {
+        Role::Seal => None,
+        Role::Ack => {
+            let proposal =
+                round::proposal(judgement, id).filter(|&it| proposal::is_one(judgement, it))?;
+            let Course::Open(round) = courses.of(proposal) else { return None };
+            let last = round
+                .consents
+                .iter()
+                .max_by_key(|&&it| (judgement.time(&judgement[it]), &judgement[it].path));
+            let is_ready = round.missing.is_empty() && round.parties.len() > 1 && !round.has_joint;
+            (is_ready && last == Some(&id)).then(|| (TipState::ReadyToStamp, round.parties.clone()))
+        }
+        role if role.is_stop() => stop_tip(judgement, id, courses.stopped_by(id)),
+        _ => {
+            Some((TipState::AwaitingReply, owing(judgement, id, round::recipients(judgement, id))?))
+        }
     }
 }
 
-/// The recipients of a standing proposal who have said nothing while others talk, if no tip
-/// shows that they owe an answer.
-fn silent_recipients(judgement: &Judgement, id: FileId) -> Option<Vec<Code>> {
+/// A proposal is owed by each party that has taken no side, and is not waiting for an answer itself.
+fn proposal_tip(judgement: &Judgement, id: FileId, round: &Round) -> Option<(TipState, Vec<Code>)> {
+    if proposal::lacks_partner(judgement, id, round) {
+        return Some((TipState::AwaitingCaptain, vec![Code::CAPTAIN]));
+    }
+    let author = judgement[id].author();
+    let asks = |it: &FileId| {
+        judgement[*it].role == Role::Message
+            && judgement.takes_turn(*it)
+            && !judgement.is_answered_by(author, *it)
+    };
+    let questions = judgement.children(id).into_iter().filter(asks);
+    let sides = round.objections.iter().chain(&round.dissents).copied();
+    let answered = Vec::from_iter(sides.chain(questions).filter_map(|it| judgement[it].author()));
+    let silent = Vec::from_iter(round.missing.iter().copied().filter(|it| !answered.contains(it)));
+    let is_for_anyone = round.parties.len() < 2 && !judgement.is_answered_by(None, id);
+    (!silent.is_empty() || is_for_anyone).then_some((TipState::AwaitingReply, silent))
+}
+
+/// `stopped` are the proposals that it is about, if it is about nothing else.
+fn stop_tip(
+    judgement: &Judgement,
+    id: FileId,
+    stopped: Option<Vec<Course>>,
+) -> Option<(TipState, Vec<Code>)> {
     let file = &judgement[id];
-    if file.role != Role::Message
-        || !round::proposes(judgement, id)
-        || round::recipients(judgement, id).len() < 2
+    let is_over = |it: &Course| match it {
+        Course::Open(_) | Course::Stamped(_) => false,
+        Course::Agreed(_) => file.is_hold() || judgement.is_settled(id),
+        _ => true,
+    };
+    if stopped.is_some_and(|all| all.iter().all(is_over))
         || judgement.is_settled(id)
+        || (file.is_hold() && has_reached_captain(judgement, id))
     {
         return None;
     }
-    let mut silent = round::recipients(judgement, id);
-    silent.retain(|&party| !party.is_reserved() && !judgement.speaks_later(party, id));
-    if silent.is_empty() || file.author().is_some_and(|it| round::has_moved_on(judgement, id, it)) {
+    if file.is_hold() && file.author() != Some(Code::CAPTAIN) {
+        return notes::is_open(judgement, id)
+            .then(|| (TipState::AwaitingCaptain, vec![Code::CAPTAIN]));
+    }
+    // An objection is for those whose words it is against.
+    let cited = judgement.parents(id).into_iter().flat_map(|it| judgement[it].codes()).copied();
+    let mut debtors = judgement.config.retired.stand_ins(cited);
+    debtors.retain(|&it| Some(it) != file.author() && !file.is_hold());
+    let debtors = if debtors.is_empty() { round::recipients(judgement, id) } else { debtors };
+    Some((TipState::Disputed, owing(judgement, id, debtors)?))
+}
+
+/// Those of the debtors who have not answered a file, and for whom no keystone has settled it. Where
+/// its author has written to one again, that file carries the debt. `None` if nothing is owed.
+fn owing(judgement: &Judgement, id: FileId, mut debtors: Vec<Code>) -> Option<Vec<Code>> {
+    if round::is_open_to_all(judgement, id) && debtors.is_empty() {
+        return (!judgement.is_answered_by(None, id)).then_some(debtors);
+    }
+    let (file, retired) = (&judgement[id], &judgement.config.retired);
+    debtors.retain(|&it| !judgement.is_answered_by(Some(it), id));
+    if debtors.is_empty() {
         return None;
     }
-    let round = round::of(judgement, id);
-    let is_shown = round.consents.iter().any(|&it| it != id && !is_answered(judgement, it));
-    let has_moved_on = file.author().is_some_and(|author| round.missing.contains(&author));
-    (!is_shown && !has_moved_on && !round.has_joint).then_some(silent)
-}
-
-/// Who owes the next word after a consent. A party that has objected has given its answer.
-fn consent_tip(judgement: &Judgement, proposal: FileId, round: &Round) -> (TipState, Vec<Code>) {
-    let mut silent = round.missing.clone();
-    silent
-        .retain(|&party| !round.objections.iter().any(|&id| judgement[id].author() == Some(party)));
-    if silent.is_empty() && !round.missing.is_empty() {
-        (TipState::Disputed, judgement[proposal].author().into_iter().collect())
-    } else {
-        (TipState::AwaitingReply, silent)
+    for next in judgement.children(id).into_iter().filter(|&it| judgement.takes_turn(it)) {
+        let is_follow_up = judgement[next].role == Role::Message || file.role.is_stop();
+        if judgement[next].author() == file.author() && is_follow_up {
+            let carried = round::recipients(judgement, next);
+            debtors.retain(|it| !carried.contains(it));
+        }
     }
-}
-
-/// Whether all that an objection is to is proposals that have been withdrawn.
-fn is_moot(judgement: &Judgement, objection: FileId) -> bool {
-    let parents = judgement.parents(objection);
-    let is_gone = |&id: &FileId| judgement[id].role == Role::Message && judgement.is_withdrawn(id);
-    !parents.is_empty() && parents.iter().all(is_gone)
+    for place in judgement.keystones_since(id).filter(|_| file.role == Role::Message) {
+        let parties = retired.stand_ins(judgement.ledger[place].terms.codes());
+        if file.author().is_some_and(|it| retired.left_out(it, &parties).is_none()) {
+            debtors.retain(|it| !parties.contains(it));
+        }
+    }
+    (!debtors.is_empty()).then_some(debtors)
 }
 
 /// Whether the joints that a HOLD stops are with the Captain, or have been.
@@ -235,26 +285,6 @@ fn has_reached_captain(judgement: &Judgement, hold: FileId) -> bool {
     let is_pruned = |target: &Target| matches!(target, Target::Keystone(_) | Target::Consent(_));
     judgement.targets(hold).iter().any(is_pruned)
         || reach(judgement.parents(hold), onward).into_iter().any(has_reached)
-}
-
-/// Whether a file takes no turn in its thread.
-fn is_silent(judgement: &Judgement, id: FileId) -> bool {
-    let file = &judgement[id];
-    matches!(file.role, Role::Notice | Role::Note | Role::Hold | Role::Signal | Role::Seal)
-        || judgement[id].is_veto()
-        || file.is_answer()
-        || judgement.is_withdrawn(id)
-        || judgement.is_bare_withdrawal(id)
-}
-
-/// Whether someone has taken a turn after this file.
-fn is_answered(judgement: &Judgement, id: FileId) -> bool {
-    let mut is_answered = false;
-    reach(judgement.children(id), |child| {
-        is_answered = is_answered || !is_silent(judgement, child);
-        if is_answered { Vec::new() } else { judgement.children(child) }
-    });
-    is_answered
 }
 
 pub(crate) fn go_ahead(judgement: &Judgement, seal: FileId) -> String {

@@ -30,7 +30,7 @@ pub struct Replay {
 pub fn of(judgement: &Judgement, id: KeystoneId, receipts: Vec<Receipt>) -> Replay {
     let ledger = &judgement.ledger;
     let draft = judgement.by_id(&id).and_then(|it| judgement.draft(it.file()?));
-    let row = ledger.row(&id).or(draft.filter(|it| it.id == id));
+    let row = judgement.row_or_draft(&id).or(draft.filter(|it| it.id == id));
     let (verdict, standing) = standing(judgement, &id, row, &receipts);
     let sentence = |id: &KeystoneId| {
         (id.clone(), ledger.row(id).map(|row| row.terms.agreement.clone()).unwrap_or_default())

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use loom_format::artifact::time;
 use loom_format::{Code, KeystoneId, Role, RootPath, RowId, Time, reach, sorted};
+use loom_judge::proposal::{self, Course};
 use loom_judge::tasks::{self, Stage};
 use loom_judge::{FileId, Judgement, State, Target, findings};
 use serde::Serialize;
@@ -149,6 +150,13 @@ fn row_state(judgement: &Judgement<'_>, place: RowId) -> &'static str {
 fn file_state(judgement: &Judgement<'_>, id: FileId) -> Option<&'static str> {
     match judgement.state(id) {
         _ if judgement.is_withdrawn(id) => Some("withdrawn"),
+        _ if proposal::is_one(judgement, id) && !judgement.has_error(id) => {
+            match proposal::course(judgement, id) {
+                Course::Lost(_) => Some("lost"),
+                Course::Voided => Some("voided"),
+                _ => None,
+            }
+        }
         _ if tasks::stage(judgement, id) == Some(Stage::Held) => Some("awaiting-captain"),
         _ if matches!(tasks::stage(judgement, id), Some(Stage::Voided(_))) => Some("voided"),
         Some(State::Pending(_)) => Some("awaiting-captain"),

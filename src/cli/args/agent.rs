@@ -50,10 +50,21 @@ pub(crate) struct Wait {
 }
 
 #[derive(Args)]
+pub(crate) struct Read {
+    #[command(flatten)]
+    pub(crate) agent: Agent,
+    /// A file's name or path, a keystone's id, or a document's name or hash
+    pub(crate) file: Option<String>,
+    /// Which part of a long file
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub(crate) page: usize,
+}
+
+#[derive(Args)]
 pub(crate) struct Brief {
     #[command(flatten)]
     pub(crate) agent: Agent,
-    /// Print nothing when nothing is owed
+    /// Print nothing when nothing is owed or unread
     #[arg(long)]
     pub(crate) if_any: bool,
 }

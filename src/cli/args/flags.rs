@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use loom_format::artifact::time::Stated;
+use loom_format::artifact::when::When;
 use loom_format::{Code, Mode};
 use loom_judge::config::agent_code;
 
@@ -110,8 +110,8 @@ pub(crate) struct Duties {
 
 #[derive(Args)]
 pub(crate) struct Query {
-    /// Part of an agreement or topic, in any case
-    pub(crate) text: Option<String>,
+    /// Words, in any order and case, from the sentence, topic, id, conditions, reason or paths
+    pub(crate) text: Vec<String>,
     /// Take TEXT as a regular expression
     #[arg(long, requires = "text")]
     pub(crate) regex: bool,
@@ -127,18 +127,18 @@ pub(crate) struct Query {
     /// agents-self or captain-seal
     #[arg(long, value_name = "WHO", value_parser = is_sealed(), hide_possible_values = true)]
     pub(crate) ratified_by: Option<bool>,
-    /// Stamped on or after this date or time
+    /// Stamped on or after this date or time; or monday, yesterday or 5d
     #[arg(long, value_name = "WHEN", value_parser = when)]
-    pub(crate) since: Option<Stated>,
+    pub(crate) since: Option<When>,
     /// Stamped on or before this date or time
     #[arg(long, value_name = "WHEN", value_parser = when)]
-    pub(crate) until: Option<Stated>,
+    pub(crate) until: Option<When>,
     /// Only what is neither superseded nor revoked
     #[arg(long)]
     pub(crate) in_force: bool,
     /// Answer as the record stood at this date or time
     #[arg(long, value_name = "WHEN", value_parser = when)]
-    pub(crate) as_of: Option<Stated>,
+    pub(crate) as_of: Option<When>,
     /// This keystone, by id, the start of its hex part, or its joint's file name
     #[arg(long)]
     pub(crate) id: Option<String>,

@@ -2,12 +2,12 @@
 
 /// Each heading, and the names of its commands.
 pub(crate) const GROUPS: [(&str, &str); 4] = [
-    ("For agents", "brief send ack object withdraw hold joint sign wait ipd mcp"),
-    ("For the Captain", "inbox seal void answer serve captain agent"),
+    ("For agents", "brief read send ack object withdraw hold joint sign wait ipd mcp"),
+    ("For the Captain", "inbox digest seal void decide answer serve captain agent"),
     ("For anyone who reads the record", "query baselines open thread replay events verify explain"),
     (
         "For whoever sets up and runs a root",
-        "init root sync watch weave validate status hook service token drift schema completions man help",
+        "init root sync watch weave validate prune status hook service token drift schema completions man help",
     ),
 ];
 

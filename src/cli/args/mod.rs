@@ -1,6 +1,7 @@
 //! Every command and flag, defined once.
 
 pub(super) mod agent;
+pub(super) mod captain;
 pub(super) mod drift;
 mod flags;
 pub(super) mod groups;
@@ -34,6 +35,9 @@ pub(super) struct Cli {
     /// Print JSON Lines and nothing else
     #[arg(long, global = true, help_heading = "Global options")]
     pub(super) json: bool,
+    /// Print everything; what an agent reads is otherwise cut at 10,000 characters
+    #[arg(long, global = true, help_heading = "Global options")]
+    pub(super) all: bool,
     #[command(subcommand)]
     pub(super) command: Command,
 }
@@ -115,7 +119,7 @@ pub(super) enum Command {
         /// Why, or - for standard input
         reason: Option<String>,
     },
-    /// Send a joint or a proposal to the Captain (888_HOLD)
+    /// Send a joint or a proposal to the Captain, who then decides it
     #[command(after_help = "Example:\n  loom hold --as AUD 9f2c41 \"No rollback is named.\"")]
     Hold {
         #[command(flatten)]
@@ -143,7 +147,10 @@ pub(super) enum Command {
         after_help = "Example:\n  loom wait --as AZL AZL-MSG-A000-05-23-13-05-retries.md --timeout 600"
     )]
     Wait(agent::Wait),
-    /// Catch up: what you owe, the verdicts on your items, and what is in force
+    /// Print a file, a keystone or a document; with none, all that you have not read
+    #[command(after_help = "Example:\n  loom read --as BOW")]
+    Read(agent::Read),
+    /// Catch up: what you owe and have not read, the verdicts on your items, and what is in force
     #[command(after_help = "Example:\n  loom brief --as BOW --if-any")]
     Brief(agent::Brief),
     /// Serve the agents' commands over MCP on standard input and output, as one agent
@@ -155,30 +162,39 @@ pub(super) enum Command {
     /// Show what awaits the Captain
     #[command(after_help = "Example:\n  loom inbox")]
     Inbox,
+    /// Show on one screen what agents have replaced and agreed, and what is stalled or disputed
+    #[command(after_help = "Example:\n  loom digest --since monday")]
+    Digest(captain::Digest),
+    /// As the Captain, lay down a rule; it needs no agent's consent
+    #[command(
+        after_help = "Example:\n  loom decide \"Money is kept in whole cents.\" --topic money"
+    )]
+    Decide(captain::Decide),
+    /// Remove the threads that are settled and read; the ledger and the receipts keep their story
+    #[command(after_help = "Example:\n  loom prune --dry-run")]
+    Prune {
+        /// Say what would be removed, and remove nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
     /// Serve the Captain's page and the A2A gateway on 127.0.0.1
     #[command(after_help = "Example:\n  loom serve --port 7878")]
     Serve(Serve),
-    /// As the Captain, approve what is in the inbox
+    /// As the Captain, approve a joint, or a proposal that is stalled
     #[command(after_help = "Example:\n  loom seal 9f2c41 --condition \"Review in June.\"")]
     Seal(Seal),
-    /// As the Captain, refuse a joint or revoke a keystone; as an auditor, stop one
+    /// As the Captain, refuse a joint or a proposal, or revoke a keystone; as an auditor, stop one
     #[command(after_help = "Example:\n  loom void 9f2c41 --reason \"Not before the audit.\"")]
     Void(Void),
-    /// As the Captain, reply to a note; this seals nothing
+    /// As the Captain, reply to a note; with --decide, the reply becomes a rule
     #[command(
         after_help = "Example:\n  loom answer AZL-INBOX-A000-05-23-13-05-budget.md \"Stay under it.\""
     )]
-    Answer {
-        /// The note's file name, or the id of something to ask about
-        item: String,
-        /// Your reply, or - for standard input
-        #[arg(value_parser = some_words)]
-        text: String,
-    },
+    Answer(captain::Answer),
     /// Enrol the Captain's key, which signs seals and the charter
     #[command(subcommand, after_help = "Example:\n  loom captain init")]
     Captain(Captain),
-    /// As the Captain, add an agent with a key of its own
+    /// List the agents; as the Captain, add or retire one
     #[command(subcommand, after_help = "Example:\n  loom agent add AZL")]
     Agent(Agents),
     /// Describe the structure of a stream with the IPD_12 engine
@@ -249,7 +265,29 @@ impl Command {
     pub(super) fn acts(&self) -> bool {
         use Command::{Ack, Answer, Hold, Joint, Object, Seal, Send, Void, Withdraw};
         matches!(self, Send(_) | Ack { .. } | Object { .. } | Withdraw { .. } | Joint { .. })
-            || matches!(self, Hold { .. } | Seal(_) | Void(_) | Answer { .. } | Self::Sign(_))
+            || matches!(
+                self,
+                Hold { .. } | Seal(_) | Void(_) | Answer(_) | Self::Sign(_) | Self::Decide(_)
+            )
+    }
+
+    /// Whether it lists things, and so is cut short for an agent.
+    pub(super) fn lists_for_agent(&self) -> bool {
+        match self {
+            Self::Open(Open { agent: Some(_), .. }) => true,
+            Self::Query(Query { format: Export::Text, .. })
+            | Self::Validate(Validate { format: Format::Text, .. })
+            | Self::Baselines(_)
+            | Self::Open(_)
+            | Self::Thread { .. }
+            | Self::Replay { .. }
+            | Self::Verify(_)
+            | Self::Weave(_)
+            | Self::Prune { .. }
+            | Self::Agent(Agents::List)
+            | Self::Inbox => loom_app::identity::is_agent(),
+            _ => false,
+        }
     }
 }
 
@@ -268,6 +306,12 @@ pub(super) enum Agents {
     /// Put an agent on the roster and give it a key; in a linked worktree, also bind that to it
     #[command(after_help = "Example:\n  loom agent add AZL")]
     Add(AgentAdd),
+    /// Show each agent, when it last wrote, and how much it owes
+    #[command(after_help = "Example:\n  loom agent list")]
+    List,
+    /// Retire an agent for good: it owes nothing, and nobody waits for it
+    #[command(after_help = "Example:\n  loom agent retire BOW --successor CAT")]
+    Retire(captain::Retire),
 }
 
 #[derive(Subcommand)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use loom_app::agent::values::Offering;
 pub(super) use loom_app::agent::values::{mode, some_words};
 use loom_format::Code;
-use loom_format::artifact::time::Stated;
+use loom_format::artifact::when::When;
 use loom_format::text::keyword;
 use loom_judge::config::agent_code;
 
@@ -33,9 +33,8 @@ pub(super) fn is_sealed() -> Offering<bool> {
     Offering(parse, ["agents-self", "captain-seal"])
 }
 
-pub(super) fn when(text: &str) -> Result<Stated, &'static str> {
-    Stated::parse(text)
-        .ok_or("write a date such as 2026-05-23, or a time such as 2026-05-23T13:41:00-07:00")
+pub(super) fn when(text: &str) -> Result<When, &'static str> {
+    When::parse(text).ok_or("write a date such as 2026-05-23, a time such as 2026-05-23T13:41:00-07:00, monday, yesterday or 5d")
 }
 
 pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -27,7 +27,12 @@ const HARMS: [&str; 12] = [
 
 #[test]
 fn a_bad_commit_on_the_remote_is_not_taken_and_the_next_sync_mends_it() {
-    let worse = ["git checkout -q --orphan other; git rm -rqf .; echo x >x"];
+    let worse = [
+        "git rm -rq .",
+        "git rm -rq coord; ln -s /tmp coord",
+        "git rm -rq coord; echo x >coord",
+        "git checkout -q --orphan other; git rm -rqf .; echo x >x",
+    ];
     each(HARMS.iter().chain(&worse), |harm| {
         sh(&format!(
             r#"{SCENE}

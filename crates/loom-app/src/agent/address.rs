@@ -9,8 +9,15 @@ use loom_judge::{Judgement, Target, round, tasks};
 
 use crate::{Root, lookup, refuse};
 
-/// Refuses an author who is not on the roster, if there is one.
+/// Refuses an author who is retired, or is not on the roster if there is one.
 pub fn check_author(config: &Config, author: Code) -> Result<()> {
+    if config.retired.contains(author) {
+        let help = match config.retired.stand_in(author) {
+            Some(successor) => format!("stop here; {successor} has taken its place"),
+            None => "stop here; nothing is expected of it".to_owned(),
+        };
+        return refuse(format!("the Captain has retired {author}"), help);
+    }
     if author == Code::CAPTAIN { Ok(()) } else { check_roster(config, author) }
 }
 
@@ -40,7 +47,7 @@ fn party_folders(root: &Root) -> Vec<(String, Vec<Code>)> {
     sorted(folders.filter_map(named))
 }
 
-fn known_codes(root: &Root, judgement: &Judgement<'_>) -> BTreeSet<Code> {
+pub(crate) fn known_codes(root: &Root, judgement: &Judgement<'_>) -> BTreeSet<Code> {
     let (files, ledger) = (judgement.files, &judgement.ledger);
     let mut known: BTreeSet<Code> =
         party_folders(root).into_iter().flat_map(|(_, codes)| codes).collect();
@@ -60,7 +67,7 @@ pub(super) fn recipients(
     names: &[String],
     are_new: bool,
 ) -> Result<Vec<Code>> {
-    let roster = &root.config.roster;
+    let (roster, retired) = (&root.config.roster, &root.config.retired);
     let mut codes = BTreeSet::new();
     for name in names {
         let Some(code) = Code::of_party(name).filter(|&code| code != Code::AXM) else {
@@ -71,8 +78,16 @@ pub(super) fn recipients(
                 let help = "list the agents under `agents:` in loom.yaml";
                 return refuse("`all` needs a roster", help);
             }
-            "ALL" => codes.extend(roster.keys()),
-            _ => _ = codes.insert(code),
+            "ALL" => codes.extend(retired.stand_ins(roster.keys().copied())),
+            _ => match retired.stand_in(code) {
+                Some(code) => _ = codes.insert(code),
+                None => {
+                    return refuse(
+                        format!("the Captain has retired {code}"),
+                        "`loom agent list` shows who is left",
+                    );
+                }
+            },
         }
     }
     codes.remove(&author);
@@ -146,6 +161,7 @@ pub(super) fn cited(root: &Root, judgement: &Judgement<'_>, text: &str) -> Resul
             let mut circle =
                 if file.codes().len() > 1 { Vec::new() } else { round::recipients(judgement, id) };
             circle.extend(file.codes().iter().copied().chain(file.author()));
+            let circle = root.config.retired.stand_ins(circle);
             let slug = file.stamp.as_ref().map_or(&file.name, |stamp| &stamp.slug).clone();
             let (reference, folder) = (file.name.clone(), file.folder().to_owned());
             let verdict = match tasks::stage(judgement, id) {
@@ -156,7 +172,8 @@ pub(super) fn cited(root: &Root, judgement: &Judgement<'_>, text: &str) -> Resul
         }
         Target::Keystone(place) => {
             let row = &judgement.ledger[place];
-            let (circle, topic) = (row.terms.codes(), row.terms.topic.clone());
+            let (circle, topic) =
+                (root.config.retired.stand_ins(row.terms.codes()), row.terms.topic.clone());
             let was_in = Some(path::folder(&row.source_ref))
                 .filter(|it| root.config.is_scanned(it) && root.at(it).is_dir());
             let folder = was_in.map_or_else(|| folder_of(root, &circle), str::to_owned);

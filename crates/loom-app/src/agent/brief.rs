@@ -1,12 +1,55 @@
 //! An agent's brief.
 
 use loom_format::{Code, Result};
-use loom_views::brief::Brief;
+use loom_views::brief::{Brief, Texts};
+use loom_views::mail::Reader;
 
 use super::address::check_author;
+use crate::page::documents;
+use crate::store::marks;
 use crate::{Loom, Root};
 
-pub fn brief(root: Root, agent: Code) -> Result<Brief> {
+struct OnDisk<'a> {
+    root: &'a Root,
+    /// The reader is on another machine, where no path of this one means anything.
+    is_remote: bool,
+}
+
+impl Texts for OnDisk<'_> {
+    fn body(&self, path: &str) -> Option<String> {
+        documents::body(self.root, path).map(|it| it.markdown)
+    }
+
+    fn shown(&self, path: &str) -> String {
+        if self.is_remote {
+            path.into()
+        } else {
+            crate::store::record::shown(&self.root.folder, path).into_owned()
+        }
+    }
+}
+
+pub fn brief(root: &Root, agent: Code) -> Result<Brief> {
     check_author(&root.config, agent)?;
-    Ok(Brief::of(&Loom::read(root).judge()?, agent))
+    let mut loom = Loom::read(root.clone());
+    let reader = Reader { judgement: &loom.judge()?, agent, marks: &marks::of(root, agent) };
+    Ok(Brief::of(&reader, &OnDisk { root, is_remote: false }, root.now()))
+}
+
+/// The brief of an agent that a server knows by its token. It counts as delivered.
+pub fn for_remote(root: &Root, judgement: &loom_judge::Judgement<'_>, agent: Code) -> Brief {
+    let reader = Reader { judgement, agent, marks: &marks::of(root, agent) };
+    let brief = Brief::of(&reader, &OnDisk { root, is_remote: true }, root.now());
+    confirm(&Root { bound: Some(agent), ..root.clone() }, agent, &brief);
+    brief
+}
+
+/// Call this once the brief has reached the agent.
+pub fn confirm(root: &Root, agent: Code, brief: &Brief) {
+    let known = marks::of(root, agent);
+    marks::add(
+        root,
+        agent,
+        &Vec::from_iter(brief.marks().into_iter().filter(|it| !known.contains(it))),
+    );
 }

@@ -2,15 +2,19 @@
 
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
 use loom_format::{Code, Error, Mode, Result, Role, Time, Verdict, sorted};
+use loom_judge::proposal::{self as proposals, Course};
 use loom_judge::round::Round;
 use loom_judge::tasks::Stage;
 use loom_judge::{FileId, Judgement, Target, round, tasks};
 use loom_views::open::TipState;
+use loom_views::{mail, news};
 
 use super::address::{self, Cited};
 use super::posted::{Posted, Progress};
+use super::repeats;
 use crate::session::WriteSession;
-use crate::{Root, lookup, refuse};
+use crate::store::marks;
+use crate::{Root, documents, lookup, refuse};
 
 fn open(root: &Root, author: Code, text: &str) -> Result<(WriteSession, Cited)> {
     address::check_author(&root.config, author)?;
@@ -29,7 +33,7 @@ fn reply(author: Code, kind: &str, cited: &Cited, others: Vec<String>, time: Tim
 }
 
 /// The proposal that a file is or stands for. `None` if it proposes nothing.
-fn proposal(judgement: &Judgement<'_>, cited: &Cited) -> Result<Option<FileId>> {
+pub(super) fn proposal(judgement: &Judgement<'_>, cited: &Cited) -> Result<Option<FileId>> {
     let Target::File(id) = cited.target else { return Ok(None) };
     let (name, found) = (&cited.reference, round::proposal(judgement, id));
     if judgement.is_withdrawn(id) || found.is_some_and(|it| judgement.is_withdrawn(it)) {
@@ -39,6 +43,9 @@ fn proposal(judgement: &Judgement<'_>, cited: &Cited) -> Result<Option<FileId>> 
     if judgement[id].role != Role::Joint && judgement.has_error(id) {
         let message = format!("{name} has an error, so what it says is not certain");
         return refuse(message, "`loom validate` says what its author must repair");
+    }
+    if let Some(cause) = found.and_then(|it| mail::closure(judgement, it)) {
+        return refuse(cause, "to change that, propose it anew");
     }
     let is_by_agent = |it: FileId| judgement[it].author() != Some(Code::CAPTAIN);
     Ok(found.filter(|&it| round::proposes(judgement, it) && is_by_agent(it)))
@@ -64,17 +71,36 @@ pub fn ack(
         drop(session);
         return joint(root, author, text, revises);
     }
+    let earlier = session.ask(|judgement| {
+        let proposal = proposal(judgement, &cited)?;
+        let stands = |&id: &FileId| {
+            mode <= judgement[id].header.mode
+                && proposal.is_none_or(|it| !round::of(judgement, it).missing.contains(&author))
+        };
+        Ok(repeats::of_reply(root, judgement, (author, Role::Ack), &cited, body)
+            .filter(stands)
+            .map(|it| (it, proposal)))
+    })?;
+    if let Some((earlier, proposal)) = earlier {
+        // The first try may have been cut off before its joint.
+        let stamped = proposal.map(|it| stamp(&mut session, it)).transpose()?.flatten();
+        let posted = session.repeated(earlier)?;
+        return Ok(told(&mut session, author, Posted { repeated: stamped.is_none(), ..posted }));
+    }
     let (outgoing, proposed) = session.ask(|judgement| {
         let Some(proposal) = proposal(judgement, &cited)? else {
             return Ok((reply(author, "ACK", &cited, Vec::new(), time), None));
         };
         let (file, round) = (&judgement[proposal], round::of(judgement, proposal));
         check_turn(judgement, author, proposal, &round)?;
-        // A consent lifts an objection only by descending from it. It follows the others' consents
+        documents::require(root, documents::of(&proposals::draft(judgement, proposal, &round)))?;
+        // A consent lifts an objection or a rival proposal only by descending from it. It follows the others' consents
         // for the same reason: its author's last word must be this one.
         let is_own = |&&id: &&FileId| judgement[id].author() == Some(author);
         let is_renewal = file.author() == Some(author);
-        let mut objections = Vec::from_iter(round.objections.iter().filter(is_own).copied());
+        let mut objections = judgement
+            .files
+            .sorted(round.objections.iter().chain(&round.dissents).filter(is_own).copied());
         judgement.keep_citable(&mut objections);
         let earlier = objections.iter().chain(round.consents.iter().filter(|_| is_renewal));
         let others =
@@ -87,19 +113,54 @@ pub fn ack(
     })?;
     let path = session.post(&cited.folder, &outgoing.body(body))?;
     let Some(proposal) = proposed else { return session.posted(path, None) };
-    let (mut joint, due) = session.ask(|judgement| {
-        let round = round::of(judgement, proposal);
-        let stamped = round.stamped.map(|joint| judgement[joint].path.to_string());
-        let is_ready = stamped.is_none() && round.missing.is_empty() && round.parties.len() > 1;
-        Ok((stamped, is_ready.then(|| joint_outgoing(root, judgement, proposal, &round, time))))
+    let stamped = stamp(&mut session, proposal).map_err(|error| Error {
+        message: format!("{path} is written, but its joint is not: {}", error.message),
+        ..error
     })?;
-    if let Some((folder, outgoing)) = due {
-        joint = Some(session.post(&folder, &outgoing).map_err(|error| Error {
-            message: format!("{path} is written, but its joint is not: {}", error.message),
-            ..error
-        })?);
+    let joint = match stamped {
+        None => session.ask(|it| {
+            Ok(round::of(it, proposal).stamped.map(|joint| it[joint].path.to_string()))
+        })?,
+        stamped => stamped,
+    };
+    let posted = session.posted(path, joint)?;
+    Ok(told(&mut session, author, posted))
+}
+
+/// The party whose command ratified an agreement need not be told of that again.
+fn told(session: &mut WriteSession, author: Code, posted: Posted) -> Posted {
+    let news = session.ask(|judgement| {
+        let place = posted.id.as_ref().and_then(|id| judgement.ledger.get(id));
+        Ok(place
+            .and_then(|at| news::of_row(judgement, at))
+            .filter(|it| it.kind == news::Kind::Ratified))
+    });
+    news.into_iter().flatten().for_each(|it| marks::add(&session.loom.root, author, &it.marks));
+    posted
+}
+
+/// Writes the joint of a proposal that lacks nothing else.
+fn stamp(session: &mut WriteSession, proposal: FileId) -> Result<Option<String>> {
+    let (root, time) = (session.loom.root.clone(), session.time);
+    let due = session.ask(|judgement| {
+        let round = round::of(judgement, proposal);
+        let is_ready =
+            round.stamped.is_none() && round.missing.is_empty() && round.parties.len() > 1;
+        Ok((is_ready && !judgement.is_in_row(proposal))
+            .then(|| joint_outgoing(&root, judgement, proposal, &round, time)))
+    })?;
+    due.map(|(folder, outgoing)| session.post(&folder, &outgoing)).transpose()
+}
+
+/// Stamps those of these proposals that lack only their joints. One that would have an error is left
+/// to its parties.
+pub(crate) fn stamp_ready(root: Root, proposals: &[String]) -> Result<Vec<String>> {
+    let (mut session, mut joints) = (WriteSession::open(root)?, Vec::new());
+    for path in proposals {
+        let open = session.ask(|it| Ok(proposals::open_among(it, it.files.at(path)).pop()))?;
+        joints.extend(open.and_then(|it| stamp(&mut session, it.0).ok()?));
     }
-    session.posted(path, joint)
+    Ok(joints)
 }
 
 /// Refuses a consent that would add nothing.
@@ -110,14 +171,18 @@ fn check_turn(
     round: &Round,
 ) -> Result<()> {
     let name = &judgement[proposal].name;
-    let is_open_to_all = round::recipients(judgement, proposal).is_empty();
+    let is_open_to_all = round::is_open_to_all(judgement, proposal);
     if !round.parties.contains(&author) && !is_open_to_all {
-        let parties = Code::join(&round.parties, ", ");
+        let parties = Code::list(&round.parties, ", ");
         let message = format!("{name} is between {parties}, and {author} is no party to it");
         return refuse(message, "to comment on it, use `loom send --reply-to`");
     }
-    if let Some(joint) = round.stamped {
-        let message = format!("{name} is agreed already, in {}", judgement[joint].name);
+    let agreed = match proposals::course(judgement, proposal) {
+        Course::Agreed(place) => Some(&*judgement.ledger[place].id),
+        _ => None,
+    };
+    if let Some(record) = round.stamped.map(|joint| &*judgement[joint].name).or(agreed) {
+        let message = format!("{name} is agreed already, in {record}");
         return refuse(message, format!("`loom thread {name}` shows how it stands"));
     }
     if round.parties.contains(&author) && !round.missing.contains(&author) {
@@ -135,15 +200,20 @@ fn check_turn(
 pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Result<Posted> {
     let (mut session, cited) = open(root, author, text)?;
     let time = session.time;
+    let stamped = session.ask(|judgement| {
+        let round = proposal(judgement, &cited)?.map(|it| round::of(judgement, it));
+        Ok(round.filter(|it| it.parties.contains(&author)).and_then(|it| it.stamped))
+    })?;
+    if let Some(joint) = stamped {
+        return session.repeated(joint);
+    }
     let (folder, outgoing) = session.ask(|judgement| {
         let name = &cited.reference;
         let Some(proposal) = proposal(judgement, &cited)? else {
             return refuse(format!("{name} proposes nothing"), "name a proposal or an ACK of one");
         };
         let round = round::of(judgement, proposal);
-        let (cause, help) = if let Some(joint) = round.stamped {
-            (format!("is stamped already, in {}", judgement[joint].name), "see `loom thread`")
-        } else if !round.parties.contains(&author) {
+        let (cause, help) = if !round.parties.contains(&author) {
             (format!("does not have {author} as a party"), "a party stamps it")
         } else if round.parties.len() < 2 {
             ("has nobody's consent but its author's".into(), "wait for an ACK")
@@ -156,7 +226,8 @@ pub fn joint(root: &Root, author: Code, text: &str, revises: Option<&str>) -> Re
         refuse(format!("{name} {cause}"), help)
     })?;
     let path = session.post(&folder, &outgoing.key("revises", revises))?;
-    session.posted(path.clone(), Some(path))
+    let posted = session.posted(path.clone(), Some(path))?;
+    Ok(told(&mut session, author, posted))
 }
 
 fn joint_outgoing(
@@ -199,6 +270,11 @@ pub fn object(root: &Root, author: Code, text: &str, reason: &str) -> Result<Pos
         return refuse("an objection needs a reason", "say what would have to change");
     }
     let (mut session, cited) = open(root, author, text)?;
+    if let Some(earlier) = session
+        .ask(|it| Ok(repeats::of_reply(root, it, (author, Role::Objection), &cited, reason)))?
+    {
+        return session.repeated(earlier);
+    }
     let keystones = cited.keystones(&session.judge()?);
     let outgoing = reply(author, "OBJECT", &cited, keystones, session.time);
     let path = session.post(&cited.folder, &outgoing.body(reason))?;
@@ -208,6 +284,19 @@ pub fn object(root: &Root, author: Code, text: &str, reason: &str) -> Result<Pos
 pub fn withdraw(root: &Root, author: Code, text: &str, reason: &str) -> Result<Posted> {
     let (mut session, cited) = open(root, author, text)?;
     if let Target::File(id) = cited.target {
+        let earlier = session.ask(|judgement| {
+            let is_own = |it: &FileId| {
+                judgement[*it].is_withdrawal && judgement[*it].author() == Some(author)
+            };
+            Ok(judgement
+                .children(id)
+                .into_iter()
+                .find(is_own)
+                .filter(|_| judgement.is_withdrawn(id)))
+        })?;
+        if let Some(earlier) = earlier {
+            return session.repeated(earlier);
+        }
         check_withdrawal(&session.judge()?, id)?;
     }
     let outgoing = reply(author, "WITHDRAW", &cited, Vec::new(), session.time)
@@ -245,8 +334,18 @@ pub fn hold(root: &Root, author: Code, is_void: bool, text: &str, reason: &str) 
         return refuse(message, "`loom hold` sends it to the Captain just the same");
     }
     let (mut session, cited) = open(root, author, text)?;
-    let path = session
-        .post(&cited.folder, &reply(author, kind, &cited, Vec::new(), session.time).body(reason))?;
+    let earlier = session.ask(|judgement| {
+        let earlier =
+            repeats::of_reply(root, judgement, (author, Role::of_type(kind)), &cited, reason);
+        let proposal = cited.target.file().and_then(|it| round::proposal(judgement, it));
+        match proposal.and_then(|it| mail::closure(judgement, it)) {
+            Some(cause) => refuse(cause, "there is nothing left to hold"),
+            None => Ok(earlier.map(|it| judgement[it].path.to_string())),
+        }
+    })?;
+    let (repeated, outgoing) =
+        (earlier.is_some(), reply(author, kind, &cited, Vec::new(), session.time).body(reason));
+    let path = earlier.map_or_else(|| session.post(&cited.folder, &outgoing), Ok)?;
     let joint = session.ask(|judgement| {
         let file = cited.target.file().map(|id| &judgement[id]);
         Ok(file.filter(|file| file.role == Role::Joint).map(|file| file.path.to_string()))
@@ -254,5 +353,5 @@ pub fn hold(root: &Root, author: Code, is_void: bool, text: &str, reason: &str) 
     let posted = session.posted(path, joint)?;
     let with_captain = Progress::Open(TipState::AwaitingCaptain);
     let state = if posted.state == Progress::Ratified { with_captain } else { posted.state };
-    Ok(Posted { state, verdict: Some(verdict), ..posted })
+    Ok(Posted { state, repeated, verdict: Some(verdict), ..posted })
 }

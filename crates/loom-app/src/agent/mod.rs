@@ -1,11 +1,15 @@
-//! What an agent does: send, consent, object, withdraw, wait, and catch up.
+//! What an agent does: send, consent, object, withdraw, read, wait, and catch up.
 
 mod address;
 mod attachment;
+mod binding;
 pub mod brief;
 mod consent;
+pub mod delivery;
 pub mod framing;
 mod posted;
+pub mod read;
+mod repeats;
 mod send;
 mod signing;
 pub mod task;
@@ -13,7 +17,10 @@ pub mod values;
 pub mod wait;
 
 pub use address::check_author;
+pub(crate) use address::known_codes;
 pub use attachment::within_reach;
+pub use binding::Binding;
+pub(crate) use consent::stamp_ready;
 pub use consent::{ack, hold, joint, object, withdraw};
 pub use posted::{Posted, Progress, Superseded};
 pub use send::{Message, answer, send};

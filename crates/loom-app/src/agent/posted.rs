@@ -1,7 +1,8 @@
 //! What a command tells an agent about the file that it has written.
 
 use loom_format::{Code, KeystoneId, Result, Role, Verdict};
-use loom_judge::{FileId, Judgement, Reason, State, findings};
+use loom_judge::proposal::{self, Course};
+use loom_judge::{FileId, Judgement, Reason, State, findings, round, story};
 use loom_views::open::{self, TipState};
 use serde::Serialize;
 
@@ -13,6 +14,12 @@ pub struct Superseded {
     pub id: KeystoneId,
     pub agreement: String,
     pub sealed: bool,
+}
+
+impl Superseded {
+    pub(crate) fn of(row: &loom_format::Row) -> Self {
+        Self { id: row.id.clone(), agreement: row.terms.agreement.clone(), sealed: row.is_sealed }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -43,9 +50,29 @@ pub struct Posted {
     pub supersedes: Vec<Superseded>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
+    /// The same had been written before, and nothing new is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeated: bool,
 }
 
 impl WriteSession {
+    /// How things stand with an earlier file that a command would only repeat.
+    pub(super) fn repeated(&mut self, id: FileId) -> Result<Posted> {
+        let (path, joint, attachments) = self.ask(|judgement| {
+            let path = |id: FileId| judgement[id].path.to_string();
+            let proposed =
+                round::proposal(judgement, id).filter(|&it| proposal::is_one(judgement, it));
+            let joint = match proposed.map(|it| proposal::course(judgement, it)) {
+                Some(Course::Stamped(joint)) => Some(joint),
+                Some(Course::Agreed(place)) => judgement.source_of(&judgement.ledger[place]),
+                _ => Some(id).filter(|&it| judgement[it].role == Role::Joint),
+            };
+            let attached = story::attachments(judgement, &[id]).into_iter().map(path).collect();
+            Ok((path(id), joint.map(path), attached))
+        })?;
+        Ok(Posted { repeated: true, attachments, ..self.posted(path, joint)? })
+    }
+
     /// How things stand after `path` was written, and perhaps a joint with it.
     pub(super) fn posted(&mut self, path: String, joint: Option<String>) -> Result<Posted> {
         let put_off = self.loom.put_off;
@@ -56,10 +83,15 @@ impl WriteSession {
         };
         let file = &judgement[id];
         posted.agreement = file.agreement().map(str::to_owned);
-        if let Some(tip) = open::tips(judgement, [id]).pop() {
+        // What is still owed after a consent is owed on the proposal.
+        let proposed = || {
+            open::tips(judgement, round::proposal(judgement, id).filter(|_| file.role == Role::Ack))
+                .pop()
+        };
+        if let Some(tip) = open::tips(judgement, [id]).pop().or_else(proposed) {
             (posted.state, posted.awaiting) = (Progress::Open(tip.state), tip.awaiting);
         }
-        let superseded = if file.role == Role::Joint {
+        let superseded = if file.role == Role::Joint || judgement.rows_of(id).next().is_some() {
             describe_joint(judgement, id, &mut posted)
         } else {
             file.header.supersedes.iter().map(|it| it.text.as_str().into()).collect()
@@ -69,10 +101,11 @@ impl WriteSession {
             (posted.state, posted.reason) =
                 (Progress::Waiting, Some(crate::pass::git_is_at_work(sign).message));
         }
-        for row in superseded.iter().filter_map(|id| judgement.ledger.row(id)) {
-            let (id, agreement) = (row.id.clone(), row.terms.agreement.clone());
-            posted.supersedes.push(Superseded { id, agreement, sealed: row.is_sealed });
-        }
+        posted.supersedes = superseded
+            .iter()
+            .filter_map(|id| judgement.ledger.row(id))
+            .map(Superseded::of)
+            .collect();
         Ok(Posted { path, joint, ..posted })
     }
 }

@@ -2,17 +2,24 @@
 
 use std::path::PathBuf;
 
+use loom_format::artifact::Intent;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
+use loom_format::artifact::when::Due;
 use loom_format::text::tidy;
 use loom_format::{Code, KeystoneId, Mode, Result, Role, path, sorted};
 use loom_judge::{FileId, Judgement, Target, critical_violation, round, unstated_change};
 
-use super::address;
 use super::attachment::Attachment;
+use super::binding::Binding;
 use super::framing::Framing;
 use super::posted::{Posted, Progress};
+use super::repeats::{self, Sending};
+use super::{address, consent};
 use crate::session::WriteSession;
 use crate::{Root, lookup, refuse};
+
+/// The joint's frontmatter has room for no more.
+const MOST_PARTIES: usize = 250;
 
 /// The flags of `loom send`, and the arguments of MCP's `send`.
 #[derive(Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
@@ -45,6 +52,15 @@ pub struct Message {
     #[arg(long, value_name = "ID", requires = "agreement")]
     #[schemars(description = "Ids of keystones on other topics that this replaces")]
     pub supersedes: Vec<String>,
+    /// If the proposal is undecided after this long, such as 4h, it goes to the Captain [default: 1d]
+    #[arg(long, value_name = "SPAN")]
+    #[schemars(
+        description = "Undecided after this long, a proposal goes to the Captain; default 1d"
+    )]
+    pub due: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub binding: Binding,
     #[command(flatten)]
     #[serde(flatten)]
     pub framing: Framing,
@@ -61,6 +77,16 @@ pub struct Message {
     pub body: String,
 }
 
+impl Message {
+    fn is_blank(&self, kind: &str) -> bool {
+        self.body.trim().is_empty()
+            && self.attachments.is_empty()
+            && self.framing.reason.is_none()
+            && self.framing.frame().is_ok_and(|it| it == Default::default())
+            && Intent::named(kind) != Some(Intent::Withdrawal)
+    }
+}
+
 /// Where a message goes, and what it answers and replaces.
 struct Envelope {
     folder: String,
@@ -75,6 +101,11 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
     let kind = kind(&root, author, message)?;
     let attachments = message.attachments.iter().map(|it| Attachment::read(&root, it));
     let attachments = attachments.collect::<Result<Vec<_>>>()?;
+    let (bounds, documents) = message.binding.read(&root)?;
+    if message.agreement.is_none() && (bounds != Default::default() || message.due.is_some()) {
+        let help = "add --agreement and --mode; to send a file with a plain message, use --attach";
+        return refuse("only a proposal has documents, paths or a time that it is due", help);
+    }
     let mut session = WriteSession::open(root.clone())?;
     let Envelope { folder, to, topic, cites, supersedes } =
         envelope(&root, &session.judge()?, author, &kind, message)?;
@@ -127,10 +158,23 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         .key("agreement", message.agreement.as_ref())
         .key("mode", message.mode.map(Mode::as_str))
         .list("supersedes", &supersedes)
+        .key("due", message.due.as_deref().map(str::trim))
+        .bounds(&bounds)
         .body(&message.body)
         .keys(&message.framing);
+    let sending = Sending {
+        outgoing: &outgoing,
+        time,
+        reply_to: cites.first(),
+        supersedes: &supersedes,
+        attachments: &attachments,
+    };
+    if let Some(earlier) = session.ask(|it| Ok(repeats::of_message(&root, it, &sending)))? {
+        return session.repeated(earlier);
+    }
     // Nothing is written, attachments included, for a message that would be refused.
     session.try_outgoing(&folder, &outgoing)?;
+    documents.iter().try_for_each(|it| it.keep(&root))?;
     let mut paths = Vec::new();
     for attachment in &attachments {
         let label = stamp("FILE", &format!("{slug}-{}", attachment.slug));
@@ -180,12 +224,24 @@ fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
         }
         (_, Some(_), _) if author == Code::CAPTAIN => refuse(
             "the Captain is no party to agreements",
-            "say it in the body, and let the agents agree on it",
+            "lay it down with `loom decide`, or say it in the body and let the agents agree on it",
         ),
         (Role::Message, Some(_), None) => refuse(
             "a proposal needs a mode",
             "give course-maintenance, or direction-change if scope, architecture or a principle shifts",
         ),
+        _ if message.due.as_ref().is_some_and(|it| Due::parse(it).is_none()) => refuse(
+            "that is no time for it to be due",
+            "write a span such as 30m, 4h or 2d, or a date",
+        ),
+        (Role::Message | Role::Note | Role::Objection | Role::Hold, None, _)
+            if message.is_blank(&kind) =>
+        {
+            refuse(
+                "the message is blank",
+                "give its text as the last argument, or `-` there to read it from standard input",
+            )
+        }
         _ => Ok(kind),
     }
 }
@@ -223,6 +279,12 @@ fn envelope(
 
     let mut parties = [&to[..], &[author]].concat();
     parties.sort_unstable();
+    if message.agreement.is_some() && parties.len() > MOST_PARTIES {
+        return refuse(
+            "an agreement has at most 250 parties",
+            "propose it to fewer, or ask the Captain to lay it down",
+        );
+    }
     let inbox = &root.config.paths.inbox;
     let folder = match &cited {
         _ if to == [Code::CAPTAIN] && matches!(kind, "MSG" | "INBOX") => inbox.clone(),
@@ -249,6 +311,16 @@ fn envelope(
         }
         if Role::of_type(kind) == Role::Objection {
             cites.extend(cited.keystones(judgement));
+        }
+        match (Role::of_type(kind), cited.target.file()) {
+            (Role::Ack, _) => _ = consent::proposal(judgement, &cited)?,
+            // This shows that it comes after them, and so is not among what they settled.
+            (Role::Message, Some(id)) if !judgement.is_ratified(id) => {
+                let agreed = judgement.keystones_of_thread(id);
+                let unknown = agreed.iter().filter(|&&at| !judgement.knows_of(id, at)).take(100);
+                cites.extend(unknown.map(|&at| judgement.ledger[at].id.to_string()));
+            }
+            _ => {}
         }
         cites.retain(|name| *name != cited.reference);
         cites.insert(0, cited.reference);

@@ -41,6 +41,12 @@ pub fn add(
     captains_key: Option<&Path>,
 ) -> Result<Added> {
     identity::require_captain("add an agent")?;
+    if root.config.retired.contains(agent) {
+        return refuse(
+            format!("{agent} is retired, and that is final"),
+            "give the new agent another code",
+        );
+    }
     match root.config.trust.basis {
         Basis::Charter => give_key(root, agent, choice, captains_key)?,
         _ if root.config.trust.is_enrolled() || !matches!(choice, KeyChoice::Any) => {

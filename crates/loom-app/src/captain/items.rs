@@ -2,21 +2,26 @@
 
 use loom_format::keystone::Answer;
 use loom_format::{Error, Finding, Result, Role, Row, notice_id};
+use loom_judge::proposal::{self, Course};
 use loom_judge::tasks::Stage;
 use loom_judge::{FileId, Judgement, State, Target, findings, tasks};
 
+use loom_views::mail;
+
 use crate::lookup::{self, Named};
-use crate::{Root, refuse};
+use crate::{Root, documents, refuse};
 
 /// A row or draft that can be answered, and the files that the answer should cite beside its id.
 pub(super) struct Item {
     pub(super) row: Row,
     pub(super) also_cites: Vec<String>,
-    /// The holds on a task or a sealed row, which only a seal that names them releases.
+    /// The holds on a task, a proposal or a sealed row, which only a seal that names them releases.
     pub(super) releases: Vec<String>,
     /// An auditor's VOID that stands against it.
     pub(super) veto: Option<String>,
     pub(super) is_task: bool,
+    /// No joint gives its row, so the answer carries that.
+    pub(super) is_carried: bool,
 }
 
 pub(super) fn find(
@@ -31,10 +36,19 @@ pub(super) fn find(
         .stops_under(text)
         .find(|it| it.file == text)
         .and_then(|it| it.keystone.clone());
-    let (id, also_cites) = match recorded
+    let named = recorded
         .clone()
-        .map_or_else(|| lookup::find(root, judgement, text), |id| Ok(Named::Id(id)))?
-    {
+        .map_or_else(|| lookup::find(root, judgement, text), |id| Ok(Named::Id(id)))?;
+    if let Some(row) = without_joint(judgement, answer, &named)? {
+        if answer == Answer::Seal {
+            documents::require(root, documents::of(&row))?;
+        }
+        return Ok(Item {
+            is_carried: true,
+            ..item(judgement, &row, vec![row.terms.name.clone()])
+        });
+    }
+    let (id, also_cites) = match named {
         Named::Id(id) if recorded.is_some() => (id, vec![text.to_owned()]),
         Named::Id(id) => (id, Vec::new()),
         Named::File(found) => {
@@ -42,6 +56,21 @@ pub(super) fn find(
             let is_decidable = file.role == Role::Joint || file.task.is_some();
             let (ids, also_cites) = match file.role {
                 Role::Notice => (notice_id(name).into_iter().collect(), Vec::new()),
+                _ if proposal::is_one(judgement, found) => {
+                    let ids = match proposal::course(judgement, found) {
+                        Course::Agreed(place) => vec![judgement.ledger[place].id.clone()],
+                        Course::Stamped(joint) => judgement.ids_of_joint(&judgement[joint].name),
+                        _ => return refuse(
+                            mail::closure(judgement, found).unwrap_or_else(|| {
+                                format!(
+                                    "{name} is withdrawn, replaced by its author, or has an error"
+                                )
+                            }),
+                            SEE_INBOX,
+                        ),
+                    };
+                    (ids, Vec::new())
+                }
                 _ if is_decidable => (judgement.ids_of_joint(name), Vec::new()),
                 role if role == Role::Note || (role == Role::Void && file.is_answer()) => {
                     (judgement.ids_cited_by(found), vec![name.clone()])
@@ -61,11 +90,44 @@ pub(super) fn find(
         }
     };
     let row = answerable(judgement, answer, &id, &also_cites)?;
+    if answer == Answer::Seal {
+        documents::require(root, documents::of(row))?;
+    }
+    Ok(item(judgement, row, also_cites))
+}
+
+/// The row of an open proposal; or, for a void, of a joint that is too stuck to have one.
+fn without_joint(judgement: &Judgement<'_>, answer: Answer, named: &Named) -> Result<Option<Row>> {
+    let file = match named {
+        Named::File(id) => judgement.subject(Target::File(*id)).file(),
+        Named::Id(id) => judgement.by_id(id).and_then(Target::file),
+    };
+    let Some(file) = file else { return Ok(None) };
+    if let Some((_, round)) = proposal::open_among(judgement, [file]).pop() {
+        return Ok(Some(proposal::draft(judgement, file, &round)));
+    }
+    match judgement
+        .state(file)
+        .filter(|_| answer == Answer::Void && judgement.draft(file).is_none())
+    {
+        Some(State::Invalid | State::Waiting(_)) => Ok(proposal::draft_of_stuck(judgement, file)),
+        Some(State::Voided) => {
+            refuse(format!("{} is voided already", judgement[file].name), SEE_INBOX)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn item(judgement: &Judgement<'_>, row: &Row, also_cites: Vec<String>) -> Item {
     let (holds, name) = (judgement.holds_on(row), |id: &FileId| judgement[*id].name.clone());
     let is_task = judgement.task_with(&row.id).is_some();
-    let releases = holds.iter().filter(|_| row.is_sealed || is_task).map(name).collect();
+    let releases = holds
+        .iter()
+        .filter(|_| row.is_sealed || is_task || judgement.row_or_draft(&row.id).is_none())
+        .map(name)
+        .collect();
     let veto = holds.iter().find(|&&id| judgement[id].is_veto()).map(name);
-    Ok(Item { row: row.clone(), also_cites, releases, veto, is_task })
+    Item { row: row.clone(), also_cites, releases, veto, is_task, is_carried: false }
 }
 
 const SEE_INBOX: &str = "`loom inbox` lists what awaits an answer";
@@ -101,6 +163,15 @@ fn answerable<'a>(
             }
             _ => Ok(&ledger[place]),
         };
+    }
+    if judgement.drafted(id).is_none()
+        && ledger.voids_on(id).next().is_some()
+        && judgement.by_id(id).is_none()
+    {
+        return refuse(
+            "is voided already",
+            "its parties can propose it anew, or you can lay it down with `loom decide`",
+        );
     }
     let target = judgement.by_id(id).and_then(Target::file);
     let Some(joint) = target else { return Err(stuck(judgement, id, target)) };

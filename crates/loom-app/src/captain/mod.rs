@@ -2,11 +2,13 @@
 
 pub mod agents;
 pub mod charter;
+pub mod deciding;
 pub mod enrolment;
 mod items;
 mod memory;
 mod reading;
 pub mod resigning;
+pub mod retiring;
 
 use std::path::{Path, PathBuf};
 
@@ -86,6 +88,8 @@ pub struct Decision {
     pub now_in_force: Vec<Row>,
     /// The self-ratified keystones that this answer has put before the Captain.
     pub unseated: Vec<Row>,
+    /// The parties whose consent a sealed proposal lacks.
+    pub absent: Vec<String>,
     /// A task puts nothing in force, and nor does a change of the charter.
     pub is_task: bool,
 }
@@ -216,7 +220,11 @@ impl Request<'_> {
         // A joint's name may have stood for another id when the Captain read it.
         let ids = [
             vec![item.row.id.clone()],
-            if named.is_none() { baselines.earlier_ids(&item.row) } else { Vec::new() },
+            if lookup::abbreviates(text, &item.row.id) || named.is_some() {
+                Vec::new()
+            } else {
+                baselines.earlier_ids(&item.row)
+            },
         ]
         .concat();
         let files = reading::files_of(root, judgement, &item.row);
@@ -292,6 +300,7 @@ fn amend(root: &Root, amendment: &Amendment, request: &Request<'_>) -> Result<De
         agreement: amendment.sentence(),
         now_in_force,
         unseated,
+        absent: Vec::new(),
         is_task: true,
     })
 }
@@ -384,6 +393,7 @@ fn outgoing(session: &WriteSession, answer: Answer, item: &Item, ruling: &Ruling
         .key("overrule", item.veto.as_ref().filter(|_| answer == Answer::Seal).map(|_| "true"))
         .key(ANSWERS_KEY, item.is_task.then_some(&row.terms.name))
         .list("releases", &item.releases)
+        .key("draft", item.is_carried.then(|| row.stamped(session.time).json))
         .body(ruling.words.as_deref().unwrap_or_default());
     // Two clones may answer in the same minute; files that differ must not share a name.
     let tag = sha256(outgoing.text().as_bytes());
@@ -435,6 +445,7 @@ fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -
         agreement,
         now_in_force,
         unseated: Vec::new(),
+        absent: if answer == Answer::Seal { row.scope.absent } else { Vec::new() },
         is_task: stage.is_some(),
     })
 }

@@ -180,16 +180,16 @@ fn proposer_reason(root: &Root, judgement: &Judgement<'_>, row: &Row) -> Option<
 
 /// What awaits the Captain, with each proposer's reason and any change since it came.
 pub fn inbox(root: &Root, judgement: &Judgement<'_>) -> Result<Vec<Item>> {
-    let mut items = inbox::items(judgement);
+    let mut items = inbox::items(judgement, root.now());
     let baselines =
         items.iter().any(|it| it.id.is_some()).then(|| Baselines::read(root)).transpose()?;
     let mut unseen = Vec::new();
     for item in &mut items {
-        let (Some(row), Some(baselines)) =
-            (item.id.as_ref().and_then(|id| judgement.row_or_draft(id)), &baselines)
-        else {
-            continue;
-        };
+        if item.kind == inbox::Kind::Note && item.text.is_none() {
+            item.text = body_of(root, &item.path);
+        }
+        let (Some(row), Some(baselines)) = (&item.row, &baselines) else { continue };
+        item.diff = crate::documents::account(root, &judgement.ledger, row);
         let files = files_of(root, judgement, row);
         item.proposer_reason = proposer_reason(root, judgement, row);
         item.changes = baselines.changes(root, judgement, &row.id, &files);

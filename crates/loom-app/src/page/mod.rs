@@ -77,17 +77,21 @@ pub fn inbox(
     wanted: &str,
     window: Window,
 ) -> (Option<usize>, Listed<WithText<Pending>>) {
-    let items = inbox::items(judgement);
+    let items = inbox::items(judgement, root.now());
     let place = items.iter().position(|it| it.id.as_deref().unwrap_or(&it.path) == wanted);
     (place, window.of(items, |item| pending(root, judgement, item)))
 }
 
-fn pending(root: &Root, judgement: &Judgement<'_>, item: Item) -> WithText<Pending> {
-    let row = item.id.as_ref().and_then(|id| judgement.row_or_draft(id));
+fn pending(root: &Root, judgement: &Judgement<'_>, mut item: Item) -> WithText<Pending> {
+    let row = item.row.take();
+    let row = row.as_ref();
+    item.diff = row.and_then(|row| crate::documents::account(root, &judgement.ledger, row));
     let id = judgement.files.at(item.source_ref.as_ref().unwrap_or(&item.path));
     let file = id.map(|id| &judgement[id]);
     let is_task = file.is_some_and(|it| it.task.is_some());
-    let reasons = match row.filter(|row| judgement.ledger.get(&row.id).is_none()) {
+    let reasons = match row
+        .filter(|row| judgement.ledger.get(&row.id).is_none() && item.kind != inbox::Kind::Stalled)
+    {
         Some(draft) => story::reasons(judgement, draft).iter().map(Reason::to_string).collect(),
         None => vec![item.reason.clone()],
     };
@@ -171,7 +175,7 @@ pub fn keystones(
 ) -> Result<Listed<Map<String, Value>>> {
     let text = Some(text.to_owned()).filter(|text| !text.trim().is_empty());
     let filter = Filter { text, in_force, ..Filter::default() };
-    let mut places = filter.run(&judgement.ledger, judgement.config.zone)?;
+    let mut places = filter.run(&judgement.ledger, judgement.config)?;
     places.retain(|&place| judgement.ledger.is_written(place));
     places.reverse();
     Ok(window.of(places, |place| row_keys(&judgement.ledger, place)))

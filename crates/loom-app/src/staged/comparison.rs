@@ -9,20 +9,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use loom_format::receipt::recorded_hashes;
-use loom_format::text::nfc;
+use loom_format::text::{nfc, sha256};
 use loom_format::trust::charter;
 use loom_format::{Finding, Ledger, Result, Role, Row, Rule, Stamp, path, sorted};
 use loom_ipd as ipd;
+use loom_judge::config::Config;
 use loom_judge::guards::commit::{self, Before, Nearby};
 use loom_judge::guards::verify::Audit;
 use loom_judge::{JudgeInputs, Judgement, PlainFiles, config, judge};
+use loom_views::prunable;
 
 use super::departures::{Changes, departures};
 use crate::store::git::{Entry, Listing, Repository};
 use crate::store::models::CachedModels;
 use crate::store::snapshot::{self, Snapshot};
 use crate::store::{Cursor, Met};
-use crate::{MOST_QUOTED_BYTES, Root, fail};
+use crate::{MOST_QUOTED_BYTES, Root, documents, fail};
 
 /// What a range brings to one root.
 pub struct Review {
@@ -67,6 +69,8 @@ pub(crate) fn review_root(
         }
         config => config,
     }?;
+    let spoiled = spoiled_documents(repository, &config, &old, changes)?;
+    review.findings.clone_from(&spoiled);
     let is_setting = |path: &String| {
         [config::FILE_NAME, config::ADOPTED_FILE_NAME, charter::FILE_NAME, &config.stops_path()]
             .contains(&path.as_str())
@@ -96,7 +100,7 @@ pub(crate) fn review_root(
             let paths: Vec<&str> = changes.keys().map(String::as_str).collect();
             let near = judged(&after, &folder, |judgement| Nearby::of(judgement, &paths, &rows));
             if near.is_quiet && signal_findings(&after, paths.into_iter())?.is_empty() {
-                review.findings = edited_grounds(&after, &folder, changes)?;
+                review.findings.extend(edited_grounds(&after, &folder, changes)?);
                 return Ok(review);
             }
             (earlier, nearby) = (Some(after), Some(near));
@@ -135,10 +139,52 @@ pub(crate) fn review_root(
         lost_stops.filter_map(|it| after.config.levels.finding(&after.config.stops_path(), it));
     let mut edited = edited_grounds(&after, &folder, changes)?;
     edited.retain(|it| !review.findings.iter().any(|told| told.path == it.path && told.is_error()));
-    review.findings =
-        sorted(review.findings.into_iter().chain(lost).chain(lost_stops).chain(edited));
+    review.findings = sorted(
+        review.findings.into_iter().chain(lost).chain(lost_stops).chain(edited).chain(spoiled),
+    );
     review.sources = sources(&after, &review.findings)?;
     Ok(review)
+}
+
+/// A document has the hash that names it, and stays for good.
+pub(crate) fn spoiled_documents(
+    repository: &Repository,
+    config: &Config,
+    old: &Listing,
+    changes: &Changes,
+) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for (path, entry) in changes {
+        let Some(hash) = config.document_at(path) else { continue };
+        let is_sound = |entry: Option<&Entry>| {
+            let bytes =
+                entry.map(|it| snapshot::bytes(repository, Some(it), documents::MOST_BYTES));
+            Ok::<_, loom_format::Error>(bytes.transpose()?.is_some_and(|it| sha256(&it) == hash))
+        };
+        if !is_sound(entry.as_ref())? && (entry.is_some() || is_sound(old.get(path))?) {
+            let help = "restore it, and propose the new text with `loom send --document FILE`";
+            let violation =
+                Rule::Immutable.at(None, "a document may not be edited or deleted", help);
+            findings.extend(config.levels.finding(path, violation));
+        }
+    }
+    Ok(findings)
+}
+
+/// Those of these files that are in a thread which is still open.
+pub(crate) fn in_open_threads(
+    repository: &Repository,
+    root: &Root,
+    listing: Listing,
+    paths: &[&str],
+) -> Result<Vec<String>> {
+    let snapshot = Snapshot::read(repository, &Arc::new(listing), root.config.clone(), None)?;
+    Ok(judged(&snapshot, &root.folder, |judgement| {
+        let threads =
+            prunable::threads(judgement, paths.iter().filter_map(|it| judgement.files.at(it)));
+        let open = threads.into_iter().filter(|it| prunable::is_open(judgement, it)).flatten();
+        open.map(|id| judgement[id].path.to_string()).collect()
+    }))
 }
 
 /// What `verify` would say of the changed files: a file may have been edited between its receipt and

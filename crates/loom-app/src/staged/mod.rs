@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use comparison::Review;
-pub(crate) use comparison::review_root;
+pub(crate) use comparison::{in_open_threads, review_root, spoiled_documents};
 use loom_format::{Error, Result, Stamp, path};
 use loom_judge::config;
 

@@ -1,17 +1,24 @@
 //! Sleeping until something in a root may have changed, for a command that has no daemon.
 
+use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::root::Root;
 
+const MOST_PATHS: usize = 1000;
+
 pub struct Changes {
     events: Receiver<()>,
+    /// The paths that the events have named. `None` if some were lost, or they are too many.
+    touched: Arc<Mutex<Option<BTreeSet<PathBuf>>>>,
     /// Without one, the caller's own interval is all there is.
-    _watcher: Option<RecommendedWatcher>,
+    watcher: Option<RecommendedWatcher>,
     /// The inodes of the folders that are watched.
     folders: [Option<u64>; 3],
 }
@@ -30,7 +37,18 @@ impl Changes {
     pub fn watch(root: &Root) -> Self {
         let folders = folders(root);
         let (sender, events) = mpsc::sync_channel(1);
-        let wake = move |_| _ = sender.try_send(());
+        let touched = Arc::new(Mutex::new(Some(BTreeSet::new())));
+        let noted = Arc::clone(&touched);
+        let wake = move |event: notify::Result<notify::Event>| {
+            let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
+            match (event, &mut *noted) {
+                (Ok(event), Some(paths)) if !event.need_rescan() && paths.len() < MOST_PATHS => {
+                    paths.extend(event.paths);
+                }
+                _ => *noted = None,
+            }
+            _ = sender.try_send(());
+        };
         let mut watcher =
             RecommendedWatcher::new(wake, write_events().with_follow_symlinks(false)).ok();
         if let Some(watcher) = &mut watcher {
@@ -39,7 +57,18 @@ impl Changes {
             }
             _ = watcher.watch(&root.at(root.ledger_folder()), RecursiveMode::NonRecursive);
         }
-        Self { events, _watcher: watcher, folders }
+        Self { events, touched, watcher, folders }
+    }
+
+    pub(crate) fn gets_events(&self) -> bool {
+        self.watcher.is_some()
+    }
+
+    /// The paths that have changed since the last call. `None` if any may have.
+    pub(crate) fn take(&self, root: &Root) -> Option<Vec<String>> {
+        let touched =
+            self.touched.lock().unwrap_or_else(PoisonError::into_inner).replace(BTreeSet::new());
+        touched?.iter().map(|it| root.relative(it)).collect()
     }
 
     /// Watches anew if one of the root's own folders has been made or replaced.

@@ -17,6 +17,8 @@ pub(crate) const PIN: &str = "charter.jsonl";
 pub(crate) const RULINGS: &str = "rulings.jsonl";
 /// Each inbox item as it was first shown.
 pub(crate) const SHOWN: &str = "shown.jsonl";
+/// The rows that a digest has shown.
+pub(crate) const DIGESTED: &str = "digested.jsonl";
 /// The path of the Captain's key.
 pub(crate) const KEY_PATH: &str = "key-path";
 /// Only a person makes this file, to allow a new charter that no earlier key signs.
@@ -61,8 +63,9 @@ impl Home {
     /// still start anew by deleting this folder.
     pub(crate) fn inherit(&self, former: &Self) {
         if former.exists() && former.read(HEIR).is_empty() {
-            for name in
-                [PIN, RULINGS, SHOWN, KEY_PATH].into_iter().filter(|it| self.read(it).is_empty())
+            for name in [PIN, RULINGS, SHOWN, DIGESTED, KEY_PATH]
+                .into_iter()
+                .filter(|it| self.read(it).is_empty())
             {
                 self.write(name, &former.read(name));
             }

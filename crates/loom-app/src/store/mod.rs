@@ -13,6 +13,7 @@ mod ledger_file;
 pub(crate) mod ledger_scan;
 mod listing;
 pub mod lock;
+pub(crate) mod marks;
 mod memo;
 pub(crate) mod models;
 pub mod read;

@@ -188,6 +188,11 @@ impl Root {
         Version::at(&Repository::around(&self.folder)?.git_dir.join("index"))
     }
 
+    /// The present, on the root's clock.
+    pub fn now(&self) -> loom_format::Time {
+        self.config.zone.at(crate::now())
+    }
+
     pub fn at(&self, path: &str) -> PathBuf {
         if path.is_empty() { self.folder.clone() } else { self.folder.join(path) }
     }

@@ -12,7 +12,7 @@ use loom_judge::guards::merge::{self as rules, LineFile, is_carried, is_derived}
 
 use super::Refusal;
 use crate::Root;
-use crate::staged::review_root;
+use crate::staged::{in_open_threads, review_root, spoiled_documents};
 use crate::store::git::{Entry, Listing, Repository};
 use crate::store::record::{Branch, Change, Delta};
 use crate::store::snapshot;
@@ -107,6 +107,10 @@ impl Guard<'_> {
         );
         let help = "restore it with `git restore --source=HEAD` in the root, and say the new thing in a new file";
         note(self.keep_sound_files(side, &history, &mut delta)?, help);
+        note(
+            self.keep_documents(side, &history, &mut delta)?,
+            "restore it with `git restore --source=HEAD` in the root",
+        );
         // A file may have come and gone between two syncs.
         let mut passing =
             BTreeMap::from_iter(history.into_iter().filter_map(|(path, it)| Some((path, it.new?))));
@@ -166,6 +170,46 @@ impl Guard<'_> {
                     delta.insert(path, Change { new: change.old.clone(), ..change });
                 }
                 None => {}
+            }
+        }
+        Ok(refused)
+    }
+
+    /// A document has the one version whose hash names it.
+    fn keep_documents(
+        &self,
+        side: &Side,
+        history: &[(String, Change)],
+        delta: &mut Delta,
+    ) -> Result<Refused> {
+        let (config, mut refused) = (&self.root.config, Refused::new());
+        let is_document = |it: &&String| config.document_at(it).is_some();
+        for path in loom_format::sorted(
+            history.iter().map(|it| &it.0).chain(delta.keys()).filter(is_document).cloned(),
+        ) {
+            let change = match delta.get(&path) {
+                Some(change) => change.clone(),
+                None => self
+                    .git
+                    .resolve(&format!("{}:{path}", side.base))
+                    .map(|it| Change { old: it.clone(), new: it })?,
+            };
+            let earlier = history.iter().filter(|it| it.0 == path).map(|it| &it.1.new);
+            let mut sound = None;
+            for blob in
+                [&change.new, &change.old].into_iter().chain(earlier).filter(|it| it.is_some())
+            {
+                let alone = [(path.clone(), entry(blob))].into();
+                if sound.is_none()
+                    && spoiled_documents(self.repository, config, &Listing::new(), &alone)?
+                        .is_empty()
+                {
+                    sound.clone_from(blob);
+                }
+            }
+            if sound != change.new {
+                delta.insert(path.clone(), Change { new: sound, ..change });
+                refused.push((path, "a document may not be edited or deleted".into()));
             }
         }
         Ok(refused)
@@ -270,7 +314,7 @@ impl Guard<'_> {
         Ok(())
     }
 
-    /// Puts back the deleted files that the commit hook would not let go. `passing` has those that are
+    /// Puts back the deleted files of open threads, and those that the commit hook would not let go. `passing` has those that are
     /// neither in the base nor in the result.
     fn keep_files(
         &self,
@@ -307,6 +351,13 @@ impl Guard<'_> {
             listing.remove(path);
             changes.insert(path.clone(), Some(blob.clone()));
         }
+        let paths = Vec::from_iter(gone.keys().map(String::as_str));
+        let open = foldhash::HashSet::from_iter(in_open_threads(
+            self.repository,
+            self.root,
+            listing.clone(),
+            &paths,
+        )?);
         let (errors, mut refused) = (self.errors(listing, &changes)?, Refused::new());
         let of_thread =
             errors.iter().find(|it| it.rule != Rule::Immutable && !changes.contains_key(&*it.path));
@@ -315,15 +366,17 @@ impl Guard<'_> {
                 it.rule == Rule::Immutable && path::name(&it.path) == path::name(path)
             };
             let own = errors.iter().find(is_its_own);
-            let Some(error) = own.or(of_thread) else { continue };
+            let needed = of_thread.map(|it| format!("{} needs its thread", path::name(&it.path)));
+            let is_moved = || moved.iter().any(|it| path::name(&it.0) == path::name(path));
+            let is_open =
+                (open.contains(path) && !is_moved()).then(|| "its thread is still open".to_owned());
+            let Some(reason) = own.map(|it| it.message.clone()).or(needed).or(is_open) else {
+                continue;
+            };
             delta.entry(path.clone()).or_default().new = Some(blob.clone());
             if let Some(edited) = own.filter(|it| *it.path != **path) {
                 delta.remove(&*edited.path);
             }
-            let reason = own.map_or_else(
-                || format!("{} needs its thread", path::name(&error.path)),
-                |it| it.message.clone(),
-            );
             refused.push((path.clone(), reason));
         }
         Ok(refused)

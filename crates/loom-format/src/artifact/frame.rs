@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::scope::{Bounds, Document};
 use crate::text::{keyword, tidy};
 
 const EVIDENCE_LABELS: [&str; 4] = ["OBS", "DER", "INT", "SPEC"];
@@ -97,6 +98,9 @@ pub struct Frame {
     pub revises: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub locale: Option<String>,
+    /// They are shown from the scope, which has what is inherited too.
+    #[serde(skip)]
+    pub bounds: Bounds,
 }
 
 /// A value as a list of texts, with each entry of a map as `key: text`.
@@ -158,6 +162,7 @@ pub(super) fn reader(key: &str) -> Option<fn(&mut Frame, &Value)> {
         "revises" => |frame, value| {
             frame.revises = text(value).filter(|it| !NO_REASONS.contains(&&*keyword(it)));
         },
+        "documents" => |frame, value| frame.bounds.documents = Document::listed(value),
         "locale" => |frame, value| frame.locale = text(value),
         _ => return None,
     })
@@ -188,6 +193,7 @@ impl Frame {
         self.revises = self.revises.take().or(other.revises.clone());
         self.locale = self.locale.take().or(other.locale.clone());
         self.add_tools(other.tools.iter().map(String::as_str));
+        self.bounds.merge(&other.bounds);
         let lists = [&mut self.evidence, &mut self.open_items];
         for (own, more) in lists.into_iter().zip([&other.evidence, &other.open_items]) {
             let new: Vec<Item> = more.iter().filter(|item| !own.contains(item)).cloned().collect();

@@ -17,6 +17,7 @@ use super::role::Intent;
 use super::signed::Consent;
 use super::stamp::Code;
 use super::time::Stated;
+use super::when::Due;
 use crate::ids::Digest;
 use crate::rule::{Rule, Violation};
 use crate::text::{clip, keyword, nearest, nfc, tidy};
@@ -81,6 +82,9 @@ pub struct Rare {
     pub overrules: bool,
     pub releases: Vec<String>,
     pub attachments: Vec<String>,
+    pub due: Option<Due>,
+    /// Of an answer to something that has no joint: the row that was answered, as JSON.
+    pub draft: Option<String>,
     pub a2a: Option<Box<A2a>>,
 }
 
@@ -236,6 +240,8 @@ impl Header {
             Key::Overrule => self.overrules = is_yes(&scalar(&entry.value)),
             Key::Releases => self.releases = frame::lines(&entry.value),
             Key::Attachments => self.attachments = frame::lines(&entry.value),
+            Key::Due => self.due = Due::parse(&scalar(&entry.value)),
+            Key::Draft => self.draft = exact(),
             Key::A2aSkill => {
                 self.a2a.get_or_insert_default().skill = entry.value.as_str().and_then(Skill::parse)
             }
@@ -252,7 +258,9 @@ impl Header {
                 return Err(Rule::Frontmatter.at(line, message, "write the keys out"));
             }
             Key::Keystone | Key::TriadBranchId | Key::MrpState => return Ok(false),
-            Key::Locale | Key::Other => return Ok(self.take_into_frame(entry, remarks)),
+            Key::Locale | Key::Documents | Key::Other => {
+                return Ok(self.take_into_frame(entry, remarks));
+            }
         }
         Ok(true)
     }

@@ -6,6 +6,7 @@ use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::scope::Document;
 use super::shapes::{OneOrMore, Party, Recipient, References, SomeText, Texts};
 use super::signed::Consent;
 use crate::json_schema;
@@ -69,6 +70,17 @@ pub enum Key {
     /// The names of the files that were sent with this one.
     #[schemars(with = "Texts")]
     Attachments,
+    /// The files that are part of the agreement, each kept beside the ledger under its hash. They
+    /// pass to the keystone that replaces it, unless that has the key too.
+    #[schemars(with = "Vec<Document>")]
+    Documents,
+    /// When a proposal that is still undecided goes to the Captain: a span such as 4h, or a time.
+    /// Default: a day.
+    #[schemars(with = "String")]
+    Due,
+    /// In the Captain's answer to something that has no joint, its row as JSON. loom writes it.
+    #[schemars(with = "String")]
+    Draft,
     /// Which of the drift guard's bands apply.
     #[schemars(with = "String")]
     Locale,

@@ -18,6 +18,7 @@ pub mod signed;
 pub mod stamp;
 pub mod task;
 pub mod time;
+pub mod when;
 
 use chrono::{DateTime, Utc};
 use content::Format;
@@ -244,6 +245,9 @@ impl Artifact {
         let remarks;
         (self.header, remarks) = Header::read(&frontmatter, &mut violations);
         self.is_broken = frontmatter.is_broken;
+        if let Some((stamp, parties)) = self.stamp.as_mut().zip(self.header.parties.as_ref()) {
+            stamp.spell_out(&parties.value);
+        }
         self.body_hash = body_hash(body);
         let intensity = self.header.frame.as_ref().and_then(|it| it.intensity);
         self.is_critical = intensity == Some(frame::Intensity::Critical);

@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::stamp::{Code, Moment, is_slug_char};
+use super::scope::Bounds;
+use super::stamp::{Code, Moment, Stamp, is_slug_char};
 use super::time::{self, Time};
-use crate::text::{nfc, quoted};
+use crate::text::{nfc, quoted, safe_yaml};
 
 /// A file in the making.
 #[derive(Clone, Debug, Default)]
@@ -30,14 +31,16 @@ pub fn slug_of(text: &str) -> String {
 impl OutgoingFile {
     /// With nothing to cite, it opens a thread.
     pub fn new(authors: &[Code], kind: &str, slug: &str, time: Time, cites: &[String]) -> Self {
-        let head = format!("{}-{kind}", Code::join(authors, "-"));
+        let named = Stamp::codes_for(authors);
+        let head = format!("{}-{kind}", Code::join(&named, "-"));
         let outgoing = Self { head, slug: slug.to_owned(), time, ..Self::default() };
         let outgoing = match cites {
             [] => outgoing.line("back_reference", "null"),
             [one] => outgoing.key("back_reference", Some(one)),
             several => outgoing.list("back_reference", several),
         };
-        outgoing.line("stamped_at", &time::format(time))
+        let unnamed = if named == authors { &[] } else { authors };
+        outgoing.line("stamped_at", &time::format(time)).list("parties", unnamed)
     }
 
     fn line(mut self, key: &str, value: &str) -> Self {
@@ -68,6 +71,12 @@ impl OutgoingFile {
             }
             _ => file.key(key, value.as_str()),
         })
+    }
+
+    /// Adds the keys that are stated.
+    pub fn bounds(self, bounds: &Bounds) -> Self {
+        let Value::Object(keys) = json!(bounds) else { return self };
+        keys.iter().fold(self, |file, (key, value)| file.line(key, &safe_yaml(value)))
     }
 
     pub fn body(self, body: &str) -> Self {

@@ -31,6 +31,56 @@ pub struct Scope {
     /// Those files change only with the Captain's seal.
     #[serde(deserialize_with = "is_true", skip_serializing_if = "std::ops::Not::not")]
     pub lock: bool,
+    /// The codes of the parties without whose consent the Captain sealed it.
+    #[serde(deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
+    pub absent: Vec<String>,
+}
+
+/// The part of a scope that passes to the keystone which replaces it. `None` is a key that is not
+/// stated, and so is inherited.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Bounds {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub documents: Option<Vec<Document>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forbid: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lock: Option<bool>,
+}
+
+fn unite<T: Clone + PartialEq>(own: &mut Option<Vec<T>>, more: Option<&Vec<T>>) {
+    if let Some(more) = more {
+        let own = own.get_or_insert_default();
+        let new = Vec::from_iter(more.iter().filter(|it| !own.contains(it)).cloned());
+        own.extend(new);
+    }
+}
+
+impl Bounds {
+    /// Adds what another file states.
+    pub(super) fn merge(&mut self, other: &Self) {
+        unite(&mut self.documents, other.documents.as_ref());
+        unite(&mut self.paths, other.paths.as_ref());
+        unite(&mut self.forbid, other.forbid.as_ref());
+        self.lock = self.lock.max(other.lock);
+    }
+
+    /// Takes each key that is not stated from the keystones that are replaced.
+    pub fn inherit<'a>(&mut self, replaced: impl IntoIterator<Item = &'a Scope>) {
+        let mut old = Self::default();
+        for scope in replaced {
+            unite(&mut old.documents, Some(&scope.documents));
+            unite(&mut old.paths, Some(&scope.paths));
+            unite(&mut old.forbid, Some(&scope.forbid));
+            old.lock = old.lock.max(Some(scope.lock));
+        }
+        self.documents = self.documents.take().or(old.documents);
+        self.paths = self.paths.take().or(old.paths);
+        self.forbid = self.forbid.take().or(old.forbid);
+        self.lock = self.lock.or(old.lock);
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -40,10 +90,33 @@ pub struct Document {
     pub sha256: Digest,
 }
 
+impl Document {
+    /// The documents that a key lists. `None` if it has something else, and so is not loom's key.
+    pub(super) fn listed(value: &Value) -> Option<Vec<Self>> {
+        let all =
+            if value == "none" { Vec::new() } else { Vec::<Self>::deserialize(value).ok()? };
+        all.iter().all(|it| Self::is_hash(&it.sha256)).then_some(all)
+    }
+
+    /// Whether a text can be the hash of a document, and so the name of its file.
+    pub fn is_hash(text: &str) -> bool {
+        text.len() == 64 && text.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'))
+    }
+}
+
 impl Scope {
     pub fn of(frame: &Frame) -> Self {
         let intensity = frame.intensity.filter(|&it| it == Intensity::Critical);
-        Self { tools: frame.tools.clone(), intensity, ..Self::default() }
+        let Bounds { documents, paths, forbid, lock } = frame.bounds.clone();
+        Self {
+            tools: frame.tools.clone(),
+            intensity,
+            documents: documents.unwrap_or_default(),
+            paths: paths.unwrap_or_default(),
+            forbid: forbid.unwrap_or_default(),
+            lock: lock.unwrap_or_default(),
+            ..Self::default()
+        }
     }
 
     /// `None` if it has nothing.
@@ -53,7 +126,8 @@ impl Scope {
 
     /// Whether a consent to this is one to `other`. Anyone may raise the intensity.
     pub fn allows(&self, other: &Self) -> bool {
-        Self { intensity: self.intensity.max(other.intensity), ..self.clone() } == *other
+        let intensity = self.intensity.max(other.intensity);
+        Self { intensity, absent: other.absent.clone(), ..self.clone() } == *other
     }
 }
 

@@ -50,6 +50,16 @@ impl Code {
         str::from_utf8(&self.0[..end]).unwrap_or_default()
     }
 
+    /// For a screen: the first few, and how many more there are.
+    pub fn list(codes: &[Self], separator: &str) -> String {
+        match codes.split_at_checked(8) {
+            Some((first, rest @ [_, _, ..])) => {
+                format!("{} and {} others", Self::join(first, separator), rest.len())
+            }
+            _ => Self::join(codes, separator),
+        }
+    }
+
     pub fn join(codes: &[Self], separator: &str) -> String {
         codes.iter().map(Self::as_str).collect::<Vec<_>>().join(separator)
     }
@@ -151,9 +161,27 @@ impl Stamp {
         Ok(Self { codes, kind, moment, slug: slug.to_owned() })
     }
 
+    /// Puts all the parties in the place of the two codes from [`Self::codes_for`].
+    pub(super) fn spell_out(&mut self, parties: &[String]) {
+        let all = crate::sorted(parties.iter().filter_map(|id| Code::of_party(id)));
+        if all.len() > 2 && *self.codes == crate::sorted(shortened(&all)) {
+            self.codes = all.into();
+        }
+    }
+
+    /// What a name has for these parties, who are sorted. Too many for a file system's 255 bytes
+    /// become the first and the number of the others, as in `AZL-AND29`.
+    pub fn codes_for(parties: &[Code]) -> Vec<Code> {
+        if Code::join(parties, "-").len() > 120 { shortened(parties) } else { parties.to_vec() }
+    }
+
     pub fn is_joint(&self) -> bool {
         self.codes.len() > 1
     }
+}
+
+fn shortened(parties: &[Code]) -> Vec<Code> {
+    vec![parties[0], Code::of(&format!("AND{}", parties.len() - 1))]
 }
 
 /// A name's stem and its extension, which is empty if there is none.

@@ -12,7 +12,7 @@ use crate::trust::{Basis, Trust};
 pub fn consents(signed_by: &[Code]) -> String {
     match signed_by {
         [] => "no consent signed".to_owned(),
-        codes => format!("consent signed by {}", Code::join(codes, ", ")),
+        codes => format!("consent signed by {}", Code::list(codes, ", ")),
     }
 }
 
@@ -61,10 +61,11 @@ impl Row {
     }
 
     /// What in this row or draft goes beyond a consent. `None` if the consent covers it.
-    pub fn beyond(&self, consent: &Consent) -> Option<String> {
+    pub fn beyond(&self, consent: &Consent, trust: &Trust) -> Option<String> {
         let terms = &self.terms;
         let is_stranger = |code: &Code| {
-            !consent.parties.is_empty() && !consent.parties.contains(&code.to_string())
+            let mut parties = consent.parties.iter().filter_map(|it| Code::parse(it));
+            !consent.parties.is_empty() && !parties.any(|it| trust.retired.acts_for(*code, it))
         };
         if !is_same_sentence(&consent.agreement, &terms.agreement) {
             Some(format!("is for \"{}\"", consent.agreement))
@@ -73,7 +74,7 @@ impl Row {
         } else if consent.mode > terms.mode {
             Some("is for a change of direction".into())
         } else if !consent.scope.allows(&self.scope) {
-            Some("is for other tools, or a higher intensity".into())
+            Some("is for other tools, documents or paths, or a higher intensity".into())
         } else if let Some(code) = terms.codes().into_iter().find(is_stranger) {
             Some(format!("does not have {code} as a party"))
         } else {
@@ -89,7 +90,7 @@ impl Row {
         }
         let covers = |word: &&SignedWord| {
             self.consent_refs.contains(&word.file)
-                && word.signed_for.as_ref().is_some_and(|it| self.beyond(it).is_none())
+                && word.signed_for.as_ref().is_some_and(|it| self.beyond(it, trust).is_none())
         };
         let (words, codes) =
             (Vec::from_iter(self.consents.iter().filter(covers)), self.terms.codes());
@@ -111,7 +112,11 @@ impl Row {
 
     /// Who ratified it, and whose signatures stand behind that.
     pub fn standing_on(&self) -> String {
-        let consent = consents(&self.signed_by);
+        let consent = match &self.scope.absent[..] {
+            _ if self.is_captains() => "the Captain's own rule".into(),
+            [] => consents(&self.signed_by),
+            absent => format!("without the consent of {}", absent.join(", ")),
+        };
         let proof =
             self.proof.map(|it| format!(" ({})", crate::text::label(it))).unwrap_or_default();
         match self.revokes {

@@ -71,8 +71,11 @@ impl Ledger {
             } else if row.is_old && !self[old].is_old {
                 Some(Contest::SupersedesNewer(id()))
             } else if self[old].terms.parties != row.terms.parties
-                && let Some(absent) =
-                    self[old].terms.codes().into_iter().find(|it| !codes().contains(it))
+                && let Some(absent) = self[old]
+                    .terms
+                    .codes()
+                    .into_iter()
+                    .find_map(|it| self.trust.retired.left_out(it, &codes()))
                 && !row.is_exempt(&self.trust)
             {
                 Some(Contest::SupersedesWithout(id(), absent))
@@ -178,6 +181,13 @@ impl Ledger {
     pub fn voids_on<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Stop> {
         self.stops_under(id).filter(move |it| {
             it.kind == Kind::Void && it.proof.is_some() && it.keystone.as_deref() == Some(id)
+        })
+    }
+
+    /// The same, by the file name of the joint or the proposal.
+    pub fn voids_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Stop> {
+        self.stops_under(name).filter(move |it| {
+            it.proof.is_some() && it.terms.as_ref().is_some_and(|terms| terms.name == name)
         })
     }
 

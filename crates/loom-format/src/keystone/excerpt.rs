@@ -19,8 +19,9 @@ use crate::trust::Trust;
 
 /// What is looked for.
 pub struct Sieve<'a> {
-    /// Found in the raw line of every row that is wanted, if that line is plain ASCII.
-    pub needle: Option<Regex>,
+    /// Each is found in the raw line of every row that is wanted, if that line is plain ASCII. The
+    /// first is looked for in the whole file, and the others only where it is.
+    pub needles: Vec<Regex>,
     pub wants: &'a (dyn Fn(&Row) -> bool + Sync),
     pub keeps: Keeps<'a>,
     pub zone: Zone,
@@ -118,14 +119,20 @@ fn bearing_on<E: Send>(
 impl Sieve<'_> {
     pub fn sift(&self, stretch: u32, bytes: &[u8]) -> Sifted {
         let (mut sifted, mut start) = (Sifted::default(), 0);
-        let mut hits =
-            self.needle.iter().flat_map(|it| it.find_iter(bytes)).map(|it| it.start()).peekable();
+        let mut hits = self
+            .needles
+            .iter()
+            .take(1)
+            .flat_map(|it| it.find_iter(bytes))
+            .map(|it| it.start())
+            .peekable();
         for line in pieces(bytes, 0) {
             let spot = Spot { stretch, start: start as u32, line: sifted.lines as u32 };
             start += line.len();
-            let has_hit = std::iter::from_fn(|| hits.next_if(|&at| at < start)).count() > 0;
+            let has_hit = std::iter::from_fn(|| hits.next_if(|&at| at < start)).count() > 0
+                && self.needles[1..].iter().all(|it| it.is_match(line));
             if let Some((id, old)) =
-                (self.needle.is_some() && !has_hit).then(|| plain_links(line)).flatten()
+                (!self.needles.is_empty() && !has_hit).then(|| plain_links(line)).flatten()
             {
                 sifted.links.extend([id].into_iter().chain(old).map(|id| (hash(id), spot)));
                 sifted.rulings.extend(SELF_RATIFIED.find(line).is_none().then_some(spot));

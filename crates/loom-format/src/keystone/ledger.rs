@@ -67,7 +67,7 @@ pub(super) struct Rows {
     revocations: Vec<RowId>,
     precedents: ByWording<Precedent>,
     stops: Vec<Arc<Stop>>,
-    /// Under its own file's name, and under the keystone or consent that it names.
+    /// Under its own file's name, and under the keystone, joint or consent that it names.
     stops_by_name: Index<usize>,
 }
 
@@ -207,7 +207,8 @@ impl Ledger {
         stop.proof = stop.proof_by(&self.trust);
         self.suspects = Arc::default();
         let (stop, rows) = (Arc::new(stop), part(self));
-        for name in [Some(&*stop.file), stop.keystone.as_deref(), stop.consent.as_deref()]
+        let source = stop.terms.as_ref().map(|it| &*it.name);
+        for name in [Some(&*stop.file), stop.keystone.as_deref(), stop.consent.as_deref(), source]
             .into_iter()
             .flatten()
         {

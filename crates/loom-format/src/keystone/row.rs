@@ -100,6 +100,18 @@ impl Row {
         Ok(row)
     }
 
+    /// The row that an answer carries. It has no effect until that answer is known to count.
+    pub fn draft(json: &str) -> Option<Self> {
+        let row = Self::read(json).ok()?;
+        let is_plain = !(row.is_old || row.is_sealed || row.revokes.is_some());
+        (is_plain && row.id == row.terms.id()).then_some(row)
+    }
+
+    /// Whether it is the Captain's own, with no agent as a party.
+    pub fn is_captains(&self) -> bool {
+        self.is_sealed && self.terms.codes() == [Code::CAPTAIN]
+    }
+
     fn read(json: &str) -> Result<Self, Violation> {
         if !json.starts_with('{') {
             return Err(not_a_row("it is not a JSON object"));
@@ -183,7 +195,7 @@ impl Row {
     /// The row of a joint, as self-ratified. [`Self::sealed`] adds the Captain's answer. Terms that
     /// leave out the frame's scope are those of format 1, and so is their row.
     pub fn new(terms: Terms, provenance: Provenance, frame: &Frame) -> Self {
-        let scope = Scope::of(frame);
+        let scope = terms.scope.as_deref().cloned().unwrap_or_else(|| Scope::of(frame));
         Self::made(&Stored {
             v: Some(if terms.scope == scope.if_any() { VERSION } else { 1 }),
             scope,

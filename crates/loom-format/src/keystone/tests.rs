@@ -182,7 +182,7 @@ fn an_excerpt_answers_as_the_whole_ledger_does() {
         Vec::from_iter(places.into_iter().map(|at| (ledger.keys(at), ledger.standing(at).as_str())))
     };
     let sieve = Sieve {
-        needle: regex::bytes::Regex::new("Retry").ok(),
+        needles: vec![regex::bytes::Regex::new("Retry").unwrap()],
         wants: &wants,
         keeps: &|_| true,
         zone,

@@ -2,6 +2,7 @@
 
 pub mod charter;
 mod passkey;
+mod retired;
 mod signers;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use charter::Charter;
 use foldhash::HashSet;
 use passkey::Assertion;
+pub use retired::Retired;
 pub use signers::{NAMESPACE, Signer, Signers, armored, bare, listed};
 use ssh_key::{Algorithm, SshSig};
 
@@ -44,6 +46,7 @@ pub struct Trust {
     pub signers: Vec<Signer>,
     /// Those of them that may give no new answer. What they have signed still counts.
     pub barred: Vec<Signer>,
+    pub retired: Retired,
     agents: BTreeMap<Code, Vec<Signer>>,
     /// The keys that agents had before, which still show who signed an old row.
     former_agents: BTreeMap<Code, Vec<Signer>>,

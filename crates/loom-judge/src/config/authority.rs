@@ -45,7 +45,7 @@ impl Config {
         let mut charter =
             Charter::read(&sources.known, sources.charter.as_deref().unwrap_or_default());
         let signed = charter.next().and_then(|text| Some((Self::of_charter(&text)?, text)));
-        let trust = match (signed, sources.signers) {
+        let mut trust = match (signed, sources.signers) {
             (Some((signed, text)), Some((path, given))) if sources.is_signers_given => {
                 self.amend(&signed, text.clone(), None, sources.edited_at);
                 let (mut trust, given) =
@@ -81,6 +81,7 @@ impl Config {
                 Trust::on(if sources.charter.is_some() { Basis::NoKey } else { Basis::Inherited })
             }
         };
+        trust.retired = self.retired.clone();
         self.is_inherited = sources.charter.is_none() && trust.basis != Basis::Charter;
         (self.trust, self.charter) = (Arc::new(trust), Arc::new(charter));
     }
@@ -103,6 +104,7 @@ impl Config {
         for (&code, agent) in keyed {
             self.roster.entry(code).or_insert_with(|| agent.clone());
         }
+        self.retired.0.extend(&signed.retired.0);
         (text.settings, text.adopted) = (self.protection(), self.adopted.clone());
         let mut changes = self.tighten_to(signed);
         if let Some((before, now)) = signers.filter(|it| !it.1.is_empty()) {

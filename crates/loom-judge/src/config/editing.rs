@@ -2,6 +2,7 @@
 
 use loom_format::Code;
 use loom_format::text::quoted;
+use loom_format::trust::Retired;
 
 use super::drift::ModelNames;
 
@@ -18,16 +19,24 @@ fn head_of(lines: &[&str], key: &str) -> Option<usize> {
     lines.iter().position(|it| !is_inner(it) && key_of(it).as_deref() == Some(key))
 }
 
-/// The settings with a `captain` section that names this signers file, in place of any other.
-pub fn with_signers(text: &str, path: &str) -> String {
+/// The settings with this section at their end, in place of any that they had under its key.
+fn with_section(text: &str, key: &str, inner: &str) -> String {
     let mut lines = Vec::from_iter(text.lines());
-    if let Some(head) = head_of(&lines, "captain") {
+    if let Some(head) = head_of(&lines, key) {
         let inner = lines[head + 1..].iter().take_while(|it| it.starts_with(' ')).count();
         lines.drain(head..=head + inner);
     }
-    format!("{}\n\ncaptain:\n  allowed_signers: {path}\n", lines.join("\n").trim_end())
-        .trim_start()
-        .to_owned()
+    format!("{}\n\n{key}:\n{inner}", lines.join("\n").trim_end()).trim_start().to_owned()
+}
+
+/// The settings with a `captain` section that names this signers file.
+pub fn with_signers(text: &str, path: &str) -> String {
+    with_section(text, "captain", &format!("  allowed_signers: {path}\n"))
+}
+
+pub fn with_retired(text: &str, retired: &Retired) -> String {
+    let line = |(agent, next)| format!("  \"{agent}\": {}\n", serde_json::json!(next));
+    with_section(text, "retired", &String::from_iter(retired.0.iter().map(line)))
 }
 
 /// The settings with one more agent at the top of a roster in block style.

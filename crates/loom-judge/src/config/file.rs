@@ -37,6 +37,8 @@ pub(super) struct File {
     pub(super) rules: Option<levels::Section>,
     /// The roster: a list of codes, or each code with its settings.
     pub(super) agents: Option<roster::Section>,
+    /// The agents that `loom agent retire` has retired, each with its successor or null.
+    pub(super) retired: Option<roster::Retirements>,
     /// Whose answers count.
     pub(super) captain: Option<Captain>,
     /// The topics that are always critical.

@@ -18,14 +18,15 @@ use std::sync::Arc;
 
 pub use authority::{Amendment, Sources};
 use drift::{ModelNames, Settings};
-pub use editing::{with_agent, with_models, with_signers};
+pub use editing::{with_agent, with_models, with_retired, with_signers};
 pub use file::schema;
 use file::{File, Worktrees};
 use globs::{PathGlobs, TopicGlobs};
+use loom_format::artifact::scope::Document;
 use loom_format::rule::Levels;
 use loom_format::text::{self, document};
-use loom_format::trust::Trust;
 use loom_format::trust::charter::Charter;
+use loom_format::trust::{Retired, Trust};
 use loom_format::{Artifact, Code, Role, Rule, TextError, Zone, path};
 pub use paths::Paths;
 use reader::Node;
@@ -44,6 +45,7 @@ pub struct Config {
     pub zone: Zone,
     pub levels: Levels,
     pub roster: BTreeMap<Code, Agent>,
+    pub retired: Retired,
     /// The topics that are always critical.
     high_stakes: TopicGlobs,
     /// `None` if the drift guard is off.
@@ -93,6 +95,7 @@ impl Config {
             zone: file.timezone.unwrap_or_default().0,
             levels: file.rules.unwrap_or_default().0,
             roster: roster.map_err(top.blame("agents"))?.unwrap_or_default(),
+            retired: file.retired.map(roster::Retirements::read).unwrap_or_default(),
             high_stakes: file.high_stakes.unwrap_or_default(),
             pattern_limit: file.ipd.and_then(|ipd| ipd.pattern_limit),
             allowed_signers: signers.map_err(top.blame("captain"))?,
@@ -115,6 +118,17 @@ impl Config {
     pub fn stops_path(&self) -> String {
         path::join(path::folder(&self.paths.keystones), loom_format::keystone::stop::FILE_NAME)
             .unwrap_or_default()
+    }
+
+    /// The folder of the agreements' documents, which lies there too.
+    pub fn documents_folder(&self) -> String {
+        path::join(path::folder(&self.paths.keystones), "documents").unwrap_or_default()
+    }
+
+    /// The hash that a file must have, if this is the path of a document.
+    pub fn document_at<'a>(&self, path: &'a str) -> Option<&'a str> {
+        Some(path::name(path))
+            .filter(|name| Document::is_hash(name) && path::folder(path) == self.documents_folder())
     }
 
     pub fn is_high_stakes(&self, topic: &str) -> bool {

@@ -18,14 +18,18 @@ impl Config {
             let (embedding, nli) = it.models.as_ref().map(|it| (&it.embedding, &it.nli)).unzip();
             json!({"embedding": embedding, "nli": nli, "locale": it.locale, "bands": it.overrides})
         };
-        json!({
+        let mut settings = json!({
             "paths": self.paths,
             "agents": self.roster,
             "high_stakes": self.high_stakes,
             "ignore": self.ignore,
             "rules": Map::from_iter(self.levels.0.iter().map(level)),
             "drift": self.drift.as_ref().map_or("off".into(), drift),
-        })
+        });
+        if !self.retired.0.is_empty() {
+            settings["retired"] = json!(self.retired);
+        }
+        settings
     }
 
     /// Undoes whatever in these settings is looser than in `signed`, and says what that was.
@@ -71,6 +75,11 @@ impl Config {
             });
             self.drift = Some(before.clone());
         }
+        let retiring = self.retired.0.extract_if(.., |&agent, _| !signed.retired.contains(agent));
+        undone.extend(retiring.map(|(agent, successor)| match successor {
+            Some(successor) => format!("retire {agent}, and put {successor} in its place"),
+            None => format!("retire {agent}"),
+        }));
         undone.extend(self.tighten_roster_to(signed));
         undone
     }

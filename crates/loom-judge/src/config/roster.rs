@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use loom_format::Code;
 use loom_format::text::clip;
+use loom_format::trust::Retired;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -96,5 +97,24 @@ impl Section {
             Self::List(items) => items.iter().flat_map(|it| it.split(',')).map(plain).collect(),
             Self::Keys(agents) => Ok(agents.into_iter().map(|(code, it)| (code.0, it)).collect()),
         }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline, schema_with = "retirements")]
+pub(super) struct Retirements(BTreeMap<AgentCode, Option<AgentCode>>);
+
+fn retirements(generator: &mut SchemaGenerator) -> Schema {
+    let code = generator.subschema_for::<AgentCode>();
+    json_schema!({
+        "type": "object",
+        "propertyNames": code,
+        "additionalProperties": {"anyOf": [code, {"type": "null"}]},
+    })
+}
+
+impl Retirements {
+    pub(super) fn read(self) -> Retired {
+        Retired(self.0.into_iter().map(|(agent, next)| (agent.0, next.map(|it| it.0))).collect())
     }
 }

@@ -60,7 +60,7 @@ fn why_unsigned(judgement: &Judgement<'_>, answer: FileId) -> Option<&'static st
                 || (is_seal && ledger[place].is_sealed)
                 || is_dismissed
         }
-        None => !is_seal && judgement.outcome_of(id).is_some_and(|it| it.state == State::Voided),
+        None => !is_seal && ledger.voids_on(id).next().is_some(),
     };
     let ids = judgement.ids_cited_by(answer);
     let mut rows = ids.iter().filter(|id| !is_moot(id)).filter_map(|id| judgement.row_or_draft(id));
@@ -97,7 +97,7 @@ fn why_idle(judgement: &Judgement, answer: FileId, id: &KeystoneId) -> Option<St
     let has_notice = files.notices(id).next().is_some();
     match judgement.by_id(id).and_then(Target::file).and_then(|joint| judgement.state(joint)) {
         Some(State::Waiting(_)) => None,
-        _ if judgement.drafted(id).is_some() => None,
+        _ if judgement.row_or_draft(id).is_some() => None,
         _ if is_void && (has_notice || files[answer].agreement().is_some()) => None,
         _ if has_notice => Some(format!("the joint of {id} has changed, has an error, or is gone")),
         _ => Some(format!("no keystone or notice has the id {id}")),

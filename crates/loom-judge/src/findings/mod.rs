@@ -13,6 +13,7 @@ use crate::config::{self, Config};
 use crate::files::FileId;
 use crate::judgement::Judgement;
 use crate::loops;
+use crate::outcome::State;
 use crate::stages::{frames, signatures};
 
 /// All that is wrong with one file.
@@ -30,7 +31,9 @@ pub fn of(judgement: &Judgement, id: FileId) -> Vec<Finding> {
         violations
             .extend(frames::deescalation(judgement, id).filter(|_| !judgement.is_settled(id)));
         violations.extend(loops::violation(judgement, id));
-        if !violations.is_empty() && judgement.is_withdrawn(id) {
+        let is_dismissed =
+            || judgement.state(id) == Some(&State::Voided) && judgement.draft(id).is_none();
+        if !violations.is_empty() && (judgement.is_withdrawn(id) || is_dismissed()) {
             violations.clear();
         }
     }

@@ -13,9 +13,28 @@ impl Graph<'_> {
         self.children(id).into_iter().find_map(find).is_some()
     }
 
-    /// Whether any file of the party's descends from this one.
-    pub fn speaks_later(&self, party: Code, id: FileId) -> bool {
-        self.has_later(Sought::File(party), id, |it| self[it].author() == Some(party))
+    /// Whether a file takes a turn in its thread. A hold, a note or a verdict answers nothing.
+    pub fn takes_turn(&self, id: FileId) -> bool {
+        let file = &self[id];
+        !(matches!(file.role, Role::Notice | Role::Note | Role::Hold | Role::Signal | Role::Seal)
+            || file.is_veto()
+            || file.is_answer()
+            || self.is_withdrawn(id)
+            || self.is_bare_withdrawal(id))
+    }
+
+    /// Whether this party, or with `None` anyone, has taken a turn after a file. A note answers the
+    /// Captain, since that is where a reply to the Captain goes.
+    pub fn is_answered_by(&self, party: Option<Code>, id: FileId) -> bool {
+        let is_own = |it: FileId| {
+            let acts =
+                |party| self[it].codes().iter().any(|&by| self.config.retired.acts_for(party, by));
+            party.is_none_or(acts)
+        };
+        let is_note =
+            |&it: &FileId| self[it].role == Role::Note && is_own(it) && !self.is_withdrawn(it);
+        self.has_later(Sought::Turn(party), id, |it| is_own(it) && self.takes_turn(it))
+            || (self[id].author() == Some(Code::CAPTAIN) && self.children(id).iter().any(is_note))
     }
 
     pub(crate) fn objects_later(&self, party: Code, id: FileId) -> bool {
@@ -43,14 +62,6 @@ impl Graph<'_> {
         let is_it = |id: FileId| lasting_consent(id).as_ref() == Some(&key);
         self.memo.later.may_meet(any, objection, &key, |at| self.children(at), lasting_consent)
             && self.has_later(Sought::LastingConsent(party, Some(key.clone())), objection, is_it)
-    }
-
-    /// `false` only if no joint with this sentence descends from the file.
-    pub(crate) fn may_lead_to_joint(&self, id: FileId, sentence: &str) -> bool {
-        let stated =
-            |it: FileId| self[it].agreement().filter(|_| self.ends_walk(it)).map(sentence_key);
-        let key = sentence_key(sentence);
-        self.memo.later.may_meet(Sought::Joint, id, &key, |at| self.children(at), stated)
     }
 
     /// Some of a party's last words on a proposal: at most one for each reply to it. Each plainly

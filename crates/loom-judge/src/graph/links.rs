@@ -1,6 +1,7 @@
 //! What a reference leads to, and the edges of the thread graph.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use loom_format::artifact::stamp::split_extension;
@@ -42,6 +43,8 @@ pub struct Graph<'a> {
     pub(crate) outcomes: HashMap<FileId, Outcome>,
     /// The ids that they have, or would have if ratified.
     drafted: HashMap<KeystoneId, FileId>,
+    /// The rows that the Captain's answers on the agenda carry.
+    pub(crate) carried: BTreeMap<KeystoneId, Row>,
     task_drafts: HashMap<FileId, OnceCell<Option<Box<Row>>>>,
     inputs: JudgeInputs<'a>,
     pub(super) memo: Memo,
@@ -61,7 +64,25 @@ impl<'a> Graph<'a> {
         let (outcomes, drafted, memo) = Default::default();
         let task_drafts = files.tasks().map(|id| (id, OnceCell::new())).collect();
         let ledger = inputs.ledger.clone();
-        Self { files, config, ledger, models, agenda, outcomes, drafted, task_drafts, inputs, memo }
+        let answers =
+            agenda.iter().copied().filter(|&id| matches!(files.role(id), Role::Seal | Role::Void));
+        let answers =
+            files.sorted(answers).into_iter().map(|id| &files[id]).filter(|it| it.is_answer());
+        let rows = answers.filter_map(|it| Row::draft(it.header.draft.as_ref()?));
+        let carried = rows.map(|row| (row.id.clone(), row)).collect();
+        Self {
+            files,
+            config,
+            ledger,
+            models,
+            agenda,
+            outcomes,
+            drafted,
+            carried,
+            task_drafts,
+            inputs,
+            memo,
+        }
     }
 
     pub(crate) fn add_outcome(&mut self, joint: FileId, outcome: Outcome) {
@@ -127,7 +148,10 @@ impl<'a> Graph<'a> {
     }
 
     pub fn row_or_draft(&self, id: &str) -> Option<&Row> {
-        self.ledger.row(id).or_else(|| self.draft(self.drafted(id)?))
+        self.ledger
+            .row(id)
+            .or_else(|| self.draft(self.drafted(id)?))
+            .or_else(|| self.carried.get(id))
     }
 
     pub fn time(&self, file: &Artifact) -> Time {
@@ -254,7 +278,7 @@ impl Graph<'_> {
 
     /// The file that a row or a draft came from, wherever it lies now: a joint, or failing that an
     /// adopted one or a task.
-    pub(crate) fn source_of(&self, row: &Row) -> Option<FileId> {
+    pub fn source_of(&self, row: &Row) -> Option<FileId> {
         let rank = |&id: &FileId| (self[id].role != Role::Joint, &self[id].path);
         self.files.named(&row.terms.name).min_by_key(rank)
     }

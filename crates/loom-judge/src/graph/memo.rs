@@ -1,9 +1,10 @@
 //! What is worked out once for a thread, however many questions need it.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use loom_format::Code;
+use loom_format::{Code, RowId};
 
 use crate::files::FileId;
 
@@ -11,8 +12,10 @@ use crate::files::FileId;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Sought {
     InRow,
-    Joint,
-    File(Code),
+    /// Of this party's, or of anyone's.
+    Turn(Option<Code>),
+    /// Looked for at or above the file.
+    Citing(RowId),
     Objection(Code),
     Side(Code),
     LastSide(Code),
@@ -36,6 +39,8 @@ pub(super) struct Memo {
     pub(super) settled: Searches,
     /// It is emptied when a new id links files that were not linked.
     pub(super) later: Searches,
+    /// Asked for only once all is judged.
+    pub(super) outcomes_of_thread: RefCell<HashMap<FileId, Rc<[RowId]>>>,
     pub(super) suggestions_made: Cell<usize>,
     pub(super) plain_files: RefCell<HashMap<String, bool>>,
 }

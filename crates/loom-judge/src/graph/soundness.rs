@@ -139,8 +139,12 @@ impl<'a> Graph<'a> {
         let file = &self[id];
         if id == by {
             Some("a file cannot withdraw itself")
-        } else if !author.is_some_and(|it| file.author() == Some(it) || file.codes().contains(&it))
-        {
+        } else if !author.is_some_and(|it| {
+            file.author()
+                .iter()
+                .chain(file.codes())
+                .any(|&own| self.config.retired.acts_for(it, own))
+        }) {
             Some("it is someone else's; answer it with an OBJECT")
         } else if self.is_recorded(id) {
             Some(RATIFIED)
@@ -259,10 +263,10 @@ impl<'a> Graph<'a> {
     }
 
     /// Whether an answer's reference is known though its file is gone: a notice remembers the
-    /// joint, or a void spells out what it voided, or the answer names its task.
+    /// joint, or a void spells out what it voided, or the answer names its task or carries its row.
     pub(crate) fn is_on_record(&self, answer: &Artifact, reference: &Reference) -> bool {
         match reference.id() {
-            Some(_) if answer.answered_task().is_some() => true,
+            Some(_) if answer.answered_task().is_some() || answer.header.draft.is_some() => true,
             Some(_) => answer.role == Role::Void && answer.agreement().is_some(),
             None if self.ledger.stops_under(&joint_name(reference)).next().is_some() => true,
             None => !self.noticed_ids(&joint_name(reference)).is_empty(),

@@ -2,7 +2,7 @@
 
 use loom_format::artifact::frame::{Frame, Intensity};
 use loom_format::text::clip;
-use loom_format::{Artifact, Role, Row, Rule, Violation, reach};
+use loom_format::{Artifact, KeystoneId, Role, Row, Rule, Violation, reach};
 
 use crate::config::Config;
 use crate::files::FileId;
@@ -15,6 +15,14 @@ pub(crate) fn frame(graph: &Graph, joint: FileId, words: &[FileId]) -> Frame {
     for own in [joint].iter().chain(&sources).filter_map(|&id| graph[id].header.frame.as_ref()) {
         frame.merge(own);
     }
+    frame
+}
+
+/// The same, with what it inherits from the keystones that it replaces.
+pub(crate) fn inheriting(graph: &Graph, mut frame: Frame, replaced: &[KeystoneId]) -> Frame {
+    frame
+        .bounds
+        .inherit(replaced.iter().filter_map(|id| graph.row_or_draft(id)?.terms.scope.as_deref()));
     frame
 }
 

@@ -2,7 +2,7 @@
 
 use loom_format::artifact::frame::Frame;
 use loom_format::artifact::scope::Scope;
-use loom_format::keystone::{Contest, Provenance};
+use loom_format::keystone::{Contest, Provenance, Stop};
 use loom_format::text::{clip, nfc};
 use loom_format::trust::Basis;
 use loom_format::{Artifact, Digest, Mode, Row, RowId, Rule, Terms, Violation, sorted};
@@ -28,6 +28,17 @@ pub(crate) struct Router<'a> {
 impl Router<'_> {
     /// While `awaits_ids`, an unknown id may still be derived from another joint.
     pub(crate) fn route(&self, joint: FileId, awaits_ids: bool) -> Result<Outcome, Need> {
+        let (outcome, file) = (self.route_on_merits(joint, awaits_ids)?, &self.graph[joint]);
+        // The Captain may void a joint that is stuck, and its errors then matter to nobody.
+        let is_its_void = |it: &Stop| it.source_sha256.as_deref() == file.sha256.as_deref();
+        let is_stuck = outcome.draft.is_none() && outcome.state != State::Withdrawn;
+        if is_stuck && self.graph.ledger.voids_of(&file.name).any(is_its_void) {
+            return Ok(Outcome { state: State::Voided, ends: outcome.ends, ..Outcome::default() });
+        }
+        Ok(outcome)
+    }
+
+    fn route_on_merits(&self, joint: FileId, awaits_ids: bool) -> Result<Outcome, Need> {
         let (graph, file) = (self.graph, &self.graph[joint]);
         if graph.is_withdrawn(joint) {
             return Ok(Outcome { state: State::Withdrawn, ..Outcome::default() });
@@ -57,8 +68,9 @@ impl Router<'_> {
         let standing = self.stops.standing(graph);
         outcome.stops = standing.on(graph, joint, sentence, &walk);
         let consent = consent::check(graph, joint, sentence, &walk, &outcome.stops);
-        let (words, frame) =
-            (&consent.last_words, frames::frame(graph, joint, &consent.last_words));
+        let words = &consent.last_words;
+        let replaced = lineage::ids(graph, &lineage.superseded);
+        let frame = frames::inheriting(graph, frames::frame(graph, joint, words), &replaced);
         outcome.violations.extend(consent.violations);
         outcome.violations.extend(frames::violations(graph.config, file, &frame));
         outcome.violations.extend(consent::spent(graph, joint, words, &rows(&lineage.superseded)));
@@ -277,7 +289,9 @@ fn reasons_in_ledger(
         let mut parties = ledger[place].terms.codes().into_iter();
         if ledger[place].is_sealed {
             reasons.push(Reason::SupersedesSealed(id(place)));
-        } else if let Some(absent) = parties.find(|code| !joint.codes().contains(code)) {
+        } else if let Some(absent) =
+            parties.find_map(|it| graph.config.retired.left_out(it, joint.codes()))
+        {
             reasons.push(Reason::SupersedesWithout(id(place), absent));
         }
     }
@@ -287,6 +301,8 @@ fn reasons_in_ledger(
         .iter()
         .filter(|it| is_signed && !roster.is_empty() && !roster.contains_key(it));
     reasons.extend(strangers.copied().map(Reason::Stranger));
+    let retired = joint.codes().iter().filter(|&&it| graph.config.retired.contains(it));
+    reasons.extend(retired.copied().map(Reason::Retired));
     // An earlier seal that awaits a new signature still guards its ground.
     let is_near = |row: &&Row| {
         row.id != draft.id && row.revokes.is_none() && row.terms.line() == draft.terms.line()

@@ -7,7 +7,7 @@ use crate::files::FileId;
 use crate::graph::Graph;
 
 /// The signatures that a row keeps.
-pub(super) fn of(graph: &Graph, words: &[FileId]) -> Vec<SignedWord> {
+pub(crate) fn of(graph: &Graph, words: &[FileId]) -> Vec<SignedWord> {
     Vec::from_iter(words.iter().filter_map(|&id| graph.signed_word(id)))
 }
 
@@ -30,7 +30,7 @@ pub(super) fn violations(
                     "if {party} wrote it, {party} runs `loom sign {name}`; otherwise wait for its ACK, or `loom hold` it"
                 ),
             ),
-            Some(consent) => match draft.beyond(&consent) {
+            Some(consent) => match draft.beyond(&consent, &graph.config.trust) {
                 Some(cause) => (
                     Rule::ConsentSignature,
                     format!("has a signature that {cause}"),

@@ -31,7 +31,6 @@ pub(crate) struct Standing {
     stopped: HashMap<String, Vec<FileId>>,
     /// The holds on what has no row, by the loose form of its sentence.
     held: HashMap<String, Vec<FileId>>,
-    pub(crate) objectors: Vec<Code>,
     /// Those that have an error, and the files that may be stops and cannot be read.
     broken: Vec<FileId>,
 }
@@ -100,8 +99,6 @@ impl Standing {
             if !graph[id].role.is_stop() {
                 continue;
             }
-            let objector = graph[id].author().filter(|_| graph[id].role == Role::Objection);
-            found.objectors.extend(objector.filter(|it| !found.objectors.contains(it)));
             for sentence in held_sentences(graph, id) {
                 found.held.entry(sentence).or_default().push(id);
             }

@@ -83,44 +83,6 @@ fn judging_only_the_changes_gives_the_plan_and_the_receipts_of_the_whole() {
 }
 
 #[test]
-fn a_round_that_is_left_behind_has_the_same_missing_parties_and_objectors() {
-    let mut compared = 0;
-    for seed in 0..200 {
-        let (mut random, mut root) = (Rng::with_seed(seed), Root::of("AZL-MSG-0 < null"));
-        let mut names = vec!["AZL-MSG-0".to_owned()];
-        for number in 1..30 {
-            let who = pick(&mut random, &["AZL", "BOW", "CYR"]);
-            let [one, other] = [2, 9]
-                .map(|back| &names[random.usize(names.len().saturating_sub(back)..names.len())]);
-            let terms = format!("agreement: Do {}.; to: [AZL, BOW, CYR]", random.u8(..12));
-            let (head, keys) = match random.u8(..20) {
-                0..6 => (format!("{who}-MSG"), format!("{one}; {terms}")),
-                6..11 => (format!("{who}-OBJECT"), one.clone()),
-                11..15 => (format!("{who}-ACK"), one.clone()),
-                15 | 16 => (format!("{who}-ACK"), format!("[{one}, {other}]; {terms}")),
-                17 => (format!("{who}-MSG"), format!("{one}; withdraws: {other}")),
-                18 => (format!("{who}-MSG"), other.clone()),
-                _ => ("AZL-BOW-COORD".into(), format!("{one}; {terms}")),
-            };
-            root.run(&format!("{head}-{number} < {keys}"));
-            names.push(format!("{head}-{number}"));
-        }
-        let judgement = root.judge();
-        let gist = |round: round::Round| {
-            let objectors = round.objections.iter().map(|&id| judgement[id].author());
-            (loom_format::sorted(objectors), round.parties, round.missing, round.has_joint)
-        };
-        for proposal in root.files.all().filter(|&id| round::proposes(&judgement, id)) {
-            if let Some(quick) = round::left_behind(&judgement, proposal) {
-                assert_eq!(gist(quick), gist(round::of(&judgement, proposal)), "seed {seed}");
-                compared += 1;
-            }
-        }
-    }
-    assert!(compared > 50, "only {compared} rounds were left behind");
-}
-
-#[test]
 fn files_that_are_known_by_their_stubs_are_judged_like_those_that_were_read() {
     for seed in 0..10 {
         let (mut random, mut root) = (Rng::with_seed(seed), Root::of(""));

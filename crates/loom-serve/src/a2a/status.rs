@@ -5,7 +5,6 @@ use loom_app::tasks::{self, TaskView};
 use loom_format::text::{clip, label};
 use loom_format::{Code, Error, Result};
 use loom_judge::Judgement;
-use loom_views::brief::Brief;
 use serde_json::{Value, json};
 
 use super::caller::Caller;
@@ -41,7 +40,10 @@ fn line(task: &TaskView) -> String {
 }
 
 fn of_agent(root: &Root, judgement: &Judgement<'_>, agent: Code) -> Told {
-    let (brief, open) = (Brief::of(judgement, agent), tasks::open(root, judgement, agent));
+    let (brief, open) = (
+        loom_app::agent::brief::for_remote(root, judgement, agent),
+        tasks::open(root, judgement, agent),
+    );
     let text = brief.text() + &open.iter().map(line).collect::<Vec<_>>().join("\n");
     let open: Vec<Value> = open.iter().map(|task| wire::task(task, Some(0))).collect();
     (text, json!({"brief": brief, "tasks": open}))

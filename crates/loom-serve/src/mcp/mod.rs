@@ -1,5 +1,6 @@
 //! `loom mcp`: the agents' use cases over the Model Context Protocol, as one fixed agent.
 
+mod arguments;
 mod tools;
 
 use std::sync::Arc;
@@ -47,7 +48,7 @@ pub fn serve(mut root: Root, agent: Code) -> Result<()> {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let instructions = format!(
-            "You are {}. Start with brief. To agree on something, send a proposal with an agreement \
+            "You are {}. Start with brief, and read your mail before you answer it. To agree on something, send a proposal with an agreement \
              and a mode; the other party's ack records it. A change of direction has no effect \
              until the Captain, a human, seals it.",
             self.agent

@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use loom_app::agent::delivery::{Amount, Delivery};
 use loom_app::agent::framing::Revision;
 use loom_app::agent::values::optional_mode;
-use loom_app::agent::{self, Message, brief, wait};
+use loom_app::agent::{self, Message, brief, read, wait};
 use loom_app::query::Filter;
 use loom_app::{Loom, Root, lookup};
-use loom_format::{Code, Error, Mode, Result, json_schema};
-use loom_views::thread;
+use loom_format::text::clip;
+use loom_format::{Code, Mode, Result, json_schema};
+use loom_views::{fit, thread};
 use rmcp::model::Tool;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -25,8 +27,14 @@ const ROWS: usize = 20;
 #[serde(rename_all = "lowercase")]
 #[schemars(transform = json_schema::variants_as_keys)]
 enum Call {
-    /// What you owe, the verdicts on your items, and what is in force.
+    /// What you owe and have not read, the verdicts on your items, and what is in force.
     Brief {},
+    /// Give the text of a file, keystone or document; with no file, all that you have not read.
+    Read {
+        file: Option<File>,
+        /// Of a long file; default 1
+        page: Option<usize>,
+    },
     /// Send a message, or with agreement and mode a proposal.
     Send(Box<Message>),
     /// Consent to a proposal, or acknowledge a message. The last consent records the agreement.
@@ -64,7 +72,7 @@ struct File(String);
 
 #[derive(Deserialize, JsonSchema)]
 struct Search {
-    /// Part of an agreement or topic
+    /// Words, in any order
     text: Option<String>,
     party: Option<String>,
     topic: Option<String>,
@@ -72,6 +80,9 @@ struct Search {
     in_force: bool,
     /// The newest so many; default 20
     limit: Option<usize>,
+    /// Leave out this many of the newest, to see earlier ones
+    #[serde(default)]
+    skip: usize,
     /// Instead, show the whole thread of this file or id
     thread: Option<String>,
 }
@@ -88,39 +99,6 @@ pub(super) fn list() -> Vec<Tool> {
     calls["properties"].as_object().into_iter().flatten().map(tool).collect()
 }
 
-/// Checks the arguments against the tool's schema, and forgives the shapes that models often give.
-fn parse(tool: &Tool, mut given: Map<String, Value>) -> Result<Call> {
-    let (name, schema) = (&*tool.name, tool.schema_as_json_value());
-    let known = schema["properties"].as_object().cloned().unwrap_or_default();
-    let keys = Vec::from_iter(known.keys().map(String::as_str)).join(", ");
-    let refuse = |cause: String| Error::refused(cause, format!("{name} takes: {keys}"));
-    given.retain(|_, value| !value.is_null());
-    for (key, value) in &mut given {
-        if let Some(parts) = value.as_object().filter(|_| key == "goal") {
-            let lines = parts.iter().map(|(part, text)| (part, text.as_str().unwrap_or_default()));
-            *value = lines.map(|(part, text)| format!("{part}: {text}")).collect();
-        }
-        let property =
-            known.get(key).ok_or_else(|| refuse(format!("{name} has no argument `{key}`")))?;
-        // Models often give one name, or a list with commas, where a list is asked for.
-        if let Some(text) = value.as_str().filter(|_| property["type"] == "array") {
-            let is_prose = matches!(key.as_str(), "evidence" | "goal" | "open_items");
-            *value = text.split(if is_prose { '\n' } else { ',' }).map(str::trim).collect();
-        }
-    }
-    let mut required =
-        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    if let Some(key) = required.find(|key| !given.contains_key(*key)) {
-        return Err(refuse(format!("{name} needs `{key}`")));
-    }
-    serde_json::from_value(json!({name: given})).map_err(|error| {
-        match error.to_string().split_once("\nhelp: ") {
-            Some((cause, help)) => Error::refused(cause, help),
-            None => refuse(error.to_string()),
-        }
-    })
-}
-
 fn shown(value: impl Serialize) -> Result<String> {
     Ok(json!(value).to_string())
 }
@@ -132,10 +110,20 @@ pub(super) fn call(
     given: Map<String, Value>,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<String> {
-    match parse(tool, given)? {
-        Call::Brief {} => Ok(brief::brief(root, agent)?.text()),
+    match super::arguments::parse(tool, given)? {
+        Call::Brief {} => {
+            let brief = brief::brief(&root, agent)?;
+            brief::confirm(&root, agent, &brief);
+            Ok(brief.text())
+        }
+        Call::Read { file, page } => {
+            let (file, amount) = (file.map(|it| it.0), Amount::Page(page.unwrap_or(1).max(1)));
+            let delivery = read::read(root, Some(agent), file.as_deref(), amount)?;
+            delivery.confirm();
+            shown(json!({"news": delivery.news, "left_out": delivery.left_out}))
+        }
         Call::Send(mut message) => {
-            for attachment in &mut message.attachments {
+            for attachment in message.attachments.iter_mut().chain(message.binding.files()) {
                 *attachment = agent::within_reach(&root, attachment)?;
             }
             shown(agent::send(root, agent, &message)?)
@@ -153,30 +141,75 @@ pub(super) fn call(
         Call::Wait { file, timeout } => {
             let seconds = timeout.unwrap_or(WAIT_SECONDS).clamp(0.0, MOST_WAIT_SECONDS);
             let (file, timeout) = (file.map(|it| it.0), Duration::from_secs_f64(seconds));
-            let news = wait::wait(root, Some(agent), file.as_deref(), Some(timeout), is_cancelled)?;
-            shown(json!({"timed_out": news.is_empty(), "news": news}))
+            let delivery =
+                wait::wait(root, Some(agent), file.as_deref(), Some(timeout), is_cancelled)?;
+            // A client that has given up does not see the answer.
+            if !is_cancelled() {
+                delivery.confirm();
+            }
+            let Delivery { news, left_out, missing, .. } = delivery;
+            shown(
+                json!({"timed_out": news.is_empty(), "news": news, "left_out": left_out, "missing": missing}),
+            )
         }
         Call::Query(search) => query(root, search),
     }
 }
 
+/// The newest of these that are asked for and fit, oldest first, under `key`.
+fn newest<T>(key: &str, all: &[T], asked: &Search, keys: impl Fn(&T) -> Value) -> Result<String> {
+    let (all, mut room) = (&all[..all.len().saturating_sub(asked.skip)], fit::MOST_CHARS - 200);
+    let mut given = Vec::new();
+    for mut value in
+        all.iter().rev().take(asked.limit.filter(|&it| it > 0).unwrap_or(ROWS)).map(keys)
+    {
+        shorten(&mut value);
+        let cost = value.to_string().chars().count() + 1;
+        if cost > room && !given.is_empty() {
+            break;
+        }
+        room = room.saturating_sub(cost);
+        given.insert(0, value);
+    }
+    let left_out = all.len() - given.len();
+    let mut answer = json!({"left_out": left_out, key: given});
+    if left_out > 0 {
+        answer["help"] =
+            format!("for earlier ones, ask again with skip: {}", asked.skip + given.len()).into();
+    }
+    shown(answer)
+}
+
+/// Signatures mean nothing to a model, and `read` has the whole of a long text.
+fn shorten(value: &mut Value) {
+    let Some(keys) = value.as_object_mut() else { return };
+    keys.retain(|key, _| !["consents", "signature"].contains(&&**key));
+    for value in keys.values_mut() {
+        match value {
+            Value::String(text) => *text = clip(text, 1000).into_owned(),
+            Value::Array(items) if items.len() > 12 => {
+                let more = items.drain(10..).count();
+                items.push(format!("and {more} more").into());
+            }
+            _ => {}
+        }
+    }
+}
+
 fn query(root: Root, it: Search) -> Result<String> {
-    let newest = |count: usize| count.saturating_sub(it.limit.unwrap_or(ROWS));
     if let Some(item) = &it.thread {
         let mut loom = Loom::read(root.clone());
         let judgement = &loom.judge()?;
         let nodes = thread::nodes(judgement, lookup::node(&root, judgement, item)?);
-        let left_out = newest(nodes.len());
-        return shown(json!({"left_out": left_out, "thread": nodes[left_out..]}));
+        return newest("thread", &nodes, &it, |node| json!(node));
     }
-    let Search { text, topic, in_force, .. } = it;
-    let parties = Vec::from_iter(it.party);
-    let filter = Filter { text, parties, topic, in_force, ..Filter::default() };
+    let (text, topic, parties) =
+        (it.text.clone(), it.topic.clone(), Vec::from_iter(it.party.clone()));
+    let filter = Filter { text, parties, topic, in_force: it.in_force, ..Filter::default() };
     let (ledger, _) = filter.read(&root)?;
-    let places = filter.run(&ledger, root.config.zone)?;
-    let rows: Vec<_> =
-        places[newest(places.len())..].iter().map(|&place| ledger.keys(place)).collect();
-    shown(json!({"left_out": newest(places.len()), "keystones": rows}))
+    newest("keystones", &filter.run(&ledger, &root.config)?, &it, |&place| {
+        ledger.keys(place).into()
+    })
 }
 
 #[cfg(test)]
@@ -184,6 +217,6 @@ mod tests {
     #[test]
     fn the_tools_are_few_and_small() {
         let tools = super::list();
-        assert!(tools.len() <= 8 && serde_json::to_string(&tools).unwrap().len() < 5000);
+        assert!(tools.len() <= 9 && serde_json::to_string(&tools).unwrap().len() < 6000);
     }
 }

@@ -84,7 +84,7 @@ pub(super) async fn summary(State(page): State<Page>, parameters: Parameters) ->
         };
         Ok(json!({
             "root": root.folder.to_string_lossy(),
-            "pending": inbox::items(judgement).len(),
+            "pending": inbox::items(judgement, root.now()).len(),
             "signing": signing,
             "read_only": read_only,
             "warning": ledger_warning(judgement.config, &judgement.ledger),

@@ -222,3 +222,17 @@ impl Record {
         found
     }
 }
+
+/// A path from a root as the reader can open it. A record lies in git's folder, so its path is given
+/// whole unless a link makes it lead to the same place from here.
+pub fn shown<'a>(root: &Path, path: &'a str) -> std::borrow::Cow<'a, str> {
+    if path.is_empty() || path.starts_with('/') || Record::at(root).is_none() {
+        return path.into();
+    }
+    let leads_there = |part: &Path| part.canonicalize().is_ok_and(|it| it == root.join(part));
+    let is_in_root = path.contains('/') || root.join(path).exists();
+    if !is_in_root || Path::new(path).ancestors().any(leads_there) || leads_there(Path::new(".")) {
+        return path.into();
+    }
+    root.join(path).to_string_lossy().into_owned().into()
+}

@@ -58,7 +58,7 @@ export class Actions {
     this.#item = item;
     this.#owner = owner;
     /** @type {Deed[]} */
-    const deeds = item.kind === "decision" ? ["seal", "conditions", "void", "answer"] : ["answer"];
+    const deeds = item.id ? ["seal", "conditions", "void", "answer"] : ["answer"];
     for (const deed of deeds) {
       const { name, key: letter, style } = DEEDS[deed];
       const isAtOnce = deed === "seal" && item.verdict !== "VOID";

@@ -16,6 +16,7 @@ export function badges(item) {
     item.verdict === "888_HOLD" && badge(item.drift ? "Drift" : "Held", "due"),
     item.frame.intensity === "critical" && badge("Critical", "bad"),
     item.notes.length > 0 && badge("See notes", "info"),
+    item.kind === "stalled" && badge("Stalled", "due"),
     item.kind === "note" && badge("Note", "info"),
     item.kind === "stuck" && badge("Stuck"),
   ];
@@ -71,7 +72,7 @@ function reasons(item) {
     const [, verdict, agent, rest] =
       /^the (\w+) ([A-Z][A-Z\d]*)-\S+ cites it(.*)$/s.exec(part) ?? [];
     if (agent) {
-      const deed = { VOID: "vetoed", objection: "objected to" }[verdict ?? ""] ?? "held";
+      const deed = { veto: "vetoed", objection: "objected to" }[verdict ?? ""] ?? "held";
       return el("p", "", el("strong", "", `${agent} ${deed} it`), rest);
     }
     const words = part.replace(
@@ -108,10 +109,12 @@ export function itemBody(item) {
       callout("plain", "It cannot be sealed until its parties mend it. You can write to them."),
     facts([
       ["Why it is here", !isNote && reasons(item)],
+      ["No consent from", item.missing.join(", ")],
       ["Drift", driftLines(item)],
       ["Endorsed by", item.endorsed_by.join(", ")],
       ...frameFacts(item.frame),
       ["They wrote", !isNote && body],
+      ["Documents", item.diff && el("pre", "", item.diff)],
       ["Attached", item.attachments.map((path) => el("p", "", fileLink(path)))],
     ]),
   ];

@@ -41,7 +41,7 @@
  * @property {string | null} agreement
  * @property {string} reason
  * @property {string[]} reasons
- * @property {"decision" | "note" | "stuck"} kind
+ * @property {"decision" | "stalled" | "note" | "stuck"} kind
  * @property {string[]} waiting
  * @property {string} since
  * @property {{id: string, agreement: string | null, conditions: string | null}[]} replaces
@@ -53,6 +53,8 @@
  * @property {string[]} endorsed_by
  * @property {Frame} frame
  * @property {string | null} drift
+ * @property {string[]} missing
+ * @property {string | null} diff
  * @property {string} topic
  * @property {string | null} digest
  * @property {string | null} shown
