@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Child;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -10,8 +11,8 @@ use crate::support::{Daemon, quantile, time};
 use crate::{Bench, Line};
 
 /// The CPU time that all of a process's threads have used, in milliseconds.
-fn cpu_time(daemon: &Daemon) -> f64 {
-    let threads = fs::read_dir(format!("/proc/{}/task", daemon.child.id())).unwrap().flatten();
+pub fn cpu_time(process: &Child) -> f64 {
+    let threads = fs::read_dir(format!("/proc/{}/task", process.id())).unwrap().flatten();
     let used = |thread: fs::DirEntry| -> Option<f64> {
         fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse().ok()
     };
@@ -46,12 +47,12 @@ pub fn drop(bench: &Bench, files: usize) -> Vec<Line> {
     let before = daemon.memory("VmRSS");
     drops(&root, &mut daemon, files + count..files + 2 * count);
     sleep(Duration::from_secs(2));
-    let (grown, used) = (daemon.memory("VmRSS") - before, cpu_time(&daemon));
+    let (grown, used) = (daemon.memory("VmRSS") - before, cpu_time(&daemon.child));
     sleep(Duration::from_secs(10));
     vec![
         median,
         Line::new("the same, 99th percentile", quantile(times, 0.99)),
-        Line::new("the daemon's CPU in 10 idle seconds", cpu_time(&daemon) - used)
+        Line::new("the daemon's CPU in 10 idle seconds", cpu_time(&daemon.child) - used)
             .remark(format!("{grown:+.1} MB after {count} more drops")),
     ]
 }

@@ -11,6 +11,7 @@ mod rounds;
 #[path = "../support/mod.rs"]
 mod support;
 mod sync;
+mod waiting;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,7 @@ use std::path::{Path, PathBuf};
 type Work = fn(&Bench, usize) -> Vec<Line>;
 
 /// Each work's name, size and unit.
-const WORKS: [(&str, usize, &str, Work); 10] = [
+const WORKS: [(&str, usize, &str, Work); 11] = [
     ("validate", 100_000, "files", commands::validate),
     ("query", 1_000_000, "rows", commands::query),
     ("drop", 100_000, "files", daemon::drop),
@@ -26,6 +27,7 @@ const WORKS: [(&str, usize, &str, Work); 10] = [
     ("send", 10_000, "files", commands::send),
     ("staged", 10_000, "files", commands::staged),
     ("sync", 10_000, "files", sync::sync),
+    ("wait", 10_000, "files", waiting::wait),
     ("rounds", 250, "rounds", rounds::rounds),
     ("pending", 1_000, "pending", daemon::pending),
     ("shortcuts", 10_000, "files", commands::shortcuts),

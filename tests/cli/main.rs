@@ -17,4 +17,5 @@ mod resilience;
 mod seals;
 mod serve;
 mod support;
+mod team;
 mod trust;

@@ -131,7 +131,7 @@ fn fill(folder: &Path, agents: &[Code]) -> Result<Made> {
         files.push((charter::FILE_NAME.to_owned(), String::new()));
     }
     if agents.len() > 1 {
-        let folder = Code::join(agents, "-");
+        let folder = crate::agent::folder_name(agents);
         files.push((format!("{}/{folder}/.gitkeep", paths.coord), String::new()));
     }
     let create =

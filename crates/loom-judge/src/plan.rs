@@ -216,13 +216,14 @@ pub fn is_stuck_notice(judgement: &Judgement, notice: FileId) -> bool {
 fn drift_holds(judgement: &Judgement, in_scope: Scope<'_>) -> Vec<Effect> {
     let holds = judgement.drifts().filter_map(|(joint, row, drift)| {
         let (file, measure) = (&judgement[joint], drift.measure()?);
-        let path = format!("{}/{}", file.folder(), hold_file::hold_name(&row.terms));
+        let text = hold_file::hold(row, measure);
+        let path = format!("{}/{}", file.folder(), hold_file::hold_name(&row.terms, &text));
         // One that is being written, or is ignored, would be written again and again.
         let is_due = matches!(judgement.state(joint), Some(State::Pending(_)))
             && in_scope(&file.path)
             && judgement.files.at(&path).is_none_or(|id| !judgement[id].is_unread)
             && judgement.config.is_scanned(&path);
-        let write = is_due.then(|| new_file(hold_file::hold(row, measure)))?;
+        let write = is_due.then(|| new_file(text))?;
         Some(Effect::of_row(Action::Held, row, path.into(), write))
     });
     holds.collect()

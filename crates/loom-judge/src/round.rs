@@ -104,6 +104,7 @@ pub fn of(judgement: &Judgement, proposal: FileId) -> Round {
     let members = reach([proposal], |id| {
         let mut later = judgement.children(id);
         joints.extend(later.iter().filter(|&&it| judgement.ends_walk(it) && states_it(it)));
+        later.retain(|&it| !judgement.changes_topic(id, it));
         // An objection to a joint of this round belongs to the round.
         later.retain(|&it| {
             !judgement.ends_walk(it) || (states_it(it) && !judgement.is_ratified(it))

@@ -162,7 +162,8 @@ impl Reader<'_> {
         let ending = course.as_ref().map(|it| ending(judgement, asked, it)).unwrap_or_default();
         news.retain(|it| !ending.iter().any(|end| end.marks == it.marks));
         let is_decided = !ending.is_empty() || news.iter().any(|it| it.id.is_some());
-        let is_open = course.is_some() || !missing.is_empty();
+        let is_open =
+            course.is_some() || (judgement[asked].role == Role::Message && !missing.is_empty());
         let counts =
             |it: &News| match judgement.files.at(&it.path).filter(|_| it.text.is_none() && is_open)
             {

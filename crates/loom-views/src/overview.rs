@@ -24,14 +24,22 @@ pub struct Overview {
     agreement: Option<String>,
 }
 
-/// The files of each thread, oldest first, in which a name, topic or sentence has this text.
+/// The files of each thread, oldest first, in which one file has all these words in its name, topic or sentence.
 /// The thread with the newest file comes first.
 pub fn threads(judgement: &Judgement, text: &str) -> Vec<Vec<FileId>> {
     let text = tidy(text).to_lowercase();
     let has_text = |&id: &FileId| {
         let file = &judgement[id];
-        let parts = [&*file.name, &file.topic(), file.agreement().unwrap_or_default()];
-        text.is_empty() || parts.iter().any(|part| part.to_lowercase().contains(&text))
+        let slug = file.stamp.as_ref().map_or(&file.name, |it| &it.slug);
+        let name = if text.contains('-') { &file.name } else { slug };
+        let parts = [
+            &**name,
+            &Code::join(file.codes(), " "),
+            &file.topic(),
+            file.agreement().unwrap_or_default(),
+        ];
+        text.split_whitespace()
+            .all(|word| parts.iter().any(|part| part.to_lowercase().contains(word)))
     };
     let starts = |&id: &FileId| {
         !matches!(judgement[id].role, Role::Inert | Role::Notice | Role::Attachment | Role::Signal)

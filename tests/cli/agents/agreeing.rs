@@ -26,7 +26,8 @@ fn send_then_ack_gives_a_keystone() {
     assert!(root.read(&field(&ack, "path")).contains("Retry three times."));
     assert_eq!(ack["joint"], format!("{PAIR}/AZL-BOW-COORD-A000-06-01-12-00-retries.md"));
     assert_eq!((&ack["state"], &ack["id"]), (&json!("ratified"), &root.rows()[0]["id"]));
-    assert!(refusal(&root, "BOW", &["ack", &proposal]).contains("agreed already"));
+    assert_eq!(act(&root, "BOW", &["ack", &proposal])["repeated"], true);
+    assert!(refusal(&root, "BOW", &["ack", &proposal, "And more."]).contains("agreed already"));
     assert_settled(&root, &["Retry three times."]);
 }
 
@@ -173,7 +174,7 @@ fn joint_stamps_a_thread_that_was_dropped_by_hand() {
     assert!(refusal(&root, "AZL", &["joint", &proposal]).contains("lacks the consent of BOW"));
     let ack = root.put(name("BOW-ACK", 2, "gap"), &[&proposal], "");
     assert_eq!(act(&root, "AZL", &["joint", &ack])["state"], "ratified");
-    assert!(refusal(&root, "BOW", &["joint", &proposal]).contains("stamped already"));
+    assert_eq!(act(&root, "BOW", &["joint", &proposal])["repeated"], true);
     assert_settled(&root, &["Go."]);
 }
 

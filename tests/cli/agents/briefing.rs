@@ -12,6 +12,7 @@ fn a_brief_has_what_is_owed_then_verdicts_then_what_is_in_force() {
     agree("a", "Keep logs.", MAINTENANCE);
     root.loom(&["seal", &agree("b", "Use gRPC.", DIRECTION), "--condition", "Until June."]).ok();
     let if_any = || root.loom(&["brief", "--as", "BOW", "--if-any"]).ok();
+    assert!(if_any().stdout.contains("Unread:\n- seal "));
     assert_eq!((if_any().stdout, if_any().stderr), (String::new(), String::new()));
 
     root.loom(&["void", &agree("c", "Rewrite.", DIRECTION), "--reason", "Too dear."]).ok();

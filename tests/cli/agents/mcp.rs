@@ -56,10 +56,10 @@ impl Drop for Client {
 }
 
 #[test]
-fn there_are_at_most_eight_tools_in_under_6000_characters() {
+fn there_are_few_tools_in_under_6000_characters() {
     let root = rostered("AZL,BOW");
     let tools = Client::start(&root, "AZL").ask("tools/list", &json!({}))["result"]["tools"].take();
-    let names = ["brief", "send", "ack", "object", "withdraw", "joint", "wait", "query"];
+    let names = ["brief", "read", "send", "ack", "object", "withdraw", "joint", "wait", "query"];
     assert_eq!(column(tools.as_array().unwrap(), "name"), names);
     assert!(tools.to_string().chars().count() < 6000);
 }
@@ -96,4 +96,25 @@ fn a_client_attaches_only_files_of_the_root() {
         assert!(send(path).unwrap_err().contains("not a file in the root"), "{path}");
     }
     assert!(send("inside.csv").unwrap().contains("t-inside.csv"));
+}
+
+#[test]
+fn arguments_are_taken_as_models_send_them_and_mail_can_be_read() {
+    let root = rostered("AZL,BOW");
+    root.write("api.yaml", "total_cents: int\n");
+    let [mut azl, mut bow] = ["AZL", "BOW"].map(|it| Client::start(&root, it));
+    let unused = json!({"to": "[\"BOW\"]", "topic": 404, "body": "Hi.", "agreement": "", "mode": "", "reply_to": " ", "new": "False", "attach": "[]", "tools": [""]});
+    azl.call("send", &unused).unwrap();
+    let proposal = json!({"to": "BOW", "topic": "api", "agreement": "Follow it.", "mode": "course-maintenance", "document": "api.yaml", "due": "4h"});
+    azl.call("send", &proposal).unwrap();
+    let mail = bow.call("read", &json!({"file": "", "page": "1"})).unwrap();
+    assert!(mail.contains("Hi.") && mail.contains("total_cents"), "{mail}");
+    assert!(!bow.call("read", &json!({})).unwrap().contains("Hi."));
+    assert!(
+        azl.call("wait", &json!({"file": "", "timeout": "0"}))
+            .unwrap()
+            .contains("\"timed_out\":true")
+    );
+    azl.call("query", &json!({"thread": "", "in_force": "true", "limit": "5.0"})).unwrap();
+    assert!(azl.call("query", &json!({"limit": "many"})).is_err());
 }

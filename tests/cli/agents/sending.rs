@@ -72,12 +72,12 @@ fn awkward_text_comes_back_from_the_agreement_and_the_body() {
 fn a_roster_refuses_strangers_with_the_nearest_name() {
     let root = rostered("AZL,BOW,CYR");
     for extra in [&[][..], &["--new"]] {
-        let args = [&["send", "--to", "BWO", "--topic", "t"], extra].concat();
+        let args = [&["send", "--to", "BWO", "--topic", "t", "Hi."], extra].concat();
         assert!(refusal(&root, "AZL", &args).contains("did you mean BOW?"));
     }
-    let stranger = refusal(&root, "AZK", &["send", "--to", "BOW", "--topic", "t"]);
+    let stranger = refusal(&root, "AZK", &["send", "--to", "BOW", "--topic", "t", "Hi."]);
     assert!(stranger.contains("did you mean AZL?"));
-    let sent = act(&root, "AZL", &["send", "--to", "all", "--topic", "t"]);
+    let sent = act(&root, "AZL", &["send", "--to", "all", "--topic", "t", "Hi."]);
     assert_eq!(sent["awaiting"], json!(["BOW", "CYR"]));
 }
 
@@ -85,11 +85,11 @@ fn a_roster_refuses_strangers_with_the_nearest_name() {
 fn without_a_roster_a_typo_is_refused_unless_it_is_new() {
     let root = Root::new();
     for typo in ["BWO", "BOX", "BO", "BOWW"] {
-        let said = refusal(&root, "AZL", &["send", "--to", typo, "--topic", "t"]);
+        let said = refusal(&root, "AZL", &["send", "--to", typo, "--topic", "t", "Hi."]);
         assert!(said.contains("did you mean BOW?") && said.contains("--new"), "{said}");
     }
     assert!(note(&root, "AZL", "CYR").starts_with("coord/AZL-CYR/"));
-    act(&root, "AZL", &["send", "--to", "BOX", "--topic", "t", "--new"]);
+    act(&root, "AZL", &["send", "--to", "BOX", "--topic", "t", "Hi.", "--new"]);
     assert!(note(&root, "AZL", "BOX").starts_with("coord/AZL-BOX/"));
 }
 
@@ -102,7 +102,7 @@ fn what_could_have_no_effect_is_not_sent() {
         (["--type", "HOLD"], "must answer something"),
         (["--reply-to", "nothing.md"], "nothing.md"),
     ] {
-        let args = [&["send", "--to", "BOW", "--topic", "t"][..], &extra].concat();
+        let args = [&["send", "--to", "BOW", "--topic", "t", "Hi."][..], &extra].concat();
         assert!(refusal(&root, "AZL", &args).contains(cause), "{extra:?}");
     }
 }

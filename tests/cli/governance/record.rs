@@ -96,12 +96,12 @@ fn a_replay_tells_the_whole_story_also_with_the_bodies_pruned() {
         let story = root.loom(&["replay", &id[id.len() - 10..]]).ok().stdout;
         let mut rest = story.as_str();
         for part in [
-            "PARTIAL  sealed by the Captain, and in force",
+            "approved with conditions (PARTIAL)  sealed by the Captain, and in force",
             "Do three.",
             "AZL proposed it",
             "OBS: the rehearsal passed",
             "BOW consented",
-            "AUD stopped it: VOID",
+            "AUD vetoed it (VOID)",
             "No second rehearsal.",
             "CAPTAIN overruled",
             "At night.",

@@ -41,7 +41,7 @@ fn an_auditors_void_comes_first_and_needs_overruling() {
     assert!(refused.code == 1 && refused.stdout.starts_with("VOID: refused"), "{refused:?}");
     assert!(
         last_line(&root, &["void", "--as", "AUD", &voided, "--reason", "Unsafe."])
-            .starts_with("VOID: ")
+            .starts_with("Done: vetoed")
     );
     assert_eq!(column(&root.json(&["inbox"]), "verdict"), ["VOID", "888_HOLD"]);
 

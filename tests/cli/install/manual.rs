@@ -14,7 +14,7 @@ fn one_page_has_every_command_and_flag() {
         let part = part.split("\n.SS").next().unwrap();
         let flags = help.lines().filter_map(|line| line.strip_prefix("      --"));
         for flag in flags.filter_map(|line| line.split(' ').next()) {
-            let is_global = matches!(flag, "root" | "allowed-signers" | "json");
+            let is_global = matches!(flag, "root" | "allowed-signers" | "json" | "all");
             let is_there = part.contains(&format!("\\fB--{flag}\\fR"));
             assert_eq!(is_there, words.is_empty() || !is_global, "{words:?} --{flag}");
         }

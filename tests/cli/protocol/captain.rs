@@ -136,7 +136,7 @@ fn a_refused_answer_writes_nothing() {
     let cases = [
         (&["seal", "ffffffff"][..], 1),
         (&["seal", joint, "ffffffff"], 1),
-        (&["seal", &story.names[0]], 1),
+        (&["seal", &story.names[1]], 1),
         (&["void", "ffffffff", "--reason", "No."], 1),
         (&["void", joint], 2),
     ];
@@ -156,7 +156,8 @@ fn notes_and_stuck_direction_changes_are_listed_without_an_id() {
         ("AZL-MSG =x; J 0 =x", 0),
     ];
     each(cases, |(script, listed)| {
-        let items = Story::of(script).tell("weave").json(&["inbox"]);
+        let mut items = Story::of(script).tell("weave").json(&["inbox"]);
+        items.retain(|item| item["kind"] != "stalled");
         let ids: Vec<_> = items.iter().map(|item| item["id"].clone()).collect();
         assert_eq!(ids, vec![Value::Null; listed]);
     });

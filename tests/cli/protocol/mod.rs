@@ -167,7 +167,7 @@ impl Story {
         self.json(&["weave"]);
         assert_eq!(self.snapshot(), woven, "a second pass changed something");
         let mut parts: Vec<_> = self.in_force().iter().map(|held| format!("+{held}")).collect();
-        for item in self.json(&["inbox"]).iter().filter(|item| item["id"].is_string()) {
+        for item in self.json(&["inbox"]).iter().filter(|item| item["kind"] == "decision") {
             parts.push(format!("?{}", text(item, "agreement")));
         }
         parts.sort();

@@ -113,7 +113,7 @@ impl Place {
 }
 
 #[track_caller]
-fn sh(script: &str) {
+pub(crate) fn sh(script: &str) {
     Place::new().sh(script);
 }
 

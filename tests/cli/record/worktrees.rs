@@ -9,7 +9,7 @@ cd "$OTHER"; agree db "Use Postgres." direction-change
 cd "$MAIN"; loom seal "$(pending)" >/dev/null
 propose queue "One queue."
 answers() { loom query --json; loom brief --as BOW | sed 's|/[^ ]*/coord/|coord/|'; loom verify 2>&1; loom root; }
-before=$(answers)
+loom read --as BOW >/dev/null; before=$(answers)
 for tree in "$MAIN" "$OTHER"; do
     for step in 'checkout -q --detach old' 'checkout -q -' 'stash -q -u' 'stash -q -a' 'stash pop -q' 'clean -qffdx' \
         'rebase -q --force-rebase old' 'reset -q --hard' 'sparse-checkout set nothing' 'sparse-checkout disable' \

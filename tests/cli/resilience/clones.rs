@@ -25,7 +25,8 @@ fn pull(into: &Root, from: &Root, rng: &mut Rng) {
     commit(into);
     commit(from);
     let how = if rng.bool() { "--rebase" } else { "--no-rebase" };
-    into.git(&["pull", how, from.path.to_str().unwrap(), "main"]).ok();
+    let run = into.git(&["pull", how, from.path.to_str().unwrap(), "main"]);
+    assert_eq!(run.code, 0, "{run:?}\n{}", into.git(&["diff"]).stdout);
 }
 
 /// A new agreement on one of three topics, which may follow a keystone that this clone knows.

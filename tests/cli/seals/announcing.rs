@@ -24,3 +24,15 @@ fn each_item_is_announced_once_and_only_on_standard_input() {
     assert_eq!(announced(), [sentence, "Two.", "Three."]);
     assert!(!root.at("ran").exists());
 }
+
+#[test]
+fn a_proposal_is_announced_when_it_stalls_though_no_file_changes() {
+    let root = Root::new();
+    let mut watch = root.command(&["watch", "--on-inbox", "cat >> ../events"]);
+    let watcher = Watcher::start(watch.env_remove("LOOM_NOW"));
+    let mut send =
+        root.command(&["send", "--as", "AZL", "--to", "BOW", "--topic", "t", "--due", "4s"]);
+    Run::of(send.args(["--agreement", "Go.", "--mode", MAINTENANCE]).env_remove("LOOM_NOW")).ok();
+    let events = || fs::read_to_string(beside(&root, "events")).unwrap_or_default();
+    watcher.until("it is announced", || events().contains("\"stalled\""));
+}

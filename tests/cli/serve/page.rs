@@ -135,7 +135,7 @@ fn long_lists_come_a_part_at_a_time_newest_first() {
             (&part["total"], column(items(&part), "agreement")),
             (&json!(30), vec!["Rule 1.".into(), "Rule 0.".into()])
         );
-        assert_eq!(server.get(&format!("{list}?q=rule%202"))["total"], 11);
+        assert_eq!(server.get(&format!("{list}?q=2%20rule"))["total"], 12);
     }
 }
 

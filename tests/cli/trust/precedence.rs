@@ -45,9 +45,13 @@ fn a_hold_is_not_shed_by_sending_the_proposal_again() {
             root.prune();
         }
         let id = root.agreed("storage", "use mysql!", MAINTENANCE);
-        assert_eq!((root.in_force(), root.pending()), (vec![], vec![id.clone()]));
+        let held = usize::from(holder == "CAT");
+        assert_eq!(
+            (root.in_force(), &root.pending()[0], root.pending().len()),
+            (vec![], &id, 1 + held)
+        );
         root.captain(&["seal", &id]).ok();
-        assert_eq!((root.in_force().len(), root.pending().len()), (1, 0));
+        assert_eq!((root.in_force().len(), root.pending().len()), (1, held));
     }
 }
 

@@ -114,8 +114,13 @@ pub(super) fn folder_of(root: &Root, parties: &[Code]) -> String {
     let agents: Vec<Code> = parties.iter().copied().filter(|&code| code != Code::CAPTAIN).collect();
     let parties = if agents.len() > 1 { &agents } else { parties };
     let existing = party_folders(root).into_iter().find(|(_, codes)| codes == parties);
-    let name = existing.map_or_else(|| Code::join(parties, "-"), |(name, _)| name);
-    format!("{}/{}", root.config.paths.coord, if name.len() > 120 { "all" } else { &name })
+    let name = existing.map_or_else(|| folder_name(parties), |(name, _)| name);
+    format!("{}/{name}", root.config.paths.coord)
+}
+
+/// Parties who are too many for a name share an open room.
+pub(crate) fn folder_name(parties: &[Code]) -> String {
+    Some(Code::join(parties, "-")).filter(|it| it.len() <= 120).unwrap_or("all".into())
 }
 
 /// Something that is being answered.

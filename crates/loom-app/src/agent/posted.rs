@@ -83,13 +83,8 @@ impl WriteSession {
         };
         let file = &judgement[id];
         posted.agreement = file.agreement().map(str::to_owned);
-        // What is still owed after a consent is owed on the proposal.
-        let proposed = || {
-            open::tips(judgement, round::proposal(judgement, id).filter(|_| file.role == Role::Ack))
-                .pop()
-        };
-        if let Some(tip) = open::tips(judgement, [id]).pop().or_else(proposed) {
-            (posted.state, posted.awaiting) = (Progress::Open(tip.state), tip.awaiting);
+        if let Some((state, awaiting)) = still_open(judgement, id) {
+            (posted.state, posted.awaiting) = (Progress::Open(state), awaiting);
         }
         let superseded = if file.role == Role::Joint || judgement.rows_of(id).next().is_some() {
             describe_joint(judgement, id, &mut posted)
@@ -108,6 +103,17 @@ impl WriteSession {
             .collect();
         Ok(Posted { path, joint, ..posted })
     }
+}
+
+/// Who owes the next word after a file. After a consent, that is owed on the proposal or an objection.
+fn still_open(judgement: &Judgement<'_>, id: FileId) -> Option<(TipState, Vec<Code>)> {
+    let tip = |ids: Vec<FileId>| open::tips(judgement, ids).pop().map(|it| (it.state, it.awaiting));
+    tip(vec![id]).or_else(|| {
+        let (proposal, round) =
+            proposal::open_among(judgement, round::proposal(judgement, id)).pop()?;
+        let waits = Some((TipState::AwaitingReply, round.missing));
+        tip(vec![proposal]).or_else(|| tip(round.objections)).or(waits)
+    })
 }
 
 /// Fills in what became of a joint, and gives the ids that it supersedes.

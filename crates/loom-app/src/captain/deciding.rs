@@ -164,7 +164,10 @@ fn replaced(judgement: &Judgement<'_>, topic: &str, named: &[String]) -> Result<
     for text in named {
         match &lookup::rows(ledger, text)?[..] {
             [] => {
-                return refuse(format!("no keystone is called `{text}`"), "`loom query` lists them");
+                return refuse(
+                    format!("no keystone is called `{text}`"),
+                    "`loom query` lists them",
+                );
             }
             found => ids.extend_from_slice(found),
         }

@@ -72,6 +72,7 @@ pub(super) fn find(
                     (ids, Vec::new())
                 }
                 _ if is_decidable => (judgement.ids_of_joint(name), Vec::new()),
+                Role::Seal if file.is_answer() => (judgement.ids_cited_by(found), Vec::new()),
                 role if role == Role::Note || (role == Role::Void && file.is_answer()) => {
                     (judgement.ids_cited_by(found), vec![name.clone()])
                 }

@@ -81,7 +81,9 @@ impl Guard<'_> {
         let history =
             if side.base == side.tip { Vec::new() } else { self.git.history(&range, &[])? };
         let mut refusals = Vec::new();
+        let has_refused = std::cell::Cell::new(false);
         let mut note = |refused: Refused, own_help: &'static str| {
+            has_refused.set(has_refused.get() || !refused.is_empty());
             let help = if side.is_incoming {
                 "the branch is mended; `git log loom` shows whose commit it was"
             } else {
@@ -115,7 +117,8 @@ impl Guard<'_> {
         let mut passing =
             BTreeMap::from_iter(history.into_iter().filter_map(|(path, it)| Some((path, it.new?))));
         passing.retain(|path, _| is_guarded(path) && !delta.contains_key(path));
-        note(self.keep_files(side, passing, &mut delta)?, "it has been put back");
+        let is_harmful = has_refused.get();
+        note(self.keep_files(side, passing, is_harmful, &mut delta)?, "it has been put back");
         delta.retain(|_, it| it.old != it.new);
         Ok((delta, refusals))
     }
@@ -309,17 +312,24 @@ impl Guard<'_> {
 
     /// One side may have pruned a thread that the other has answered.
     pub(super) fn keep_what_is_needed(&self, base: &str, merged: &mut Delta) -> Result<()> {
-        self.keep_files(&Side { base, tip: base, is_incoming: true }, BTreeMap::new(), merged)?;
+        self.keep_files(
+            &Side { base, tip: base, is_incoming: true },
+            BTreeMap::new(),
+            false,
+            merged,
+        )?;
         merged.retain(|_, it| it.old != it.new);
         Ok(())
     }
 
-    /// Puts back the deleted files of open threads, and those that the commit hook would not let go. `passing` has those that are
-    /// neither in the base nor in the result.
+    /// Puts back the deleted files that the commit hook would not let go. `passing` has those that may
+    /// be neither in the base nor in the result. Changes that harm the record in other ways are no
+    /// pruning, and then the open threads come back too.
     fn keep_files(
         &self,
         side: &Side,
         passing: BTreeMap<String, String>,
+        is_harmful: bool,
         delta: &mut Delta,
     ) -> Result<Refused> {
         let added = delta.iter().filter(|it| it.1.old.is_none());
@@ -335,6 +345,7 @@ impl Guard<'_> {
             return Ok(Vec::new());
         }
         let mut listing = self.listing(side.base, delta)?;
+        gone.retain(|path, _| !listing.contains_key(path));
         let stays =
             |path: &str, other: &str| passing.contains_key(path) || delta.contains_key(other);
         self.forget_undone_moves(side.tip, &listing, stays, &mut gone)?;
@@ -352,12 +363,9 @@ impl Guard<'_> {
             changes.insert(path.clone(), Some(blob.clone()));
         }
         let paths = Vec::from_iter(gone.keys().map(String::as_str));
-        let open = foldhash::HashSet::from_iter(in_open_threads(
-            self.repository,
-            self.root,
-            listing.clone(),
-            &paths,
-        )?);
+        let open = is_harmful
+            .then(|| in_open_threads(self.repository, self.root, listing.clone(), &paths));
+        let open = foldhash::HashSet::from_iter(open.transpose()?.into_iter().flatten());
         let (errors, mut refused) = (self.errors(listing, &changes)?, Refused::new());
         let of_thread =
             errors.iter().find(|it| it.rule != Rule::Immutable && !changes.contains_key(&*it.path));
@@ -407,8 +415,8 @@ impl Guard<'_> {
             first_seen.entry(change.new.unwrap_or_default()).or_insert(place);
         }
         let place = |blob: &String| first_seen.get(blob).copied().unwrap_or(usize::MAX);
-        for (path, blob, other, namesake) in &pairs {
-            if path == *other || place(namesake) <= place(blob) {
+        for (path, blob, _, namesake) in &pairs {
+            if place(namesake) <= place(blob) {
                 gone.remove(path);
             }
         }

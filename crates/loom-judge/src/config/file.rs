@@ -38,6 +38,8 @@ pub(super) struct File {
     /// The roster: a list of codes, or each code with its settings.
     pub(super) agents: Option<roster::Section>,
     /// The agents that `loom agent retire` has retired, each with its successor or null.
+    #[serde(default)]
+    #[schemars(schema_with = "roster::retirements")]
     pub(super) retired: Option<roster::Retirements>,
     /// Whose answers count.
     pub(super) captain: Option<Captain>,

@@ -100,11 +100,11 @@ impl Section {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[schemars(inline, schema_with = "retirements")]
+#[derive(Deserialize)]
+#[serde(transparent)]
 pub(super) struct Retirements(BTreeMap<AgentCode, Option<AgentCode>>);
 
-fn retirements(generator: &mut SchemaGenerator) -> Schema {
+pub(super) fn retirements(generator: &mut SchemaGenerator) -> Schema {
     let code = generator.subschema_for::<AgentCode>();
     json_schema!({
         "type": "object",

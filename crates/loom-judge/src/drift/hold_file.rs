@@ -7,12 +7,18 @@ use loom_format::artifact::FAILSAFE_ENDING;
 use loom_format::artifact::stamp::short_slug;
 use loom_format::measure::Measure;
 use loom_format::text::{label, markdown, quoted};
-use loom_format::{Row, Terms};
+use loom_format::{Digest, Row, Terms};
 
-pub fn hold_name(terms: &Terms) -> String {
+/// Clones that know other keystones may give other reasons, so the name has a hash of the text.
+pub fn hold_name(terms: &Terms, text: &str) -> String {
+    format!("{}-{}.md", hold_start(terms), &Digest::of(text)[..6])
+}
+
+/// How the name of each hold on these terms starts.
+pub fn hold_start(terms: &Terms) -> String {
     let stamp = terms.stamp();
     let (slug, hex) = (short_slug(&stamp.slug), &terms.digest()[..10]);
-    format!("AXM-HOLD-A000-{}-{slug}-{hex}.md", stamp.moment)
+    format!("AXM-HOLD-A000-{}-{slug}-{hex}", stamp.moment)
 }
 
 pub fn hold(row: &Row, measure: &Measure) -> String {

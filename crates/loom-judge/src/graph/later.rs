@@ -1,6 +1,7 @@
 //! What is said in a thread after a file.
 
-use loom_format::artifact::sentence_key;
+use loom_format::artifact::{is_same_sentence, sentence_key};
+use loom_format::text::loose;
 use loom_format::{Code, Role};
 
 use super::links::Graph;
@@ -64,6 +65,16 @@ impl Graph<'_> {
             && self.has_later(Sought::LastingConsent(party, Some(key.clone())), objection, is_it)
     }
 
+    /// Whether a reply proposes something on another topic, and so takes no side on what it cites.
+    pub(crate) fn changes_topic(&self, cited: FileId, reply: FileId) -> bool {
+        let topics = self[cited].header.topic.as_ref().zip(self[reply].header.topic.as_ref());
+        let states_another =
+            |own| !self.stands_for([cited]).iter().any(|it| is_same_sentence(it, own));
+        self[reply].role == Role::Message
+            && topics.is_some_and(|(old, new)| old != new && loose(old) != loose(new))
+            && self[reply].agreement().is_some_and(states_another)
+    }
+
     /// Some of a party's last words on a proposal: at most one for each reply to it. Each plainly
     /// takes a side, comes before any joint, and has nothing after it in which the party might.
     pub(crate) fn some_last_sides(&self, party: Code, proposal: FileId) -> Vec<FileId> {
@@ -80,7 +91,11 @@ impl Graph<'_> {
                 && !self.has_later(Sought::Side(party), id, may_be_side)
         };
         let replies = |id: FileId| {
-            Vec::from_iter(self.children(id).into_iter().filter(|&it| !self.ends_walk(it)))
+            Vec::from_iter(
+                self.children(id)
+                    .into_iter()
+                    .filter(|&it| !self.ends_walk(it) && !self.changes_topic(id, it)),
+            )
         };
         let find = |reply| self.memo.later.find(&Sought::LastSide(party), reply, replies, is_last);
         replies(proposal).into_iter().filter_map(find).collect()

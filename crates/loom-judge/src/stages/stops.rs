@@ -232,7 +232,7 @@ impl Stops {
 
 /// Whether this is the drift guard's own hold on a row or a draft.
 pub(crate) fn is_drift_hold(file: &Artifact, row: &Row) -> bool {
-    file.author() == Some(Code::AXM) && file.name == hold_file::hold_name(&row.terms)
+    file.author() == Some(Code::AXM) && file.name.starts_with(&hold_file::hold_start(&row.terms))
 }
 
 /// `None` for an objection.

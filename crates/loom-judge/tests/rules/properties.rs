@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use loom_format::{Role, path};
-use loom_judge::{Backlog, Files, findings, round};
+use loom_judge::{Backlog, Files, findings};
 
 use crate::root::Root;
 

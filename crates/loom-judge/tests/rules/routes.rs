@@ -25,7 +25,7 @@ fn a_first_joint_is_ratified_unless_something_stops_it() {
             "AGREED\nBOW-ACK-2 < AZL-MSG-1; mode: direction-change",
             "02-gap.md says direction-change",
         ),
-        ("AGREED\nCYR-HOLD-4 < AZL-MSG-1; reason: Why?", "the 888_HOLD CYR-HOLD"),
+        ("AGREED\nCYR-HOLD-4 < AZL-MSG-1; reason: Why?", "the hold CYR-HOLD"),
         ("AGREED\nCYR-OBJECT-4 < BOW-ACK-2", "the objection CYR-OBJECT"),
         ("AGREED\nBOW-OBJECT-4 < AZL-MSG-1", "Invalid"),
         ("AGREED\nAZL-MSG-4 < null; withdraws: AZL-BOW-COORD-3", "Withdrawn"),
@@ -51,7 +51,7 @@ fn a_first_joint_is_ratified_unless_something_stops_it() {
         ("AGREED\nBOW-MSG-4 < AZL-MSG-1; type: Rejection", "Invalid"),
         ("AGREED\nBOW-RETRACT-4 < BOW-ACK-2", "Invalid"),
         ("AGREED\nBOW-OBJECTIVE-4 < AZL-MSG-1", "SelfRatified"),
-        ("AGREED\ncoord/room/CYR-STOP-4 < AZL-MSG-1", "the 888_HOLD CYR-STOP"),
+        ("AGREED\ncoord/room/CYR-STOP-4 < AZL-MSG-1", "the hold CYR-STOP"),
         (
             "AGREED\ncoord/room/CYR-HOLD-A000-05-23-13-04-x.html = <p>Not AZL-MSG-1.</p>",
             "Waiting(Stop",
@@ -72,17 +72,14 @@ fn a_first_joint_is_ratified_unless_something_stops_it() {
         ),
         (
             "AGREED\nAZL-MSG-5x < null; agreement: GO!\nCYR-HOLD-6x < AZL-MSG-5x",
-            "the 888_HOLD CYR-HOLD",
+            "the hold CYR-HOLD",
         ),
         ("AGREED\nCAPTAIN-VOID-4 < AZL-MSG-1", "would void it"),
         // An unsigned seal counts for nothing, and an unsigned void still stops.
         ("keyless\nTURNED\nCAPTAIN-SEAL-4 < AZL-BOW-COORD-3", "it says direction-change"),
         ("keyless\nTURNED\nCAPTAIN-VOID-4 < AZL-BOW-COORD-3", "Voided"),
         ("key CYR\nAGREED\nCAPTAIN-VOID-4 < AZL-BOW-COORD-3", "would void it"),
-        (
-            "key CYR\nAGREED\nCYR-HOLD-4 < AZL-MSG-1\nCYR-WITHDRAW-5 < CYR-HOLD-4",
-            "the 888_HOLD CYR",
-        ),
+        ("key CYR\nAGREED\nCYR-HOLD-4 < AZL-MSG-1\nCYR-WITHDRAW-5 < CYR-HOLD-4", "the hold CYR"),
         (
             "keyless\nAGREED\nCAPTAIN-HOLD-4 < AZL-MSG-1\nCAPTAIN-WITHDRAW-5 < CAPTAIN-HOLD-4",
             "CAPTAIN-HOLD",

@@ -122,6 +122,10 @@ async fn send(caller: &Caller, params: SendParams) -> Outcome<Answer> {
 async fn cancel(caller: &Caller, params: TaskParams) -> Outcome<Value> {
     let (agent, TaskView { id, path, .. }) = (caller.agent, look(caller, &params.id).await?);
     let withdrawal = caller.site.act(move |root| agent::withdraw(&root, agent, &path, "")).await;
-    withdrawal.map_err(|error| Cause::TaskNotCancelable.of(&error))?;
+    if withdrawal.map_err(|error| Cause::TaskNotCancelable.of(&error))?.repeated {
+        return Err(
+            Cause::TaskNotCancelable.failure("it is canceled already", "nothing more is needed")
+        );
+    }
     Ok(wire::task(&look(caller, &id).await?, None))
 }

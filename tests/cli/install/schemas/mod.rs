@@ -114,6 +114,8 @@ fn worked_root() -> Root {
         loom seal "$store"
         loom void "$store" --reason "Too slow."
 
+        loom seal "$(propose --topic form --agreement "Follow the table." --document ../table.csv --due 1h)"
+        loom decide "Be brief." --topic style
         refused=$(propose --topic api --agreement "Drop the API.")
         loom object --as BOW "$refused" "It has users."
         loom withdraw --as AZL "$refused"
