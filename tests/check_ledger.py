@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-SCOPE = ("tools", "intensity", "documents", "paths", "forbid", "lock", "absent")
+SCOPE = ("tools", "intensity", "documents", "paths", "forbid", "lock", "absent", "permits")
 
 
 def compact(value: object) -> str:

@@ -98,6 +98,8 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
         out.detail(label, &format!("{} ({}{seal})", old.agreement, old.id))?;
     }
     out.detail("why: ", posted.reason.as_deref().unwrap_or_default())?;
+    out.detail("covers: ", &posted.covers.as_ref().map(|it| it.in_words()).unwrap_or_default())?;
+    posted.warnings.iter().try_for_each(|it| out.warn(it))?;
     let name = path::name(posted.joint.as_ref().unwrap_or(&posted.path));
     let then_wait = |what: &str| format!("{what}; `loom wait {name}` waits for the answer.");
     match (posted.verdict, posted.state) {

@@ -21,6 +21,7 @@ fn title(heading: Heading) -> &'static str {
         Heading::Stalled => "Stalled; `loom inbox` has the details",
         Heading::Disputed => "Disputed",
         Heading::Pending => "Also in your inbox",
+        Heading::Claimed => "Claimed",
     }
 }
 
@@ -38,10 +39,12 @@ fn rows(line: &Line) -> Vec<String> {
             format!("  now: {said}"),
             format!("  why: {}", reason.unwrap_or("no reason was given")),
         ],
-        Heading::Revoked | Heading::Stalled | Heading::Disputed => [format!("{head}: {said}")]
-            .into_iter()
-            .chain(reason.map(|it| format!("  why: {it}")))
-            .collect(),
+        Heading::Revoked | Heading::Stalled | Heading::Disputed | Heading::Claimed => {
+            [format!("{head}: {said}")]
+                .into_iter()
+                .chain(reason.map(|it| format!("  why: {it}")))
+                .collect()
+        }
         Heading::New | Heading::Pending => {
             vec![format!("{head}{}: {said}", if line.sealed { ", sealed" } else { "" })]
         }

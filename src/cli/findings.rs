@@ -25,20 +25,28 @@ pub(super) fn show(
         let lines: Vec<&str> = text.lines().collect();
         for finding in of_file {
             let source = finding.line.and_then(|line| lines.get(line.checked_sub(1)?));
-            writeln!(out, "{}\n", render(finding, source.copied()))?;
+            writeln!(
+                out,
+                "{}\n",
+                render(finding, &super::paths::shown(&finding.path), source.copied())
+            )?;
         }
     }
+    sum_up(findings, out)
+}
+
+pub(super) fn sum_up(findings: &[Finding], out: &mut Output) -> Result<()> {
     let Some(first) = findings.iter().min_by_key(|finding| finding.severity) else { return Ok(()) };
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let (warnings, errors) = (count(findings.len() - errors, "warning"), count(errors, "error"));
     out.remark(&format!("{errors} and {warnings}. `loom explain {}` says more.", first.rule.name()))
 }
 
-fn render(finding: &Finding, source: Option<&str>) -> String {
+pub(super) fn render(finding: &Finding, place: &str, source: Option<&str>) -> String {
     let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
     let group =
         Group::with_title(level.primary_title(visible(&finding.message)).id(finding.rule.name()));
-    let place = visible(&super::paths::shown(&finding.path)).into_owned();
+    let place = visible(place).into_owned();
     let quote = |text: &str| {
         let text = visible(&clip(&text.replace('\t', "    "), 300)).into_owned();
         let span = text.len() - text.trim_start().len()..text.trim_end().len();
@@ -78,7 +86,7 @@ pub(super) fn annotate(
     Ok(())
 }
 
-fn set_status(findings: &[Finding], is_strict: bool, out: &mut Output) {
+pub(super) fn set_status(findings: &[Finding], is_strict: bool, out: &mut Output) {
     if findings.iter().any(|finding| is_strict || finding.is_error()) {
         out.status = Status::ErrorsFound;
     }

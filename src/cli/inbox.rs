@@ -50,13 +50,17 @@ pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
 
 fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     let (style, title) = match item.kind {
-        Kind::Decision => (DUE, item.id.as_deref().unwrap_or_default()),
-        Kind::Stalled => (DUE, item.id.as_deref().unwrap_or_default()),
+        Kind::Decision | Kind::Stalled | Kind::Permit => {
+            (DUE, item.id.as_deref().unwrap_or_default())
+        }
         Kind::Note => (BOLD, "note"),
         Kind::Stuck => (BAD, "stuck"),
     };
     let waiting = match &item.waiting[..] {
         _ if item.kind == Kind::Stalled => format!("stalled, proposed {}", age(item.since)),
+        codes if item.kind == Kind::Permit => {
+            format!("permit for {}, asked {}", Code::list(codes, ", "), age(item.since))
+        }
         [] => format!("edited {}", age(item.since)),
         codes => format!("{} waiting, stamped {}", Code::list(codes, ", "), age(item.since)),
     };
@@ -72,7 +76,10 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     out.detail("because:   ", item.proposer_reason.as_deref().unwrap_or_default())?;
     out.detail("why here:  ", &item.reason)?;
     out.detail("changed:   ", &item.changes.join("\n"))?;
-    if item.kind == Kind::Decision && item.text.is_none() && !item.waiting.is_empty() {
+    if matches!(item.kind, Kind::Decision | Kind::Permit)
+        && item.text.is_none()
+        && !item.waiting.is_empty()
+    {
         out.detail("proof:     ", &consents(&item.signed_by))?;
     }
     if item.kind == Kind::Stalled {
@@ -82,7 +89,6 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     let drift = item.drift.as_deref().and_then(|it| it.split_once('\n'));
     out.detail("drift:     ", drift.map_or("", |it| it.1))?;
     super::record::show_frame(&serde_json::json!(item.frame), out)?;
-    super::keystones::show_bounds(&item.scope, "  ", 11, out)?;
     let diff = item.diff.as_deref().unwrap_or_default();
     out.detail("", &clip(diff, MOST_DIFF_CHARS))?;
     if diff.chars().count() > MOST_DIFF_CHARS {

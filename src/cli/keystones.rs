@@ -85,7 +85,10 @@ pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -
         scope.as_ref().is_some_and(|it| it.contains(folder))
             || named.as_ref() == Some(&row.terms.codes())
     };
-    let in_force = ledger.all().filter(is_asked).filter(|&place| ledger.is_in_force(place));
+    let in_force = ledger
+        .all()
+        .filter(is_asked)
+        .filter(|&place| ledger.is_in_force(place) && !ledger[place].is_permit());
     let pairs = ledger.pairs(in_force, root.config.zone);
     for pair in &pairs {
         out.line(Styled(BOLD, &Code::join(&pair.codes, "-")))?;
@@ -110,14 +113,20 @@ pub(super) fn baselines(root: &Root, args: &args::Baselines, out: &mut Output) -
 pub(super) fn show_bounds(
     scope: &loom_format::artifact::scope::Scope,
     indent: &str,
-    width: usize,
     out: &mut Output,
 ) -> Result<()> {
     let documents = scope
         .documents
         .iter()
         .map(|it| format!("{} (`loom read {}`)", it.name, it.sha256.get(..12).unwrap_or_default()));
-    out.field(indent, &format!("{:width$}", "document: "), &Vec::from_iter(documents).join("\n"))
+    let permits = scope.permits.iter().map(|it| it.path.clone()).collect();
+    let lists = [
+        ("document: ", documents.collect()),
+        (if scope.lock { "locks: " } else { "paths: " }, scope.paths.clone()),
+        ("forbids: ", scope.forbid.clone()),
+        ("permits: ", permits),
+    ];
+    lists.iter().try_for_each(|(label, all)| out.field(indent, label, &all.join("\n")))
 }
 
 fn show(
@@ -142,7 +151,7 @@ fn show(
     let indent = format!("{indent}  ");
     out.field(&indent, "", &row.terms.agreement)?;
     out.field(&indent, "tools: ", &row.scope.tools.join(", "))?;
-    show_bounds(&row.scope, &indent, 0, out)?;
+    show_bounds(&row.scope, &indent, out)?;
     out.field(&indent, "conditions: ", row.conditions.as_deref().unwrap_or_default())?;
     out.field(&indent, "reason: ", row.reason.as_deref().unwrap_or_default())?;
     let facts = format!("{}, {}, {}", row.stamped_at, row.terms.mode.as_str(), row.standing_on());

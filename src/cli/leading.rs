@@ -48,7 +48,8 @@ fn show_rule(decided: &Decided, out: &mut Output) -> Result<()> {
         rows.iter()
             .try_for_each(|it| out.detail(label, &format!("{} ({})", it.agreement, it.id)))?;
     }
-    Ok(())
+    out.detail("covers: ", &decided.covers.as_ref().map(|it| it.in_words()).unwrap_or_default())?;
+    decided.warnings.iter().try_for_each(|it| out.warn(it))
 }
 
 pub(super) fn answer(root: Root, args: args::Answer, out: &mut Output) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod agent;
 mod args;
+mod code;
 mod completions;
 mod digest;
 mod drift;
@@ -9,6 +10,7 @@ mod explain;
 mod export;
 mod findings;
 mod help;
+mod import;
 mod inbox;
 mod init;
 mod ipd;
@@ -114,6 +116,13 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
         }
         Command::Wait(args) => agent::wait(root()?, &args, out)?,
         Command::Read(args) => agent::read(root()?, &args, cli.all, out)?,
+        Command::Context(args) => code::context(&root()?, &args, cli.all, out)?,
+        Command::Check(args) => code::check(root()?, &args, cli.all, out)?,
+        Command::Permit(args) => code::permit(root()?, args, out)?,
+        Command::Claim(args) => code::claim(root()?, args, out)?,
+        Command::Release(args) => code::release(root()?, &args, out)?,
+        Command::Claims => code::list(&root()?, cli.all, out)?,
+        Command::Import(args) => import::import(&root()?, &args, out)?,
         Command::Digest(args) => digest::digest(&root()?, &args, cli.all, out)?,
         Command::Decide(args) => leading::decide(root()?, args, out)?,
         Command::Prune { dry_run } => leading::prune(&root()?, dry_run, out)?,

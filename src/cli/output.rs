@@ -151,6 +151,11 @@ impl Output {
         Ok(())
     }
 
+    /// JSON has its warnings among its keys.
+    pub(super) fn warn(&mut self, text: &str) -> Result<()> {
+        self.remark(&format!("warning: {text}"))
+    }
+
     /// A remark that only someone who is watching needs. Hooks and scripts stay quiet.
     pub(super) fn reassure(&mut self, text: &str) -> Result<()> {
         if std::io::stderr().is_terminal() { self.remark(text) } else { Ok(()) }

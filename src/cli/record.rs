@@ -56,7 +56,7 @@ pub(super) fn replay(root: Root, item: &str, out: &mut Output) -> Result<()> {
         out.detail("between:    ", &format!("{parties}, on {}, as {mode}", row.terms.topic))?;
         out.detail("consent:    ", &consents(&replay.signed_by))?;
         out.detail("absent:     ", &row.scope.absent.join(", "))?;
-        super::keystones::show_bounds(&row.scope, "  ", 12, out)?;
+        super::keystones::show_bounds(&row.scope, "  ", out)?;
         out.detail("conditions: ", row.conditions.as_deref().unwrap_or_default())?;
         out.detail("deferred:   ", &row.carried.deferred.join("\n"))?;
     }

@@ -49,6 +49,7 @@ pub(super) fn validate(
                 let read = |path: &str| review.sources.get(path).cloned();
                 findings::show(&review.findings, args.strict, read, out)?;
             }
+            super::code::show_checked(&review.code, annotates, args.strict, false, out)?;
         }
         return Ok(());
     }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod catalog;
+mod code;
 mod daemon;
 mod docs;
 mod drift;

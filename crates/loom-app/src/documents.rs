@@ -3,10 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
+use loom_format::artifact::permit::State;
 use loom_format::artifact::scope::Document;
 use loom_format::text::{decode, nfc, sha256};
 use loom_format::{Error, Finding, Ledger, Result, Row, RowId, Rule, path, sorted};
 
+use crate::code::coverage::Coverage;
+use crate::code::permit;
 use crate::refuse;
 use crate::store::git::Repository;
 use crate::store::record::Record;
@@ -74,9 +77,14 @@ pub(crate) fn bytes(
     if sha256(&bytes) == *document.sha256 { Ok(bytes) } else { Err("has been edited") }
 }
 
-/// Refuses to go on with documents that nobody could read as they were proposed.
-pub(crate) fn require(root: &Root, documents: &[Document]) -> Result<()> {
-    documents.iter().try_for_each(|document| {
+/// Refuses to go on with a row whose bounds are unsound, or whose documents nobody could read as they
+/// were proposed.
+pub(crate) fn require(root: &Root, row: &Row) -> Result<()> {
+    row.terms.scope.iter().try_for_each(|it| Coverage::require_sound(root, it))?;
+    let permitted = row.scope.permits.iter().flat_map(|it| {
+        [&it.from, &it.to].map(|side| State::of(side).document(&it.path, MOST_BYTES))
+    });
+    of(row).iter().cloned().chain(permitted.flatten()).try_for_each(|ref document| {
         bytes(root, document).map(drop).or_else(|cause| {
             let message =
                 format!("the document {} {cause}, at {}", document.name, place(root, document));
@@ -116,10 +124,16 @@ pub(crate) fn text(root: &Root, document: &Document) -> std::result::Result<Stri
     decode(&bytes).ok().filter(|it| !it.contains('\0')).map(String::from).ok_or("is not text")
 }
 
-/// Each document in full, or as a diff from the one that it replaces. `None` if there are none.
+pub(crate) fn diff(old: &str, new: &str) -> String {
+    let diff = similar::TextDiff::configure().timeout(DIFF_TIME).diff_lines(old, new);
+    diff.unified_diff().to_string().trim_end_matches('\n').to_owned()
+}
+
+/// What a row does beyond its sentence: how it binds the code, the changes that it permits, and each
+/// document in full or as a diff from the one that it replaces. `None` if there is nothing.
 pub(crate) fn account(root: &Root, ledger: &Ledger, row: &Row) -> Option<String> {
     let replaced = row.terms.superseded.iter().filter_map(|id| ledger.row(id));
-    let (new, old) = (of(row), Vec::from_iter(replaced.flat_map(of)));
+    let (new, old) = (of(row), Vec::from_iter(replaced.clone().flat_map(of)));
     let earlier = |it: &Document| match (new, &old[..]) {
         ([_], &[only]) => Some(only),
         _ => old.iter().copied().find(|old| old.name == it.name),
@@ -135,13 +149,14 @@ pub(crate) fn account(root: &Root, ledger: &Ledger, row: &Row) -> Option<String>
             _ if before == Some(document) => format!("{title} stays as it is."),
             (_, Err(cause)) => format!("{title} {cause}."),
             (None, Ok(text)) => format!("{title}:\n{}", text.trim_end()),
-            (Some(old), Ok(new)) => {
-                let diff = similar::TextDiff::configure().timeout(DIFF_TIME).diff_lines(&old, &new);
-                format!("{title} changes:\n{}", diff.unified_diff().to_string().trim_end())
-            }
+            (Some(old), Ok(new)) => format!("{title} changes:\n{}", diff(&old, &new)),
         }
     };
     let dropped = old.iter().filter(|&&it| !new.iter().any(|new| earlier(new) == Some(it)));
     let dropped = dropped.map(|it| format!("Document {} is no longer part of it.", it.name));
-    Some(Vec::from_iter(new.iter().map(told).chain(dropped)).join("\n")).filter(|it| !it.is_empty())
+    let mut parts = row.scope.in_words();
+    parts.extend(replaced.flat_map(|it| row.scope.loosening(&it.scope)));
+    parts.extend(row.scope.permits.iter().map(|it| permit::account(root, it)));
+    parts.extend(new.iter().map(told).chain(dropped));
+    Some(parts.join("\n")).filter(|it| !it.is_empty())
 }

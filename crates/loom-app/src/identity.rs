@@ -9,6 +9,8 @@ use crate::store::git::Repository;
 use crate::store::record::Record;
 use crate::{Root, fail, refuse};
 
+/// In a worktree's own git folder.
+const BINDING: &str = "loom-agent";
 const INSTEAD: &str =
     "ask with `loom send`, wait with `loom wait`, or take it to the Captain with `loom hold`";
 
@@ -17,7 +19,12 @@ const INSTEAD: &str =
 pub(crate) fn binding_file() -> Option<PathBuf> {
     let repository = Repository::around(&crate::environment::working_folder()?)?;
     (repository.is_linked() && Record::at(&repository.work_tree).is_none())
-        .then(|| repository.git_dir.join("loom-agent"))
+        .then(|| repository.git_dir.join(BINDING))
+}
+
+/// The agent to which a worktree is bound.
+pub(crate) fn of_worktree(repository: &Repository) -> Option<Code> {
+    Code::of_party(&fs::read_to_string(repository.git_dir.join(BINDING)).ok()?)
 }
 
 /// The agent to which this process is bound, and what binds it.

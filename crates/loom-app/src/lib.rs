@@ -14,6 +14,7 @@
 mod adopt;
 pub mod agent;
 pub mod captain;
+pub mod code;
 pub mod digest;
 pub mod documents;
 pub mod drift;

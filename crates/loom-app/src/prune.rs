@@ -54,7 +54,7 @@ fn threads(root: &Root, judgement: &Judgement<'_>) -> Result<Vec<Thread>> {
     let mut is_unread = |id: FileId| {
         round::recipients(judgement, id).into_iter().filter(|it| !it.is_reserved()).any(|agent| {
             let marks = marks.entry(agent).or_insert_with(|| marks::of(root, agent));
-            Reader { judgement, agent, marks }.unread_file(id).is_some()
+            Reader { judgement, agent, marks, now: root.now() }.unread_file(id).is_some()
         })
     };
     let is_told = |id: FileId| {
@@ -84,6 +84,11 @@ fn threads(root: &Root, judgement: &Judgement<'_>) -> Result<Vec<Thread>> {
             });
         }
     }
+    let of_claim = |files: Vec<FileId>| Thread {
+        topic: "a claim".into(),
+        files: files.iter().map(|&id| judgement[id].path.clone()).collect(),
+    };
+    found.extend(prunable::spent_claims(judgement, root.now()).into_iter().map(of_claim));
     Ok(found)
 }
 

@@ -12,6 +12,7 @@
 //! assert_eq!(file.agreement(), Some("Retry three times."));
 //! ```
 
+pub mod adr;
 pub mod artifact;
 pub mod error;
 mod ids;

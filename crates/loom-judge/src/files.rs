@@ -51,7 +51,8 @@ pub struct Change {
 }
 
 /// The roles whose files can be listed.
-const LISTED: [Role; 5] = [Role::Inert, Role::Notice, Role::Note, Role::Seal, Role::Signal];
+const LISTED: [Role; 6] =
+    [Role::Claim, Role::Inert, Role::Notice, Role::Note, Role::Seal, Role::Signal];
 
 /// Reads the file at a path.
 pub type Reader = Box<dyn Fn(&str) -> Artifact + Send>;

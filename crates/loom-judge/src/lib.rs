@@ -17,12 +17,14 @@
 
 mod agenda;
 mod backlog;
+pub mod code;
 pub mod config;
 pub mod drift;
 mod files;
 pub mod findings;
 mod graph;
 pub mod guards;
+pub mod import;
 mod inputs;
 mod judge;
 mod judgement;
@@ -47,5 +49,5 @@ pub use judge::judge;
 pub use judgement::Judgement;
 pub use outcome::{Reason, State, Wait};
 pub use stages::comparisons::unstated_change;
-pub use stages::frames::{critical_violation, frame_of_row};
+pub use stages::frames::{critical_violation, frame_of_row, touches_lock};
 pub use stub::Stub;

@@ -38,6 +38,7 @@ pub enum Wait {
 pub enum Reason {
     /// The joint says so, or the file with this name does.
     DirectionChange(Option<String>),
+    Lock,
     SupersedesSealed(KeystoneId),
     SupersedesWithout(KeystoneId, Code),
     Overruled(Contest),
@@ -91,7 +92,8 @@ impl fmt::Display for Reason {
             Self::SupersedesWithout(id, party) => {
                 format!("it would supersede {id} without its party {party}")
             }
-            Self::Overruled(contest) => contest.to_string(),
+            Self::Lock => "it sets or lifts a lock".into(),
+Self::Overruled(contest) => contest.to_string(),
             Self::Stranger(code) => format!("its party {code} is not on the roster"),
             Self::Retired(code) => format!("its party {code} is retired"),
             Self::DoubtfulVoid(name) => format!(

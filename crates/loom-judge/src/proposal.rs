@@ -1,6 +1,7 @@
 //! How a proposal stands, when it stalls, and the row that the Captain may give it with no joint.
 
 use loom_format::artifact::is_same_sentence;
+use loom_format::artifact::permit::Permit;
 use loom_format::artifact::scope::Scope;
 use loom_format::keystone::Provenance;
 use loom_format::text::{loose, nfc};
@@ -100,6 +101,12 @@ pub fn lacks_partner(judgement: &Judgement, proposal: FileId, round: &Round) -> 
     round.parties.len() < 2 && !round::is_open_to_all(judgement, proposal)
 }
 
+/// The changes to locked files for which a proposal asks. It must be for the Captain alone.
+pub fn permits<'a>(judgement: &'a Judgement, proposal: FileId) -> &'a [Permit] {
+    let header = &judgement[proposal].header;
+    if header.to[..] == [Code::CAPTAIN] && !header.to_all { &header.permits } else { &[] }
+}
+
 /// When an open proposal goes to the Captain. `None` if it is there at once.
 pub fn due(judgement: &Judgement, proposal: FileId, round: &Round) -> Option<Time> {
     let file = &judgement[proposal];
@@ -122,15 +129,22 @@ pub fn draft(judgement: &Judgement, proposal: FileId, round: &Round) -> Row {
         frames::inheriting(judgement, frames::frame(judgement, proposal, &words), &superseded);
     let absent = round.missing.iter().map(Code::to_string).collect();
     let modes = words.iter().chain([&proposal]).filter_map(|&id| judgement[id].header.mode);
+    let of_lock = frames::touches_lock(judgement, frame.bounds.lock == Some(true), &superseded)
+        .then_some(Mode::DirectionChange);
     let parties = if round.parties.is_empty() { file.codes() } else { &round.parties };
     let terms = Terms {
         name: file.name.clone(),
         parties: parties.iter().map(|code| format!("{code}-000")).collect(),
         agreement: sentence.to_owned(),
-        mode: modes.max().unwrap_or(Mode::CourseMaintenance),
+        mode: modes.chain(of_lock).max().unwrap_or(Mode::CourseMaintenance),
         topic: file.topic(),
         superseded,
-        scope: Scope { absent, ..Scope::of(&frame) }.if_any(),
+        scope: Scope {
+            absent,
+            permits: permits(judgement, proposal).to_vec(),
+            ..Scope::of(&frame)
+        }
+        .if_any(),
     };
     let mut consents = signatures::of(judgement, &words);
     // The answer carries the row in its frontmatter, which has room for only so many.

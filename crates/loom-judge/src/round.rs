@@ -261,7 +261,10 @@ pub fn consent(judgement: &Judgement, id: FileId) -> Option<Consent> {
         mode: own.header.mode.max(file.header.mode).unwrap_or(Mode::CourseMaintenance),
         may_replace,
         parties: parties.iter().map(Code::to_string).collect(),
-        scope: Scope::of(&frame),
+        scope: Scope {
+            permits: crate::proposal::permits(judgement, proposal).to_vec(),
+            ..Scope::of(&frame)
+        },
         topic,
     })
 }

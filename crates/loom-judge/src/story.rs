@@ -216,7 +216,7 @@ pub fn part(file: &Artifact) -> Part {
         Role::Objection => Part::Objection,
         Role::Ack => Part::Consent,
         Role::Message if file.agreement().is_some() => Part::Proposal,
-        Role::Message | Role::Adopted | Role::Inert => Part::Message,
+        Role::Message | Role::Claim | Role::Adopted | Role::Inert => Part::Message,
         Role::Notice => Part::Notice,
         Role::Note => Part::Note,
         Role::Signal => Part::Signal,

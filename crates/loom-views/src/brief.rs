@@ -1,41 +1,20 @@
 //! All that an agent who starts cold needs, in a bounded number of characters.
 
-use loom_format::keystone::Proof;
-use loom_format::text::{clip, label, safe_json, tidy, visible};
-use loom_format::{Code, Row, RowId, Time};
+use loom_format::text::{label, tidy};
+use loom_format::{Code, RowId};
+use loom_judge::code::Governor;
+use loom_judge::code::claims::{self, Claim};
 use serde::Serialize;
 
+pub use crate::entries::Entry;
+use crate::entries::{FRAME_BYTES, MOST_BYTES, MOST_ENTRY_CHARS, Section};
 use crate::mail::{Focus, Reader};
 use crate::news::{Kind, Mark, News};
 use crate::open::{self, Tip, TipState};
 use crate::stalled::{self, Stalled};
 
-/// As text or as JSON, and in bytes, which are never fewer than characters.
-const MOST_BYTES: usize = 4000;
-/// What the headings and the notes on what was left out may take.
-const FRAME_BYTES: usize = 600;
-const MOST_ENTRY_CHARS: usize = 240;
-/// More than this many entries never fit.
-const MOST_ENTRIES: usize = 60;
 /// The share of the room that is left, in percent, that each section may take from those after it.
-const SHARES: [usize; 5] = [40, 35, 20, 20, 100];
-
-#[derive(Serialize)]
-pub struct Entry {
-    state: String,
-    /// A path or an id.
-    item: String,
-    text: String,
-    /// What it shows in full.
-    #[serde(skip)]
-    marks: Vec<Mark>,
-}
-
-#[derive(Default, Serialize)]
-pub struct Section {
-    entries: Vec<Entry>,
-    left_out: usize,
-}
+const SHARES: [usize; 6] = [40, 35, 20, 20, 20, 100];
 
 #[derive(Serialize)]
 pub struct Brief {
@@ -44,7 +23,11 @@ pub struct Brief {
     unread: Section,
     stalled: Section,
     verdicts: Section,
+    claims: Section,
     in_force: Section,
+    /// Some keystone names files.
+    #[serde(skip)]
+    binds_code: bool,
 }
 
 /// What whoever has the disk knows of a file.
@@ -56,19 +39,6 @@ pub trait Texts {
 }
 
 impl Entry {
-    fn new(state: &str, item: &str, parts: &[(&str, Option<&str>)]) -> Self {
-        let part = |(title, text): &(&str, Option<&str>)| {
-            let text = Some(tidy((*text)?)).filter(|it| !it.is_empty())?;
-            Some(format!("{title}{}", clip(&text, MOST_ENTRY_CHARS)))
-        };
-        Self {
-            state: state.to_owned(),
-            item: item.to_owned(),
-            text: parts.iter().filter_map(part).collect::<Vec<_>>().join(" "),
-            marks: Vec::new(),
-        }
-    }
-
     /// It marks the news as read if nothing of that is left out.
     fn of_news(reader: &Reader<'_>, texts: &dyn Texts, news: &News, tip: Option<&Tip>) -> Self {
         let judgement = reader.judgement;
@@ -100,80 +70,14 @@ impl Entry {
             .filter(|_| tip.is_none())
             .map_or_else(|| texts.shown(&news.path), |it| it.to_string());
         let marks = if is_whole { news.marks.clone() } else { Vec::new() };
-        Self { marks, ..Self::new(&state, &item, &parts) }
-    }
-
-    pub fn of_row(state: &str, row: &Row, reason: Option<&str>) -> Self {
-        let about = format!("{} on {}:", Code::list(&row.terms.codes(), "-"), row.terms.topic);
-        let signers = Some(format!("{}.", Code::list(&row.signed_by, ", ")))
-            .filter(|_| !row.signed_by.is_empty());
-        let is_unsigned = (row.proof == Some(Proof::Unsigned)).then_some("(unsigned seal)");
-        let scope = &row.scope;
-        let documents = Vec::from_iter(scope.documents.iter().map(|it| it.name.clone()));
-        let [tools, documents, absent] =
-            [&scope.tools, &documents, &scope.absent].map(|it| it.join(", "));
-        let parts = [
-            ("", Some(&*about)),
-            ("", Some(&row.terms.agreement)),
-            ("Tools: ", Some(&tools)),
-            ("Documents: ", Some(&documents)),
-            ("Conditions: ", row.conditions.as_deref()),
-            ("Reason: ", reason),
-            ("Sealed without: ", Some(&absent)),
-            ("Signed: ", signers.as_deref()),
-            ("", is_unsigned),
-        ];
-        Self::new(state, &row.id, &parts)
-    }
-
-    fn line(&self) -> String {
-        visible(format!("- {} {} {}", self.state, self.item, self.text).trim_end()).into_owned()
-            + "\n"
-    }
-
-    fn cost(&self) -> usize {
-        self.line().len().max(safe_json(&serde_json::json!(self).to_string()).len() + 1)
-    }
-}
-
-impl Section {
-    fn of<T>(all: impl IntoIterator<Item = T>, entry: impl FnMut(T) -> Entry) -> Self {
-        let mut all = all.into_iter().fuse();
-        Self {
-            entries: all.by_ref().take(MOST_ENTRIES).map(entry).collect(),
-            left_out: all.count(),
-        }
-    }
-
-    fn is_empty(&self) -> bool {
-        self.entries.is_empty() && self.left_out == 0
-    }
-
-    /// Keeps the first entries that fit in its share. The very first may take all the room.
-    fn trim(&mut self, share: usize, room: &mut usize) {
-        let (mut used, mut kept) = (0, 0);
-        for cost in self.entries.iter().map(Entry::cost) {
-            if used + cost > if kept == 0 { *room } else { share } {
-                break;
-            }
-            (used, kept) = (used + cost, kept + 1);
-        }
-        self.left_out += self.entries.drain(kept..).count();
-        *room -= used;
-    }
-
-    fn text(&self, heading: &str, command: &str) -> String {
-        let mut text = format!("{heading}:{}\n", if self.is_empty() { " nothing" } else { "" });
-        text.extend(self.entries.iter().map(Entry::line));
-        if self.left_out > 0 {
-            text += &format!("- {} more left out; see `{command}`\n", self.left_out);
-        }
-        text
+        let mut entry = Self::new(&state, &item, &parts);
+        entry.marks = marks;
+        entry
     }
 }
 
 impl Brief {
-    pub fn of(reader: &Reader<'_>, texts: &dyn Texts, now: Time) -> Self {
+    pub fn of(reader: &Reader<'_>, texts: &dyn Texts) -> Self {
         let (judgement, focus) = (reader.judgement, Focus::all(reader.judgement));
         let mut tips = open::tips(judgement, focus.files.iter().copied());
         let is_captains = |tip: &Tip| loom_format::path::name(&tip.path).starts_with("CAPTAIN-");
@@ -188,7 +92,8 @@ impl Brief {
         unread.retain(|it| !matches!(it.kind, Kind::Owed(_)));
 
         let is_own = |it: &Stalled| reader.is_among(judgement[it.proposal].codes());
-        let stalled = Vec::from_iter(stalled::at(judgement, now).0.into_iter().filter(is_own));
+        let stalled =
+            Vec::from_iter(stalled::at(judgement, reader.now).0.into_iter().filter(is_own));
         let of_stalled = |it: &Stalled| {
             let file = &judgement[it.proposal];
             let parts = [("", file.agreement()), ("With the Captain, since ", Some(&it.reason))];
@@ -202,7 +107,11 @@ impl Brief {
             tip.state == TipState::AwaitingCaptain
                 && file.is_some_and(|id| reader.is_among(judgement[id].codes()))
         };
-        let (decided, in_force) = keystones(reader);
+        let mut claims = claims::all(judgement.files, judgement.config, reader.now);
+        claims.retain(Claim::is_live);
+        claims.sort_by_key(|it| it.agent != reader.agent);
+        let (decided, in_force) = keystones(reader, &claims);
+        let binds_code = in_force.iter().any(|&at| !judgement.ledger[at].scope.paths.is_empty());
         let ledger = &judgement.ledger;
         let of_verdict = |it: Result<&Tip, RowId>| match it {
             Ok(tip) => {
@@ -222,6 +131,7 @@ impl Brief {
                 tips.iter().filter(is_pending).map(Ok).chain(decided.into_iter().map(Err)),
                 of_verdict,
             ),
+            Section::of(&claims, Entry::of_claim),
             Section::of(in_force, |at| Entry::of_row("in-force", &ledger[at], None)),
         ];
         let mut room = MOST_BYTES - FRAME_BYTES;
@@ -230,8 +140,8 @@ impl Brief {
                 sections[at + 1..].iter().flat_map(|it| &it.entries).map(Entry::cost).sum();
             sections[at].trim((room * share / 100).max(room.saturating_sub(later)), &mut room);
         }
-        let [owed, unread, stalled, verdicts, in_force] = sections;
-        Self { agent: reader.agent, owed, unread, stalled, verdicts, in_force }
+        let [owed, unread, stalled, verdicts, claims, in_force] = sections;
+        Self { agent: reader.agent, owed, unread, stalled, verdicts, claims, in_force, binds_code }
     }
 
     /// Whether anything is owed or unread.
@@ -255,12 +165,17 @@ impl Brief {
         for (section, heading, command) in [
             (&self.unread, "Unread", "loom read"),
             (&self.stalled, "Your stalled proposals", "loom open"),
+            (&self.claims, "Claimed", "loom claims"),
         ] {
             text.extend((!section.is_empty()).then(|| section.text(heading, command)));
         }
         let heading = "With the Captain, and the Captain's verdicts";
         text += &self.verdicts.text(heading, &format!("loom query --party {agent}"));
         text += &self.in_force.text("In force", "loom baselines");
+        text.extend(
+            self.binds_code
+                .then_some("Before you edit a file, `loom context PATH` shows what governs it.\n"),
+        );
         text.extend(self.has_mail().then_some(
             "`loom wait` prints all of your mail in full, and `loom read FILE` one file.\n",
         ));
@@ -269,9 +184,9 @@ impl Brief {
 }
 
 /// The agent's own keystones that the Captain has sealed or revoked, newest first. And all that is in
-/// force: the Captain's rules and its own by turns, so that neither crowds the other out; then what
+/// force: what governs the files that it has claimed; the Captain's rules and its own by turns, so that neither crowds the other out; then what
 /// is sealed; then the rest.
-fn keystones(reader: &Reader<'_>) -> (Vec<RowId>, Vec<RowId>) {
+fn keystones(reader: &Reader<'_>, claims: &[Claim]) -> (Vec<RowId>, Vec<RowId>) {
     let ledger = &reader.judgement.ledger;
     let mut places = Vec::from_iter(ledger.written());
     ledger.sort_by_age(&mut places, reader.judgement.config.zone);
@@ -282,7 +197,7 @@ fn keystones(reader: &Reader<'_>) -> (Vec<RowId>, Vec<RowId>) {
             && (ledger.revocation(at).is_some() || (ledger[at].is_sealed && ledger.is_in_force(at)))
     };
     let decided = places.iter().copied().filter(is_decided).collect();
-    places.retain(|&at| ledger.is_in_force(at));
+    places.retain(|&at| ledger.is_in_force(at) && !ledger[at].is_permit());
     places.sort_by_key(|&at| !ledger[at].is_sealed);
     let (mut rules, mut own) = (0..usize::MAX, 0..usize::MAX);
     // The Captain's first rules come in one run.
@@ -292,6 +207,10 @@ fn keystones(reader: &Reader<'_>) -> (Vec<RowId>, Vec<RowId>) {
         false => Some(usize::MAX),
     };
     let mut ranked = Vec::from_iter(places.iter().copied().map(rank).zip(places.iter().copied()));
-    ranked.sort_by_key(|it| it.0);
+    let is_at_hand = |at: RowId| {
+        let mut own = claims.iter().filter(|it| it.agent == reader.agent);
+        own.any(|claim| Governor::of(&ledger[at]).is_some_and(|it| it.globs.overlap(&claim.globs)))
+    };
+    ranked.sort_by_cached_key(|it| (!is_at_hand(it.1), it.0));
     (decided, ranked.into_iter().map(|it| it.1).collect())
 }

@@ -2,6 +2,7 @@
 
 use loom_format::{Code, KeystoneId, RootPath, RowId, Time};
 use loom_judge::Judgement;
+use loom_judge::code::claims;
 use serde::Serialize;
 
 use crate::inbox::{self, Kind, Replaced};
@@ -19,6 +20,8 @@ pub enum Heading {
     Disputed,
     /// Anything else in the inbox.
     Pending,
+    /// Files that an agent holds, or whose work is blocked.
+    Claimed,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,6 +46,14 @@ fn of_row(judgement: &Judgement, place: RowId) -> Option<Line> {
         None if row.is_sealed || replaces.is_empty() => Heading::New,
         None => Heading::Replaced,
     };
+    let old = row.terms.superseded.iter().filter_map(|id| ledger.row(id));
+    let said = Vec::from_iter(
+        row.carried
+            .revises
+            .clone()
+            .into_iter()
+            .chain(old.flat_map(|it| row.scope.loosening(&it.scope))),
+    );
     Some(Line {
         kind,
         id: Some(row.keystone_id().clone()),
@@ -50,7 +61,7 @@ fn of_row(judgement: &Judgement, place: RowId) -> Option<Line> {
         agents: row.terms.codes(),
         agreement: Some(row.terms.agreement.clone()),
         replaces,
-        reason: row.reason.clone().or_else(|| row.carried.revises.clone()),
+        reason: row.reason.clone().or_else(|| Some(said.join(" ")).filter(|it| !it.is_empty())),
         sealed: row.is_sealed,
     })
 }
@@ -83,6 +94,19 @@ pub fn lines(judgement: &Judgement, mut rows: Vec<RowId>, now: Time) -> Vec<Line
             reason: tip.reason,
             sealed: false,
         })
+    }));
+    let claims = claims::all(judgement.files, judgement.config, now).into_iter();
+    lines.extend(claims.filter(|it| it.state <= claims::State::Blocked).map(|claim| Line {
+        kind: Heading::Claimed,
+        id: None,
+        agreement: Some(
+            Vec::from_iter([claim.paths.join(", ")].into_iter().chain(claim.goal)).join(": "),
+        ),
+        path: claim.path,
+        agents: vec![claim.agent],
+        replaces: Vec::new(),
+        reason: claim.reason.map(|it| format!("it is blocked: {it}")),
+        sealed: false,
     }));
     lines.sort_by_key(|it| it.kind);
     lines

@@ -23,6 +23,8 @@ pub enum Kind {
     Decision,
     /// A proposal that is held, or past its time. It can be sealed or voided.
     Stalled,
+    /// A change to locked files, which a seal allows.
+    Permit,
     Note,
     /// It will need one once it is rid of an error, or has done waiting.
     Stuck,
@@ -140,7 +142,12 @@ fn stalled_item(judgement: &Judgement, Stalled { proposal, round, reason }: Stal
     let item = decision(judgement, &draft);
     let waiting = item.waiting.iter().copied().filter(|it| !round.missing.contains(it)).collect();
     let (path, since) = (judgement[proposal].path.clone(), judgement.time(&judgement[proposal]));
-    Item { path, kind: Kind::Stalled, reason, waiting, since, missing: round.missing, ..item }
+    let (kind, reason) = if draft.is_permit() {
+        (Kind::Permit, "it asks to change locked files".into())
+    } else {
+        (Kind::Stalled, reason)
+    };
+    Item { path, kind, reason, waiting, since, missing: round.missing, ..item }
 }
 
 /// The holds that no other item shows, and what was written to the Captain outside the inbox.

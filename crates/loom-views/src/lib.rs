@@ -12,8 +12,11 @@
 //! ```
 
 pub mod brief;
+mod claims;
+pub mod context;
 pub mod digest;
 pub mod drift_events;
+mod entries;
 pub mod fit;
 pub mod hygiene;
 pub mod inbox;

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use loom_format::text::count;
-use loom_format::{Code, Role, RowId};
+use loom_format::{Code, Role, RowId, Time};
 use loom_judge::proposal::{self, Course};
 use loom_judge::{FileId, Judgement, round};
 
@@ -17,6 +17,7 @@ pub struct Reader<'a> {
     pub agent: Code,
     /// What it has been shown.
     pub marks: &'a HashSet<Mark>,
+    pub now: Time,
 }
 
 /// The part of a root that is looked at.
@@ -124,6 +125,10 @@ impl Reader<'_> {
         unread.sort_by_cached_key(|it| judgement.time(&judgement[it.0]));
         let with_remark = |(id, news)| News { remark: closure(judgement, id), ..news };
         let mut all = Vec::from_iter(unread.into_iter().map(with_remark));
+        let claims = loom_judge::code::claims::all(judgement.files, judgement.config, self.now);
+        all.extend(
+            crate::claims::endings(&claims, self.agent).into_iter().filter(|it| self.is_new(it)),
+        );
         all.extend(self.unread_verdicts(focus.rows_from));
         all.sort_by_key(|it| it.from != [Code::CAPTAIN]);
         all

@@ -21,8 +21,12 @@ pub enum Kind {
     Void,
     Error,
     Report,
-    /// A rival of the proposal has been ratified.
+    /// A rival of the proposal has been ratified, or a rival of the claim came first.
     Lost,
+    /// A claim's time has run out.
+    Lapsed,
+    /// Someone else has ended a claim.
+    Released,
     /// An attachment or a document that was asked for.
     File,
     /// Something that is owed.
@@ -49,7 +53,7 @@ pub struct News {
 /// Stands for one thing that an agent can have read. It changes if the words do.
 pub type Mark = u64;
 
-fn mark(facts: &serde_json::Value) -> Mark {
+pub(crate) fn mark(facts: &serde_json::Value) -> Mark {
     Mark::from_str_radix(&Digest::of(&facts.to_string())[..16], 16).unwrap_or_default()
 }
 

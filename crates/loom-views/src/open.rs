@@ -66,7 +66,12 @@ fn tip(judgement: &Judgement, id: FileId, courses: &mut Courses<'_>) -> Option<T
     let file = &judgement[id];
     let mut reason = file.header.words.clone().filter(|_| file.role.is_stop());
     let (state, awaiting) = match file.role {
-        Role::Attachment | Role::Signal | Role::Notice | Role::Inert | Role::Adopted => {
+        Role::Attachment
+        | Role::Claim
+        | Role::Signal
+        | Role::Notice
+        | Role::Inert
+        | Role::Adopted => {
             return None;
         }
         _ if file.is_unread || file.is_answer() || file.is_guards_hold() => return None,

@@ -42,8 +42,10 @@ pub fn threads(judgement: &Judgement, text: &str) -> Vec<Vec<FileId>> {
             .all(|word| parts.iter().any(|part| part.to_lowercase().contains(word)))
     };
     let starts = |&id: &FileId| {
-        !matches!(judgement[id].role, Role::Inert | Role::Notice | Role::Attachment | Role::Signal)
-            && !judgement[id].is_answer()
+        !matches!(
+            judgement[id].role,
+            Role::Inert | Role::Claim | Role::Notice | Role::Attachment | Role::Signal
+        ) && !judgement[id].is_answer()
     };
     let when = |&id: &FileId| (judgement[id].time(judgement.config.zone), &judgement[id].path);
     let (mut threads, mut seen) = (Vec::new(), HashSet::default());

@@ -1,7 +1,9 @@
 //! The threads of a root, and which of them nothing needs any more.
 
+use chrono::TimeDelta;
 use foldhash::HashSet;
-use loom_format::{Role, reach};
+use loom_format::{Role, Time, reach};
+use loom_judge::code::claims;
 use loom_judge::{FileId, Judgement, State, proposal, story};
 
 use crate::open;
@@ -53,7 +55,7 @@ pub fn is_settled(judgement: &Judgement, thread: &[FileId]) -> bool {
             _ if stays(judgement, id) => !judgement.parents(id).iter().all(is_known),
             Role::Joint => judgement.state(id).is_some_and(|it| *it != State::Withdrawn),
             Role::Hold | Role::Void => !judgement.is_withdrawn(id) && !is_released(),
-            Role::Signal | Role::Inert | Role::Adopted => true,
+            Role::Signal | Role::Claim | Role::Inert | Role::Adopted => true,
             _ => false,
         }
     };
@@ -62,6 +64,27 @@ pub fn is_settled(judgement: &Judgement, thread: &[FileId]) -> bool {
         judgement.is_under_review(at) || (ledger.is_in_force(at) && !attached().is_empty())
     };
     !thread.iter().any(is_needed) && !rows.iter().any(needs_files) && !is_open(judgement, thread)
+}
+
+/// The files of each claim that has been over for a week, the last first. One that won a race and those
+/// that lost it go together, since without the winner they would hold.
+pub fn spent_claims(judgement: &Judgement, now: Time) -> Vec<Vec<FileId>> {
+    let claims = claims::all(judgement.files, judgement.config, now);
+    let winner = |at: usize| claims[at].lost_to.unwrap_or(at);
+    let files = |at: usize| claims[at].files.iter().rev().filter_map(|it| judgement.files.at(it));
+    let is_cited =
+        |id: FileId| judgement.children(id).iter().any(|&it| judgement[it].role != Role::Claim);
+    let is_kept = |&at: &usize| {
+        claims[at].state <= claims::State::Blocked
+            || now - claims[at].until < TimeDelta::weeks(1)
+            || files(at).any(is_cited)
+    };
+    let kept = HashSet::from_iter((0..claims.len()).filter(is_kept).map(winner));
+    (0..claims.len())
+        .rev()
+        .filter(|&at| !kept.contains(&winner(at)))
+        .map(|at| files(at).collect())
+        .collect()
 }
 
 /// The threads that are settled. A file that is in no thread and says nothing is left alone.

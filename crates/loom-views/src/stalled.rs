@@ -40,7 +40,9 @@ fn reason(judgement: &Judgement, id: FileId, round: &Round) -> String {
         holds.map(|it| said(it, if judgement[it].is_veto() { "vetoed it" } else { "held it" })),
     );
     parts.extend(round.objections.iter().map(|&it| said(it, "objects")));
-    if proposal::lacks_partner(judgement, id, round) {
+    if !proposal::permits(judgement, id).is_empty() {
+        parts.push("it asks for a permit".into());
+    } else if proposal::lacks_partner(judgement, id, round) {
         parts.push("no other agent is left to agree to it".into());
     } else if !round.missing.is_empty() {
         parts.push(format!("it lacks the consent of {}", Code::list(&round.missing, ", ")));

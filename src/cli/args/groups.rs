@@ -2,8 +2,11 @@
 
 /// Each heading, and the names of its commands.
 pub(crate) const GROUPS: [(&str, &str); 4] = [
-    ("For agents", "brief read send ack object withdraw hold joint sign wait ipd mcp"),
-    ("For the Captain", "inbox digest seal void decide answer serve captain agent"),
+    (
+        "For agents",
+        "brief read send ack object withdraw hold joint sign wait context check permit claim release claims ipd mcp",
+    ),
+    ("For the Captain", "inbox digest seal void decide answer import serve captain agent"),
     ("For anyone who reads the record", "query baselines open thread replay events verify explain"),
     (
         "For whoever sets up and runs a root",

@@ -2,6 +2,7 @@
 
 pub(super) mod agent;
 pub(super) mod captain;
+pub(super) mod code;
 pub(super) mod drift;
 mod flags;
 pub(super) mod groups;
@@ -153,6 +154,29 @@ pub(super) enum Command {
     /// Catch up: what you owe and have not read, the verdicts on your items, and what is in force
     #[command(after_help = "Example:\n  loom brief --as BOW --if-any")]
     Brief(agent::Brief),
+    /// Show the keystones that govern some files, and who has claimed them
+    #[command(after_help = "Example:\n  loom context src/pay/total.rs")]
+    Context(code::Context),
+    /// Judge a change to the code against the keystones; the commit hook runs this
+    #[command(after_help = "Example:\n  loom check --since origin/main")]
+    Check(code::Check),
+    /// Ask the Captain to allow a staged change to locked files
+    #[command(after_help = "Example:\n  loom permit api/schema.json \"Orders need a currency.\"")]
+    #[command(override_usage = "loom permit [OPTIONS] <PATH>... <REASON>")]
+    Permit(code::Permit),
+    /// Lease some files for a while, so that no other agent takes them
+    #[command(after_help = "Example:\n  loom claim src/pay/ --for 2h \"Move to whole cents.\"")]
+    #[command(override_usage = "loom claim [OPTIONS] <GLOB>... [GOAL]")]
+    Claim(code::Claim),
+    /// End a claim: as done, as blocked, or just so
+    #[command(after_help = "Example:\n  loom release --evidence \"All 212 tests pass.\"")]
+    Release(code::Release),
+    /// Show who works on what, what is blocked, and what is done
+    #[command(after_help = "Example:\n  loom claims")]
+    Claims,
+    /// As the Captain, bring in a folder of decision records as keystones
+    #[command(after_help = "Example:\n  loom import docs/adr --dry-run")]
+    Import(code::Import),
     /// Serve the agents' commands over MCP on standard input and output, as one agent
     #[command(after_help = "Example:\n  loom mcp --as AZL")]
     Mcp(agent::Agent),
@@ -265,6 +289,7 @@ impl Command {
     pub(super) fn acts(&self) -> bool {
         use Command::{Ack, Answer, Hold, Joint, Object, Seal, Send, Void, Withdraw};
         matches!(self, Send(_) | Ack { .. } | Object { .. } | Withdraw { .. } | Joint { .. })
+            || matches!(self, Self::Permit(_) | Self::Claim(_) | Self::Release(_) | Self::Import(_))
             || matches!(
                 self,
                 Hold { .. } | Seal(_) | Void(_) | Answer(_) | Self::Sign(_) | Self::Decide(_)
@@ -277,6 +302,8 @@ impl Command {
             Self::Open(Open { agent: Some(_), .. }) => true,
             Self::Query(Query { format: Export::Text, .. })
             | Self::Validate(Validate { format: Format::Text, .. })
+            | Self::Check(code::Check { format: Format::Text, .. })
+            | Self::Claims
             | Self::Baselines(_)
             | Self::Open(_)
             | Self::Thread { .. }

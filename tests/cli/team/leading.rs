@@ -26,7 +26,7 @@ fn nobody_waits_for_a_retired_agent() {
     sh(
         r#"offer AA BB,CC t Go.; as BB ack AA-MSG-$S-t.md; offer AA CC u Stop.; as BB send --to CC --topic m Hello.
         fails as AA agent retire CC; loom agent retire CC
-        is Go. in_force; says "no other agent" loom inbox; lacks CC loom open; says retired as CC brief; says retired loom agent list
+        is Go. in_force; says "no other agent" loom inbox; lacks "owed by CC" loom open; says retired as CC brief; says retired loom agent list
         says retired as AA send --to CC --topic n Hi.; says "from BB, DD" as AA send --to all --topic n Hi.; loom validate --strict"#,
     );
 }

@@ -29,6 +29,6 @@ pub(crate) fn sh(script: &str) {
 
 /// The same in an empty folder.
 #[track_caller]
-fn sh_bare(script: &str) {
+pub(crate) fn sh_bare(script: &str) {
     crate::record::sh(&format!("{HELPERS}{script}"));
 }

@@ -110,7 +110,7 @@ pub(super) fn recipients(
 }
 
 /// The folder of these parties, who are sorted: the one that they have, or a new one.
-pub(super) fn folder_of(root: &Root, parties: &[Code]) -> String {
+pub(crate) fn folder_of(root: &Root, parties: &[Code]) -> String {
     let agents: Vec<Code> = parties.iter().copied().filter(|&code| code != Code::CAPTAIN).collect();
     let parties = if agents.len() > 1 { &agents } else { parties };
     let existing = party_folders(root).into_iter().find(|(_, codes)| codes == parties);

@@ -19,6 +19,22 @@ pub struct Binding {
     #[serde(rename = "document")]
     #[schemars(description = "Files that are part of the agreement, such as a contract")]
     pub documents: Vec<PathBuf>,
+    /// The files that it governs, as in .gitignore; `none` drops those that it would inherit
+    #[arg(long, alias = "path", value_name = "GLOB")]
+    #[schemars(description = "Globs of the code that it governs")]
+    pub paths: Vec<String>,
+    /// No line that matches may be added to those files; `none` drops the patterns that it would inherit
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    #[schemars(description = "Regexes that no added line may match")]
+    pub forbid: Vec<String>,
+    /// Those files change only with the Captain's permit; this is a change of direction
+    #[arg(long)]
+    #[schemars(description = "The paths change only by permit")]
+    pub lock: bool,
+    /// Lift the lock that it would inherit; this is a change of direction too
+    #[arg(long, conflicts_with = "lock")]
+    #[schemars(description = "")]
+    pub unlock: bool,
 }
 
 impl Binding {
@@ -46,6 +62,22 @@ impl Binding {
         }
         let documents = loaded.iter().map(|it| it.document.clone()).collect();
         let documents = (!self.documents.is_empty()).then_some(documents);
-        Ok((Bounds { documents, ..Bounds::default() }, loaded))
+        let stated = |given: &[String], read: &dyn Fn() -> Vec<String>| {
+            (!given.is_empty()).then(|| if given == ["none"] { Vec::new() } else { read() })
+        };
+        let paths = stated(&self.paths, &|| crate::code::Place::of(root).globs(&self.paths));
+        if paths.as_ref().is_some_and(Vec::is_empty) && self.paths != ["none"] {
+            return refuse("the glob is empty", "name the files, or leave --paths out");
+        } else if self.forbid.iter().any(String::is_empty) {
+            return refuse(
+                "bounds: an empty pattern matches every line",
+                "narrow it; to stop all changes, lock the files",
+            );
+        }
+        let (forbid, lock) = (
+            stated(&self.forbid, &|| self.forbid.clone()),
+            (self.lock || self.unlock).then_some(self.lock),
+        );
+        Ok((Bounds { documents, paths, forbid, lock }, loaded))
     }
 }

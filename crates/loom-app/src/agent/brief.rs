@@ -32,14 +32,19 @@ impl Texts for OnDisk<'_> {
 pub fn brief(root: &Root, agent: Code) -> Result<Brief> {
     check_author(&root.config, agent)?;
     let mut loom = Loom::read(root.clone());
-    let reader = Reader { judgement: &loom.judge()?, agent, marks: &marks::of(root, agent) };
-    Ok(Brief::of(&reader, &OnDisk { root, is_remote: false }, root.now()))
+    let reader = Reader {
+        judgement: &loom.judge()?,
+        agent,
+        marks: &marks::of(root, agent),
+        now: root.now(),
+    };
+    Ok(Brief::of(&reader, &OnDisk { root, is_remote: false }))
 }
 
 /// The brief of an agent that a server knows by its token. It counts as delivered.
 pub fn for_remote(root: &Root, judgement: &loom_judge::Judgement<'_>, agent: Code) -> Brief {
-    let reader = Reader { judgement, agent, marks: &marks::of(root, agent) };
-    let brief = Brief::of(&reader, &OnDisk { root, is_remote: true }, root.now());
+    let reader = Reader { judgement, agent, marks: &marks::of(root, agent), now: root.now() };
+    let brief = Brief::of(&reader, &OnDisk { root, is_remote: true });
     confirm(&Root { bound: Some(agent), ..root.clone() }, agent, &brief);
     brief
 }

@@ -93,7 +93,7 @@ pub fn ack(
         };
         let (file, round) = (&judgement[proposal], round::of(judgement, proposal));
         check_turn(judgement, author, proposal, &round)?;
-        documents::require(root, documents::of(&proposals::draft(judgement, proposal, &round)))?;
+        documents::require(root, &proposals::draft(judgement, proposal, &round))?;
         // A consent lifts an objection or a rival proposal only by descending from it. It follows the others' consents
         // for the same reason: its author's last word must be this one.
         let is_own = |&&id: &&FileId| judgement[id].author() == Some(author);

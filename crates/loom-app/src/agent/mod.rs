@@ -17,7 +17,7 @@ pub mod values;
 pub mod wait;
 
 pub use address::check_author;
-pub(crate) use address::{folder_name, known_codes};
+pub(crate) use address::{folder_name, folder_of, known_codes};
 pub use attachment::within_reach;
 pub use binding::Binding;
 pub(crate) use consent::stamp_ready;

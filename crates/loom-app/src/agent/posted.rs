@@ -6,6 +6,7 @@ use loom_judge::{FileId, Judgement, Reason, State, findings, round, story};
 use loom_views::open::{self, TipState};
 use serde::Serialize;
 
+use crate::code::coverage::Coverage;
 use crate::session::WriteSession;
 
 /// A keystone that a proposal or joint would replace.
@@ -53,6 +54,11 @@ pub struct Posted {
     /// The same had been written before, and nothing new is.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub repeated: bool,
+    /// How much of the code a proposal would bind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub covers: Option<Coverage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl WriteSession {
@@ -74,7 +80,7 @@ impl WriteSession {
     }
 
     /// How things stand after `path` was written, and perhaps a joint with it.
-    pub(super) fn posted(&mut self, path: String, joint: Option<String>) -> Result<Posted> {
+    pub(crate) fn posted(&mut self, path: String, joint: Option<String>) -> Result<Posted> {
         let put_off = self.loom.put_off;
         let judgement = &self.judge()?;
         let mut posted = Posted::default();

@@ -28,7 +28,8 @@ pub fn read(
             return refuse("only one file has pages", "name it, or leave out --page");
         }
         (None, Some(agent)) => {
-            let reader = Reader { judgement, agent, marks: &marks::of(&root, agent) };
+            let reader =
+                Reader { judgement, agent, marks: &marks::of(&root, agent), now: root.now() };
             let (mut news, unread) = reader.mail(&Focus::all(judgement));
             news.truncate(unread);
             news
@@ -127,7 +128,9 @@ fn document(judgement: &Judgement<'_>, text: &str) -> Option<Document> {
     let mut all = ledger.all().flat_map(|at| documents::of(&ledger[at])).chain(stated.flatten());
     let by_name = || {
         let in_force = ledger.all().rev().filter(|&at| ledger.is_in_force(at));
-        in_force.flat_map(|at| documents::of(&ledger[at])).find(|it| it.name == name)
+        in_force
+            .flat_map(|at| documents::of(&ledger[at]))
+            .find(|it| it.name == text || it.name == name)
     };
     all.find(|it| name.len() >= 6 && it.sha256.starts_with(name)).or_else(by_name).cloned()
 }

@@ -3,11 +3,15 @@
 use std::path::PathBuf;
 
 use loom_format::artifact::Intent;
+use loom_format::artifact::frame::Frame;
 use loom_format::artifact::outgoing::{OutgoingFile, slug_of};
+use loom_format::artifact::scope::Scope;
 use loom_format::artifact::when::Due;
 use loom_format::text::tidy;
 use loom_format::{Code, KeystoneId, Mode, Result, Role, path, sorted};
-use loom_judge::{FileId, Judgement, Target, critical_violation, round, unstated_change};
+use loom_judge::{
+    FileId, Judgement, Target, critical_violation, round, touches_lock, unstated_change,
+};
 
 use super::attachment::Attachment;
 use super::binding::Binding;
@@ -15,6 +19,7 @@ use super::framing::Framing;
 use super::posted::{Posted, Progress};
 use super::repeats::{self, Sending};
 use super::{address, consent};
+use crate::code::coverage::Coverage;
 use crate::session::WriteSession;
 use crate::{Root, lookup, refuse};
 
@@ -116,7 +121,15 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         let help = "give --risk, --rollback, and --evidence \"OBS: what was seen\"";
         return refuse(format!("{}: {}", violation.rule.name(), violation.message), help);
     }
-    if let (Some(sentence), Some(Mode::CourseMaintenance)) = (&message.agreement, message.mode) {
+    let (scope, touches_lock) = session.ask(|judgement| {
+        let mut whole = Frame { bounds: bounds.clone(), ..Frame::default() };
+        let replaced = supersedes.iter().filter_map(|id| judgement.ledger.row(id));
+        whole.bounds.inherit(replaced.filter_map(|it| it.terms.scope.as_deref()));
+        Ok((Scope::of(&whole), touches_lock(judgement, bounds.lock.is_some(), &supersedes)))
+    })?;
+    Coverage::require_sound(&root, &scope)?;
+    let mode = message.mode.max(touches_lock.then_some(Mode::DirectionChange));
+    if let (Some(sentence), Some(Mode::CourseMaintenance)) = (&message.agreement, mode) {
         let judgement = session.judge()?;
         if let Some(old) = unstated_change(
             &judgement,
@@ -156,7 +169,7 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         .list("to", &to)
         .key("topic", Some(&topic))
         .key("agreement", message.agreement.as_ref())
-        .key("mode", message.mode.map(Mode::as_str))
+        .key("mode", mode.map(Mode::as_str))
         .list("supersedes", &supersedes)
         .key("due", message.due.as_deref().map(str::trim))
         .bounds(&bounds)
@@ -183,7 +196,11 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
     }
     let names: Vec<&str> = paths.iter().map(|it| path::name(it)).collect();
     let path = session.post(&folder, &outgoing.list("attachments", &names))?;
-    Ok(Posted { attachments: paths, ..session.posted(path, None)? })
+    let posted = session.posted(path, None)?;
+    drop(session);
+    let covers = Coverage::of(&root, &scope);
+    let warnings = covers.iter().flat_map(|it| it.warnings.clone()).collect();
+    Ok(Posted { attachments: paths, covers, warnings, ..posted })
 }
 
 /// The Captain's reply to a note, or question about a joint. It decides nothing.
@@ -226,10 +243,12 @@ fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
             "the Captain is no party to agreements",
             "lay it down with `loom decide`, or say it in the body and let the agents agree on it",
         ),
-        (Role::Message, Some(_), None) => refuse(
-            "a proposal needs a mode",
-            "give course-maintenance, or direction-change if scope, architecture or a principle shifts",
-        ),
+        (Role::Message, Some(_), None) if !message.binding.lock && !message.binding.unlock => {
+            refuse(
+                "a proposal needs a mode",
+                "give course-maintenance, or direction-change if scope, architecture or a principle shifts",
+            )
+        }
         _ if message.due.as_ref().is_some_and(|it| Due::parse(it).is_none()) => refuse(
             "that is no time for it to be due",
             "write a span such as 30m, 4h or 2d, or a date",

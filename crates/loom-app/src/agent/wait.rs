@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use loom_format::{Code, Result, Role, RootPath};
+use loom_judge::code::claims;
 use loom_judge::{Judgement, Target, plan};
 use loom_views::mail::{Focus, Reader};
 use loom_views::news::{self, Kind, News};
@@ -45,7 +46,9 @@ pub fn wait(
             (Some(file), _) => answers(&root, judgement, file, agent),
             (None, agent) => {
                 let mail = |agent| {
-                    Reader { judgement, agent, marks: &marks::of(&root, agent) }.mail(&focus()).0
+                    Reader { judgement, agent, marks: &marks::of(&root, agent), now: root.now() }
+                        .mail(&focus())
+                        .0
                 };
                 Ok(Found { news: agent.map(mail).unwrap_or_default(), ..Found::default() })
             }
@@ -84,8 +87,14 @@ pub fn wait(
             }
         }
         let is_over = || is_cancelled() || deadline.is_some_and(|it| it <= Instant::now());
-        match vigil.next(&mut loom, deadline, is_restless, &is_over)? {
+        // No event tells that a claim has lapsed.
+        let claims = claims::all(&loom.tree.files, &root.config, root.now()).into_iter();
+        let lapse =
+            claims.filter(|it| it.is_live() && Some(it.agent) == agent).map(|it| it.until).min();
+        let has_lapsed = || lapse.is_some_and(|it| it <= root.now());
+        match vigil.next(&mut loom, deadline, is_restless, &|| is_over() || has_lapsed())? {
             Some(next) => stirred = next,
+            None if has_lapsed() => stirred = Stirred::Paths(Vec::new()),
             None => return Ok(Delivery::none(&root, missing)),
         }
     }
@@ -102,7 +111,8 @@ fn answers(
             let file = &judgement[id];
             let agent = agent.or(file.author()).unwrap_or(Code::AXM);
             let (news, missing) =
-                Reader { judgement, agent, marks: &marks::of(root, agent) }.answers_to(id);
+                Reader { judgement, agent, marks: &marks::of(root, agent), now: root.now() }
+                    .answers_to(id);
             Found { news, missing, signal: (file.role == Role::Signal).then(|| file.path.clone()) }
         }
         Target::Keystone(place) => Found {

@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use super::{MOST_LEFT, check_signature, check_trust, memory};
 use crate::agent::{self, Binding, Posted, Superseded};
+use crate::code::coverage::Coverage;
 use crate::session::WriteSession;
 use crate::store::{Root, ssh};
 use crate::{Loom, identity, lookup, refuse};
@@ -39,6 +40,11 @@ pub struct Decided {
     pub unseated: Vec<Superseded>,
     /// It was in force already, and nothing is written.
     pub repeated: bool,
+    /// How much of the code it binds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub covers: Option<Coverage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl Decided {
@@ -52,6 +58,8 @@ impl Decided {
             supersedes: replaced.map(Superseded::of).collect(),
             unseated: Vec::new(),
             repeated,
+            covers: None,
+            warnings: Vec::new(),
         }
     }
 }
@@ -87,6 +95,7 @@ pub fn decide(root: Root, rule: &Rule<'_>) -> Result<Decided> {
     let (ledger, mut frame) = (&judgement.ledger, Frame { bounds, ..Frame::default() });
     let superseded = replaced(&judgement, &topic, rule.supersedes)?;
     frame.bounds.inherit(superseded.iter().filter_map(|id| ledger.row(id)?.terms.scope.as_deref()));
+    Coverage::require_sound(&root, &Scope::of(&frame))?;
     let scope = Scope::of(&frame).if_any();
     if let [only] = &superseded[..]
         && let Some(row) = ledger.row(only).filter(|it| {
@@ -148,7 +157,10 @@ pub fn decide(root: Root, rule: &Rule<'_>) -> Result<Decided> {
         .into_iter()
         .map(|at| &ledger[at])
         .filter(|it| !contested.contains(&it.id));
+    let covers = Coverage::of(&root, &row.scope);
     Ok(Decided {
+        warnings: covers.iter().flat_map(|it| it.warnings.clone()).collect(),
+        covers,
         unseated: unseated.map(Superseded::of).collect(),
         ..Decided::of(judgement, row, false)
     })

@@ -41,7 +41,7 @@ pub(super) fn find(
         .map_or_else(|| lookup::find(root, judgement, text), |id| Ok(Named::Id(id)))?;
     if let Some(row) = without_joint(judgement, answer, &named)? {
         if answer == Answer::Seal {
-            documents::require(root, documents::of(&row))?;
+            documents::require(root, &row)?;
         }
         return Ok(Item {
             is_carried: true,
@@ -92,7 +92,7 @@ pub(super) fn find(
     };
     let row = answerable(judgement, answer, &id, &also_cites)?;
     if answer == Answer::Seal {
-        documents::require(root, documents::of(row))?;
+        documents::require(root, row)?;
     }
     Ok(item(judgement, row, also_cites))
 }

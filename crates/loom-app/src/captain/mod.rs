@@ -4,6 +4,7 @@ pub mod agents;
 pub mod charter;
 pub mod deciding;
 pub mod enrolment;
+pub mod importing;
 mod items;
 mod memory;
 mod reading;

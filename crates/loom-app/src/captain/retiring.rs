@@ -50,7 +50,7 @@ pub fn list(root: &Root) -> Result<Vec<Listed>> {
         let own =
             focus.files.iter().map(|&id| &judgement[id]).filter(|it| it.author() == Some(agent));
         let (reader, retired) = (
-            Reader { judgement, agent, marks: &marks::of(root, agent) },
+            Reader { judgement, agent, marks: &marks::of(root, agent), now: root.now() },
             config.retired.contains(agent),
         );
         Listed {

@@ -90,7 +90,7 @@ fn pending(root: &Root, judgement: &Judgement<'_>, mut item: Item) -> WithText<P
     let file = id.map(|id| &judgement[id]);
     let is_task = file.is_some_and(|it| it.task.is_some());
     let reasons = match row
-        .filter(|row| judgement.ledger.get(&row.id).is_none() && item.kind != inbox::Kind::Stalled)
+        .filter(|row| judgement.ledger.get(&row.id).is_none() && item.kind == inbox::Kind::Decision)
     {
         Some(draft) => story::reasons(judgement, draft).iter().map(Reason::to_string).collect(),
         None => vec![item.reason.clone()],

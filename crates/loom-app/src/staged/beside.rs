@@ -21,7 +21,7 @@ pub(super) fn review(
         (Root::by_settings_or_charter(&record.folder, None)?, record.marker().folder);
     let ledger = &root.config.paths.keystones;
     let place = path::join(&prefix, ledger).unwrap_or_default();
-    let mut review = Review { prefix, findings: Vec::new(), sources: Default::default() };
+    let mut review = Review { prefix, ..Review::default() };
     let Some(new) = changes.get(&place) else { return Ok(review) };
     let kept = read_whole(&root, ledger)?.0;
     let help = "the record is on the branch `loom`; `loom init --own-branch`, run where this ledger is, adds its rows";

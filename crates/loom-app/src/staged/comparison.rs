@@ -27,12 +27,14 @@ use crate::store::{Cursor, Met};
 use crate::{MOST_QUOTED_BYTES, Root, documents, fail};
 
 /// What a range brings to one root.
+#[derive(Default)]
 pub struct Review {
     /// The root's path from the top of the work tree.
     pub prefix: String,
     pub findings: Vec<Finding>,
     /// The new text of the files that the findings point into.
     pub sources: BTreeMap<String, Vec<u8>>,
+    pub code: crate::code::check::Checked,
 }
 
 pub(crate) fn review_root(
@@ -49,7 +51,7 @@ pub(crate) fn review_root(
     );
     let config_of =
         |listing: &Listing| snapshot::config_of(repository, listing, &base, &folder, signers);
-    let mut review = Review { prefix, findings: Vec::new(), sources: BTreeMap::new() };
+    let mut review = Review { prefix, ..Review::default() };
     let mut new = old.clone();
     for (path, entry) in changes {
         match entry {

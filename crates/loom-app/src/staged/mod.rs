@@ -12,10 +12,12 @@ pub(crate) use comparison::{in_open_threads, review_root, spoiled_documents};
 use loom_format::{Error, Result, Stamp, path};
 use loom_judge::config;
 
-use crate::fail;
+use crate::code::Place;
+use crate::code::check::{self, Checked};
 use crate::store::git::Repository;
 use crate::store::record::Record;
 use crate::store::{Root, snapshot};
+use crate::{fail, identity};
 
 /// The two states to compare: `HEAD` or the point where `since` forks off it, against the index or
 /// `HEAD`.
@@ -28,7 +30,7 @@ pub struct Range<'a> {
 }
 
 /// Reviews the root at `given`, else the one around the working folder, else each that git has.
-/// The work tree has no say in the findings.
+/// The work tree has no say in the findings on a root; the code is also held to the rows on the disk.
 pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
     let folder = match given {
         // The commit may delete the root, or be on a branch that has none.
@@ -67,7 +69,8 @@ pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
     }
     let mut listing = listing?;
     if let Some(record) = beside {
-        return Ok(vec![beside::review(record, &repository, &listing, &changes)?]);
+        let review = beside::review(record, &repository, &listing, &changes)?;
+        return Ok(vec![Review { code: code(&record.folder, &repository, range)?, ..review }]);
     }
     let prefixes = match folder {
         Some(_) if record.is_some() => vec![String::new()],
@@ -92,13 +95,32 @@ pub fn review(given: Option<&Path>, range: &Range<'_>) -> Result<Vec<Review>> {
             let path = path::join(&review.prefix, &finding.path).unwrap_or_default();
             asked.is_empty() || asked.iter().any(|folder| path::is_within(&path, folder))
         });
+        if record.is_none() {
+            review.code = code(&repository.work_tree.join(&review.prefix), &repository, range)?;
+        }
+        let is_asked =
+            |path: &str| asked.is_empty() || asked.iter().any(|it| path::is_within(path, it));
+        review.code.breaches.retain(|it| is_asked(&it.finding.path));
         Ok(review)
     };
     prefixes.into_iter().map(review).collect()
 }
 
+/// What the keystones of the root in a folder say to the range.
+fn code(folder: &Path, repository: &Repository, range: &Range<'_>) -> Result<Checked> {
+    let mut root = Root::by_settings_or_charter(folder, range.signers)?;
+    let agent = identity::acting(&mut root, None).ok().flatten();
+    let place = Place::within(&root, Some(repository.clone()));
+    check::check_in(
+        &root,
+        &place,
+        agent,
+        check::Range { since: range.since, is_staged: range.is_staged },
+    )
+}
+
 /// `None` for the all-zero revision, which a forge sends for a branch's first push.
-fn fork_point(repository: &Repository, since: &str) -> Result<Option<String>> {
+pub(crate) fn fork_point(repository: &Repository, since: &str) -> Result<Option<String>> {
     if since.len() >= 40 && since.bytes().all(|byte| byte == b'0') {
         return Ok(None);
     }

@@ -19,7 +19,7 @@ pub(super) const LEAST_FILES: usize = 1000;
 pub(super) const WORTH_WRITING: usize = 48;
 
 /// The roles of the files that have stubs.
-const ROLES: [Role; 12] = [
+const ROLES: [Role; 13] = [
     Role::Message,
     Role::Ack,
     Role::Objection,
@@ -32,6 +32,7 @@ const ROLES: [Role; 12] = [
     Role::Joint,
     Role::Attachment,
     Role::Adopted,
+    Role::Claim,
 ];
 const FOLDER: u8 = 254;
 const UNKNOWN: u8 = 255;

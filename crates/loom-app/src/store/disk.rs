@@ -14,7 +14,7 @@ use super::root::Root;
 use crate::refusal::fail;
 
 /// The folder of a root that holds what can be made again.
-pub(super) const CACHE: &str = ".loom";
+pub(crate) const CACHE: &str = ".loom";
 
 /// Has git merge a file by union, unless the root says how to. A root that is older than the file
 /// has no rule for it. `attributes` lies in the file's own folder.

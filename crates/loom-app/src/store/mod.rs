@@ -25,7 +25,7 @@ mod sweep;
 mod tree;
 mod vault_file;
 
-pub(crate) use disk::merge_by_union;
+pub(crate) use disk::{CACHE, merge_by_union};
 pub(crate) use first_seen::FirstTimes;
 pub use ledger_file::LedgerFile;
 pub(crate) use ledger_file::{append_lines, read_whole};

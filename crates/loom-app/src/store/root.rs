@@ -130,7 +130,18 @@ impl Root {
     }
 
     /// Puts the settings under the charter, and pins any version of it that is new to this user.
-    pub(super) fn governed(mut self, signers: Option<&Path>) -> Result<Self> {
+    pub(super) fn governed(self, signers: Option<&Path>) -> Result<Self> {
+        self.governed_from(signers, Vec::new())
+    }
+
+    /// The same root for a user who has pinned no charter, as in CI, but trusts this one.
+    pub(crate) fn under_charter(&self, trusted: Vec<u8>) -> Result<Self> {
+        let settings = Self::with_settings(&self.folder)
+            .unwrap_or_else(|_| Self::with_defaults(self.folder.clone()));
+        settings.governed_from(self.signers.as_deref(), trusted)
+    }
+
+    fn governed_from(mut self, signers: Option<&Path>, trusted: Vec<u8>) -> Result<Self> {
         let signers = signers.map(std::path::absolute).transpose();
         self.signers = signers.map_err(Error::io("find", "the signers file"))?;
         let home = Home::of(&self.folder);
@@ -146,7 +157,7 @@ impl Root {
             // One that cannot be read is no excuse to do without.
             charter: if_there(read::settings(&self.at(charter::FILE_NAME), u64::MAX))
                 .unwrap_or_else(|_| Some(b"?".into())),
-            known: home.read(PIN),
+            known: [trusted, home.read(PIN)].concat(),
             signers: self.signers_path().map(|path| read_signers(&path)),
             is_signers_given: self.signers.is_some(),
             edited_at: self.config.zone.at(edited.map_or_else(|_| crate::now(), Into::into)),

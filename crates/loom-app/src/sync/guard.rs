@@ -97,8 +97,13 @@ impl Guard<'_> {
                 help,
             }));
         };
-        let is_stray =
-            |path: &String, it: &mut Change| side.is_incoming && !self.has_room_for(path, it);
+        let going =
+            Vec::from_iter(delta.iter().filter(|it| it.1.new.is_none()).map(|it| it.0.clone()));
+        // A link is no file, and no pruning makes one.
+        has_refused.set(history.iter().any(|it| it.1 == Change::default()));
+        let is_stray = |path: &String, it: &mut Change| {
+            side.is_incoming && !self.has_room_for(path, it, &going)
+        };
         let strays =
             delta.extract_if(.., is_stray).map(|it| (it.0, "it is no file of a record".into()));
         note(strays.collect(), "");
@@ -124,9 +129,12 @@ impl Guard<'_> {
     }
 
     /// Whether an incoming change can be written here. git's own files are set when the record is made.
-    fn has_room_for(&self, path: &str, change: &Change) -> bool {
-        let is_blocked =
-            |folder: &str| self.root.at(folder).symlink_metadata().is_ok_and(|it| !it.is_dir());
+    /// `going` are the paths that come with it and are deleted, sorted.
+    fn has_room_for(&self, path: &str, change: &Change, going: &[String]) -> bool {
+        let is_blocked = |folder: &str| {
+            self.root.at(folder).symlink_metadata().is_ok_and(|it| !it.is_dir())
+                && going.binary_search_by(|it| it.as_str().cmp(folder)).is_err()
+        };
         let is_first_of_its_kind = change.old.is_none() && is_derived(path) && !path.contains('/');
         is_first_of_its_kind
             || is_carried(path)

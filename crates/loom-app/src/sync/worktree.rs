@@ -47,7 +47,12 @@ pub(super) fn apply(root: &Root, repository: &Repository, delta: &Delta) -> Resu
             Ok(_) => 2,
         }
     });
-    let mut outcome = Ok(());
+    let has_files_below = |path: &String| {
+        delta.range(format!("{path}/")..).next().is_some_and(|it| path::is_within(it.0, path))
+    };
+    let deleted = delta.iter().filter(|it| it.1.new.is_none()).map(|it| it.0);
+    let (in_the_way, deleted): (Vec<_>, Vec<_>) = deleted.partition(|it| has_files_below(it));
+    let mut outcome = in_the_way.iter().try_for_each(|it| root.remove(it));
     repository.read_blobs(
         &Vec::from_iter(written.iter().map(|it| it.2)),
         |place, _, content| {
@@ -65,5 +70,5 @@ pub(super) fn apply(root: &Root, repository: &Repository, delta: &Delta) -> Resu
         },
     )?;
     outcome?;
-    delta.iter().filter(|it| it.1.new.is_none()).try_for_each(|it| root.remove(it.0))
+    deleted.iter().try_for_each(|it| root.remove(it))
 }

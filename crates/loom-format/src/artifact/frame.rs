@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::scope::{Bounds, Document};
+use super::scope::{self, Bounds, Document};
 use crate::text::{keyword, tidy};
 
 const EVIDENCE_LABELS: [&str; 4] = ["OBS", "DER", "INT", "SPEC"];
@@ -163,6 +163,16 @@ pub(super) fn reader(key: &str) -> Option<fn(&mut Frame, &Value)> {
             frame.revises = text(value).filter(|it| !NO_REASONS.contains(&&*keyword(it)));
         },
         "documents" => |frame, value| frame.bounds.documents = Document::listed(value),
+        "paths" => |frame, value| frame.bounds.paths = Some(scope::globs(value)),
+        "forbid" => |frame, value| {
+            frame.bounds.forbid =
+                Some(if value == "none" { Vec::new() } else { scope::texts(value.clone()) });
+        },
+        // A misspelt yes must not pass for no lock.
+        "lock" => |frame, value| {
+            let word = text(value).map(|it| keyword(&it));
+            frame.bounds.lock = word.map(|it| !["false", "no", "off", "none", "0"].contains(&&*it));
+        },
         "locale" => |frame, value| frame.locale = text(value),
         _ => return None,
     })

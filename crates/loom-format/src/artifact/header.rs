@@ -9,9 +9,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use smallvec::SmallVec;
 
+use super::claim::{ClaimKeys, Outcome};
 use super::frame::{self, Frame};
 use super::frontmatter::{Entry, Frontmatter};
 use super::keys::{Key, MOST_AGREEMENT_CHARS, Mode, Skill};
+use super::permit::Permit;
 use super::reference::{self, Reference};
 use super::role::Intent;
 use super::signed::Consent;
@@ -86,6 +88,8 @@ pub struct Rare {
     /// Of an answer to something that has no joint: the row that was answered, as JSON.
     pub draft: Option<String>,
     pub a2a: Option<Box<A2a>>,
+    pub permits: Vec<Permit>,
+    pub claim: Option<Box<ClaimKeys>>,
 }
 
 /// The keys of a task, and of the files about one.
@@ -242,6 +246,17 @@ impl Header {
             Key::Attachments => self.attachments = frame::lines(&entry.value),
             Key::Due => self.due = Due::parse(&scalar(&entry.value)),
             Key::Draft => self.draft = exact(),
+            Key::Permits => self.permits = Vec::deserialize(&entry.value).unwrap_or_default(),
+            Key::Claims => {
+                self.claim.get_or_insert_default().globs = super::scope::globs(&entry.value)
+            }
+            Key::Until => {
+                self.claim.get_or_insert_default().until = Stated::parse(&scalar(&entry.value))
+            }
+            Key::Outcome => {
+                self.claim.get_or_insert_default().outcome =
+                    Outcome::deserialize(Value::from(word())).ok();
+            }
             Key::A2aSkill => {
                 self.a2a.get_or_insert_default().skill = entry.value.as_str().and_then(Skill::parse)
             }
@@ -258,7 +273,7 @@ impl Header {
                 return Err(Rule::Frontmatter.at(line, message, "write the keys out"));
             }
             Key::Keystone | Key::TriadBranchId | Key::MrpState => return Ok(false),
-            Key::Locale | Key::Documents | Key::Other => {
+            Key::Locale | Key::Documents | Key::Paths | Key::Forbid | Key::Lock | Key::Other => {
                 return Ok(self.take_into_frame(entry, remarks));
             }
         }

@@ -6,6 +6,8 @@ use serde::de::value::{Error, StrDeserializer};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::claim::Outcome;
+use super::permit::Permit;
 use super::scope::Document;
 use super::shapes::{OneOrMore, Party, Recipient, References, SomeText, Texts};
 use super::signed::Consent;
@@ -74,6 +76,28 @@ pub enum Key {
     /// pass to the keystone that replaces it, unless that has the key too.
     #[schemars(with = "Vec<Document>")]
     Documents,
+    /// Globs of the code that the agreement governs, as in `.gitignore`. They pass on as documents do;
+    /// an empty list drops them.
+    #[schemars(with = "Texts")]
+    Paths,
+    /// Regular expressions. No line that matches one may be added to those files.
+    #[schemars(with = "Texts")]
+    Forbid,
+    /// Those files change only with the Captain's permit.
+    #[schemars(with = "Value", extend("enum" = [true, false, "true", "false"]))]
+    Lock,
+    /// In a request to the Captain, the changes to locked files. loom writes it.
+    #[schemars(with = "Vec<Permit>")]
+    Permits,
+    /// In a claim, the globs of its files.
+    #[schemars(with = "Texts")]
+    Claims,
+    /// When a claim lapses.
+    #[schemars(with = "String")]
+    Until,
+    /// In a file that cites a claim, how that ends.
+    #[schemars(with = "Outcome")]
+    Outcome,
     /// When a proposal that is still undecided goes to the Captain: a span such as 4h, or a time.
     /// Default: a day.
     #[schemars(with = "String")]

@@ -1,5 +1,6 @@
 //! One file of a root, read: its stamp, its keys, and what is wrong with its form.
 
+pub mod claim;
 mod content;
 mod form;
 pub mod frame;
@@ -9,6 +10,7 @@ pub mod keys;
 mod near_miss;
 pub mod outgoing;
 pub mod path;
+pub mod permit;
 pub mod reference;
 mod role;
 mod salvage;
@@ -252,6 +254,12 @@ impl Artifact {
         let intensity = self.header.frame.as_ref().and_then(|it| it.intensity);
         self.is_critical = intensity == Some(frame::Intensity::Critical);
         self.read_intent(text);
+        let is_claim = self.header.claim.as_ref().is_some_and(|it| it.are_whole())
+            && path::name(self.folder()) == claim::FOLDER;
+        if is_claim && self.role == Role::Message && self.agreement().is_none() && !self.may_stop()
+        {
+            self.role = Role::Claim;
+        }
         if self.header.signature.is_some() {
             self.header.content_sha256 = Some(signed::content_hash(&frontmatter, body));
         }
@@ -261,7 +269,9 @@ impl Artifact {
         }
         // The body of the guard's hold only repeats its `reason`, as Markdown.
         let is_repeat = self.is_guards_hold() && self.header.words.is_some();
-        if (self.role.is_stop() || matches!(self.role, Role::Seal | Role::Note)) && !is_repeat {
+        if (self.role.is_stop() || matches!(self.role, Role::Seal | Role::Note | Role::Claim))
+            && !is_repeat
+        {
             self.header.add_words(body);
         }
         let file = form::File {

@@ -76,7 +76,11 @@ impl OutgoingFile {
     /// Adds the keys that are stated.
     pub fn bounds(self, bounds: &Bounds) -> Self {
         let Value::Object(keys) = json!(bounds) else { return self };
-        keys.iter().fold(self, |file, (key, value)| file.line(key, &safe_yaml(value)))
+        keys.iter().fold(self, |file, (key, value)| file.value(key, value))
+    }
+
+    pub fn value(self, key: &str, value: &impl Serialize) -> Self {
+        self.line(key, &safe_yaml(&json!(value)))
     }
 
     pub fn body(self, body: &str) -> Self {

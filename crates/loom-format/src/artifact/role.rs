@@ -17,6 +17,8 @@ pub enum Role {
     Notice,
     Joint,
     Attachment,
+    /// A claim on files of the code, its renewal or its release.
+    Claim,
     /// It had errors when loom was set up. It can be cited, and that is all.
     Adopted,
     /// A conflict copy, a link, or a folder that cannot be read.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::frame::{Frame, Intensity};
+use super::permit::Permit;
 use crate::ids::Digest;
 
 /// A key that an id must cover goes here. The order of the fields is part of the digest.
@@ -34,6 +35,9 @@ pub struct Scope {
     /// The codes of the parties without whose consent the Captain sealed it.
     #[serde(deserialize_with = "list", skip_serializing_if = "Vec::is_empty")]
     pub absent: Vec<String>,
+    /// The changes to locked files that it allows. Only a permit has these.
+    #[serde(deserialize_with = "permits", skip_serializing_if = "Vec::is_empty")]
+    pub permits: Vec<Permit>,
 }
 
 /// The part of a scope that passes to the keystone which replaces it. `None` is a key that is not
@@ -77,6 +81,10 @@ impl Bounds {
             old.lock = old.lock.max(Some(scope.lock));
         }
         self.documents = self.documents.take().or(old.documents);
+        // With no paths left, nothing is forbidden or locked.
+        if self.paths.as_ref().is_some_and(Vec::is_empty) {
+            return;
+        }
         self.paths = self.paths.take().or(old.paths);
         self.forbid = self.forbid.take().or(old.forbid);
         self.lock = self.lock.or(old.lock);
@@ -119,6 +127,41 @@ impl Scope {
         }
     }
 
+    /// What it binds in the code, in sentences.
+    pub fn in_words(&self) -> Vec<String> {
+        let governs = format!(
+            "It {} {}.",
+            if self.lock { "locks" } else { "governs" },
+            self.paths.join(", ")
+        );
+        let forbids = self.forbid.iter().map(|it| format!("It forbids lines that match `{it}`."));
+        (!self.paths.is_empty()).then_some(governs).into_iter().chain(forbids).collect()
+    }
+
+    /// How it binds less than a scope that it replaces, in sentences.
+    pub fn loosening(&self, old: &Self) -> Vec<String> {
+        let lifted = (old.lock && !self.lock)
+            .then(|| format!("It lifts the lock on {}.", old.paths.join(", ")));
+        let beyond = |these: &[String], those: &[String]| {
+            Vec::from_iter(these.iter().filter(|it| !those.contains(it)).cloned())
+        };
+        let excepted =
+            beyond(&self.paths, &old.paths).into_iter().filter(|_| !old.paths.is_empty());
+        let excepted = excepted.filter_map(|it| Some(it.strip_prefix('!')?.to_owned()));
+        let freed = beyond(&old.paths, &self.paths)
+            .into_iter()
+            .filter(|it| !it.starts_with('!'))
+            .chain(excepted);
+        let allowed = beyond(&old.forbid, &self.forbid)
+            .into_iter()
+            .map(|it| format!("It no longer forbids `{it}`."));
+        lifted
+            .into_iter()
+            .chain(freed.map(|it| format!("It no longer names {it}.")))
+            .chain(allowed)
+            .collect()
+    }
+
     /// `None` if it has nothing.
     pub fn if_any(&self) -> Option<Box<Self>> {
         (*self != Self::default()).then(|| self.clone().into())
@@ -129,6 +172,29 @@ impl Scope {
         let intensity = self.intensity.max(other.intensity);
         Self { intensity, absent: other.absent.clone(), ..self.clone() } == *other
     }
+}
+
+/// The globs in one text, which commas or line breaks part, but for commas within braces or brackets.
+pub fn listed_globs(text: &str) -> Vec<String> {
+    let mut depth = 0_usize;
+    let parts = text.split(|c| {
+        depth =
+            (depth + usize::from("{[".contains(c))).saturating_sub(usize::from("}]".contains(c)));
+        c == '\n' || (c == ',' && depth == 0)
+    });
+    parts.map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned).collect()
+}
+
+pub(super) fn globs(value: &Value) -> Vec<String> {
+    match value.as_str() {
+        Some("none") => Vec::new(),
+        Some(text) => listed_globs(text),
+        None => texts(value.clone()),
+    }
+}
+
+fn permits<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Permit>, D::Error> {
+    Ok(Vec::deserialize(Value::deserialize(from)?).unwrap_or_default())
 }
 
 /// Any value as a list of texts.

@@ -158,7 +158,7 @@ impl Ledger {
     pub(super) fn put(&mut self, mut row: Row, part: fn(&mut Self) -> &mut Rows) -> RowId {
         let known = self.get(&row.id).filter(|&place| self[place].id == row.id);
         let (place, alias) = (known.unwrap_or(self.len() as RowId), self.alias_for(&row));
-        let is_ruling = row.is_sealed && !row.is_unverified;
+        let is_ruling = row.is_sealed && !row.is_unverified && !row.is_permit();
         if is_ruling {
             self.suspects = Arc::default();
         }

@@ -112,6 +112,12 @@ impl Row {
         self.is_sealed && self.terms.codes() == [Code::CAPTAIN]
     }
 
+    /// Whether it allows one change to locked files, and so is no rule.
+    pub fn is_permit(&self) -> bool {
+        self.terms.parties.len() == 1
+            && self.terms.scope.as_ref().is_some_and(|it| !it.permits.is_empty())
+    }
+
     fn read(json: &str) -> Result<Self, Violation> {
         if !json.starts_with('{') {
             return Err(not_a_row("it is not a JSON object"));

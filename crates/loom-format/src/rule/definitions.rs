@@ -312,6 +312,33 @@ rules! {
     bad: "agreement: Never retry an upload.    (in force: Retry a failed upload three times.)"
     good: "agreement: Never retry an upload.\nrevises: Retries made duplicate orders."
 
+    Bounds "bounds" Error
+    "An agreement's `paths`, `forbid` or `lock` cannot bind the code."
+    "A glob or a pattern must be sound and within its limits, no pattern may match every line, and \
+     `forbid` and `lock` need `paths`."
+    bad: "paths: [src/]\nforbid: ['float(']"
+    good: "paths: [src/]\nforbid: ['float\\(']"
+
+    Forbidden "forbidden" Error
+    "A change adds a line that a keystone forbids in that file."
+    "`loom check` and the commit hook report it. Lines that were there may stay, be indented anew, or \
+     go along when their file is renamed."
+    bad: "let total: f64 = 0.0;    (in force, with forbid: f64)"
+    good: "let total: i64 = 0;"
+
+    Locked "locked" Error
+    "A change touches a locked file, and the Captain has not permitted that content."
+    "To add, edit, rename or delete such a file is a change, and so is a new mode or a link in its \
+     place. `loom permit` asks the Captain."
+    bad: "git commit api/schema.json"
+    good: "loom permit api/schema.json \"Adds a field.\", the Captain's seal, then the commit"
+
+    Claimed "claimed" Warning
+    "A change touches a file that another agent has claimed."
+    "Two agents at work on one file undo each other. `loom claims` shows who holds what."
+    bad: "editing src/pay.rs while BOW holds src/"
+    good: "waiting for BOW's `loom release`"
+
     Hygiene "hygiene" Warning
     "A thread is settled, or has been idle for 30 days, and could be pruned."
     "Only `loom validate --hygiene` reports it, and loom removes nothing."

@@ -12,9 +12,9 @@ use loom_format::{Code, Finding, Ledger, Line, Role, Rule, Severity};
 use crate::config::{self, Config};
 use crate::files::FileId;
 use crate::judgement::Judgement;
-use crate::loops;
 use crate::outcome::State;
 use crate::stages::{frames, signatures};
+use crate::{code, loops, proposal};
 
 /// All that is wrong with one file.
 pub fn of(judgement: &Judgement, id: FileId) -> Vec<Finding> {
@@ -31,6 +31,12 @@ pub fn of(judgement: &Judgement, id: FileId) -> Vec<Finding> {
         violations
             .extend(frames::deescalation(judgement, id).filter(|_| !judgement.is_settled(id)));
         violations.extend(loops::violation(judgement, id));
+        let stated = file.header.frame.as_ref().map(|it| &it.bounds).filter(|it| {
+            (it.paths.is_some() || it.forbid.is_some())
+                && proposal::is_one(judgement, id)
+                && !judgement.is_in_row(id)
+        });
+        violations.extend(stated.and_then(code::bounds::stated));
         let is_dismissed =
             || judgement.state(id) == Some(&State::Voided) && judgement.draft(id).is_none();
         if !violations.is_empty() && (judgement.is_withdrawn(id) || is_dismissed()) {

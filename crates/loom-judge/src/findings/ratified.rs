@@ -57,6 +57,7 @@ fn mode_holds(graph: &Graph, joint: FileId, row: &Row) -> bool {
         return mode == Some(row.terms.mode);
     }
     graph.direction_change_in(&graph.walk(joint), &row.terms.agreement).is_some()
+        || crate::touches_lock(graph, row.scope.lock, &row.terms.superseded)
         || row.consent_refs.iter().any(|name| graph.files.named(name).next().is_none())
 }
 

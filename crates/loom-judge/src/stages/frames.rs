@@ -1,9 +1,11 @@
 //! The frame rules. Each wakes only on a symptom, so routine work meets none of them.
 
 use loom_format::artifact::frame::{Frame, Intensity};
+use loom_format::artifact::scope::Scope;
 use loom_format::text::clip;
 use loom_format::{Artifact, KeystoneId, Role, Row, Rule, Violation, reach};
 
+use crate::code::bounds;
 use crate::config::Config;
 use crate::files::FileId;
 use crate::graph::{Few, Graph};
@@ -24,6 +26,15 @@ pub(crate) fn inheriting(graph: &Graph, mut frame: Frame, replaced: &[KeystoneId
         .bounds
         .inherit(replaced.iter().filter_map(|id| graph.row_or_draft(id)?.terms.scope.as_deref()));
     frame
+}
+
+/// Whether an agreement sets, keeps or lifts a lock, which is a change of direction.
+pub fn touches_lock(graph: &Graph, locks: bool, replaced: &[KeystoneId]) -> bool {
+    locks
+        || replaced
+            .iter()
+            .filter_map(|id| graph.row_or_draft(id)?.terms.scope.as_ref())
+            .any(|it| it.lock)
 }
 
 /// The frame of a row or a draft, if its joint survives.
@@ -48,6 +59,7 @@ pub fn critical_violation(config: &Config, frame: &Frame, topic: &str) -> Option
 
 pub(crate) fn violations(config: &Config, file: &Artifact, frame: &Frame) -> Vec<Violation> {
     let mut violations = Vec::from_iter(critical_violation(config, frame, &file.topic()));
+    violations.extend(bounds::whole(&Scope::of(frame)));
     if let Some(item) = frame.open("Blocking").first() {
         let message = format!("an open item is Blocking: {}", clip(item, 200));
         let help =

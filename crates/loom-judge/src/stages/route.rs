@@ -71,6 +71,8 @@ impl Router<'_> {
         let words = &consent.last_words;
         let replaced = lineage::ids(graph, &lineage.superseded);
         let frame = frames::inheriting(graph, frames::frame(graph, joint, words), &replaced);
+        outcome.changes_direction |=
+            frames::touches_lock(graph, frame.bounds.lock == Some(true), &replaced);
         outcome.violations.extend(consent.violations);
         outcome.violations.extend(frames::violations(graph.config, file, &frame));
         outcome.violations.extend(consent::spent(graph, joint, words, &rows(&lineage.superseded)));
@@ -160,6 +162,9 @@ impl Router<'_> {
         let graph = self.graph;
         let mut reasons = Vec::from_iter(match graph[joint].header.mode {
             Some(Mode::DirectionChange) => Some(Reason::DirectionChange(None)),
+            _ if says_so.is_none() && draft.terms.mode == Mode::DirectionChange => {
+                Some(Reason::Lock)
+            }
             _ => says_so.map(|id| Reason::DirectionChange(Some(graph[id].name.clone()))),
         });
         reasons.extend(reasons_in_ledger(graph, &graph[joint], draft, lineage));

@@ -61,6 +61,15 @@ pub(super) fn violations(
 /// Said of a proposal or an ACK until something answers it.
 pub(crate) fn unsigned(graph: &Graph, id: FileId) -> Option<Violation> {
     let (file, party) = (&graph[id], graph[id].author()?);
+    if file.role == Role::Claim && !crate::code::claims::is_vouched_for(graph.config, file) {
+        let message =
+            format!("this has no effect: {party} has a key, and has not signed it as it is");
+        return Some(Rule::ConsentSignature.at(
+            None,
+            message,
+            "delete it, and use `loom claim` or `loom release`",
+        ));
+    }
     let is_idle = matches!(file.role, Role::Message | Role::Ack)
         && !graph.is_vouched_for(id)
         && !graph.stands_for([id]).is_empty()

@@ -102,6 +102,7 @@ pub const CASES: &[(Rule, &str, &str)] = &[
         "AGREED; goal: [outcome a]",
         "AGREED; goal: [outcome a, scope b, verification c, next d]",
     ),
+    (Bounds, "AGREED; forbid: f64", "AGREED; forbid: f64; paths: src"),
     (FrameBlocking, "AGREED; open_items: [Blocking a]", "AGREED; open_items: [Deferred a]"),
     (
         FrameSelfAccept,

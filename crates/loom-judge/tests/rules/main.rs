@@ -1,5 +1,6 @@
 //! The rules, on roots that are written as text and held in memory.
 
+mod code;
 mod findings;
 mod guards;
 mod properties;
@@ -11,7 +12,7 @@ use loom_format::Rule;
 #[test]
 fn every_rule_has_a_case_that_raises_it() {
     let in_tables = findings::CASES.iter().map(|case| case.0);
-    let covered = Vec::from_iter(in_tables.chain(guards::RULES));
+    let covered = Vec::from_iter(in_tables.chain(guards::RULES).chain(code::RULES));
     assert_eq!(
         Vec::from_iter(Rule::ALL.iter().filter(|it| !covered.contains(it))),
         [&Rule::Stamp; 0]

@@ -37,7 +37,7 @@ fn a_first_joint_is_ratified_unless_something_stops_it() {
         ("TURNED\nCAPTAIN-VOID-4 < AZL-BOW-COORD-3\nCAPTAIN-SEAL-5 < CAPTAIN-VOID-4", "Sealed"),
         (
             "AUDITOR\nAGREED\nCYR-VOID-4 < AZL-MSG-1\nCAPTAIN-SEAL-5 < AZL-BOW-COORD-3",
-            "the VOID CYR",
+            "the veto CYR",
         ),
         (
             "AUDITOR\nAGREED\nCYR-VOID-4 < AZL-MSG-1\nCAPTAIN-SEAL-5 < AZL-BOW-COORD-3; overrule: true",

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 /// The lists whose items may have commas in them, and so are given one to a line.
-const BY_LINE: [&str; 3] = ["evidence", "goal", "open_items"];
+const BY_LINE: [&str; 5] = ["evidence", "goal", "open_items", "paths", "forbid"];
 
 fn is_unused(value: &Value) -> bool {
     value.is_null() || value.as_str().is_some_and(|it| it.trim().is_empty()) || *value == json!([])
@@ -24,7 +24,7 @@ fn meant(key: &str, kind: &str, value: Value) -> Value {
                 key,
                 kind,
                 text.split(if BY_LINE.contains(&key) { '\n' } else { ',' })
-                    .map(str::trim)
+                    .map(|it| if key == "forbid" { it } else { it.trim() })
                     .collect(),
             ),
         },

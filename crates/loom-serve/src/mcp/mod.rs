@@ -50,7 +50,7 @@ impl ServerHandler for Server {
         let instructions = format!(
             "You are {}. Start with brief, and read your mail before you answer it. To agree on something, send a proposal with an agreement \
              and a mode; the other party's ack records it. A change of direction has no effect \
-             until the Captain, a human, seals it.",
+             until the Captain, a human, seals it. Before you edit files, call context.",
             self.agent
         );
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())

@@ -1,11 +1,13 @@
 //! The tools and their schemas. Every word of these is in the client's context at every turn.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use loom_app::agent::delivery::{Amount, Delivery};
 use loom_app::agent::framing::Revision;
 use loom_app::agent::values::optional_mode;
 use loom_app::agent::{self, Message, brief, read, wait};
+use loom_app::code::{check, claims, context, permit};
 use loom_app::query::Filter;
 use loom_app::{Loom, Root, lookup};
 use loom_format::text::clip;
@@ -64,6 +66,27 @@ enum Call {
     },
     /// Search the ledger of agreements, or show a thread.
     Query(Search),
+    /// Before you edit files: the keystones that govern them, and who has claimed them.
+    Context { paths: Vec<PathBuf> },
+    /// Judge your uncommitted changes against the keystones.
+    Check {
+        #[serde(default)]
+        staged: bool,
+        since: Option<String>,
+    },
+    /// Ask the Captain to allow your staged change to locked files.
+    Permit { paths: Vec<PathBuf>, reason: String, since: Option<String> },
+    /// Lease files, by globs, so that no other agent takes them.
+    Claim {
+        paths: Vec<String>,
+        goal: Option<String>,
+        /// Default 2h
+        r#for: Option<String>,
+    },
+    /// End a claim.
+    Release(claims::Release),
+    /// List the claims: active, blocked and done.
+    Claims {},
 }
 
 /// A file's name or path, or a keystone's id
@@ -153,7 +176,58 @@ pub(super) fn call(
             )
         }
         Call::Query(search) => query(root, search),
+        Call::Context { paths } => Ok(match context::context(&root, &paths, false)? {
+            context if context.is_empty() => {
+                "No keystone governs these files, and nobody has claimed them.".into()
+            }
+            context => context.text(),
+        }),
+        Call::Check { staged, since } => {
+            let checked = check::check(
+                &root,
+                Some(agent),
+                check::Range { since: since.as_deref(), is_staged: staged },
+            )?;
+            let passes = !checked.breaches.iter().any(|it| it.finding.is_error());
+            let (findings, governing) =
+                (first(&checked.breaches, 6000), first(&checked.governing, 3000));
+            let left_out =
+                checked.breaches.len() + checked.governing.len() - findings.len() - governing.len();
+            shown(
+                json!({"passes": passes, "findings": findings, "governing": governing, "left_out": left_out}),
+            )
+        }
+        Call::Permit { paths, reason, since } => {
+            shown(permit::permit(&root, agent, &paths, &reason, since.as_deref())?)
+        }
+        Call::Claim { paths, goal, r#for } => {
+            let claim =
+                claims::claim(&root, agent, &paths, r#for.as_deref(), &goal.unwrap_or_default())?;
+            let mut answer = json!(claim);
+            shorten(&mut answer);
+            answer["context"] = context::of_claim(&root, &claim)?.text().into();
+            shown(answer)
+        }
+        Call::Release(asked) => {
+            shown(json!({"claims": first(&claims::release(&root, agent, &asked)?, 9000)}))
+        }
+        Call::Claims {} => {
+            let all = claims::list(&root, false);
+            let given = first(&all, 9000);
+            shown(json!({"left_out": all.len() - given.len(), "claims": given}))
+        }
     }
+}
+
+/// As many of these as fit in so many characters.
+fn first(all: &[impl Serialize], mut room: usize) -> Vec<Value> {
+    let fitting = all.iter().map_while(|it| {
+        let mut value = json!(it);
+        shorten(&mut value);
+        room = room.checked_sub(value.to_string().chars().count() + 1)?;
+        Some(value)
+    });
+    fitting.collect()
 }
 
 /// The newest of these that are asked for and fit, oldest first, under `key`.
@@ -217,6 +291,7 @@ mod tests {
     #[test]
     fn the_tools_are_few_and_small() {
         let tools = super::list();
-        assert!(tools.len() <= 9 && serde_json::to_string(&tools).unwrap().len() < 6000);
+        let size = serde_json::to_string(&tools).unwrap().len();
+        assert!(size < 8000, "{size}");
     }
 }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod blobs;
+mod code;
 mod objects;
 mod repository;
 

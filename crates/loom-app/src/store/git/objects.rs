@@ -85,13 +85,18 @@ impl Repository {
 
     /// What differs between a tree and a commit, or else the index. A file that was only marked
     /// with `git add -N` is not in the index.
-    pub fn changes(&self, from: &str, to: Option<&str>) -> Result<BTreeMap<String, Option<Entry>>> {
+    pub(super) fn raw_diff(&self, from: &str, to: Option<&str>) -> Result<Vec<u8>> {
         let (command, trees) = match to {
             Some(to) => (&["diff-tree", "-r"][..], vec![from, to]),
             None => (&["diff-index", "--cached", "--ita-invisible-in-index"][..], vec![from]),
         };
-        let format = ["-z", "--no-renames", "--no-abbrev"];
-        let output = self.run(&[command, &format, &trees, &["--"]].concat())?;
+        let format = ["-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"];
+        self.run(&[command, &format, &trees, &["--"]].concat())
+    }
+
+    /// The same, as each path's new entry.
+    pub fn changes(&self, from: &str, to: Option<&str>) -> Result<BTreeMap<String, Option<Entry>>> {
+        let output = self.raw_diff(from, to)?;
         let output = String::from_utf8_lossy(&output);
         let mut records = output.split('\0');
         let mut changes = BTreeMap::new();

@@ -1,5 +1,6 @@
 //! The git repository around a root.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,8 @@ pub struct Repository {
     /// This worktree's own git folder.
     pub git_dir: PathBuf,
     blobs: Arc<Mutex<Option<Blobs>>>,
+    /// For git's environment.
+    variables: Vec<(&'static str, OsString)>,
 }
 
 impl Repository {
@@ -29,7 +32,12 @@ impl Repository {
             } else {
                 work_tree.join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir:")?.trim())
             };
-            Some(Self { work_tree: work_tree.to_owned(), git_dir, blobs: Arc::default() })
+            Some(Self {
+                work_tree: work_tree.to_owned(),
+                git_dir,
+                blobs: Arc::default(),
+                variables: Vec::new(),
+            })
         })
     }
 
@@ -69,17 +77,25 @@ impl Repository {
         let mut git = Command::new("git");
         git.args(args).current_dir(&self.work_tree).stdin(Stdio::null());
         git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env("GIT_OPTIONAL_LOCKS", "0");
+        git.envs(self.variables.iter().cloned());
         git
     }
 
+    pub(super) fn with_variables(&self, variables: Vec<(&'static str, OsString)>) -> Self {
+        Self { variables, blobs: Arc::default(), ..self.clone() }
+    }
+
     pub(super) fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
-        let output = self.git(args).output().map_err(cannot_run)?;
+        Self::output(args[0], &mut self.git(args))
+    }
+
+    pub(super) fn output(name: &str, git: &mut Command) -> Result<Vec<u8>> {
+        let output = git.output().map_err(cannot_run)?;
         if output.status.success() {
             return Ok(output.stdout);
         }
         let cause = String::from_utf8_lossy(&output.stderr);
-        let message =
-            format!("`git {}` failed: {}", args[0], cause.lines().next().unwrap_or_default());
+        let message = format!("`git {name}` failed: {}", cause.lines().next().unwrap_or_default());
         fail(message, "see that `git status` works here")
     }
 

@@ -17,6 +17,7 @@ export function badges(item) {
     item.frame.intensity === "critical" && badge("Critical", "bad"),
     item.notes.length > 0 && badge("See notes", "info"),
     item.kind === "stalled" && badge("Stalled", "due"),
+    item.kind === "permit" && badge("Permit", "due"),
     item.kind === "note" && badge("Note", "info"),
     item.kind === "stuck" && badge("Stuck"),
   ];
@@ -114,7 +115,7 @@ export function itemBody(item) {
       ["Endorsed by", item.endorsed_by.join(", ")],
       ...frameFacts(item.frame),
       ["They wrote", !isNote && body],
-      ["Documents", item.diff && el("pre", "", item.diff)],
+      [item.kind === "permit" ? "Change" : "Binds", item.diff && el("pre", "", item.diff)],
       ["Attached", item.attachments.map((path) => el("p", "", fileLink(path)))],
     ]),
   ];

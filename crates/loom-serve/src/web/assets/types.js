@@ -41,7 +41,7 @@
  * @property {string | null} agreement
  * @property {string} reason
  * @property {string[]} reasons
- * @property {"decision" | "stalled" | "note" | "stuck"} kind
+ * @property {"decision" | "stalled" | "permit" | "note" | "stuck"} kind
  * @property {string[]} waiting
  * @property {string} since
  * @property {{id: string, agreement: string | null, conditions: string | null}[]} replaces
