@@ -2,7 +2,7 @@
 # thread.
 - id: loom
   name: loom
-  description: Refuse a commit that breaks a thread, edits a stamped file or changes the ledger's past
+  description: Refuse a commit that breaks a keystone or a thread, edits a stamped file or changes the ledger's past
   entry: loom validate --staged
   language: rust
   pass_filenames: false

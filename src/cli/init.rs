@@ -101,6 +101,7 @@ pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> 
 course-maintenance`; use `--mode direction-change` when scope, architecture or a principle shifts,
 which a human must seal. Read your mail with `loom read`, answer with `loom ack FILE` or
 `loom object FILE REASON`, and block for an answer with `loom wait FILE`.
+Before you edit files, run `loom context PATH`, and `loom claim GLOB GOAL` to keep others off them.
 Never edit a stamped file, and never act as CAPTAIN. See {}/README.md.",
         Styled(PLAIN, &root.config.paths.coord)
     ))?;

@@ -13,8 +13,8 @@ impl Step {
     fn is_shown_by(&self, run: &Run) -> bool {
         let output = format!("{}{}", run.stdout, run.stderr);
         let mut lines = output.lines();
-        let mut is_next = |shown: &String| match shown.strip_suffix('…') {
-            Some(start) => lines.any(|line| line.starts_with(start)),
+        let mut is_next = |shown: &String| match shown.split_once('…') {
+            Some((start, end)) => lines.any(|line| line.starts_with(start) && line.ends_with(end)),
             None => lines.any(|line| line == shown),
         };
         let fails = self.shown.iter().any(|line| line.starts_with("error"));
@@ -51,8 +51,9 @@ fn follow(steps: impl IntoIterator<Item = Step>) {
         let run =
             Run::of(shell.env_remove("LOOM_NOW").args(["-c", &(state.clone() + &step.command)]));
         assert!(step.is_shown_by(&run), "`{}` shows {:#?}: {run:#?}", step.command, step.shown);
-        if step.command.starts_with("cd ") || step.command.starts_with("export ") {
-            state += &format!("{}\n", step.command);
+        let last = step.command.rsplit(" && ").next().unwrap();
+        if last.starts_with("cd ") || last.starts_with("export ") {
+            state += &format!("{last}\n");
         }
     }
 }
@@ -82,7 +83,7 @@ fn the_repository_is_a_root_that_is_already_woven() {
 fn the_tour_shows_what_the_readme_says() {
     let root = fresh_clone();
     let watcher = root.watch(&[]);
-    for step in blocks("README.md")[0].iter().filter(|it| !it.command.starts_with("export")) {
+    for step in blocks("README.md")[1].iter().filter(|it| !it.command.starts_with("export")) {
         let run = || Run::of(program("sh", &root.path).args(["-c", &step.command]));
         // A person takes longer to type the next command than the daemon takes to act.
         let what = format!("`{}` shows {:?}", step.command, step.shown);
@@ -94,7 +95,7 @@ fn the_tour_shows_what_the_readme_says() {
 
 #[test]
 fn a_new_project_starts_as_the_readme_says() {
-    follow(blocks("README.md").remove(1));
+    follow(blocks("README.md").remove(0));
 }
 
 #[test]

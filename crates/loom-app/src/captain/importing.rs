@@ -20,7 +20,7 @@ use crate::{identity, refuse};
 
 const MOST_RECORDS: usize = 2000;
 const MOST_BYTES: u64 = 1 << 20;
-const MARKDOWN: [&str; 5] = ["md", "markdown", "mdx", "txt", ""];
+const MARKDOWN: [&str; 4] = ["md", "markdown", "mdx", "txt"];
 const OTHER_TEXT: [&str; 4] = ["adoc", "asciidoc", "rst", "org"];
 
 /// When each file below a folder was first committed.

@@ -91,7 +91,14 @@ fn sentence(title: &str, decision: &[&Line]) -> String {
 impl Record {
     /// `name` is its path from the folder of the log.
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, TextError> {
-        let outline = Outline::read(&decode(bytes)?)?;
+        // Markdown takes no other space after a `#` or a `-`.
+        let text = decode(bytes)?.replace('\u{a0}', " ");
+        if let Some(at) =
+            text.lines().position(|it| it.contains(|c: char| c.is_control() && !c.is_whitespace()))
+        {
+            return Err(TextError::new(Some(at + 1), "it has a control character", "remove that"));
+        }
+        let outline = Outline::read(&text)?;
         let title = title(&outline, name);
         let (supersedes, superseded_by) = status::relations(&outline);
         let status = match numbered(stem(name)).1.to_lowercase().trim_start_matches(['_', '.']) {

@@ -40,7 +40,7 @@ fn words(line: &Line) -> String {
 
 /// `None` if the line states no status.
 fn stated(line: &Line) -> Option<Status> {
-    static WORDS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+    static WORDS: LazyLock<[Regex; 8]> = LazyLock::new(|| {
         [
             format!(r"^\[?({ACCEPTED})\b"),
             format!(r"^(?:\[?(?:{ACCEPTED}|deprecated|obsolete)\b\W*(?:(?:on|and|but|then|now|later|since)\b\W*)*)?\[?(?:{SUPERSEDED})\b"),
@@ -48,10 +48,13 @@ fn stated(line: &Line) -> Option<Status> {
             format!(r"^\W*(?:\w+ ){{0,2}}(?:{ACCEPTED}|{SUPERSEDED}|{NEITHER})\b"),
             r"\b(super[sc]edes|replaces|amends|amended by|see)\b.*".to_owned(),
             format!(r"^.*?\b(?:{SUPERSEDED})\b"),
+            r"\(|[;.] | [-–—]+ |—".to_owned(),
+            format!(r"\b(?:{SUPERSEDED}|pending|provisional\w*|conditional\w*|tentative\w*|subject to|in part|partly|partially|not yet (?:{ACCEPTED})|(?:now|later|since|then) (?:{NEITHER}))\b|^\W*(?:rejected|deprecated|obsolete|withdrawn|abandoned|reverted|revoked|retired|on hold|draft)\b"),
         ]
         .map(|it| pattern(&it))
     });
-    let [accepted, superseded, doubt, any, relation, up_to_superseded] = &*WORDS;
+    let [accepted, superseded, doubt, any, relation, up_to_superseded, aside, doubtful_aside] =
+        &*WORDS;
     let text = words(line);
     let own = relation.replace(&text, "");
     let after = up_to_superseded.replace(&own, "");
@@ -61,9 +64,15 @@ fn stated(line: &Line) -> Option<Status> {
     } else {
         after.split(" by ").next().unwrap_or_default()
     }) || own.trim_end_matches(['.', ')']).ends_with("in part");
+    // A remark in brackets or after a dash is prose, in which fewer words cast doubt.
+    let (head, remark) = own.split_at(aside.find(&own).map_or(own.len(), |it| it.start()));
     if superseded.is_match(&own) && !is_partial && !own.contains('|') {
         Some(Status::Superseded)
-    } else if accepted.is_match(&own) && !doubt.is_match(&own) && !PARTLY.is_match(&own) {
+    } else if accepted.is_match(head)
+        && !doubt.is_match(head)
+        && !PARTLY.is_match(head)
+        && !doubtful_aside.is_match(remark)
+    {
         Some(Status::Accepted)
     } else {
         let is_status = any.is_match(&own) || own.contains("superseded by");

@@ -24,6 +24,7 @@ fn every_layout_gives_the_same_record() {
         "# Use queues\n\n**Status**\n\n~~Proposed~~ Accepted on 2021-03-25",
         "#Use queues\n2021-03-25\n\n##Status\n- [ ] Proposed\n- [x] Accepted",
         "## Status\nAccepted (2021-03-25)",
+        "#\u{a0}Use\u{a0}queues\n-\u{a0}Status:\u{a0}accepted\n- Date: 2021-03-25",
     ] {
         let record = read(&format!("{head}{rest}"));
         assert_eq!(record.status, Status::Accepted, "{head}");
@@ -54,6 +55,9 @@ fn an_unclear_status_is_not_guessed() {
         "Unaccepted",
         "<!-- Accepted -->",
         "Will be superseded by 9",
+        "Accepted (pending review)",
+        "Accepted - deprecated in v2",
+        "Accepted (partly superseded by 9)",
     ] {
         assert!(matches!(with_status(status).status, Status::Other(_)), "{status}");
     }
@@ -62,6 +66,7 @@ fn an_unclear_status_is_not_guessed() {
         "Accepted\n\nAmended by [9. Drop rejected mail](0009-x.md)",
         "Supersedes 3\n\nAccepted",
         "Approved by the board",
+        "Accepted (proposed 2020-01-01; covers src/a or b)",
     ] {
         assert_eq!(with_status(status).status, Status::Accepted, "{status}");
     }
