@@ -98,7 +98,17 @@ pub(super) fn permit(mut root: Root, mut args: args::Permit, out: &mut Output) -
         identity::author(&mut root, args.agent.code)?,
         agent::body(args.words.pop().map(|it| it.to_string_lossy().into()))?,
     );
-    agent::show(&permit::permit(&root, author, &args.words, &reason, args.since.as_deref())?, out)
+    agent::show(
+        &permit::permit(
+            &root,
+            author,
+            &args.words,
+            &reason,
+            args.since.as_deref(),
+            args.from.as_deref(),
+        )?,
+        out,
+    )
 }
 
 fn show_claim(claim: &Claim, out: &mut Output) -> Result<()> {

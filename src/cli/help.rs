@@ -12,7 +12,15 @@ use super::status::EXIT_STATUSES;
 /// The arguments; or the help or a usage error, and the end of the process.
 pub(super) fn parse() -> Cli {
     // Laying the help out takes time that a command which runs should not pay.
-    Cli::try_parse().unwrap_or_else(|_| {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // A harness takes a failure of its hook for a refusal.
+        let words = Vec::from_iter(std::env::args_os().skip(1));
+        let is_hook = words.first().is_some_and(|it| it == "harness")
+            || words.iter().any(|it| it == "--if-any");
+        if is_hook && error.use_stderr() {
+            _ = error.print();
+            std::process::exit(0);
+        }
         Cli::from_arg_matches(&grouped().get_matches()).unwrap_or_else(|error| error.exit())
     })
 }

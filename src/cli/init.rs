@@ -94,6 +94,10 @@ pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> 
         "\nNext: {next} `loom watch` in {} takes up files that are dropped by hand.{sharing}",
         Styled(PLAIN, place)
     )?;
+    writeln!(
+        out,
+        "\nConnect each agent with `loom setup claude|codex|gemini|cursor --as CODE`. For any other harness:"
+    )?;
     writeln!(out, "\n{}\n", Styled(BOLD, "Paste into AGENTS.md:"))?;
     out.line(format_args!(
         "We record agreements between agents with loom. Set LOOM_AGENT to your own code, and start with

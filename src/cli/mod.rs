@@ -9,6 +9,7 @@ mod drift;
 mod explain;
 mod export;
 mod findings;
+mod harness;
 mod help;
 mod import;
 mod inbox;
@@ -40,7 +41,6 @@ use args::{Agents, Captain, Cli, Command};
 use loom_app as app;
 use loom_app::Root;
 use loom_format::{Kind, Result};
-use loom_serve::mcp;
 use output::{Ending, Output};
 use status::Status;
 
@@ -51,6 +51,7 @@ pub(crate) fn main() -> ExitCode {
         signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)));
     let mut out = Output::new(cli.json);
     let acts = cli.command.acts();
+    let is_hook = matches!(&cli.command, Command::Brief(it) if it.if_any);
     if !cli.all && cli.command.lists_for_agent() {
         out.limit();
     }
@@ -64,7 +65,12 @@ pub(crate) fn main() -> ExitCode {
             if acts && error.kind == Kind::Refused {
                 _ = out.end(Ending::Void, "refused.").and(out.flush());
             }
-            ExitCode::from(if error.kind == Kind::Refused { 1 } else { 2 })
+            ExitCode::from(match error.kind {
+                // A harness takes a failure of its hook for a refusal.
+                _ if is_hook => 0,
+                Kind::Refused => 1,
+                _ => 2,
+            })
         }
     }
 }
@@ -133,7 +139,12 @@ fn run(cli: Cli, out: &mut Output) -> Result<Status> {
             let (root, code) = from(&subject.agent)?;
             agent::show(&app::agent::sign(&root, code, &subject.file)?, out)?;
         }
-        Command::Mcp(agent) => from(&agent).and_then(|(root, code)| mcp::serve(root, code))?,
+        Command::Mcp(args) => harness::mcp(given, signers, &args)?,
+        Command::Setup(args) => harness::setup(&root()?, &args, out)?,
+        Command::Harness(args) => {
+            std::process::exit(harness::hook(given, signers, &args, out).into())
+        }
+        Command::Emit(args) => harness::emit(root()?, args, out)?,
         Command::Token(command) => tokens::token(&root()?, &command, out)?,
         Command::Inbox => inbox::inbox(root()?, out)?,
         Command::Serve(args) => serve::serve(root()?, args, out)?,

@@ -42,6 +42,7 @@ pub(super) fn service(root: &Root, setup: Setup, duties: Duties, out: &mut Outpu
         Setup::Install => {
             let flags = [
                 duties.on_inbox.map(|command| format!("--on-inbox={command}")),
+                duties.on_message.map(|command| format!("--on-message={command}")),
                 duties.sync.map(|remote| remote.map_or("--sync".into(), |it| format!("--sync={it}"))),
                 duties.sync_every.map(|it| format!("--sync-every={}", it.as_secs_f64())),
             ];
@@ -88,6 +89,35 @@ pub(super) fn status(given: Option<&Path>, signers: Option<&Path>, out: &mut Out
         ("findings", hinted(findings, status.errors + status.warnings, "validate")),
     ] {
         writeln!(out, "{:<9}{}", Styled(DIM, label), Styled(PLAIN, &text))?;
+    }
+    for (place, link) in status.agents.iter().enumerate() {
+        let (name, folder) =
+            (link.harness.map(|it| it.name()), link.worktree.clone().unwrap_or_default());
+        let seen = link
+            .last_hook
+            .as_ref()
+            .and_then(|it| it.parse().ok())
+            .map(|it| format!("a hook last ran {}", super::output::age(it)));
+        let state = match (name, seen) {
+            (Some(name), seen) if link.connected => format!(
+                "connected to {name} in {}; {}",
+                folder.display(),
+                seen.unwrap_or("no hook has run yet".into())
+            ),
+            (Some(name), _) => format!(
+                "not connected any more; run `loom setup {name}` again in {}",
+                folder.display()
+            ),
+            (None, Some(seen)) => format!("not set up, but {seen}"),
+            (None, None) => "not connected; see `loom setup --help`".into(),
+        };
+        writeln!(
+            out,
+            "{:<9}{} is {}",
+            Styled(DIM, if place == 0 { "agents" } else { "" }),
+            Styled(BOLD, &link.agent),
+            Styled(PLAIN, &state)
+        )?;
     }
     for problem in &status.problems {
         let style = if problem.severity == Severity::Error { BAD } else { DUE };

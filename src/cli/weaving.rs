@@ -146,9 +146,16 @@ pub(super) fn watch(root: Root, args: args::Watch, out: &Output) -> Result<()> {
         options: app::sync::Options { remote, is_unattended: true, is_idle: false },
         every: duties.sync_every.unwrap_or(std::time::Duration::from_secs(5)),
     });
-    let on_inbox = duties.on_inbox;
+    let (on_inbox, on_message) = (duties.on_inbox, duties.on_message);
     super::log::start(log_format);
-    let options =
-        daemon::Options { polls, rescan, settle, prints_json: out.is_json, on_inbox, syncing };
+    let options = daemon::Options {
+        polls,
+        rescan,
+        settle,
+        prints_json: out.is_json,
+        on_inbox,
+        on_message,
+        syncing,
+    };
     daemon::watch(root, options)
 }

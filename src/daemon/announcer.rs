@@ -1,23 +1,20 @@
 //! `--on-inbox`: a command of the operator's, run once for each new item.
 
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, Sender};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use loom_app::{Loom, Root};
 use loom_format::path;
-use loom_format::text::safe_json;
 use loom_views::inbox::{self, Item, Kind};
 use loom_views::stalled;
 
+use super::runner::Runner;
+
 /// What has been announced, so that a restart repeats nothing and misses nothing.
 const MEMORY: &str = ".loom/announced.json";
-const MOST_TIME: Duration = Duration::from_secs(60);
 
 pub(super) struct Announcer {
-    events: Sender<String>,
+    runner: Runner,
     announced: Option<BTreeSet<String>>,
     /// When the next proposal stalls, which no event tells.
     pub(super) next_stall: Option<Instant>,
@@ -33,21 +30,10 @@ fn key(item: &Item) -> String {
 }
 
 impl Announcer {
-    /// The commands run one at a time, on a thread of their own.
     pub(super) fn start(root: &Root, command: String) -> Self {
-        let (events, queue) = mpsc::channel::<String>();
-        let folder = root.folder.clone();
-        std::thread::spawn(move || {
-            for event in queue {
-                if let Err(error) = run(&command, &folder, event) {
-                    let help = "try it by hand with `sh -c`";
-                    tracing::warn!(help, "the --on-inbox command failed: {error}");
-                }
-            }
-        });
         let announced =
             root.read(MEMORY, u64::MAX).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Self { events, announced, next_stall: None }
+        Self { runner: Runner::start(root, "--on-inbox", command), announced, next_stall: None }
     }
 
     /// With no memory of an earlier run, what is in the inbox before the first pass is not new.
@@ -79,7 +65,7 @@ impl Announcer {
         for item in items.iter().filter(|item| !before.contains(&key(item))) {
             let mut event = serde_json::json!(item);
             event["type"] = "inbox".into();
-            _ = self.events.send(format!("{}\n", safe_json(&event.to_string())));
+            self.runner.run(&event, None);
         }
         self.announced = Some(items.iter().map(key).collect());
         if self.announced.as_ref() != Some(&before) {
@@ -90,26 +76,5 @@ impl Announcer {
     /// It is disposable, so a failure to keep it is no error.
     fn remember(&self, root: &Root) {
         root.keep(MEMORY, serde_json::json!(self.announced).to_string().as_bytes());
-    }
-}
-
-/// The event is the command's standard input, and never part of its text.
-fn run(command: &str, root: &std::path::Path, event: String) -> std::io::Result<()> {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]).env("LOOM_ROOT", root).env_remove("NOTIFY_SOCKET");
-    let mut child = shell.stdin(Stdio::piped()).stdout(std::io::stderr()).spawn()?;
-    if let Some(mut input) = child.stdin.take() {
-        // A command need not read it.
-        std::thread::spawn(move || input.write_all(event.as_bytes()));
-    }
-    let started = Instant::now();
-    loop {
-        match child.try_wait()? {
-            Some(status) if status.success() => return Ok(()),
-            Some(status) => return Err(std::io::Error::other(status.to_string())),
-            None if started.elapsed() > MOST_TIME => child.kill()?,
-            None => {}
-        }
-        std::thread::sleep(Duration::from_millis(10));
     }
 }

@@ -4,10 +4,12 @@
 
 mod announcer;
 mod companions;
+mod courier;
 mod gate;
 mod hints;
 mod interpreter;
 mod journal;
+mod runner;
 mod supervisor;
 mod watches;
 
@@ -16,6 +18,7 @@ use std::time::{Duration, Instant};
 
 use announcer::Announcer;
 pub(crate) use companions::Syncing;
+use courier::Courier;
 use gate::Gate;
 use hints::Hints;
 use interpreter::Interpreter;
@@ -54,6 +57,7 @@ pub(crate) struct Options {
     pub(crate) settle: Duration,
     pub(crate) prints_json: bool,
     pub(crate) on_inbox: Option<String>,
+    pub(crate) on_message: Option<String>,
     pub(crate) syncing: Option<Syncing>,
 }
 
@@ -67,6 +71,7 @@ struct Daemon {
     interpreter: Interpreter,
     supervisor: Supervisor,
     announcer: Option<Announcer>,
+    courier: Option<Courier>,
     /// Tells the syncing thread of a change.
     syncer: Option<SyncSender<()>>,
     only_watcher: Lock,
@@ -110,6 +115,7 @@ pub(crate) fn watch(root: Root, mut options: Options) -> Result<()> {
         interpreter: interpreter::start(options.prints_json)?,
         config_version: root.settings_version(),
         supervisor: Supervisor::new(),
+        courier: options.on_message.clone().map(|command| Courier::start(&root, command)),
         announcer: options.on_inbox.clone().map(|command| Announcer::start(&root, command)),
         syncer,
         only_watcher,
@@ -285,12 +291,16 @@ impl Daemon {
     }
 
     fn next_stall(&self) -> Option<Instant> {
-        self.announcer.as_ref()?.next_stall
+        let stall = self.announcer.iter().filter_map(|it| it.next_stall);
+        stall.chain(self.courier.iter().filter_map(|it| it.next_lapse)).min()
     }
 
     fn announce(&mut self) {
         if let Some(announcer) = &mut self.announcer {
             announcer.announce(&mut self.loom);
+        }
+        if let Some(courier) = &mut self.courier {
+            courier.announce(&mut self.loom);
         }
     }
 

@@ -7,6 +7,7 @@ mod daemon;
 mod docs;
 mod drift;
 mod governance;
+mod harnesses;
 mod hooks;
 mod install;
 mod ipd;

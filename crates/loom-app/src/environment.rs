@@ -54,3 +54,11 @@ pub fn has_unread_input() -> bool {
     !std::io::IsTerminal::is_terminal(&input)
         && rustix::io::ioctl_fionread(&input).is_ok_and(|it| it > 0)
 }
+
+/// Whether the program that reads this one's output has gone.
+pub fn has_lost_reader() -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let output = std::io::stdout();
+    let mut watched = [PollFd::new(&output, PollFlags::empty())];
+    poll(&mut watched, Some(&Timespec::default())).is_ok_and(|ready| ready > 0)
+}

@@ -1,10 +1,10 @@
 //! Who is acting. A process that is bound to an agent acts as nobody else, and never as the Captain.
 
 use std::fs;
-use std::path::PathBuf;
 
 use loom_format::{Code, Error, Result};
 
+use crate::harness::connection::Connection;
 use crate::store::git::Repository;
 use crate::store::record::Record;
 use crate::{Root, fail, refuse};
@@ -14,12 +14,17 @@ const BINDING: &str = "loom-agent";
 const INSTEAD: &str =
     "ask with `loom send`, wait with `loom wait`, or take it to the Captain with `loom hold`";
 
-/// Where the linked worktree that this process runs in names its agent. The main worktree has no
-/// such place, so that it stays the Captain's.
-pub(crate) fn binding_file() -> Option<PathBuf> {
+/// The linked worktree that this process runs in. The main one cannot be bound, so that it stays the Captain's.
+pub(crate) fn linked_worktree() -> Option<Repository> {
     let repository = Repository::around(&crate::environment::working_folder()?)?;
-    (repository.is_linked() && Record::at(&repository.work_tree).is_none())
-        .then(|| repository.git_dir.join(BINDING))
+    Some(repository).filter(|it| it.is_linked() && Record::at(&it.work_tree).is_none())
+}
+
+pub(crate) fn bind(worktree: &Repository, agent: Option<Code>) -> Result<()> {
+    let file = worktree.git_dir.join(BINDING);
+    let done =
+        agent.map_or_else(|| fs::remove_file(&file), |it| fs::write(&file, format!("{it}\n")));
+    done.map_err(Error::io("write", &file.to_string_lossy()))
 }
 
 /// The agent to which a worktree is bound.
@@ -29,14 +34,18 @@ pub(crate) fn of_worktree(repository: &Repository) -> Option<Code> {
 
 /// The agent to which this process is bound, and what binds it.
 fn binding() -> Result<Option<(Code, &'static str)>> {
-    let of_worktree = binding_file().and_then(|path| fs::read_to_string(path).ok());
+    let of_worktree =
+        linked_worktree().and_then(|it| fs::read_to_string(it.git_dir.join(BINDING)).ok());
+    let of_harness = || Some((Connection::current()?.agent.to_string(), "its harness"));
     let of_variable = || {
         std::env::var_os("LOOM_AGENT")
             .filter(|it| !it.is_empty())
             .map(|it| it.to_string_lossy().into_owned())
     };
-    let named =
-        of_worktree.map(|it| (it, "its worktree")).or_else(|| Some((of_variable()?, "LOOM_AGENT")));
+    let named = of_worktree
+        .map(|it| (it, "its worktree"))
+        .or_else(of_harness)
+        .or_else(|| Some((of_variable()?, "LOOM_AGENT")));
     let Some((text, by)) = named else { return Ok(None) };
     match Code::of_party(&text).filter(|&code| code != Code::AXM) {
         Some(code) => Ok(Some((code, by))),

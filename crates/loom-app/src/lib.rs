@@ -20,6 +20,7 @@ pub mod documents;
 pub mod drift;
 mod environment;
 pub mod feed;
+pub mod harness;
 pub mod hook;
 pub mod identity;
 pub mod init;
@@ -49,7 +50,7 @@ mod validate;
 pub mod verify;
 mod vigil;
 
-pub use environment::{has_unread_input, now};
+pub use environment::{has_lost_reader, has_unread_input, now};
 pub use loom::Loom;
 use refusal::{fail, refuse};
 pub use scope::Scope;

@@ -10,6 +10,7 @@ use loom_views::{inbox, open};
 use rustix::fs::Access;
 use serde::Serialize;
 
+use crate::harness::connection::{self, Link};
 use crate::hook::Hooks;
 use crate::store::git::Repository;
 use crate::store::home::{Home, PIN};
@@ -44,6 +45,7 @@ pub struct Status {
     pub unwoven: usize,
     pub errors: usize,
     pub warnings: usize,
+    pub agents: Vec<Link>,
     pub problems: Vec<Problem>,
 }
 
@@ -97,6 +99,13 @@ pub fn status(given: Option<&Path>, signers: Option<&Path>) -> Result<Status> {
         status.add_error(error);
     }
     check_watches(&loom, &mut status);
+    let root = loom.root.clone();
+    let known = root
+        .config
+        .roster
+        .is_empty()
+        .then(|| loom.judge().ok().map(|it| crate::agent::known_codes(&root, &it)));
+    status.agents = connection::links(&root, known.into_iter().flatten().flatten());
     status.problems.sort_by_key(|problem| problem.severity);
     Ok(status)
 }
@@ -167,6 +176,19 @@ fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Resul
         );
     }
     if let Some(record) = Record::at(&root.folder) {
+        let binds = |ledger: Ledger| {
+            loom_judge::code::governors(&ledger, root.config.zone, |_| true)
+                .iter()
+                .any(|it| it.locks() || !it.row.scope.forbid.is_empty())
+        };
+        if crate::code::check::in_force(root, None).is_ok_and(binds)
+            && !Hooks::of(&root.folder)?.are_installed()
+        {
+            status.advise(
+                "no commit hook holds the code to the keystones",
+                "run `loom hook install`",
+            );
+        }
         return check_former_roots(root, &record, status);
     }
     if repository.is_linked() {

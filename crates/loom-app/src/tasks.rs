@@ -173,6 +173,15 @@ pub fn open(root: &Root, judgement: &Judgement<'_>, agent: Code) -> Vec<TaskView
     latest.filter_map(|file| view(root, judgement, agent, &file.name)).collect()
 }
 
+/// Every task that the agent may see.
+pub fn all(root: &Root, judgement: &Judgement<'_>, agent: Code) -> Vec<TaskView> {
+    judgement
+        .files
+        .tasks()
+        .filter_map(|id| view(root, judgement, agent, &judgement[id].name))
+        .collect()
+}
+
 pub fn is_task_event(event: &Value) -> bool {
     event["rules"][0] == TASK_RULE
 }

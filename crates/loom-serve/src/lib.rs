@@ -13,6 +13,7 @@
 //! ```
 
 mod a2a;
+pub mod harness;
 pub mod http;
 pub mod mcp;
 pub mod server;

@@ -40,7 +40,12 @@ pub trait Texts {
 
 impl Entry {
     /// It marks the news as read if nothing of that is left out.
-    fn of_news(reader: &Reader<'_>, texts: &dyn Texts, news: &News, tip: Option<&Tip>) -> Self {
+    pub(crate) fn of_news(
+        reader: &Reader<'_>,
+        texts: &dyn Texts,
+        news: &News,
+        tip: Option<&Tip>,
+    ) -> Self {
         let judgement = reader.judgement;
         let file =
             judgement.files.at(&news.path).filter(|_| news.text.is_none()).map(|id| &judgement[id]);
@@ -160,18 +165,28 @@ impl Brief {
     }
 
     pub fn text(&self) -> String {
+        self.spelled(false)
+    }
+
+    /// For a reader who did not ask for it.
+    pub fn quoted(&self) -> String {
+        format!("{}\n{}", crate::tidings::QUOTED, self.spelled(true))
+    }
+
+    fn spelled(&self, quotes: bool) -> String {
         let agent = self.agent;
-        let mut text = self.owed.text(&format!("{agent} owes"), &format!("loom open --as {agent}"));
+        let mut text =
+            self.owed.text(&format!("{agent} owes"), &format!("loom open --as {agent}"), quotes);
         for (section, heading, command) in [
             (&self.unread, "Unread", "loom read"),
             (&self.stalled, "Your stalled proposals", "loom open"),
             (&self.claims, "Claimed", "loom claims"),
         ] {
-            text.extend((!section.is_empty()).then(|| section.text(heading, command)));
+            text.extend((!section.is_empty()).then(|| section.text(heading, command, quotes)));
         }
         let heading = "With the Captain, and the Captain's verdicts";
-        text += &self.verdicts.text(heading, &format!("loom query --party {agent}"));
-        text += &self.in_force.text("In force", "loom baselines");
+        text += &self.verdicts.text(heading, &format!("loom query --party {agent}"), quotes);
+        text += &self.in_force.text("In force", "loom baselines", quotes);
         text.extend(
             self.binds_code
                 .then_some("Before you edit a file, `loom context PATH` shows what governs it.\n"),

@@ -50,6 +50,21 @@ impl Context {
         self.in_force.is_empty() && self.claims.is_empty()
     }
 
+    /// How many of the keystones it has room for.
+    pub fn shown(&self) -> usize {
+        self.in_force.entries.len()
+    }
+
+    /// The keystones, for an agent that is about to edit their files.
+    pub fn quoted(&self) -> String {
+        let heading = "These agreements govern what you are editing, and loom holds commits to them. The words in quotes are their parties' own";
+        if self.in_force.is_empty() {
+            String::new()
+        } else {
+            self.in_force.text(heading, "loom context --all PATH", true)
+        }
+    }
+
     pub fn text(&self) -> String {
         let sections = [
             (&self.in_force, "In force for these files", "loom context --all"),
@@ -58,7 +73,7 @@ impl Context {
         sections
             .into_iter()
             .filter(|it| !it.0.is_empty())
-            .map(|(it, heading, command)| it.text(heading, command))
+            .map(|(it, heading, command)| it.text(heading, command, false))
             .collect()
     }
 }

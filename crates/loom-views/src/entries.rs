@@ -7,6 +7,7 @@ use loom_judge::code::claims::Claim;
 use serde::Serialize;
 
 use crate::news::Mark;
+use crate::tidings::quote;
 
 /// As text or as JSON, and in bytes, which are never fewer than characters.
 pub(crate) const MOST_BYTES: usize = 4000;
@@ -103,6 +104,16 @@ impl Entry {
             + "\n"
     }
 
+    fn quoted(&self) -> String {
+        let is_plain = self.item.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        format!(
+            "- {} {} {}\n",
+            self.state,
+            if is_plain { self.item.clone() } else { quote(&self.item) },
+            quote(&self.text)
+        )
+    }
+
     pub(crate) fn cost(&self) -> usize {
         self.line().len().max(safe_json(&serde_json::json!(self).to_string()).len() + 1)
     }
@@ -145,9 +156,9 @@ impl Section {
         *room -= used;
     }
 
-    pub(crate) fn text(&self, heading: &str, command: &str) -> String {
+    pub(crate) fn text(&self, heading: &str, command: &str, quotes: bool) -> String {
         let mut text = format!("{heading}:{}\n", if self.is_empty() { " nothing" } else { "" });
-        text.extend(self.entries.iter().map(Entry::line));
+        text.extend(self.entries.iter().map(if quotes { Entry::quoted } else { Entry::line }));
         if self.left_out > 0 {
             text += &format!("- {} more left out; see `{command}`\n", self.left_out);
         }

@@ -29,3 +29,4 @@ pub mod prunable;
 pub mod replay;
 pub mod stalled;
 pub mod thread;
+pub mod tidings;

@@ -74,7 +74,9 @@ fn tip(judgement: &Judgement, id: FileId, courses: &mut Courses<'_>) -> Option<T
         | Role::Adopted => {
             return None;
         }
-        _ if file.is_unread || file.is_answer() || file.is_guards_hold() => return None,
+        _ if file.is_unread || file.is_answer() || file.is_guards_hold() || file.is_event() => {
+            return None;
+        }
         _ if judgement.is_enclosure(id) => return None,
         _ if file.task.is_some() => return task_tip(judgement, id),
         _ if tasks::is_closed_by(judgement, id) => return None,

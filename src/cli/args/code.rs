@@ -41,6 +41,9 @@ pub(crate) struct Permit {
     /// The locked files or folders whose changes are staged, and last the reason, or - for standard input
     #[arg(value_name = "PATH", required = true)]
     pub(crate) words: Vec<PathBuf>,
+    /// A file with the new content, where the change is not staged
+    #[arg(long, value_name = "FILE")]
+    pub(crate) from: Option<PathBuf>,
     /// Ask for all that has changed in them since REV, committed or staged
     #[arg(long, value_name = "REV")]
     pub(crate) since: Option<String>,

@@ -100,6 +100,9 @@ pub(crate) struct Duties {
     /// Run this shell command for each new inbox item, with the item as JSON on its standard input
     #[arg(long, value_name = "CMD")]
     pub(crate) on_inbox: Option<String>,
+    /// Run this shell command for each new piece of an agent's mail, with that as JSON on its standard input
+    #[arg(long, value_name = "CMD")]
+    pub(crate) on_message: Option<String>,
     /// Also run `loom sync` after each change, and whenever the remote has news
     #[arg(long, value_name = "REMOTE")]
     pub(crate) sync: Option<Option<String>>,

@@ -10,7 +10,7 @@ pub(crate) const GROUPS: [(&str, &str); 4] = [
     ("For anyone who reads the record", "query baselines open thread replay events verify explain"),
     (
         "For whoever sets up and runs a root",
-        "init root sync watch weave validate prune status hook service token drift schema completions man help",
+        "init setup root sync watch weave validate prune status hook harness emit service token drift schema completions man help",
     ),
 ];
 

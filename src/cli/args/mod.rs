@@ -6,6 +6,7 @@ pub(super) mod code;
 pub(super) mod drift;
 mod flags;
 pub(super) mod groups;
+pub(super) mod harness;
 pub(super) mod ipd;
 pub(super) mod record;
 mod values;
@@ -179,7 +180,16 @@ pub(super) enum Command {
     Import(code::Import),
     /// Serve the agents' commands over MCP on standard input and output, as one agent
     #[command(after_help = "Example:\n  loom mcp --as AZL")]
-    Mcp(agent::Agent),
+    Mcp(harness::Mcp),
+    /// Connect Claude Code, Codex, Gemini CLI or Cursor as one agent
+    #[command(after_help = "Example:\n  loom setup claude --as AZL --worktree ../azl")]
+    Setup(harness::Setup),
+    /// Answer a harness's hook; `loom setup` puts this into its settings
+    #[command(after_help = "Example:\n  loom harness claude")]
+    Harness(harness::Hook),
+    /// Tell the agents whose roles listen to it of an event from outside
+    #[command(after_help = "Example:\n  loom emit git.push \"main is now at 3c9a1f0.\"")]
+    Emit(harness::Emit),
     /// Give an agent a token for the A2A gateway of `loom serve`, or take it back
     #[command(subcommand, after_help = "Example:\n  loom token add AZL")]
     Token(Token),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use loom_format::{Code, Result, path, sorted};
-use loom_judge::config::Config;
+use loom_judge::config::{AgentRole, Config};
 use loom_judge::tasks::Stage;
 use loom_judge::{Judgement, Target, round, tasks};
 
@@ -70,6 +70,19 @@ pub(super) fn recipients(
     let (roster, retired) = (&root.config.roster, &root.config.retired);
     let mut codes = BTreeSet::new();
     for name in names {
+        let is_code =
+            roster.is_empty() || Code::of_party(name).is_some_and(|it| roster.contains_key(&it));
+        if let Some(role) = AgentRole::named(name).filter(|_| !is_code) {
+            let holders = root.config.with_role(|it| it == role);
+            if holders.is_empty() {
+                return refuse(
+                    format!("no agent has the role `{name}`"),
+                    "`loom agent list` shows the roles",
+                );
+            }
+            codes.extend(holders);
+            continue;
+        }
         let Some(code) = Code::of_party(name).filter(|&code| code != Code::AXM) else {
             return refuse(format!("`{name}` is not an agent's code"), "write a code such as BOW");
         };

@@ -6,6 +6,7 @@ mod binding;
 pub mod brief;
 mod consent;
 pub mod delivery;
+pub mod events;
 pub mod framing;
 mod posted;
 pub mod read;

@@ -30,9 +30,9 @@ const MOST_PARTIES: usize = 250;
 #[derive(Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Message {
-    /// The recipients; `all` is the roster, and CAPTAIN makes it a note in the inbox
+    /// The recipients or their roles; `all` is the roster, and CAPTAIN makes it a note in the inbox
     #[arg(long, value_name = "CODES", value_delimiter = ',')]
-    #[schemars(description = "Agents' codes; or CAPTAIN for a note to the human")]
+    #[schemars(description = "Codes, roles, or CAPTAIN for a note to the human")]
     pub to: Vec<String>,
     /// A word or two; a new agreement on a topic supersedes the one in force
     #[arg(long, allow_hyphen_values = true)]

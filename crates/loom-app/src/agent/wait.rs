@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use loom_format::{Code, Result, Role, RootPath};
-use loom_judge::code::claims;
 use loom_judge::{Judgement, Target, plan};
 use loom_views::mail::{Focus, Reader};
 use loom_views::news::{self, Kind, News};
@@ -11,6 +10,7 @@ use loom_views::prunable;
 
 use super::address::check_author;
 use super::delivery::{Amount, Delivery};
+use crate::code::claims;
 use crate::store::lock::{self, Attempt};
 use crate::store::marks;
 use crate::vigil::{Stirred, Vigil};
@@ -87,10 +87,7 @@ pub fn wait(
             }
         }
         let is_over = || is_cancelled() || deadline.is_some_and(|it| it <= Instant::now());
-        // No event tells that a claim has lapsed.
-        let claims = claims::all(&loom.tree.files, &root.config, root.now()).into_iter();
-        let lapse =
-            claims.filter(|it| it.is_live() && Some(it.agent) == agent).map(|it| it.until).min();
+        let lapse = agent.and_then(|it| claims::next_lapse(&loom, it));
         let has_lapsed = || lapse.is_some_and(|it| it <= root.now());
         match vigil.next(&mut loom, deadline, is_restless, &|| is_over() || has_lapsed())? {
             Some(next) => stirred = next,

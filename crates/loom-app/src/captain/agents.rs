@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::charter;
 use crate::store::agent_key::{self, AgentKey};
+use crate::store::git::Repository;
 use crate::store::{Root, ssh};
 use crate::{identity, refuse};
 
@@ -41,6 +42,35 @@ pub fn add(
     captains_key: Option<&Path>,
 ) -> Result<Added> {
     identity::require_captain("add an agent")?;
+    add_in(root, agent, choice, captains_key, identity::linked_worktree().as_ref())
+}
+
+/// A root in which nobody else has taken part gets a roster, so that a slip in a code is caught.
+pub(crate) fn with_roster(root: &Root, agent: Code) -> Result<Root> {
+    let is_first = || {
+        Ok::<_, Error>(
+            crate::agent::known_codes(root, &crate::Loom::read(root.clone()).judge()?)
+                .iter()
+                .all(|&it| it == agent || it.is_reserved()),
+        )
+    };
+    if root.config.roster.is_empty() && is_first()? {
+        let old =
+            decode_lossy(&fs::read(root.at(config::FILE_NAME)).unwrap_or_default()).into_owned();
+        let new = config::with_agent(&old, agent);
+        Config::parse(new.as_bytes(), root.config.paths.clone())
+            .map_or(Ok(()), |_| root.replace(config::FILE_NAME, new.as_bytes()))?;
+    }
+    root.reopen()
+}
+
+pub(crate) fn add_in(
+    root: &Root,
+    agent: Code,
+    choice: &KeyChoice,
+    captains_key: Option<&Path>,
+    worktree: Option<&Repository>,
+) -> Result<Added> {
     if root.config.retired.contains(agent) {
         return refuse(
             format!("{agent} is retired, and that is final"),
@@ -63,17 +93,9 @@ pub fn add(
         }
         _ => {}
     }
-    let binding = identity::binding_file();
-    if let Some(path) = &binding {
-        fs::write(path, format!("{agent}\n"))
-            .map_err(Error::io("write", &path.to_string_lossy()))?;
-    }
-    let worktree = binding.and_then(|_| {
-        Some(
-            crate::store::git::Repository::around(&crate::environment::working_folder()?)?
-                .work_tree,
-        )
-    });
+    let worktree = worktree.filter(|it| it.is_linked());
+    worktree.iter().try_for_each(|it| identity::bind(it, Some(agent)))?;
+    let worktree = worktree.map(|it| it.work_tree.clone());
     let public = root.reopen()?.config.trust.key_of(agent).map(|it| it.public());
     let key = public
         .as_ref()

@@ -39,7 +39,7 @@ pub struct Checked {
 
 /// What is in force, from the ledger alone. One that has been tampered with is first mended from the
 /// files. A root among the code also has the rows of `base`, which the change cannot take away.
-pub(super) fn in_force(root: &Root, base: Option<(&Repository, &str)>) -> Result<Ledger> {
+pub(crate) fn in_force(root: &Root, base: Option<(&Repository, &str)>) -> Result<Ledger> {
     let (paths, mut trust) = (
         [root.config.paths.keystones.clone(), root.config.stops_path()],
         root.config.trust.clone(),

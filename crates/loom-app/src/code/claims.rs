@@ -28,6 +28,12 @@ pub fn read(root: &Root) -> Vec<Claim> {
     rules::all(&tree.files, &root.config, root.now())
 }
 
+/// When an agent's next claim lapses, which no event will tell.
+pub fn next_lapse(loom: &crate::Loom, agent: Code) -> Option<Time> {
+    let claims = rules::all(&loom.tree.files, &loom.root.config, loom.root.now()).into_iter();
+    claims.filter(|it| it.is_live() && it.agent == agent).map(|it| it.until).min()
+}
+
 /// The plan: what is active, blocked and done, or with `is_all` every claim. Each state has its newest first.
 pub fn list(root: &Root, is_all: bool) -> Vec<Claim> {
     let mut claims = read(root);

@@ -39,7 +39,7 @@ fn needed(
         .iter()
         .find(|named| !compared.changes.iter().any(|it| path::is_within(&it.path, named)))
     {
-        let help = "`git add` it first; for a change that is committed already, add --since REV";
+        let help = "`git add` it first, or name its new content with --from FILE; for a change that is committed already, add --since REV";
         return refuse(format!("no change to {idle} is staged"), help);
     }
     let (inputs, mut lacking) = (compared.inputs(root, &ledger, &locks), Vec::new());
@@ -69,12 +69,13 @@ pub fn permit(
     given: &[PathBuf],
     reason: &str,
     since: Option<&str>,
+    draft: Option<&std::path::Path>,
 ) -> Result<Posted> {
     agent::check_author(&root.config, author)?;
     if author == Code::CAPTAIN {
         return refuse("a permit is asked for by an agent", "ask with --as CODE, and then seal it");
     }
-    let place = Place::of(root);
+    let mut place = Place::of(root);
     let is_path = place.locate(reason.as_ref()).is_some_and(|it| place.top.join(it).is_file());
     if reason.trim().is_empty() || given.is_empty() || is_path {
         return refuse(
@@ -83,6 +84,16 @@ pub fn permit(
         );
     }
     let paths = given.iter().map(|it| place.require(it)).collect::<Result<Vec<_>>>()?;
+    let _scratch = match (draft, &paths[..]) {
+        (None, _) => None,
+        (Some(draft), [only]) => {
+            let (staged, folder) =
+                place.git()?.with_draft_staged(only, &std::path::absolute(draft)?)?;
+            place.repository = Some(staged);
+            Some(folder)
+        }
+        _ => return refuse("a draft is the new content of one file", "name only that file"),
+    };
     let ((changes, others), repository) = (needed(root, &place, &paths, since)?, place.git()?);
     let mut permits = Vec::new();
     for Change { path, old, new } in &changes {

@@ -93,9 +93,11 @@ impl Root {
 
     /// Writes a file of the cache, which git ignores. Whether it is written matters only to speed.
     pub fn keep(&self, path: &str, bytes: &[u8]) -> bool {
-        !self.at(CACHE).is_symlink()
-            && self.create(&format!("{CACHE}/.gitignore"), b"*\n").is_ok()
-            && self.replace(path, bytes).is_ok()
+        self.make_cache() && self.replace(path, bytes).is_ok()
+    }
+
+    pub(crate) fn make_cache(&self) -> bool {
+        !self.at(CACHE).is_symlink() && self.create(&format!("{CACHE}/.gitignore"), b"*\n").is_ok()
     }
 
     /// Writes a new file. `false` if the path is taken, and then nothing has changed.

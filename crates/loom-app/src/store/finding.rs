@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use loom_format::trust::charter;
+use loom_format::trust::{Basis, charter};
 use loom_format::{Error, Result};
 use loom_judge::config;
 
@@ -43,6 +43,18 @@ impl Root {
             );
         }
         root.ready(signers)
+    }
+
+    /// The same for a hook, which runs at every step: nothing is gathered, and settings that cannot be read
+    /// give way to the charter's.
+    pub fn find_as_it_stands(given: Option<&Path>, signers: Option<&Path>) -> Result<Self> {
+        let folder = Self::folder(given)?;
+        let root = Self::by_settings_or_charter(&folder, signers)?;
+        if root.config.trust.basis == Basis::Charter {
+            Ok(root)
+        } else {
+            Self::with_settings(&folder).map(|_| root)
+        }
     }
 
     /// Where that root is. Its settings are not read.

@@ -21,6 +21,8 @@ pub(crate) const SHOWN: &str = "shown.jsonl";
 pub(crate) const DIGESTED: &str = "digested.jsonl";
 /// The path of the Captain's key.
 pub(crate) const KEY_PATH: &str = "key-path";
+/// The path of the signers file that the Captain last named.
+pub(crate) const SIGNERS_PATH: &str = "signers-path";
 /// Only a person makes this file, to allow a new charter that no earlier key signs.
 pub(crate) const LOST_KEY: &str = "lost-key";
 

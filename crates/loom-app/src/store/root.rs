@@ -1,6 +1,8 @@
 //! A root with its settings, and the paths in it.
 
+use std::ffi::OsString;
 use std::io;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,7 +13,7 @@ use loom_judge::PlainFiles;
 use loom_judge::config::{self, Config, Paths, Sources};
 
 use super::git::Repository;
-use super::home::{Home, PIN};
+use super::home::{Home, PIN, SIGNERS_PATH};
 use super::read::{self, Version, if_there};
 use super::record::Record;
 
@@ -82,6 +84,11 @@ impl Root {
 
     pub(super) fn ready(self, signers: Option<&Path>) -> Result<Self> {
         let root = self.governed(signers)?;
+        if let Some(path) = root.signers.as_ref().map(|it| it.as_os_str().as_encoded_bytes()) {
+            let home = Home::of(&root.folder);
+            (home.read(SIGNERS_PATH) != path && !crate::identity::is_agent())
+                .then(|| home.write(SIGNERS_PATH, path));
+        }
         match Record::at(&root.folder) {
             Some(record) => record.gather(&root),
             None => root.require_whole()?,
@@ -166,6 +173,16 @@ impl Root {
             home.write(PIN, self.config.charter.text().as_bytes());
         }
         Ok(self)
+    }
+
+    /// For a server whose client drops the variable that names a signers file.
+    pub fn with_signers_last_named(self) -> Result<Self> {
+        let named = PathBuf::from(OsString::from_vec(Home::of(&self.folder).read(SIGNERS_PATH)));
+        if self.signers.is_none() && named.is_file() {
+            Self::open(&self.folder, Some(&named))
+        } else {
+            Ok(self)
+        }
     }
 
     /// The same root, with its settings as they are now.

@@ -138,7 +138,7 @@ impl Artifact {
             None => near_miss::words(&self.name).iter().take(3).any(|word| names_withdrawal(word)),
         };
         let claims_loom = self.violations.is_empty() && self.author() == Some(Code::AXM);
-        if claims_loom && self.role != Role::Hold {
+        if claims_loom && self.role != Role::Hold && !self.is_event() {
             let is_own_note = self.role == Role::Note
                 && [LOOP_ENDING, FAILSAFE_ENDING].iter().any(|it| self.name.ends_with(it));
             if self.is_in_inbox && notice_id(&self.name).is_some() {
@@ -437,6 +437,13 @@ impl Artifact {
     /// Whether this is an auditor's or a validator's VOID, which a seal must overrule.
     pub fn is_veto(&self) -> bool {
         self.is_verdict(Role::Void)
+    }
+
+    /// Whether it tells of an event from outside.
+    pub fn is_event(&self) -> bool {
+        self.stamp
+            .as_ref()
+            .is_some_and(|it| it.codes[..] == [Code::AXM] && it.kind.as_str() == "EVENT")
     }
 
     pub fn is_guards_hold(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use loom_format::artifact::permit::Permit;
 use loom_format::rule::Levels;
 use loom_format::text::{clip, decode_lossy, tidy};
 use loom_format::{Code, Finding, KeystoneId, Ledger, Result, Row, Rule, Violation, reach};
@@ -121,12 +122,18 @@ impl Allowance {
     }
 }
 
+/// The changes to a file that the Captain has permitted.
+pub fn permits<'a>(ledger: &'a Ledger, path: &'a str) -> impl Iterator<Item = &'a Permit> {
+    let sealed = ledger.all().filter(|&at| ledger[at].is_permit() && ledger[at].is_sealed);
+    sealed
+        .filter(|&at| ledger.is_in_force(at))
+        .flat_map(|at| &ledger[at].scope.permits)
+        .filter(move |it| it.path == path)
+}
+
 /// Whether the Captain has permitted a file to go from one state to the other, in one step or several.
 pub fn is_permitted(ledger: &Ledger, path: &str, from: &str, to: &str) -> bool {
-    let sealed = ledger.all().filter(|&at| ledger[at].is_permit() && ledger[at].is_sealed);
-    let steps =
-        sealed.filter(|&at| ledger.is_in_force(at)).flat_map(|at| &ledger[at].scope.permits);
-    let steps = Vec::from_iter(steps.filter(|it| it.path == path));
+    let steps = Vec::from_iter(permits(ledger, path));
     let next = |state| steps.iter().filter(move |it| it.from == state).map(|it| &*it.to);
     reach([from], next).contains(&to)
 }

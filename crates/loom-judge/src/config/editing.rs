@@ -42,7 +42,9 @@ pub fn with_retired(text: &str, retired: &Retired) -> String {
 /// The settings with one more agent at the top of a roster in block style.
 pub fn with_agent(text: &str, agent: Code) -> String {
     let mut lines = Vec::from_iter(text.lines());
-    let Some(head) = head_of(&lines, "agents") else { return text.to_owned() };
+    let Some(head) = head_of(&lines, "agents") else {
+        return format!("agents:\n  {agent}: {{}}\n\n{text}");
+    };
     let first = lines.get(head + 1).copied().unwrap_or_default();
     let indent = &first[..first.len() - first.trim_start().len()];
     let line = if first.trim_start().starts_with('-') {

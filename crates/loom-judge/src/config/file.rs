@@ -41,6 +41,9 @@ pub(super) struct File {
     #[serde(default)]
     #[schemars(schema_with = "roster::retirements")]
     pub(super) retired: Option<roster::Retirements>,
+    /// The events of `loom emit` that each role listens to, as globs. A role that is left out keeps its
+    /// usual ones.
+    pub(super) events: Option<super::events::Events>,
     /// Whose answers count.
     pub(super) captain: Option<Captain>,
     /// The topics that are always critical.

@@ -3,6 +3,7 @@
 mod authority;
 pub(crate) mod drift;
 mod editing;
+mod events;
 mod file;
 mod globs;
 mod levels;
@@ -46,6 +47,7 @@ pub struct Config {
     pub levels: Levels,
     pub roster: BTreeMap<Code, Agent>,
     pub retired: Retired,
+    pub events: events::Events,
     /// The topics that are always critical.
     high_stakes: TopicGlobs,
     /// `None` if the drift guard is off.
@@ -96,6 +98,7 @@ impl Config {
             levels: file.rules.unwrap_or_default().0,
             roster: roster.map_err(top.blame("agents"))?.unwrap_or_default(),
             retired: file.retired.map(roster::Retirements::read).unwrap_or_default(),
+            events: file.events.unwrap_or_default(),
             high_stakes: file.high_stakes.unwrap_or_default(),
             pattern_limit: file.ipd.and_then(|ipd| ipd.pattern_limit),
             allowed_signers: signers.map_err(top.blame("captain"))?,
@@ -142,6 +145,13 @@ impl Config {
     /// Why a topic's stakes are high, as the drift guard words it.
     pub fn stakes_of(&self, topic: &str) -> Option<&'static str> {
         self.is_high_stakes(topic).then_some("the topic is high-stakes")
+    }
+
+    /// The agents who have one of these roles and are not retired.
+    pub fn with_role(&self, is_wanted: impl Fn(AgentRole) -> bool) -> Vec<Code> {
+        let holders =
+            self.roster.iter().filter(|it| it.1.role.is_some_and(&is_wanted)).map(|it| *it.0);
+        self.retired.stand_ins(holders)
     }
 
     /// Whether an agent's role lets it give the verdict of this TYPE.

@@ -21,6 +21,13 @@ pub enum AgentRole {
 }
 
 impl AgentRole {
+    /// `auditor`, `auditors` or `A-AUDITOR`.
+    pub fn named(text: &str) -> Option<Self> {
+        let word = text.trim().to_lowercase();
+        Self::deserialize(serde_json::json!(word.trim_start_matches("a-").trim_end_matches('s')))
+            .ok()
+    }
+
     /// Whether it may give the verdict of this TYPE.
     pub fn may_give(self, verdict: &str) -> bool {
         match self {

@@ -1,4 +1,5 @@
-//! The agent card. It is public, so it says nothing of the root.
+//! The agent card. It is public, so it says nothing of the root. It has the keys of both versions, since
+//! the clients of each pass over those of the other.
 
 use axum::Json;
 use axum::extract::State;
@@ -11,6 +12,7 @@ use super::status;
 pub(super) async fn serve(State(gateway): State<Gateway>) -> Json<Value> {
     let url = format!("{}/a2a", gateway.site.origin());
     let [dispatch, handoff] = [Skill::Dispatch, Skill::Handoff].map(Skill::as_str);
+    let token = "A token from `loom token add CODE`. The caller acts as that agent.";
     Json(json!({
         "protocolVersion": "0.3.0",
         "name": "loom",
@@ -19,6 +21,8 @@ pub(super) async fn serve(State(gateway): State<Gateway>) -> Json<Value> {
         "url": url,
         "preferredTransport": "JSONRPC",
         "additionalInterfaces": [{"url": url, "transport": "JSONRPC"}],
+        "supportedInterfaces": (["1.0", "0.3"].map(|it| json!({"url": url, "protocolBinding": "JSONRPC", "protocolVersion": it}))),
+        "securityRequirements": [{"schemes": {"bearer": {"list": []}}}],
         "capabilities": {
             "streaming": true,
             "pushNotifications": false,
@@ -31,7 +35,7 @@ pub(super) async fn serve(State(gateway): State<Gateway>) -> Json<Value> {
             }],
         },
         "securitySchemes": {
-            "bearer": {"type": "http", "scheme": "bearer", "description": "A token from `loom token add CODE`. The caller acts as that agent."},
+            "bearer": {"type": "http", "scheme": "bearer", "description": token, "httpAuthSecurityScheme": {"scheme": "bearer", "description": token}},
         },
         "security": [{"bearer": []}],
         "defaultInputModes": ["text/plain", "application/json"],

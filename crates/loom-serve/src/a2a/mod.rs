@@ -1,14 +1,16 @@
-//! The A2A 0.3 gateway, for agents that have no access to the folder. It only translates.
+//! The gateway for A2A 1.0 and 0.3, for agents that have no access to the folder. It only translates.
 
 mod caller;
 mod card;
 mod events;
+mod listing;
 mod methods;
 mod request;
 mod rpc;
 mod slots;
 mod status;
 mod updates;
+mod version;
 mod wire;
 
 use axum::Router;

@@ -31,6 +31,10 @@ pub(super) struct SendParams {
 pub(super) struct Configuration {
     pub(super) blocking: Option<bool>,
     pub(super) history_length: Option<usize>,
+    /// 1.0 has this in place of `blocking`, and blocks unless it is set.
+    #[serde(default)]
+    pub(super) return_immediately: bool,
+    #[serde(alias = "taskPushNotificationConfig")]
     push_notification_config: Option<Object>,
 }
 
@@ -49,7 +53,9 @@ struct Message {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Role {
+    #[serde(alias = "ROLE_USER")]
     User,
+    #[serde(alias = "ROLE_AGENT")]
     Agent,
 }
 
@@ -114,7 +120,8 @@ fn split(parts: Vec<Object>) -> Outcome<(Vec<String>, Vec<Object>)> {
                 _ => texts.push(text),
             },
             (_, Some(Value::Object(object))) => data.push(object),
-            _ if part.contains_key("file") => {
+            (_, Some(other)) if !other.is_null() => texts.push(format!("```json\n{other:#}\n```")),
+            _ if ["file", "raw", "url"].iter().any(|it| part.contains_key(*it)) => {
                 let help = "send text and data parts, and say in them where the file is";
                 return Err(
                     Cause::ContentTypeNotSupported.failure("loom takes no file parts", help)

@@ -5,6 +5,8 @@ use loom_format::{Error, Kind};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::version::Version;
+
 #[derive(Clone, Copy)]
 pub(super) enum Cause {
     Parse = -32700,
@@ -15,8 +17,10 @@ pub(super) enum Cause {
     TaskNotFound = -32001,
     TaskNotCancelable = -32002,
     PushNotSupported = -32003,
+    Unsupported = -32004,
     ContentTypeNotSupported = -32005,
     NoExtendedCard = -32007,
+    VersionNotSupported = -32009,
 }
 
 pub(super) struct Failure {
@@ -46,7 +50,9 @@ impl From<Error> for Failure {
 }
 
 pub(super) struct Call {
+    /// By its name in 0.3, if it has one.
     pub(super) method: String,
+    pub(super) version: Version,
     params: Value,
 }
 
@@ -65,7 +71,8 @@ impl Call {
         let id = Some(request["id"].clone()).filter(|id| id.is_string() || id.is_number());
         let call = match request["method"].as_str() {
             Some(method) if id.is_some() && request["jsonrpc"] == "2.0" => {
-                Ok(Self { method: method.to_owned(), params: request["params"].take() })
+                let (version, method) = Version::of(method);
+                Ok(Self { method: method.to_owned(), version, params: request["params"].take() })
             }
             _ => Err(Cause::InvalidRequest.failure("this is not an A2A request", SHAPE)),
         };
@@ -73,10 +80,12 @@ impl Call {
     }
 
     pub(super) fn params<T: DeserializeOwned>(&self) -> Outcome<T> {
-        T::deserialize(&self.params).map_err(|error| {
-            let message = format!("the params do not fit {}: {error}", self.method);
-            Cause::InvalidParams.failure(message, "write them as A2A 0.3 specifies")
-        })
+        T::deserialize(if self.params.is_null() { json!({}) } else { self.params.clone() }).map_err(
+            |error| {
+                let message = format!("the params do not fit the method: {error}");
+                Cause::InvalidParams.failure(message, "write them as A2A specifies")
+            },
+        )
     }
 }
 

@@ -13,7 +13,7 @@ use loom_app::{Loom, Root, lookup};
 use loom_format::text::clip;
 use loom_format::{Code, Mode, Result, json_schema};
 use loom_views::{fit, thread};
-use rmcp::model::Tool;
+use rmcp::model::{Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
@@ -21,7 +21,8 @@ use serde_json::{Map, Value, json};
 
 /// Under the minute after which clients commonly give up on a call.
 const WAIT_SECONDS: f64 = 50.0;
-const MOST_WAIT_SECONDS: f64 = 3600.0;
+/// The tools that add nothing to the record.
+const READERS: [&str; 7] = ["brief", "read", "wait", "query", "context", "check", "claims"];
 const ROWS: usize = 20;
 
 /// Each variant is a tool, and its doc comments are what a client reads.
@@ -74,8 +75,8 @@ enum Call {
         staged: bool,
         since: Option<String>,
     },
-    /// Ask the Captain to allow your staged change to locked files.
-    Permit { paths: Vec<PathBuf>, reason: String, since: Option<String> },
+    /// Ask the Captain to allow a change to locked files: what is staged, or the content of from.
+    Permit { paths: Vec<PathBuf>, reason: String, from: Option<PathBuf> },
     /// Lease files, by globs, so that no other agent takes them.
     Claim {
         paths: Vec<String>,
@@ -117,7 +118,21 @@ pub(super) fn list() -> Vec<Tool> {
         let part = |(key, empty): (&str, _)| (key.into(), call.get(key).cloned().unwrap_or(empty));
         let parts = [("type", json!("object")), ("properties", json!({})), ("required", json!([]))];
         let description = call["description"].as_str().unwrap_or_default();
-        Tool::new(name.clone(), description.to_owned(), Map::from_iter(parts.map(part)))
+        let mut schema = Map::from_iter(parts.map(part));
+        schema.retain(|_, it| *it != json!([]));
+        let properties =
+            schema["properties"].as_object_mut().into_iter().flat_map(|it| it.values_mut());
+        for property in properties.filter_map(Value::as_object_mut) {
+            property
+                .retain(|key, it| !matches!(&**key, "default" | "format" | "minimum") && *it != "");
+        }
+        // A client asks the user before each call of a tool that does not say this much.
+        let annotations = match READERS.contains(&&**name) {
+            true => ToolAnnotations::new().read_only(true),
+            false => ToolAnnotations::new().destructive(false),
+        };
+        Tool::new(name.clone(), description.to_owned(), schema)
+            .with_annotations(annotations.open_world(false))
     };
     calls["properties"].as_object().into_iter().flatten().map(tool).collect()
 }
@@ -131,6 +146,7 @@ pub(super) fn call(
     agent: Code,
     tool: &Tool,
     given: Map<String, Value>,
+    most_wait: Duration,
     is_cancelled: &dyn Fn() -> bool,
 ) -> Result<String> {
     match super::arguments::parse(tool, given)? {
@@ -162,7 +178,7 @@ pub(super) fn call(
             shown(agent::joint(&root, agent, &file.0, revision.revises.as_deref())?)
         }
         Call::Wait { file, timeout } => {
-            let seconds = timeout.unwrap_or(WAIT_SECONDS).clamp(0.0, MOST_WAIT_SECONDS);
+            let seconds = timeout.unwrap_or(WAIT_SECONDS).clamp(0.0, most_wait.as_secs_f64());
             let (file, timeout) = (file.map(|it| it.0), Duration::from_secs_f64(seconds));
             let delivery =
                 wait::wait(root, Some(agent), file.as_deref(), Some(timeout), is_cancelled)?;
@@ -197,8 +213,9 @@ pub(super) fn call(
                 json!({"passes": passes, "findings": findings, "governing": governing, "left_out": left_out}),
             )
         }
-        Call::Permit { paths, reason, since } => {
-            shown(permit::permit(&root, agent, &paths, &reason, since.as_deref())?)
+        Call::Permit { paths, reason, from } => {
+            let draft = from.map(|it| agent::within_reach(&root, &it)).transpose()?;
+            shown(permit::permit(&root, agent, &paths, &reason, None, draft.as_deref())?)
         }
         Call::Claim { paths, goal, r#for } => {
             let claim =

@@ -67,7 +67,7 @@ impl Repository {
     }
 
     /// The same repository with the `wanted` files of the work tree staged, as git would store them. The
-    /// index and the objects for that lie in the folder that is returned, so the repository is not changed.
+    /// repository itself is not changed.
     pub(crate) fn with_work_tree_staged(
         &self,
         base: &str,
@@ -95,31 +95,9 @@ impl Repository {
         if paths.is_empty() {
             return Ok((self.clone(), None));
         }
-        let prepare = || -> io::Result<(TempDir, File)> {
-            let (folder, mut list) = (tempfile::tempdir()?, tempfile::tempfile()?);
-            let own = std::env::var_os("GIT_INDEX_FILE").map(|it| self.work_tree.join(it));
-            let (index, copy) =
-                (own.unwrap_or_else(|| self.git_dir.join("index")), folder.path().join("index"));
-            if let Ok(metadata) = index.metadata() {
-                fs::copy(&index, &copy)?;
-                // By this time git knows which entries are too fresh to be trusted.
-                File::open(&copy)?.set_modified(metadata.modified()?)?;
-            }
-            fs::create_dir(folder.path().join("objects"))?;
-            list.write_all(&[paths.join(&0), vec![0]].concat())?;
-            list.rewind().map(|()| (folder, list))
-        };
-        let (folder, list) = prepare().map_err(Error::io("write", "a temporary index"))?;
-        let objects = self.common_dir().join("objects");
-        let staged = self.with_variables(vec![
-            ("GIT_INDEX_FILE", folder.path().join("index").into()),
-            ("GIT_OBJECT_DIRECTORY", folder.path().join("objects").into()),
-            // git reads a quoted entry as C does, so that it may have a colon.
-            (
-                "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-                serde_json::json!(objects.to_string_lossy()).to_string().into(),
-            ),
-        ]);
+        let (staged, folder) = self.aside()?;
+        let mut list = tempfile::tempfile()?;
+        list.write_all(&[paths.join(&0), vec![0]].concat()).and_then(|()| list.rewind())?;
         let mut update = staged.git(&[
             "-c",
             "core.splitIndex=false",
@@ -132,6 +110,62 @@ impl Repository {
         ]);
         Self::output("update-index", update.stdin(list))?;
         Ok((staged, Some(folder)))
+    }
+
+    /// The same with one file's content staged under another path.
+    pub(crate) fn with_draft_staged(
+        &self,
+        path: &str,
+        draft: &std::path::Path,
+    ) -> Result<(Self, TempDir)> {
+        let (staged, folder) = self.aside()?;
+        let blob = Self::output(
+            "hash-object",
+            staged.git(&["hash-object", "-w", "--path", path, "--"]).arg(draft),
+        )?;
+        let old = self
+            .ask(&["--literal-pathspecs", "ls-files", "--stage", "--", path])?
+            .unwrap_or_default();
+        let mode = if old.starts_with("100755") { "100755" } else { "100644" };
+        let entry = format!("{mode},{},{path}", String::from_utf8_lossy(&blob).trim());
+        staged.run(&[
+            "-c",
+            "core.splitIndex=false",
+            "update-index",
+            "--add",
+            "--cacheinfo",
+            &entry,
+        ])?;
+        Ok((staged, folder))
+    }
+
+    /// The same repository with a copy of its index, which writes that and new objects into a folder of its own.
+    fn aside(&self) -> Result<(Self, TempDir)> {
+        let prepare = || -> io::Result<TempDir> {
+            let folder = tempfile::tempdir()?;
+            let own = std::env::var_os("GIT_INDEX_FILE").map(|it| self.work_tree.join(it));
+            let (index, copy) =
+                (own.unwrap_or_else(|| self.git_dir.join("index")), folder.path().join("index"));
+            if let Ok(metadata) = index.metadata() {
+                fs::copy(&index, &copy)?;
+                // By this time git knows which entries are too fresh to be trusted.
+                File::open(&copy)?.set_modified(metadata.modified()?)?;
+            }
+            fs::create_dir(folder.path().join("objects"))?;
+            Ok(folder)
+        };
+        let folder = prepare().map_err(Error::io("write", "a temporary index"))?;
+        let objects = self.common_dir().join("objects");
+        let staged = self.with_variables(vec![
+            ("GIT_INDEX_FILE", folder.path().join("index").into()),
+            ("GIT_OBJECT_DIRECTORY", folder.path().join("objects").into()),
+            // git reads a quoted entry as C does, so that it may have a colon.
+            (
+                "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                serde_json::json!(objects.to_string_lossy()).to_string().into(),
+            ),
+        ]);
+        Ok((staged, folder))
     }
 
     /// A file in a commit. It is empty if it is not there.

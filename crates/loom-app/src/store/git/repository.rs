@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
@@ -119,6 +119,33 @@ impl Repository {
         String::from_utf8_lossy(&listed)
             .split('\0')
             .find_map(|it| Some(it.strip_prefix("S ")?.to_owned()))
+    }
+
+    /// Keeps files that belong to this machine out of `git status`, in every worktree.
+    pub(crate) fn exclude(&self, places: &[String]) -> io::Result<()> {
+        let file = self.common_dir().join("info/exclude");
+        let known = crate::store::read::if_there(fs::read(&file))?.unwrap_or_default();
+        let known = String::from_utf8_lossy(&known);
+        let literal =
+            |c: char| ["\\[*? ".contains(c).then_some('\\'), Some(c)].into_iter().flatten();
+        let patterns =
+            places.iter().map(|it| format!("/{}", String::from_iter(it.chars().flat_map(literal))));
+        let missing = Vec::from_iter(patterns.filter(|it| !known.lines().any(|line| line == it)));
+        if missing.is_empty() {
+            return Ok(());
+        }
+        fs::create_dir_all(self.common_dir().join("info"))?;
+        let text = format!("\n# loom's own, on this machine.\n{}\n", missing.join("\n"));
+        fs::OpenOptions::new().append(true).create(true).open(file)?.write_all(text.as_bytes())
+    }
+
+    /// Makes a worktree, on a branch that is named for its folder.
+    pub(crate) fn add_worktree(&self, folder: &Path) -> Result<Self> {
+        if self.commit("HEAD")?.is_none() {
+            return fail("a worktree needs a commit to start from", "commit something first");
+        }
+        Self::output("worktree", self.git(&["worktree", "add", "--quiet", "--"]).arg(folder))?;
+        Self::require(&folder.canonicalize().map_err(Error::io("find", "the worktree"))?)
     }
 
     /// Where git looks for hooks, which `core.hooksPath` may change.

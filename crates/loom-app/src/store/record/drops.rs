@@ -2,7 +2,7 @@
 //! there. Where a real folder has taken a link's place, its new files are moved over.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use loom_format::text::sha256;
@@ -29,32 +29,16 @@ impl Record {
         self.register();
         let prefix = self.marker().folder;
         let place = |folder: &str| path::join(&prefix, folder).unwrap_or_default();
-        if self.exclude(&root.woven_folders().map(place)).is_err() {
+        let worktrees = self.worktrees();
+        if worktrees.first().is_none_or(|it| it.exclude(&root.woven_folders().map(place)).is_err())
+        {
             return;
         }
-        for worktree in &self.worktrees() {
+        for worktree in &worktrees {
             for folder in root.woven_folders() {
                 _ = Door { root, worktree, folder, place: place(folder) }.open();
             }
         }
-    }
-
-    /// Keeps the links out of `git status`.
-    fn exclude(&self, places: &[String]) -> io::Result<()> {
-        let file = self.common.join("info/exclude");
-        let known = read::if_there(fs::read(&file))?.unwrap_or_default();
-        let known = String::from_utf8_lossy(&known);
-        let literal =
-            |c: char| ["\\[*? ".contains(c).then_some('\\'), Some(c)].into_iter().flatten();
-        let patterns =
-            places.iter().map(|it| format!("/{}", String::from_iter(it.chars().flat_map(literal))));
-        let missing = Vec::from_iter(patterns.filter(|it| !known.lines().any(|line| line == it)));
-        if missing.is_empty() {
-            return Ok(());
-        }
-        fs::create_dir_all(self.common.join("info"))?;
-        let text = format!("\n# Links to loom's record.\n{}\n", missing.join("\n"));
-        fs::OpenOptions::new().append(true).create(true).open(file)?.write_all(text.as_bytes())
     }
 
     /// Whether this is one of loom's links, perhaps from before the clone was moved.

@@ -108,7 +108,12 @@ impl Record {
         for (path, text) in own {
             files.insert(path.into(), Change { old: None, new: Some(git.store(text.as_bytes())?) });
         }
-        let commit = git.commit(&git.tree(None, &files)?, &[], "Start the record")?;
+        // Two records that begin in the same second must not seem to share a history.
+        let subject = format!(
+            "Start the record {}",
+            &loom_format::text::hex(crate::environment::random()?)[..12]
+        );
+        let commit = git.commit(&git.tree(None, &files)?, &[], &subject)?;
         Self::check_out(repository, &commit, None)
     }
 
