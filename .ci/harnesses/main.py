@@ -116,10 +116,24 @@ def work(top: Path, harness: str) -> None:
 
 
 def sandbox(top: Path) -> None:
-    """A command in Codex's sandbox can write to the record."""
+    """A command in Codex's sandbox can write to the record, from a linked worktree or the main."""
     team = Team(top, {"codex": "AZL"})
-    command = Call("exec_command", {"cmd": "loom send --to EXT --topic t Hello."})
-    assert first_shown(team.play("codex", [command, "Sent."]), "awaiting-reply from EXT") == 1
+    team.loom("setup", "codex", "--as", "BOW")
+    for folder in ("codex", "main"):
+        command = Call("exec_command", {"cmd": f"loom send --to EXT --topic {folder} Hello."})
+        script = team.machine.session("codex", top / folder, [command, "Sent."])
+        assert first_shown(script, "awaiting-reply from EXT") == 1
+
+
+def compaction(top: Path) -> None:
+    """Gemini CLI, which has no event for it, gets its brief again once it has been compacted."""
+    team = Team(top, {"gemini": "AZL"})
+    team.machine.compacts_at = 0.02
+    steps: list[Step] = [team.write("gemini", f"{n}.txt", "word " * 9000) for n in range(4)]
+    script = team.play("gemini", [*steps, "Finished."])
+    compacted = first_shown(script, "Work goes on.")
+    assert "you are AZL" not in script.requests[compacted]
+    assert "you are AZL" in script.requests[compacted + 1]
 
 
 def plugin(top: Path) -> None:
@@ -137,8 +151,8 @@ def plugin(top: Path) -> None:
 
 
 def main() -> None:
-    scenes = {"agree": agree, "sandbox": sandbox, "plugin": plugin}
-    for name in sys.argv[1:] or ["agree", "codex", "gemini", "claude", "sandbox", "plugin"]:
+    scenes = {"agree": agree, "sandbox": sandbox, "plugin": plugin, "compaction": compaction}
+    for name in sys.argv[1:] or [*scenes, "codex", "gemini", "claude"]:
         # A sandbox may write to /tmp in any case, which would prove nothing.
         top = Path(tempfile.mkdtemp(dir="/var/tmp")).resolve()
         try:

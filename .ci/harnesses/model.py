@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 Json = dict[str, Any]
+SUMMARY = "<state_snapshot>Work goes on.</state_snapshot>"
 
 
 @dataclass
@@ -66,7 +67,7 @@ def gemini(step: Call | str, _: int) -> list[Json]:
         name = f"mcp_loom_{step.name}" if step.is_mcp else step.name
         part = {"functionCall": {"name": name, "args": step.arguments}}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    return [{"candidates": [candidate], "usageMetadata": {"totalTokenCount": 1}}]
+    return [{"candidates": [candidate]}]
 
 
 def anthropic(step: Call | str, number: int) -> list[Json]:
@@ -101,6 +102,12 @@ def serving(steps: list[Step]) -> Iterator[Script]:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             path = self.path.split("?")[0]
             dialect = next((it for end, it in DIALECTS.items() if path.endswith(end)), None)
+            if path.endswith(":generateContent"):
+                self.send_response(200)
+                self.send_header("Content-Type", "application/json")
+                self.end_headers()
+                self.wfile.write(json.dumps(gemini(SUMMARY, 0)[0]).encode())
+                return
             if dialect is None:
                 self.send_error(404)
                 return

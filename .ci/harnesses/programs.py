@@ -14,6 +14,8 @@ class Machine:
     """A scratch account."""
 
     home: Path
+    # The share of its context window at which Gemini CLI compacts a session.
+    compacts_at: float = 0.5
 
     def environment(self) -> dict[str, str]:
         (self.home / "tmp").mkdir(parents=True, exist_ok=True)
@@ -31,7 +33,7 @@ class Machine:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=180,
+            timeout=60,
             check=False,
             start_new_session=True,
         )
@@ -49,26 +51,25 @@ class Machine:
         return script
 
     def codex(self, url: str) -> tuple[list[str], dict[str, str]]:
-        self.write(
-            ".codex/config.toml",
-            f"""model = "gpt-5.5"
-model_provider = "scripted"
-check_for_update_on_startup = false
-analytics.enabled = false
-features.plugins = false
-features.apps = false
-[model_providers.scripted]
-name = "scripted"
-base_url = "{url}/v1"
-env_key = "DUMMY_KEY"
-""",
-        )
-        trust = ["--trust", "--dangerously-bypass-hook-trust"]
-        return ["codex", "exec", *trust, "-s", "workspace-write", "Work."], {"DUMMY_KEY": "dummy"}
+        settings = [
+            "model=gpt-5.5",
+            "model_provider=scripted",
+            "check_for_update_on_startup=false",
+            "analytics.enabled=false",
+            "features.plugins=false",
+            "features.apps=false",
+            "model_providers.scripted.name=scripted",
+            f"model_providers.scripted.base_url={url}/v1",
+            "model_providers.scripted.env_key=DUMMY_KEY",
+        ]
+        flags = [f"--config={it}" for it in settings]
+        flags += ["--trust", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
+        return ["codex", "exec", *flags, "Work."], {"DUMMY_KEY": "dummy"}
 
     def gemini(self, url: str) -> tuple[list[str], dict[str, str]]:
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"compressionThreshold": self.compacts_at},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         }

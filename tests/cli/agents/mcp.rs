@@ -56,12 +56,17 @@ impl Drop for Client {
 }
 
 #[test]
-fn there_are_few_tools_in_under_6000_characters() {
+fn the_tools_are_annotated_and_take_under_8000_characters() {
     let root = rostered("AZL,BOW");
     let tools = Client::start(&root, "AZL").ask("tools/list", &json!({}))["result"]["tools"].take();
-    let names = ["brief", "read", "send", "ack", "object", "withdraw", "joint", "wait", "query"];
-    assert_eq!(column(tools.as_array().unwrap(), "name"), names);
-    assert!(tools.to_string().chars().count() < 6000);
+    assert!(tools.to_string().chars().count() < 8000);
+    let names_with = |hint: &str, value: bool| {
+        let tools = tools.as_array().unwrap().iter().filter(|it| it["annotations"][hint] == value);
+        Vec::from_iter(tools.map(|it| field(it, "name"))).join(" ")
+    };
+    assert_eq!(names_with("readOnlyHint", true), "brief read wait query context check claims");
+    assert_eq!(names_with("destructiveHint", false), "send ack object withdraw joint permit claim release");
+    assert_eq!(names_with("openWorldHint", false).split(' ').count(), 15);
 }
 
 #[test]

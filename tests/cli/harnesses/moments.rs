@@ -68,7 +68,9 @@ fn a_hook_is_for_its_own_agent_only() {
         r#"loom setup claude --as AA; as BB send --to AA --topic t Hi.; is '' on claude SessionStart '"cursor_version":"2"'; is '' on claude PostToolUse '"agent_id":"helper"'
         git worktree add -q ../b; (cd ../b; loom agent add BB); says 'you are AA' sh -c "echo '{\"hook_event_name\":\"SessionStart\",\"cwd\":\"$PWD/../b\"}' | CLAUDE_PROJECT_DIR=$PWD loom harness claude"
         is '' sh -c 'echo "{\"hook_event_name\":\"SessionStart\"}" | loom harness gemini'; says deny on claude PreToolUse "$(tool Bash "echo x > coord/BB-MSG-$S-x.md" command)"
-        loom setup gemini --as BB; on gemini PreCompress '"trigger":"manual"'; says 'you are BB' on gemini AfterTool; is '' on gemini AfterTool"#,
+        loom setup gemini --as BB; on gemini PreCompress '"trigger":"manual"'; says 'you are BB' on gemini AfterTool; is '' on gemini AfterTool
+        log="\"trigger\":\"auto\",\"transcript_path\":\"$HOME/log\""; put ~/log '{}'; on gemini PreCompress "$log"; is '' on gemini AfterTool "$log"
+        echo '"<state_snapshot>"' >>~/log; says 'you are BB' on gemini AfterTool "$log"; is '' on gemini AfterTool "$log""#,
     );
 }
 

@@ -16,6 +16,8 @@ use crate::store::record::Record;
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 /// In a worktree, a link to the root. Settings name this, since it is the same on every machine.
 const LINK: &str = ".loom/record";
+const CODEX_SETTINGS: &str = ".codex/config.toml";
+const CODEX_ROOTS: [&str; 2] = ["sandbox_workspace_write", "writable_roots"];
 const HOOK_SECONDS: u64 = 20;
 /// An idle agent's mail is waited for this long.
 pub(super) const IDLE_SECONDS: u64 = 86_400;
@@ -88,7 +90,15 @@ impl File {
 fn hooks(harness: Harness) -> Vec<Entry> {
     const EDITS: Option<&str> = Some("Edit|Write|MultiEdit|NotebookEdit|Bash");
     let events: &[(&'static str, Option<&str>)] = match harness {
-        Harness::Claude | Harness::Codex => &[
+        Harness::Claude => &[
+            ("SessionStart", None),
+            ("UserPromptSubmit", None),
+            ("PreToolUse", EDITS),
+            ("PermissionRequest", Some("Write")),
+            ("PostToolUse", None),
+            ("Stop", None),
+        ],
+        Harness::Codex => &[
             ("SessionStart", None),
             ("UserPromptSubmit", None),
             ("PreToolUse", EDITS),
@@ -147,10 +157,11 @@ fn is_tracked(worktree: &Repository, path: &str) -> bool {
     worktree.ask(&["ls-files", "--error-unmatch", "--", path]).is_ok_and(|it| it.is_some())
 }
 
-fn has_writable_roots(path: &Path) -> Option<Vec<String>> {
-    let settings: toml_edit::DocumentMut = fs::read_to_string(path).ok()?.parse().ok()?;
-    let roots = settings.get("sandbox_workspace_write")?.get("writable_roots")?.as_array()?;
-    Some(roots.iter().filter_map(|it| Some(it.as_str()?.to_owned())).collect())
+/// Whether a project lists writable folders for Codex. That list takes the place of the user's.
+pub(super) fn overrides_codex_roots(worktree: &Repository) -> bool {
+    let text = fs::read_to_string(worktree.work_tree.join(CODEX_SETTINGS)).unwrap_or_default();
+    let settings = text.parse::<toml_edit::DocumentMut>().unwrap_or_default();
+    settings.get(CODEX_ROOTS[0]).and_then(|it| it.get(CODEX_ROOTS[1])).is_some()
 }
 
 pub(super) fn of(harness: Harness, root: &Root, worktree: &Repository, agent: Code) -> Vec<File> {
@@ -192,26 +203,16 @@ pub(super) fn of(harness: Harness, root: &Root, worktree: &Repository, agent: Co
                 .unwrap_or("CLAUDE.md")
         }
         Harness::Codex => {
-            const ROOTS: [&str; 2] = ["sandbox_workspace_write", "writable_roots"];
-            let (project, mut entries) =
-                (at(".codex/config.toml"), vec![Entry::Key(vec!["mcp_servers", "loom"], server)]);
+            let entries = vec![Entry::Key(vec!["mcp_servers", "loom"], server)];
+            files.push(File::new(at(CODEX_SETTINGS), Content::Toml(entries)));
+            // Its sandbox takes no link, and a real path belongs only in the user's own settings.
             let home = std::env::var_os("CODEX_HOME")
                 .map(PathBuf::from)
                 .or_else(|| Some(std::env::home_dir()?.join(".codex")));
-            // The project's list would take the place of the user's.
-            match home.map(|it| it.join("config.toml")).filter(|it| {
-                has_writable_roots(it).is_some() && has_writable_roots(&project).is_none()
-            }) {
-                Some(user) => files.push(File {
-                    is_common: true,
-                    ..File::new(
-                        user,
-                        Content::Toml(Vec::from_iter(grant(&ROOTS, json!(root.folder)))),
-                    )
-                }),
-                None => entries.extend(grant(&ROOTS, format!("../{LINK}").into())),
-            }
-            files.push(File::new(project, Content::Toml(entries)));
+            files.extend(home.zip(grant(&CODEX_ROOTS, json!(root.folder))).map(|(home, entry)| File {
+                is_common: true,
+                ..File::new(home.join("config.toml"), Content::Toml(vec![entry]))
+            }));
             // In a linked worktree, Codex runs the hooks of the main one.
             const HOOKS: &str = ".codex/hooks.json";
             let main = worktree.main_work_tree().map(|it| File {
@@ -223,7 +224,7 @@ pub(super) fn of(harness: Harness, root: &Root, worktree: &Repository, agent: Co
                 is_common: !worktree.is_linked(),
                 ..File::new(at(HOOKS), Content::Json(own))
             });
-            files.extend(main.into_iter().chain(link));
+            files.extend(main);
             if at("AGENTS.override.md").exists() { "AGENTS.override.md" } else { "AGENTS.md" }
         }
         Harness::Gemini => {

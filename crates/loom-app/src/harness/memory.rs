@@ -29,6 +29,7 @@ pub(super) struct Memory {
     /// What its harness could not pass on before an edit.
     pub(super) postponed: String,
     pub(super) needs_brief: bool,
+    pub(super) compactions: usize,
     /// The process that waits for its mail. Any other gives up.
     pub(super) waiter: Option<u32>,
 }

@@ -18,6 +18,8 @@ enum Moment {
     BeforeCompaction,
     Prompt,
     BeforeTool,
+    /// Claude Code is about to ask the user, as it does for each file in git's folder.
+    Question,
     AfterTool,
     Stop,
 }
@@ -50,7 +52,8 @@ impl Hook {
             "precompress" | "precompact" => Moment::BeforeCompaction,
             "userpromptsubmit" | "beforeagent" => Moment::Prompt,
             "pretooluse" | "beforetool" => Moment::BeforeTool,
-            "posttooluse" | "aftertool" => Moment::AfterTool,
+            "permissionrequest" => Moment::Question,
+"posttooluse" | "aftertool" => Moment::AfterTool,
             "stop" | "afteragent" => Moment::Stop,
             _ => return None,
         })
@@ -85,6 +88,12 @@ impl Hook {
         Ok(Some(Visit { root, agent, session, helper }))
     }
 
+    /// Gemini CLI announces a compaction before every step. Only its transcript tells which took place.
+    fn compactions(&self) -> Option<usize> {
+        let path = self.text("transcript_path").filter(|_| self.harness == Harness::Gemini)?;
+        Some(std::fs::read_to_string(path).ok()?.matches("<state_snapshot>").count())
+    }
+
     fn context(&self, text: String) -> Option<Value> {
         (!text.is_empty()).then(|| match self.harness {
             Harness::Cursor => json!({"additional_context": text}),
@@ -113,14 +122,6 @@ impl Hook {
                 Gate::Refused(reason) => Some(self.decision("deny", &reason)),
                 Gate::Open(_) if self.harness == Harness::Cursor => None,
                 Gate::Open(text) => self.context(text),
-                // Claude Code would ask the user about each file in git's folder.
-                Gate::Own
-                    if self.harness == Harness::Claude
-                        && self.text("tool_name") == Some("Write")
-                        && self.text("permission_mode") != Some("plan") =>
-                {
-                    Some(self.decision("allow", "It is the agent's own file in loom's record."))
-                }
                 Gate::Own => None,
             },
         )
@@ -149,15 +150,24 @@ impl Hook {
             return Ok(None);
         }
         let Some(visit) = self.visit(given, signers)? else { return Ok(None) };
+        let paths = Vec::from_iter(written.iter().map(|it| it.0.clone()));
+        let compactions = matches!(moment, Moment::Start | Moment::Prompt | Moment::AfterTool).then(|| self.compactions());
+        compactions.flatten().inspect(|&count| visit.has_been_compacted(count));
         Ok(match moment {
             Moment::Start => self.context(visit.start()?),
             Moment::BeforeCompaction => {
-                visit.will_be_compacted();
+                if self.text("trigger") == Some("manual") || self.compactions().is_none() {
+                    visit.will_be_compacted();
+                }
                 None
             }
             Moment::Prompt => self.context(visit.step()?),
-            Moment::BeforeTool => {
-                self.before_tool(&visit, &Vec::from_iter(written.into_iter().map(|it| it.0)))?
+            Moment::BeforeTool => self.before_tool(&visit, &paths)?,
+            Moment::Question => {
+                let is_write = self.text("tool_name") == Some("Write") && self.text("permission_mode") != Some("plan");
+                (is_write && !paths.is_empty() && matches!(visit.before_writing(&paths, true)?, Gate::Own)).then(|| {
+                    json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}})
+                })
             }
             Moment::AfterTool => {
                 let has_failed =
@@ -184,6 +194,11 @@ impl Hook {
 
     /// Waits for mail while the harness lives, and gives the words with which to wake its agent.
     pub fn idle(&self, given: Option<&Path>, signers: Option<&Path>) -> Option<String> {
+        // `claude -p` waits for this hook before it ends.
+        let is_one_shot = std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|it| it.starts_with("sdk-"));
+        if self.harness == Harness::Claude && is_one_shot {
+            return None;
+        }
         let visit = self.moment().and(self.visit(given, signers).ok()?)?;
         let text = visit.idle(&loom_app::has_lost_reader).ok().filter(|it| !it.is_empty())?;
         if self.harness != Harness::Codex {
