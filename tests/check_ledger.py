@@ -144,7 +144,9 @@ def covers(word: Json, row: Json, versions: list[Json]) -> bool:
     given, terms, scope = word["signed_for"], terms_of(row), present(row, SCOPE)
     scope.pop("absent", None)
     codes = {party.split("-")[0] for party in row["parties"]}
-    retired = {old: new for it in versions for old, new in it["settings"].get("retired", {}).items()}
+    retired = {
+        old: new for it in versions for old, new in it["settings"].get("retired", {}).items()
+    }
     allowed = set(given["parties"] or codes)
     for _ in retired:
         allowed |= {retired.get(code) for code in allowed}

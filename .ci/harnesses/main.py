@@ -129,8 +129,9 @@ def compaction(top: Path) -> None:
     """Gemini CLI, which has no event for it, gets its brief again once it has been compacted."""
     team = Team(top, {"gemini": "AZL"})
     team.machine.compacts_at = 0.02
-    steps: list[Step] = [team.write("gemini", f"{n}.txt", "word " * 9000) for n in range(4)]
-    script = team.play("gemini", [*steps, "Finished."])
+    long, short = (team.write("gemini", f"{n}.txt", "word " * n) for n in (2000, 1))
+    # It compacts only before a prompt, and the mail brings a second one.
+    script = team.play("gemini", [long, team.after_mail("AZL", "Hi.", "Done."), short, "Done."])
     compacted = first_shown(script, "Work goes on.")
     assert "you are AZL" not in script.requests[compacted]
     assert "you are AZL" in script.requests[compacted + 1]

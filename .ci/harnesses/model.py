@@ -67,7 +67,7 @@ def gemini(step: Call | str, _: int) -> list[Json]:
         name = f"mcp_loom_{step.name}" if step.is_mcp else step.name
         part = {"functionCall": {"name": name, "args": step.arguments}}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    return [{"candidates": [candidate]}]
+    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 50_000}}]
 
 
 def anthropic(step: Call | str, number: int) -> list[Json]:

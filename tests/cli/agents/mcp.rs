@@ -65,7 +65,10 @@ fn the_tools_are_annotated_and_take_under_8000_characters() {
         Vec::from_iter(tools.map(|it| field(it, "name"))).join(" ")
     };
     assert_eq!(names_with("readOnlyHint", true), "brief read wait query context check claims");
-    assert_eq!(names_with("destructiveHint", false), "send ack object withdraw joint permit claim release");
+    assert_eq!(
+        names_with("destructiveHint", false),
+        "send ack object withdraw joint permit claim release"
+    );
     assert_eq!(names_with("openWorldHint", false).split(' ').count(), 15);
 }
 

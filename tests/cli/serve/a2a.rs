@@ -455,3 +455,28 @@ fn a_stream_hears_the_captain_and_only_a_reply_to_the_author_ends_the_task() {
     assert_eq!(now()["artifacts"][0]["parts"][0]["text"], "  a = 1\n  b = 2");
     assert_eq!(team.root.loom(&["withdraw", "--as", "BOW", text(&done["path"])]).code, 1);
 }
+
+#[test]
+fn version_1_has_the_same_tasks_in_its_own_shapes() {
+    let team = Team::new();
+    let call = |method, params: Value| team.result(&team.azl, method, &params);
+    let message = json!({"role": "ROLE_USER", "messageId": "m1", "parts": [{"text": "Rebuild."}], "metadata": {"to": "BOW"}});
+    let task = call("SendMessage", json!({"message": message}))["task"].take();
+    assert_eq!(
+        (&task["status"]["state"], task.get("kind")),
+        (&json!("TASK_STATE_INPUT_REQUIRED"), None)
+    );
+    team.seal(&task, &[]).ok();
+    team.reply("BOW", &task, "Rebuilt.");
+    team.reaches(&task, "completed");
+    let id = json!({"id": task["id"]});
+    assert_eq!(call("GetTask", id.clone())["artifacts"][0]["parts"], json!([{"text": "Rebuilt."}]));
+    assert_eq!(next(&mut team.post(&team.azl, "SubscribeToTask", &id))["error"]["code"], -32004);
+
+    team.dispatch("Another.");
+    let first = call("ListTasks", json!({"pageSize": 1}));
+    let second = call("ListTasks", json!({"pageSize": 1, "pageToken": first["nextPageToken"]}));
+    assert_eq!((&first["totalSize"], &second["nextPageToken"]), (&json!(2), &json!("")));
+    assert_ne!(first["tasks"][0]["id"], second["tasks"][0]["id"]);
+    assert_eq!(team.result(&team.cat, "ListTasks", &json!({}))["tasks"], json!([]));
+}

@@ -209,9 +209,11 @@ pub(super) fn of(harness: Harness, root: &Root, worktree: &Repository, agent: Co
             let home = std::env::var_os("CODEX_HOME")
                 .map(PathBuf::from)
                 .or_else(|| Some(std::env::home_dir()?.join(".codex")));
-            files.extend(home.zip(grant(&CODEX_ROOTS, json!(root.folder))).map(|(home, entry)| File {
-                is_common: true,
-                ..File::new(home.join("config.toml"), Content::Toml(vec![entry]))
+            files.extend(home.zip(grant(&CODEX_ROOTS, json!(root.folder))).map(|(home, entry)| {
+                File {
+                    is_common: true,
+                    ..File::new(home.join("config.toml"), Content::Toml(vec![entry]))
+                }
             }));
             // In a linked worktree, Codex runs the hooks of the main one.
             const HOOKS: &str = ".codex/hooks.json";

@@ -182,9 +182,14 @@ pub fn connect(root: &Root, request: &Request<'_>) -> Result<Outcome> {
             .then(|| "Put loom on the PATH, where the harness looks for it.".to_owned()),
     );
     next.extend((root.config.trust.basis != Basis::Charter).then(|| format!("Run `loom captain init` in the main worktree, and then this again, so that {agent} gets a key.")));
-    next.extend((harness == Harness::Codex && files::overrides_codex_roots(&worktree)).then(|| {
-        format!("Start Codex with `--add-dir {}`, since the project's `writable_roots` hide yours.", root.folder.display())
-    }));
+    next.extend((harness == Harness::Codex && files::overrides_codex_roots(&worktree)).then(
+        || {
+            format!(
+                "Start Codex with `--add-dir {}`, since the project's `writable_roots` hide yours.",
+                root.folder.display()
+            )
+        },
+    ));
     next.extend(harness.approvals().iter().map(ToString::to_string));
     Ok(Outcome { agent, harness, worktree: worktree.work_tree, files: steps, next })
 }

@@ -125,7 +125,9 @@ impl Visit {
 
     /// For a harness of which only a count can be had. When that rises, the brief comes at the next step.
     pub fn has_been_compacted(&self, times: usize) {
-        self.remember(|memory, _| memory.needs_brief |= std::mem::replace(&mut memory.compactions, times) < times);
+        self.remember(|memory, _| {
+            memory.needs_brief |= std::mem::replace(&mut memory.compactions, times) < times
+        });
     }
 
     /// It has been given a prompt, or has used a tool.

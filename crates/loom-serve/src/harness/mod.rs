@@ -53,7 +53,7 @@ impl Hook {
             "userpromptsubmit" | "beforeagent" => Moment::Prompt,
             "pretooluse" | "beforetool" => Moment::BeforeTool,
             "permissionrequest" => Moment::Question,
-"posttooluse" | "aftertool" => Moment::AfterTool,
+            "posttooluse" | "aftertool" => Moment::AfterTool,
             "stop" | "afteragent" => Moment::Stop,
             _ => return None,
         })
@@ -151,7 +151,8 @@ impl Hook {
         }
         let Some(visit) = self.visit(given, signers)? else { return Ok(None) };
         let paths = Vec::from_iter(written.iter().map(|it| it.0.clone()));
-        let compactions = matches!(moment, Moment::Start | Moment::Prompt | Moment::AfterTool).then(|| self.compactions());
+        let compactions = matches!(moment, Moment::Start | Moment::Prompt | Moment::AfterTool)
+            .then(|| self.compactions());
         compactions.flatten().inspect(|&count| visit.has_been_compacted(count));
         Ok(match moment {
             Moment::Start => self.context(visit.start()?),
@@ -164,7 +165,8 @@ impl Hook {
             Moment::Prompt => self.context(visit.step()?),
             Moment::BeforeTool => self.before_tool(&visit, &paths)?,
             Moment::Question => {
-                let is_write = self.text("tool_name") == Some("Write") && self.text("permission_mode") != Some("plan");
+                let is_write = self.text("tool_name") == Some("Write")
+                    && self.text("permission_mode") != Some("plan");
                 (is_write && !paths.is_empty() && matches!(visit.before_writing(&paths, true)?, Gate::Own)).then(|| {
                     json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}})
                 })
@@ -195,7 +197,8 @@ impl Hook {
     /// Waits for mail while the harness lives, and gives the words with which to wake its agent.
     pub fn idle(&self, given: Option<&Path>, signers: Option<&Path>) -> Option<String> {
         // `claude -p` waits for this hook before it ends.
-        let is_one_shot = std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|it| it.starts_with("sdk-"));
+        let is_one_shot =
+            std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|it| it.starts_with("sdk-"));
         if self.harness == Harness::Claude && is_one_shot {
             return None;
         }

@@ -27,6 +27,12 @@ fn it_has_exactly_the_keys_that_the_commands_write_and_that_the_test_vectors_hav
         let text = std::fs::read_to_string(project(stored)).unwrap();
         rows.extend(text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
     }
+    let code = Root::bare();
+    let script = r#"git init -q; loom init --in-tree --agents AZL,BOW; loom captain init --key ../key --no-passphrase
+        export LOOM_KEY=../key; loom decide Frozen. --topic api --paths api --lock; echo 1 >api; git add api
+        loom permit --as AZL api "It is new."; loom seal "$(loom inbox --json | grep -o '"id":"[^"]*' | head -n 1 | cut -c 7-)""#;
+    Run::of(program("sh", &code.path).args(["-ec", script])).ok();
+    rows.extend(code.rows());
     rows.iter().for_each(|row| schema.describes(row));
     for key in schema.tree["properties"].as_object().unwrap().keys() {
         assert!(rows.iter().any(|row| row.get(key).is_some()), "{key}");
