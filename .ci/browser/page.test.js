@@ -1,67 +1,9 @@
-/** @import { TestContext } from "node:test" */
-/** @import { Locator, Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { Root, launch } from "./root.js";
+import { test } from "node:test";
+import { button, open, reading, see, three } from "./opened.js";
 
 const MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>";
-const browser = await launch();
-after(() => browser.close());
-
-/**
- * Opens the page on a new root. A dialog, or a console error that is not expected, fails the test.
- * @param {TestContext} t
- * @param {(root: Root) => unknown} prepare
- * @param {RegExp} [expected]
- */
-async function open(t, prepare, expected) {
-  const root = new Root();
-  const page = await browser.newPage();
-  /** @type {string[]} */
-  const errors = [];
-  t.after(async () => {
-    await page.close();
-    await root.remove();
-    assert.deepEqual(
-      errors.filter((it) => !expected?.test(it)),
-      [],
-    );
-  });
-  page.setDefaultTimeout(15_000);
-  page.on("console", (it) => it.type() === "error" && errors.push(it.text()));
-  page.on("pageerror", (it) => errors.push(String(it)));
-  page.on("dialog", (it) => (errors.push(`a dialog: ${it.message()}`), it.dismiss()));
-  prepare(root);
-  const link = await root.serve();
-  await page.goto(link);
-  await see(page.locator("#connection"), "Live");
-  return { root, page, link };
-}
-
-/** @type {(place: Locator, text: string) => Promise<void>} */
-const see = (place, text) => place.filter({ hasText: text }).first().waitFor();
-/** @type {(page: Page, name: string) => Locator} */
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-
-/**
- * Waits until this item is on the screen, has focus, and can be sealed.
- * @param {Page} page
- * @param {string} topic
- */
-async function reading(page, topic) {
-  await see(page.locator(".item:focus h2"), topic);
-  await page.locator('.item:not(:has([aria-disabled="true"]))').waitFor();
-}
-
-/** @param {Root} root */
-function three(root) {
-  for (const [place, topic] of ["alpha", "beta", "gamma"].entries()) {
-    root.minutesAgo = 30 - place;
-    root.agree(topic, `Do ${topic} now.`);
-  }
-  root.minutesAgo = 0;
-}
 
 test("a dropped direction change appears, and a click seals it", async (t) => {
   const { root, page } = await open(t, () => undefined);
@@ -86,7 +28,7 @@ test("a dropped direction change appears, and a click seals it", async (t) => {
   root.write(`coord/AZL-BOW/${ack}`, `---\nback_reference: ${proposal}\n---\n`);
   root.write(`coord/AZL-BOW/${joint}`, `---\nback_reference: ${ack}\n${terms}\n---\n`);
   await button(page, "Seal").click();
-  await see(page.locator("#toast p"), "Sealed: Use one queue.");
+  await see(page.locator("#outcome"), "Sealed: Use one queue.");
   const row = root.ledger().at(-1);
   assert.deepEqual([row?.agreement, row?.ratified_by], ["Use one queue.", "captain-seal"]);
 });
@@ -183,7 +125,7 @@ test("an item that was answered elsewhere stays, and cannot be sent", async (t) 
   const { root, page } = await open(t, three);
   await reading(page, "alpha");
   root.run("void", root.json("inbox")[0].id, "--reason", "No.");
-  await see(page.locator(".actions"), "This item has left the list");
+  await see(page.locator(".actions"), "This item no longer awaits you");
   assert.ok(await button(page, "Seal").isDisabled());
   await page.keyboard.press("j");
   await reading(page, "beta");
@@ -217,12 +159,10 @@ test("a changed sentence is shown, and unsent words carry over", async (t) => {
   await page.keyboard.press("Escape");
   await page.keyboard.type("r");
   await see(page.locator(".new .sentence"), "Do alpha never.");
-  await page.keyboard.type("anever?\n");
-  await reading(page, "beta");
-  await page.keyboard.type("aWhen?\n");
-  await reading(page, "gamma");
+  await page.locator("#words").press("End");
+  await page.keyboard.type("never?\n");
+  await see(page.locator("#outcome"), "You have asked");
   assert.match(root.run("thread", joint), /CAPTAIN-/);
-  await page.locator(".queue-row", { hasText: "alpha" }).click();
   await page.getByRole("link", { name: "Thread" }).click();
   await see(page.locator(".knot"), "Why never?");
   assert.deepEqual(root.ledger(), []);
@@ -238,7 +178,7 @@ test("sealing over a VOID takes a further step", async (t) => {
   assert.deepEqual(root.ledger(), []);
   await page.getByLabel("Overrule").check();
   await button(page, "Seal").click();
-  await see(page.locator("#toast p"), "Sealed");
+  await see(page.locator("#outcome"), "Sealed");
   assert.equal(root.ledger().length, 1);
 });
 

@@ -1,6 +1,6 @@
 // A temporary root, its server, and a browser.
 
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -24,6 +24,8 @@ export class Root {
   minutesAgo = 0;
   /** @type {import("node:child_process").ChildProcess | null} */
   #server = null;
+  /** @type {import("node:child_process").ChildProcess | null} */
+  #daemon = null;
 
   constructor() {
     fs.mkdirSync(join(this.folder, "coord"), { recursive: true });
@@ -42,6 +44,20 @@ export class Root {
     return execFileSync(LOOM_BINARY, args, { ...this.#options, encoding: "utf8", stdio: "pipe" });
   }
 
+  /** Runs a pass, which fails if it finds an error. */
+  weave() {
+    return spawnSync(LOOM_BINARY, ["weave"], this.#options).status === 0;
+  }
+
+  watch() {
+    this.#daemon = spawn(LOOM_BINARY, ["watch"], { ...this.#options, stdio: "ignore" });
+  }
+
+  /** The sentences in force. */
+  inForce() {
+    return this.json("query", "--in-force").map((it) => it.agreement);
+  }
+
   /** @param {...string} args */
   json(...args) {
     const lines = this.run("--json", ...args).split("\n");
@@ -50,7 +66,7 @@ export class Root {
 
   /**
    * @param {string} path
-   * @param {string} text
+   * @param {string | Buffer} text
    */
   write(path, text) {
     const draft = join(this.home, "draft");
@@ -105,7 +121,7 @@ export class Root {
     let log = "";
     server.stderr.on("data", (text) => (log += text));
     for await (const line of createInterface(server.stdout)) {
-      const [link] = /http:\S+token=\S+/.exec(line) ?? [];
+      const [link] = /https?:\S+token=\S+/.exec(line) ?? [];
       if (!link) continue;
       server.stdout.resume();
       return link;
@@ -121,6 +137,7 @@ export class Root {
 
   async remove() {
     await this.stop();
+    if (this.#daemon?.kill("SIGKILL")) await once(this.#daemon, "exit");
     fs.rmSync(this.home, { recursive: true });
   }
 }

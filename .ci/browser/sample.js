@@ -1,5 +1,6 @@
-// A root in use: nine pending items of every kind, some history, and a signal.
+// A root in use: pending items of every kind, some history, and a signal; and a tour of its views.
 
+/** @import { Page } from "playwright-core" */
 /** @import { Root } from "./root.js" */
 
 const ROUTINE = "course-maintenance";
@@ -77,11 +78,79 @@ export function populate(root) {
   const { joint } = root.agree("images", "Product images are served as AVIF only.");
   const blocking = 'open_items: ["Blocking: Older phones cannot show AVIF."]';
   root.write(joint, root.read(joint).replace("---\n", `---\n${blocking}\n`));
+  root.write("../api.yaml", "order:\n  total: int\n");
+  root.agree("contract", "Follow api.yaml.", ["--document", "../api.yaml"], ROUTINE);
+  root.write("../api.yaml", "order:\n  total_cents: int\n  currency: string\n");
+  root.write("../notes.md", "# Why\n\nWe sell in **three** currencies now.\n");
+  root.write(
+    "../chart.svg",
+    '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="60"><path d="M0 50L70 30L130 40L200 5" fill="none" stroke="teal"/></svg>',
+  );
+  root.agree("contract", "Follow api.yaml.", [
+    "--document",
+    "../api.yaml",
+    "--revises",
+    "Orders need a currency.",
+    "--attach",
+    "../notes.md",
+    "--attach",
+    "../chart.svg",
+  ]);
+  root.minutesAgo = 2000;
+  root.run(
+    "send",
+    "--as",
+    "AZL",
+    "--to",
+    "BOW,CYR",
+    "--topic",
+    "caching",
+    "--mode",
+    ROUTINE,
+    "--agreement",
+    "Prices are cached for a minute.",
+  );
+  root.minutesAgo = 5;
+  root.run("claim", "--as", "BOW", "src/checkout/", "Add currencies.");
   root.drop("signal");
   root.minutesAgo = 0;
-  try {
-    root.run("weave");
-  } catch {
-    // The stuck joint is an error, so the pass exits with 1.
+  root.weave();
+}
+
+/**
+ * Goes to each view of that root, and has it looked at once it is drawn.
+ * @param {Page} page
+ * @param {(name: string) => Promise<void>} look
+ */
+export async function tour(page, look) {
+  /** @type {[string, string, string, string][]} Its name, what to click, and what shows that it is drawn. */
+  const stops = [
+    ["inbox-orders", ".queue-row", "orders", ".item h2"],
+    ["inbox-cleanup", ".queue-row", "cleanup", ".item h2"],
+    ["inbox-note", ".queue-row", "load-test", ".item h2"],
+    ["inbox-stuck", ".queue-row", "images", ".item h2"],
+    ["inbox-stalled", ".queue-row", "caching", ".item h2"],
+    ["inbox-contract", ".queue-row", "contract", ".attachment img"],
+    ["inbox-veto", ".queue-row", "backups", ".item h2"],
+    ["threads", ".top a", "Weave", ".row"],
+    ["thread-silent", ".row", "caching", ".lanes .owed"],
+    ["", ".top a", "Weave", ".row"],
+    ["thread", ".row", "releases", ".lanes .mark"],
+    ["keystones", ".top a", "Keystones", ".row"],
+    ["keystone", ".row", "contract", ".step"],
+    ["keystone-revoke", "button", "Revoke", "form"],
+    ["signals", ".top a", "Signals", ".plot img"],
+    ["report", "a", "Read the report", ".prose .plot img"],
+    ["digest", ".top a", "Digest", ".row"],
+    ["write", ".top a", "Write", "form"],
+    ["keys", ".top a", "^Keys$", ".row"],
+  ];
+  for (const [name, selector, text, ready] of stops) {
+    await page
+      .locator(selector, { hasText: new RegExp(text) })
+      .first()
+      .click();
+    await page.locator(ready).first().waitFor({ state: "attached" });
+    if (name) await look(name);
   }
 }

@@ -3,7 +3,7 @@
 /** @import { Page } from "playwright-core" */
 import { join } from "node:path";
 import { Root, launch } from "./root.js";
-import { populate } from "./sample.js";
+import { populate, tour } from "./sample.js";
 
 const folder = process.argv[2] ?? ".";
 const SIZES = { desktop: { width: 1280, height: 800 }, phone: { width: 390, height: 800 } };
@@ -29,29 +29,6 @@ async function shoot(page, name, ready) {
   await page.setViewportSize(SIZES.desktop);
 }
 
-/** @param {Page} page */
-async function tour(page) {
-  /** @type {(selector: string, hasText: string) => Promise<void>} */
-  const click = (selector, hasText) => page.locator(selector, { hasText }).first().click();
-  for (const topic of ["orders", "cleanup", "load-test", "images", "backups"]) {
-    await click(".queue-row", topic);
-    if (topic === "backups") await page.keyboard.type("cKeep refund records for 30 days.");
-    await shoot(page, `inbox-${topic}`, ".item h2");
-  }
-  await click("nav a", "Weave");
-  await shoot(page, "threads", ".row");
-  await click(".row", "releases");
-  await shoot(page, "thread", ".lanes .mark");
-  await click("nav a", "Keystones");
-  await shoot(page, "keystones", ".row");
-  await click(".row", "retries");
-  await shoot(page, "keystone", ".step");
-  await click("nav a", "Signals");
-  await shoot(page, "signals", ".plot img");
-  await click("a", "Read the report");
-  await shoot(page, "report", ".prose");
-}
-
 const [browser, root] = [await launch(), new Root()];
 try {
   const page = await browser.newPage();
@@ -63,9 +40,14 @@ try {
   }
   await root.stop();
   await shoot(page, "offline", "#trouble .callout");
+  root.minutesAgo = 9500;
+  for (let n = 0; n < 195; n++)
+    root.agree(`module${n}`, `Team ${n} owns module ${n}.`, [], "course-maintenance");
+  root.minutesAgo = 9400;
+  for (let n = 0; n < 9; n++) root.agree(`service${n}`, `Service ${n} is split off.`);
   populate(root);
   await page.goto(await root.serve());
-  await tour(page);
+  await tour(page, (name) => shoot(page, name, "main"));
 
   const { joint } = root.agree("edited", `Keep ${"long".repeat(40)} names.`, ["For now."]);
   await page.keyboard.press("1");
@@ -75,6 +57,8 @@ try {
   root.run("captain", "init", "--key", root.key(), "--yes");
   await page.reload();
   await shoot(page, "read-only", "main > * > * > .callout");
+  await page.goto(new URL(page.url()).origin);
+  await shoot(page, "sign-in", "form");
 } finally {
   await browser.close();
   await root.remove();

@@ -75,6 +75,24 @@ fn show_item(item: &Item, out: &mut Output) -> Result<()> {
     }
     out.detail("because:   ", item.proposer_reason.as_deref().unwrap_or_default())?;
     out.detail("why here:  ", &item.reason)?;
+    for it in &item.objections {
+        let from = it.from.map(|it| it.to_string()).unwrap_or_default();
+        out.detail(
+            "objection: ",
+            &format!("{from}: {}", clip(it.words.as_deref().unwrap_or_default(), 2000)),
+        )?;
+    }
+    for it in &item.history {
+        out.detail(
+            "before:    ",
+            &format!(
+                "you {} \"{}\": {}",
+                it.action,
+                it.agreement,
+                it.reason.as_deref().unwrap_or_default()
+            ),
+        )?;
+    }
     out.detail("changed:   ", &item.changes.join("\n"))?;
     if matches!(item.kind, Kind::Decision | Kind::Permit)
         && item.text.is_none()

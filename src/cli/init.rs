@@ -22,7 +22,7 @@ fn is_enrolled(root: &Root, out: &mut Output) -> Result<bool> {
         return Ok(!lacks_key);
     }
     out.flush()?;
-    let question = "\nThe Captain seals with an SSH key. Press Enter for a new one with a passphrase, or type the\npath of one that you have, or `later`: ";
+    let question = "\nThe Captain seals with an SSH key. Press Enter for a new one with a passphrase, or type the\npath of one that you have, or `later`, as for a passkey: ";
     let Some(reply) =
         keys::ask(question).filter(|it| !matches!(&*it.to_lowercase(), "later" | "l" | "n" | "no"))
     else {
@@ -82,7 +82,7 @@ pub(super) fn init(given: Option<&Path>, args: args::Init, out: &mut Output) -> 
     let next = match is_enrolled(root, out)? {
         true => "`loom agent add CODE` gives an agent a key of its own.",
         false => {
-            "the Captain runs `loom captain init` to enrol a key. Until then, changes of direction wait."
+            "the Captain runs `loom captain init` to enrol a key, or `loom serve` for a passkey. Until then, changes of direction wait."
         }
     };
     let (place, sharing) = match record {

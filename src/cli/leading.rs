@@ -1,6 +1,7 @@
 //! `decide`, `answer`, `agent list`, `agent retire` and `prune`.
 
 use loom_app::agent::{self, Binding};
+use loom_app::captain::Signing;
 use loom_app::captain::deciding::{self, Decided, Rule};
 use loom_app::captain::retiring;
 use loom_app::{Root, prune};
@@ -20,7 +21,7 @@ pub(super) fn decide(root: Root, args: args::Decide, out: &mut Output) -> Result
     let (topic, supersedes, binding) = (&*args.topic, &*args.supersedes, &args.binding);
     let decided = deciding::decide(
         root,
-        &Rule { sentence, topic, supersedes, binding, key: key.as_deref() },
+        &Rule { sentence, topic, supersedes, binding, signing: &Signing::with(key) },
     )?;
     show_rule(&decided, out)?;
     out.end(
@@ -64,7 +65,7 @@ pub(super) fn answer(root: Root, args: args::Answer, out: &mut Output) -> Result
         topic,
         supersedes: &[],
         binding: &Binding::default(),
-        key: key.as_deref(),
+        signing: &Signing::with(key),
     };
     let (decided, posted) = deciding::answer(root, &args.item, &rule)?;
     show_rule(&decided, out)?;

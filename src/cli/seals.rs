@@ -48,7 +48,7 @@ fn request<'a>(answer: Answer, items: &'a [String], words: &'a str) -> Request<'
         words,
         signing: Signing::Not,
         overrules: false,
-        seen: None,
+        seen: &[],
         changed: None,
     }
 }
@@ -74,7 +74,16 @@ fn answer(root: Root, request: Request<'_>, args: &args::Signing, out: &mut Outp
         (None, None) => Signing::Not,
     };
     let decisions = captain::answer(root, &Request { signing, ..request })?;
-    decisions.iter().try_for_each(|it| show_decision(it, words, out))?;
+    decisions.iter().try_for_each(|it| {
+        show_decision(
+            it,
+            if answer == Answer::Seal && it.action != Action::Sealed { "" } else { words },
+            out,
+        )
+    })?;
+    let decisions = Vec::from_iter(
+        decisions.iter().filter(|it| answer == Answer::Void || it.action == Action::Sealed),
+    );
     let thing = match decisions.iter().filter(|it| it.is_task).count() {
         0 => "agreement",
         _ if decisions[0].path.ends_with(".jsonl") => "change",

@@ -4,6 +4,7 @@ use chrono::TimeDelta;
 use foldhash::HashSet;
 use loom_format::artifact::time;
 use loom_format::{KeystoneId, Result, Row, Time};
+use loom_judge::Judgement;
 use loom_views::digest::{self, Line};
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +31,11 @@ pub struct Digest {
 }
 
 pub fn digest(root: &Root, since: Option<Time>) -> Result<Digest> {
-    let (mut loom, now) = (Loom::read(root.clone()), root.now());
-    let judgement = &loom.judge()?;
+    Ok(of(root, &Loom::read(root.clone()).judge()?, since))
+}
+
+pub fn of(root: &Root, judgement: &Judgement<'_>, since: Option<Time>) -> Digest {
+    let now = root.now();
     let (ledger, earlier) = (&judgement.ledger, Home::of(&root.folder).lines::<Given>(DIGESTED));
     let last = earlier.last().and_then(|it| it.at.parse().ok());
     let known = HashSet::from_iter(earlier.iter().flat_map(|it| &it.rows));
@@ -55,7 +59,7 @@ pub fn digest(root: &Root, since: Option<Time>) -> Result<Digest> {
         rows: unknown.iter().map(|&at| ledger[at].id.clone()).collect(),
     };
     let given = Some(given).filter(|_| since.is_none() && !identity::is_agent());
-    Ok(Digest { since: start, reaches_back_to, lines: digest::lines(judgement, shown, now), given })
+    Digest { since: start, reaches_back_to, lines: digest::lines(judgement, shown, now), given }
 }
 
 impl Digest {

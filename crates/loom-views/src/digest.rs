@@ -5,6 +5,7 @@ use loom_judge::Judgement;
 use loom_judge::code::claims;
 use serde::Serialize;
 
+use crate::disputes;
 use crate::inbox::{self, Kind, Replaced};
 use crate::open::{self, TipState};
 
@@ -80,21 +81,44 @@ pub fn lines(judgement: &Judgement, mut rows: Vec<RowId>, now: Time) -> Vec<Line
         reason: Some(item.reason),
         sealed: false,
     }));
-    let tips = open::tips(judgement, judgement.files.all()).into_iter();
-    lines.extend(tips.filter(|tip| tip.state == TipState::Disputed).filter_map(|tip| {
-        let id = judgement.files.at(&tip.path)?;
-        let against = judgement.stands_for(judgement.parents(id)).pop().map(str::to_owned);
-        Some(Line {
+    let mut disputed = Vec::from_iter(disputes::by_keystone(judgement));
+    disputed.sort_by_key(|it| &judgement.ledger[it.0].id);
+    for (row, objection) in disputed
+        .iter()
+        .flat_map(|(at, all)| all.iter().map(|it| (&judgement.ledger[*at], it.clone())))
+    {
+        lines.push(Line {
             kind: Heading::Disputed,
-            id: None,
-            path: tip.path,
-            agents: judgement[id].codes().to_vec(),
-            agreement: tip.agreement.or(against),
+            id: Some(row.id.clone()),
+            path: objection.path,
+            agents: Vec::from_iter(objection.from),
+            agreement: Some(row.terms.agreement.clone()),
             replaces: Vec::new(),
-            reason: tip.reason,
-            sealed: false,
-        })
-    }));
+            reason: objection.words,
+            sealed: row.is_sealed,
+        });
+    }
+    let told =
+        foldhash::HashSet::from_iter(disputed.iter().flat_map(|it| &it.1).map(|it| &it.path));
+    let tips = open::tips(judgement, judgement.files.all()).into_iter();
+    lines.extend(
+        tips.filter(|tip| tip.state == TipState::Disputed && !told.contains(&tip.path)).filter_map(
+            |tip| {
+                let id = judgement.files.at(&tip.path)?;
+                let against = judgement.stands_for(judgement.parents(id)).pop().map(str::to_owned);
+                Some(Line {
+                    kind: Heading::Disputed,
+                    id: None,
+                    path: tip.path,
+                    agents: judgement[id].codes().to_vec(),
+                    agreement: tip.agreement.or(against),
+                    replaces: Vec::new(),
+                    reason: tip.reason,
+                    sealed: false,
+                })
+            },
+        ),
+    );
     let claims = claims::all(judgement.files, judgement.config, now).into_iter();
     lines.extend(claims.filter(|it| it.state <= claims::State::Blocked).map(|claim| Line {
         kind: Heading::Claimed,

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use loom_format::artifact::frame::Frame;
 use loom_format::artifact::scope::Scope;
 use loom_format::artifact::time;
+use loom_format::keystone::Refusal;
 use loom_format::{Code, KeystoneId, Role, RootPath, Row, Time, Verdict, notice_id};
 use loom_judge::plan::{self, Action};
 use loom_judge::tasks::{self, Stage};
@@ -12,6 +13,7 @@ use loom_judge::{
 };
 use serde::Serialize;
 
+use crate::disputes::{self, Objection};
 use crate::stalled::{self, Stalled};
 use crate::{notes, open};
 
@@ -74,6 +76,9 @@ pub struct Item {
     pub scope: Scope,
     /// How each document differs from the one that it replaces. Whoever can read them fills it in.
     pub diff: Option<String>,
+    pub objections: Vec<Objection>,
+    /// What the Captain has said against this sentence, or one like it.
+    pub history: Vec<Refusal>,
     /// The row that a seal would record.
     #[serde(skip)]
     pub row: Option<Row>,
@@ -181,6 +186,7 @@ fn was_voided(judgement: &Judgement, joint: FileId) -> bool {
     })
 }
 
+/// What it supersedes. Where a rival has been sealed first, a seal would replace that.
 pub(crate) fn replaced(judgement: &Judgement, row: &Row) -> Vec<Replaced> {
     let replaced = |id: &KeystoneId| {
         let old = judgement.ledger.row(id);
@@ -191,7 +197,19 @@ pub(crate) fn replaced(judgement: &Judgement, row: &Row) -> Vec<Replaced> {
             conditions,
         }
     };
-    row.terms.superseded.iter().map(replaced).collect()
+    let (ledger, rivals) = (&judgement.ledger, judgement.ledger.rivals(row));
+    let is_pending = ledger.get(&row.id).is_none_or(|at| ledger.is_contested(at));
+    let rivals = Vec::from_iter(rivals.into_iter().filter(|_| is_pending).map(|at| &ledger[at].id));
+    let is_there = |id: &&KeystoneId| {
+        rivals.is_empty() || ledger.get(id).is_none_or(|at| ledger.is_in_force(at))
+    };
+    row.terms
+        .superseded
+        .iter()
+        .filter(is_there)
+        .chain(rivals.iter().copied())
+        .map(replaced)
+        .collect()
 }
 
 fn decision(judgement: &Judgement, row: &Row) -> Item {
@@ -222,6 +240,11 @@ fn decision(judgement: &Judgement, row: &Row) -> Item {
         drift: judgement.drift_account(row),
         signed_by: signed_by(judgement, row),
         scope: row.scope.clone(),
+        objections: judgement
+            .source_of(row)
+            .map(|id| disputes::against(judgement, id, &row.terms.agreement))
+            .unwrap_or_default(),
+        history: judgement.ledger.refusals_like(row),
         row: Some(row.clone()),
         ..Item::default()
     }
@@ -249,6 +272,10 @@ fn plain_item(judgement: &Judgement, id: FileId, kind: Kind, reason: String) -> 
         attachments: notes::attachments(judgement, &[id]),
 
         frame: file.header.frame.as_deref().cloned().unwrap_or_default(),
+        objections: file
+            .agreement()
+            .map(|it| disputes::against(judgement, id, it))
+            .unwrap_or_default(),
         ..Item::default()
     }
 }

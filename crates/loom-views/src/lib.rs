@@ -15,6 +15,7 @@ pub mod brief;
 mod claims;
 pub mod context;
 pub mod digest;
+pub mod disputes;
 pub mod drift_events;
 mod entries;
 pub mod fit;

@@ -4,10 +4,11 @@ use foldhash::HashSet;
 use loom_format::artifact::time;
 use loom_format::text::{label, tidy};
 use loom_format::{Code, Role, RootPath, Time, reach, sorted};
-use loom_judge::{FileId, Judgement, Target};
-use serde::Serialize;
+use loom_judge::{FileId, Judgement, Target, findings};
+use serde::{Deserialize, Serialize};
 
-use crate::{open, thread};
+use crate::open::{self, TipState};
+use crate::{disputes, stalled, thread};
 
 #[derive(Serialize)]
 pub struct Overview {
@@ -18,39 +19,70 @@ pub struct Overview {
     files: usize,
     #[serde(serialize_with = "time::serialize")]
     last: Time,
-    /// That of its newest open tip, else of its newest joint, else `closed`.
+    /// That of its newest open tip, else of its keystone or newest joint, else `closed`.
     state: String,
-    /// The newest sentence in it.
+    /// The sentence that has that state.
     agreement: Option<String>,
+    /// Who owes an answer.
+    pub awaiting: Vec<Code>,
+    /// Why it is invalid, disputed or voided.
+    reason: Option<String>,
 }
 
-/// The files of each thread, oldest first, in which one file has all these words in its name, topic or sentence.
-/// The thread with the newest file comes first.
-pub fn threads(judgement: &Judgement, text: &str) -> Vec<Vec<FileId>> {
+/// Which threads or keystones to show.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Only {
+    /// It has an error, or a proposal that has stalled.
+    Stuck,
+    Disputed,
+    SelfRatified,
+}
+
+/// The files of each thread, oldest first, in which one file has all these words: in its name, its
+/// topic, its sentence, its row or its `body`. The thread with the newest file comes first.
+pub fn threads(
+    judgement: &Judgement,
+    text: &str,
+    body: impl Fn(&str) -> String,
+) -> Vec<Vec<FileId>> {
     let text = tidy(text).to_lowercase();
     let has_text = |&id: &FileId| {
         let file = &judgement[id];
         let slug = file.stamp.as_ref().map_or(&file.name, |it| &it.slug);
         let name = if text.contains('-') { &file.name } else { slug };
-        let parts = [
-            &**name,
-            &Code::join(file.codes(), " "),
-            &file.topic(),
-            file.agreement().unwrap_or_default(),
-        ];
-        text.split_whitespace()
-            .all(|word| parts.iter().any(|part| part.to_lowercase().contains(word)))
+        let own = || {
+            let rows =
+                judgement.rows_of(id).map(|at| &judgement.ledger[at]).chain(judgement.draft(id));
+            let ids = rows
+                .filter(|_| text.len() >= 4)
+                .map(|it| format!("{} {}", it.id, it.scope.paths.join(" ")));
+            let said = [file.agreement(), file.header.words.as_deref()]
+                .map(|it| it.unwrap_or_default().to_owned());
+            Vec::from_iter(
+                [name.clone(), Code::join(file.codes(), " "), file.topic()]
+                    .into_iter()
+                    .chain(said)
+                    .chain(ids),
+            )
+            .join("\n")
+        };
+        let (own, body) = (
+            std::cell::LazyCell::new(|| own().to_lowercase()),
+            std::cell::LazyCell::new(|| body(&file.path).to_lowercase()),
+        );
+        text.split_whitespace().all(|word| own.contains(word) || body.contains(word))
     };
     let starts = |&id: &FileId| {
         !matches!(
             judgement[id].role,
             Role::Inert | Role::Claim | Role::Notice | Role::Attachment | Role::Signal
-        ) && !judgement[id].is_answer()
+        ) && !(judgement[id].is_answer() && (text.is_empty() || judgement.parents(id).is_empty()))
     };
     let when = |&id: &FileId| (judgement[id].time(judgement.config.zone), &judgement[id].path);
     let (mut threads, mut seen) = (Vec::new(), HashSet::default());
-    for start in judgement.files.all().filter(starts).filter(has_text) {
-        if !seen.contains(&start) {
+    for start in judgement.files.all().filter(starts) {
+        if !seen.contains(&start) && has_text(&start) {
             let mut files = reach([start], |id| {
                 judgement.children(id).into_iter().chain(judgement.parents(id))
             });
@@ -63,23 +95,73 @@ pub fn threads(judgement: &Judgement, text: &str) -> Vec<Vec<FileId>> {
     threads
 }
 
+/// The files that make a thread one of this kind.
+pub fn marked(judgement: &Judgement, only: Only, now: Time) -> HashSet<FileId> {
+    let (files, ledger) = (judgement.files, &judgement.ledger);
+    let in_state = |state| {
+        let tips = open::tips(judgement, files.unordered()).into_iter();
+        tips.filter(move |it| it.state == state).filter_map(|it| files.at(&it.path))
+    };
+    match only {
+        Only::Stuck => in_state(TipState::Invalid)
+            .chain(stalled::at(judgement, now).0.iter().map(|it| it.proposal))
+            .collect(),
+        Only::Disputed => {
+            let objections = disputes::by_keystone(judgement).into_values().flatten();
+            in_state(TipState::Disputed)
+                .chain(objections.filter_map(|it| files.at(&it.path)))
+                .collect()
+        }
+        Only::SelfRatified => ledger
+            .all()
+            .filter(|&at| !ledger[at].is_sealed)
+            .filter_map(|at| judgement.joint_of(at))
+            .collect(),
+    }
+}
+
+/// The worst that is wrong with a file, in words.
+pub fn fault(judgement: &Judgement, id: FileId) -> Option<String> {
+    let finding = findings::of(judgement, id).into_iter().min_by_key(|it| it.severity)?;
+    Some(format!("{}; {}", finding.message, finding.help))
+}
+
 /// `files` are one of [`threads`].
 pub fn of(judgement: &Judgement, files: &[FileId]) -> Overview {
     let all = || files.iter().map(|&id| &judgement[id]);
     let first = all().find(|file| file.header.cites.is_empty()).unwrap_or(&judgement[files[0]]);
     let agents = sorted(all().flat_map(|file| file.codes()).copied().filter(|&it| it != Code::AXM));
-    let of_joint = || {
-        let joint = files.iter().rfind(|&&id| judgement[id].role == Role::Joint)?;
-        thread::node(judgement, Target::File(*joint)).state
+    let sentences = files
+        .iter()
+        .filter(|&&id| judgement[id].agreement().is_some() && judgement[id].role != Role::Notice);
+    let rank = |&&id: &&FileId| {
+        let is_in_force = judgement.rows_of(id).any(|at| judgement.ledger.is_in_force(at));
+        (is_in_force, !judgement.is_withdrawn(id), judgement[id].role == Role::Joint)
     };
-    let tip = open::tips(judgement, files.iter().copied()).pop();
+    let settled = sentences.max_by_key(rank).map(|&id| thread::node(judgement, Target::File(id)));
+    let (state, agreement) = settled.map(|it| (it.state, it.agreement)).unwrap_or_default();
+    let mut tips = open::tips(judgement, files.iter().copied());
+    let awaiting = sorted(tips.iter().flat_map(|it| &it.awaiting).copied());
+    let (state, agreement, reason) = match tips.pop() {
+        Some(tip) => {
+            let invalid = judgement.files.at(&tip.path).filter(|_| tip.state == TipState::Invalid);
+            (
+                label(tip.state),
+                tip.agreement.or(agreement),
+                invalid.and_then(|id| fault(judgement, id)).or(tip.reason),
+            )
+        }
+        None => (state.unwrap_or("closed".into()), agreement, None),
+    };
     Overview {
         path: first.path.clone(),
         topic: first.topic(),
         agents,
         files: files.len(),
         last: all().map(|file| judgement.time(file)).max().unwrap_or_default(),
-        state: tip.map(|it| label(it.state)).or_else(of_joint).unwrap_or("closed".into()),
-        agreement: all().rev().find_map(|file| file.agreement()).map(str::to_owned),
+        state,
+        agreement,
+        awaiting,
+        reason,
     }
 }

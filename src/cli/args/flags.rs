@@ -279,9 +279,12 @@ pub(crate) struct Serve {
     /// The port; 0 takes any that is free
     #[arg(long, default_value_t = 7878)]
     pub(crate) port: u16,
-    /// Sign the page's answers with this SSH key; where signing is on, it is read-only without one
+    /// Sign the page's answers with this SSH key; without it, the page signs with a passkey
     #[arg(long, value_name = "PATH")]
     pub(crate) key: Option<PathBuf>,
+    /// The https address of your own tunnel to this port
+    #[arg(long, value_name = "URL")]
+    pub(crate) url: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -24,5 +24,5 @@ pub use binding::Binding;
 pub(crate) use consent::stamp_ready;
 pub use consent::{ack, hold, joint, object, withdraw};
 pub use posted::{Posted, Progress, Superseded};
-pub use send::{Message, answer, send};
+pub use send::{Message, answer, dismiss, send};
 pub use signing::sign;

@@ -213,6 +213,14 @@ pub fn answer(root: Root, item: &str, text: &str) -> Result<Posted> {
     send(root, Code::CAPTAIN, &Message { reply_to, body, ..Message::default() })
 }
 
+/// Takes a note out of the inbox, and asks nothing of its author.
+pub fn dismiss(root: Root, item: &str) -> Result<Posted> {
+    crate::identity::require_captain("dismiss a note")?;
+    let (reply_to, kind, body) =
+        (Some(item.to_owned()), Some("ACK".into()), "Dismissed, with no answer.".into());
+    send(root, Code::CAPTAIN, &Message { reply_to, kind, body, ..Message::default() })
+}
+
 /// The TYPE, once the message as a whole has been found fit to send.
 fn kind(root: &Root, author: Code, message: &Message) -> Result<String> {
     let kind = message.kind.as_deref().unwrap_or("MSG").trim().to_ascii_uppercase();

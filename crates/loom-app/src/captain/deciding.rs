@@ -13,11 +13,11 @@ use loom_format::{Code, Digest, KeystoneId, Mode, Result, Row, Terms, Time, sort
 use loom_judge::Judgement;
 use serde::Serialize;
 
-use super::{MOST_LEFT, check_signature, check_trust, memory};
+use super::{MOST_LEFT, Signing, check_signature, check_trust, memory};
 use crate::agent::{self, Binding, Posted, Superseded};
 use crate::code::coverage::Coverage;
 use crate::session::WriteSession;
-use crate::store::{Root, ssh};
+use crate::store::Root;
 use crate::{Loom, identity, lookup, refuse};
 
 pub struct Rule<'a> {
@@ -26,7 +26,7 @@ pub struct Rule<'a> {
     /// Keystones on other topics that it replaces too.
     pub supersedes: &'a [String],
     pub binding: &'a Binding,
-    pub key: Option<&'a Path>,
+    pub signing: &'a Signing,
 }
 
 #[derive(Serialize)]
@@ -66,13 +66,17 @@ impl Decided {
 
 /// Refuses where no seal of the Captain's could count.
 pub(crate) fn check_can_sign(root: &Root, key: Option<&Path>) -> Result<()> {
+    check_can_seal(root, &Signing::with(key.map(Path::to_owned)))
+}
+
+fn check_can_seal(root: &Root, signing: &Signing) -> Result<()> {
     check_trust(root)?;
     match root.config.charter.mismatch {
         Some(cause) => refuse(
             format!("nothing is decided while the charter is in doubt: {cause}"),
             "`loom status` says how to restore it",
         ),
-        None if key.is_none() => check_signature(root, "", None),
+        None if matches!(signing, Signing::Not) => check_signature(root, "", None),
         None => Ok(()),
     }
 }
@@ -88,7 +92,7 @@ pub fn decide(root: Root, rule: &Rule<'_>) -> Result<Decided> {
     } else if topic.is_empty() {
         return refuse("the rule has no topic", "give it a word or two, as in --topic money");
     }
-    check_can_sign(&root, rule.key)?;
+    check_can_seal(&root, rule.signing)?;
     let (bounds, documents) = rule.binding.read(&root)?;
     let mut session = WriteSession::open_settled(root.clone())?;
     let (time, judgement) = (session.time, session.judge()?);
@@ -127,7 +131,7 @@ pub fn decide(root: Root, rule: &Rule<'_>) -> Result<Decided> {
     drop(judgement);
     drop(session);
     let statement = draft.statement(Answer::Seal, &ruling).text(&root.config.trust);
-    ruling.signature = rule.key.map(|key| ssh::sign(key, &statement)).transpose()?;
+    ruling.signature = rule.signing.sign(&statement)?;
     check_signature(&root, &statement, ruling.signature.as_deref())?;
 
     let mut session = WriteSession::open_settled(root.clone())?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use loom_format::text::{decode_lossy, hex};
 use loom_format::trust::charter::Text;
 use loom_format::trust::{Signer, listed};
-use loom_format::{Digest, Error, Result};
+use loom_format::{Digest, Error, KeystoneId, Result};
 use loom_judge::config::{self, Config};
 
 use super::charter::{self, Draft};
@@ -64,14 +64,22 @@ pub fn enrol(
             "keep the key elsewhere",
         );
     }
-    let settings =
-        root.signers_path().is_none().then(|| settings_with_signers(root)).transpose()?;
+    let settings = settings_with_signers(root)?;
     let is_key_new = ssh::is_absent(&key)?;
     let found = (!is_key_new).then(|| signer_of(&key)).transpose()?;
     let mut text = if wishes.recovers { fresh_start(root)? } else { charter::unchanged(root)? };
     let is_first = text.previous.is_empty();
     let is_listed = found.as_ref().is_some_and(|it| text.signers.contains(&it.line()));
     let old_key = if is_first || is_listed { Some(&key) } else { wishes.old_key.as_ref() };
+    if old_key.is_none() && root.config.trust.has_only_passkeys() {
+        is_key_new.then(|| ssh::generate(&key, wishes.asks_passphrase)).transpose()?;
+        let id = propose(root, &signer_of(&key)?)?;
+        Home::of(&root.folder).write(KEY_PATH, key.to_string_lossy().as_bytes());
+        return refuse(
+            format!("{} is proposed as {id}, and counts once you seal that", key.display()),
+            "open the page with `loom serve`, and seal it with your passkey",
+        );
+    }
     let Some(old_key) = old_key else {
         let help = "name that key with --old-key PATH or LOOM_KEY; if it is lost, see --recover";
         return refuse("this root has a charter, and only one of its keys can enrol another", help);
@@ -101,23 +109,35 @@ pub fn enrol(
     if !is_signed_already {
         charter::sign_in(root, &text, &signed_lines(&text, old_key, &key)?, || Ok(()))?;
     }
-    let signers = root.signers_path().unwrap_or_else(|| root.at(SIGNERS_IN_ROOT));
-    let dropped = Vec::from_iter(
-        root.config
-            .trust
-            .signers
-            .iter()
-            .filter(|it| !text.signers.contains(&it.line()))
-            .map(Signer::public),
-    );
-    list_keys(&signers, &text.signers, &dropped)
-        .map_err(Error::io("write", &signers.to_string_lossy()))?;
-    settings.map(|it| root.replace(config::FILE_NAME, it.as_bytes())).transpose()?;
+    let signers = write_down(root, &text, settings)?;
     let home = Home::of(&root.folder);
     home.write(KEY_PATH, key.to_string_lossy().as_bytes());
     home.at(LOST_KEY).map(fs::remove_file);
     let unsigned = crate::store::LedgerFile::read(&root.reopen()?)?.ledger.unverified.len();
     Ok(Enrolled { key, is_key_new, signers, confirmed: draft.rulings.len(), unsigned })
+}
+
+/// Makes the signers file and the settings say what a signed version does. It gives that file's path.
+pub(super) fn write_down(root: &Root, text: &Text, settings: Option<String>) -> Result<PathBuf> {
+    let signers = root.signers_path().unwrap_or_else(|| root.at(SIGNERS_IN_ROOT));
+    let dropped = root.config.trust.signers.iter().filter(|it| !text.signers.contains(&it.line()));
+    list_keys(&signers, &text.signers, &Vec::from_iter(dropped.map(Signer::public)))
+        .map_err(Error::io("write", &signers.to_string_lossy()))?;
+    settings.map(|it| root.replace(config::FILE_NAME, it.as_bytes())).transpose().map(|_| signers)
+}
+
+/// Adds a key to the signers file, which puts a change of the charter in the inbox. It gives the id of that.
+pub(super) fn propose(root: &Root, signer: &Signer) -> Result<KeystoneId> {
+    let signers = root.signers_path().unwrap_or_else(|| root.at(SIGNERS_IN_ROOT));
+    list_keys(&signers, &[signer.line()], &[])
+        .map_err(Error::io("write", &signers.to_string_lossy()))?;
+    let id = root.reopen()?.config.amendment.as_ref().map(|it| it.id.clone());
+    id.ok_or_else(|| {
+        Error::refused(
+            "the key is listed, but nothing awaits a seal",
+            "`loom status` says what is wrong",
+        )
+    })
 }
 
 /// A second version, which the new key signs, shows that it works and lets it vouch for the charter alone.
@@ -189,13 +209,17 @@ fn list_keys(path: &Path, lines: &[String], dropped: &[String]) -> std::io::Resu
     if text == old { Ok(()) } else { fs::write(path, text) }
 }
 
-fn settings_with_signers(root: &Root) -> Result<String> {
+/// `None` if the root names a signers file already.
+pub(super) fn settings_with_signers(root: &Root) -> Result<Option<String>> {
+    if root.signers_path().is_some() {
+        return Ok(None);
+    }
     let old = fs::read(root.at(config::FILE_NAME)).unwrap_or_default();
     let text = config::with_signers(&decode_lossy(&old), SIGNERS_IN_ROOT);
     if Config::parse(text.as_bytes(), root.config.paths.clone())
         .is_ok_and(|it| it.allowed_signers.is_some())
     {
-        return Ok(text);
+        return Ok(Some(text));
     }
     let help =
         format!("add `captain: {{allowed_signers: {SIGNERS_IN_ROOT}}}` to it, and run this again");

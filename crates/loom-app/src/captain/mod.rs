@@ -7,11 +7,12 @@ pub mod enrolment;
 pub mod importing;
 mod items;
 mod memory;
+pub mod passkeys;
 mod reading;
 pub mod resigning;
 pub mod retiring;
-
-use std::path::{Path, PathBuf};
+mod seen;
+mod signing;
 
 use items::Item;
 use loom_format::artifact::outgoing::OutgoingFile;
@@ -19,64 +20,24 @@ use loom_format::artifact::stamp::short_slug;
 use loom_format::artifact::task::ANSWERS_KEY;
 use loom_format::keystone::{Answer, Ruling};
 use loom_format::text::{decode_lossy, sha256};
-use loom_format::trust::{Basis, armored};
-use loom_format::{Code, Digest, Error, KeystoneId, Result, Row};
+use loom_format::trust::Basis;
+use loom_format::{Code, Error, KeystoneId, Result, Row};
 use loom_judge::config::Amendment;
 use loom_judge::plan::Action;
 use loom_judge::tasks::Stage;
-use loom_judge::{Judgement, Reason, frame_of_row, story, tasks};
-use loom_views::notes;
+use loom_judge::{Judgement, tasks};
+
 pub(crate) use memory::undone;
 use reading::Baselines;
+pub(crate) use reading::fill_in;
 pub use reading::inbox;
-use serde::Serialize;
+pub use seen::Seen;
+pub use signing::{Signing, try_key};
+use signing::{check_signature, check_trust};
 
 use crate::session::WriteSession;
-use crate::store::{Root, ssh};
+use crate::store::Root;
 use crate::{Loom, identity, lookup, refuse};
-
-/// How an answer is signed.
-pub enum Signing {
-    Not,
-    Key(PathBuf),
-    /// A signature of the item's [`statement`], made elsewhere.
-    Given(String),
-}
-
-/// An item as it was on a screen. An answer that carries this is refused if the item has changed.
-#[derive(Serialize)]
-pub struct Seen {
-    pub digest: Digest,
-    /// A hash of what the digest leaves out: the texts behind it, its frame, and why it is here.
-    pub shown: Option<String>,
-}
-
-impl Seen {
-    pub(super) fn of_amendment(root: &Root, id: &KeystoneId) -> Option<Self> {
-        let amendment = root.config.amendment.as_ref().filter(|it| it.id == *id)?;
-        Some(Self { digest: Digest::of(&amendment.text.statement()), shown: None })
-    }
-
-    pub(super) fn of(root: &Root, judgement: &Judgement<'_>, row: &Row) -> Self {
-        let frame = frame_of_row(judgement, row);
-        let grounds = story::grounds(judgement, row);
-        let files = grounds.iter().copied().chain(notes::about(judgement, &grounds));
-        let said = files.map(|id| &judgement[id]).map(|it| (it.body_hash, &it.header.attachments));
-        let (said, why) = (Vec::from_iter(said), Reason::in_words(&story::reasons(judgement, row)));
-        let contents = reading::hash_of(&reading::files_of(root, judgement, row));
-        let rest = serde_json::json!([row.source_sha256, frame, why, said, contents]);
-        Self { digest: row.terms.digest(), shown: Some(sha256(rest.to_string().as_bytes())) }
-    }
-
-    fn check(&self, root: &Root, judgement: &Judgement<'_>, row: &Row) -> Result<()> {
-        let now = Self::of(root, judgement, row);
-        if self.digest == now.digest && (self.shown.is_none() || self.shown == now.shown) {
-            return Ok(());
-        }
-        let message = format!("{} is not as it was shown, and is not answered", row.id);
-        refuse(message, "read it again, then answer")
-    }
-}
 
 /// What an answer did.
 pub struct Decision {
@@ -101,36 +62,6 @@ fn as_read(words: &str) -> Option<String> {
         .filter(|words| !words.is_empty())
 }
 
-fn check_trust(root: &Root) -> Result<()> {
-    root.config.trust.failure().map_or(Ok(()), |(message, help)| refuse(message, help))
-}
-
-fn check_signature(root: &Root, statement: &str, signature: Option<&str>) -> Result<()> {
-    let trust = &root.config.trust;
-    let cause = match trust.verify(statement, signature) {
-        _ if trust.basis == Basis::Unsigned => return Ok(()),
-        Ok(()) if trust.is_barred(statement, signature) => {
-            "its key has lapsed, or has left the signers file"
-        }
-        Ok(()) => return Ok(()),
-        Err(cause) => cause,
-    };
-    let help = if trust.is_enrolled() {
-        "sign it with --key PATH, using a key that you have enrolled"
-    } else {
-        "run `loom captain init`"
-    };
-    refuse(format!("seal-signature: this answer would not count: {cause}"), help)
-}
-
-/// Refuses a key whose answers would not count.
-pub fn try_key(root: &Root, key: &Path) -> Result<()> {
-    // No answer's statement looks like this, so its signature is good for nothing.
-    const TRIAL: &str = "a trial of the key";
-    check_trust(root)?;
-    check_signature(root, TRIAL, Some(&ssh::sign(key, TRIAL)?))
-}
-
 /// The Captain's answer to some items.
 pub struct Request<'a> {
     pub answer: Answer,
@@ -139,28 +70,67 @@ pub struct Request<'a> {
     pub words: &'a str,
     pub signing: Signing,
     pub overrules: bool,
-    /// The item as the page showed it.
-    pub seen: Option<Seen>,
+    /// Each item as the page showed it, or none.
+    pub seen: &'a [Seen],
     /// The hash that loom printed with an item's changes, by which the Captain says they were read.
     pub changed: Option<&'a str>,
+}
+
+/// One answer to one item, with what would be signed for it.
+struct Found {
+    answer: Answer,
+    item: Item,
+    ruling: Ruling,
+}
+
+impl Found {
+    fn new(
+        root: &Root,
+        judgement: &Judgement<'_>,
+        answer: Answer,
+        item: Item,
+        words: &str,
+    ) -> Self {
+        let is_signed = root.config.trust.basis == Basis::Charter && !item.is_task;
+        let voids = item
+            .also_cites
+            .iter()
+            .filter(|it| answer == Answer::Seal && it.starts_with("CAPTAIN-VOID-"));
+        let leaves = is_signed.then(|| judgement.ledger.resembling(&item.row));
+        let ruling = Ruling {
+            words: as_read(words),
+            source_sha256: item.row.source_sha256.as_deref().map(str::to_owned),
+            leaves: leaves.into_iter().flatten().take(MOST_LEFT).collect(),
+            replaces: voids.cloned().collect(),
+            ..Ruling::default()
+        };
+        Self { answer, item, ruling }
+    }
+
+    fn statement(&self, root: &Root) -> String {
+        self.item.row.statement(self.answer, &self.ruling).text(&root.config.trust)
+    }
 }
 
 /// Frontmatter has room for only so many ids. Any more go to the Captain.
 const MOST_LEFT: usize = 1000;
 
 impl Request<'_> {
-    /// Each item, once, with what would be signed for it.
-    fn find(&self, root: &Root, judgement: &Judgement<'_>) -> Result<Vec<(Item, Ruling)>> {
-        let is_read_blind =
-            self.answer == Answer::Seal && self.seen.as_ref().is_none_or(|it| it.shown.is_none());
+    /// Each item once, and then the revocation of each rival that a seal replaces.
+    fn find(&self, root: &Root, judgement: &Judgement<'_>) -> Result<Vec<Found>> {
+        let is_read_blind = self.answer == Answer::Seal
+            && (self.seen.is_empty() || self.seen.iter().any(|it| it.shown.is_none()));
         let baselines = is_read_blind.then(|| Baselines::read(root)).transpose()?;
-        let mut found: Vec<(Item, Ruling)> = Vec::new();
-        for text in self.items {
+        let mut found: Vec<Found> = Vec::new();
+        for (place, text) in self.items.iter().enumerate() {
             let item = items::find(root, judgement, self.answer, text);
             let item = baselines.iter().try_fold(item, |item, it| {
                 self.unchanged(root, judgement, it, text, item).map(Ok)
             })??;
-            self.seen.iter().try_for_each(|seen| seen.check(root, judgement, &item.row))?;
+            self.seen
+                .get(place)
+                .iter()
+                .try_for_each(|seen| seen.check(root, judgement, &item.row))?;
             if let Some(veto) =
                 item.veto.as_ref().filter(|_| self.answer == Answer::Seal && !self.overrules)
             {
@@ -169,28 +139,50 @@ impl Request<'_> {
                     "read it; to seal all the same, add --overrule",
                 );
             }
-            let is_signed = root.config.trust.basis == Basis::Charter && !item.is_task;
-            let voids = item
-                .also_cites
-                .iter()
-                .filter(|it| self.answer == Answer::Seal && it.starts_with("CAPTAIN-VOID-"));
-            let ruling = Ruling {
-                words: as_read(self.words),
-                source_sha256: item.row.source_sha256.as_deref().map(str::to_owned),
-                leaves: is_signed
-                    .then(|| judgement.ledger.resembling(&item.row))
-                    .into_iter()
-                    .flatten()
-                    .take(MOST_LEFT)
-                    .collect(),
-                replaces: voids.cloned().collect(),
-                ..Ruling::default()
-            };
-            if found.iter().all(|it| it.0.row.id != item.row.id) {
-                found.push((item, ruling));
+            if found.iter().all(|it| it.item.row.id != item.row.id) {
+                found.push(Found::new(root, judgement, self.answer, item, self.words));
             }
         }
-        Ok(found)
+        let revocations = self.rivals(root, judgement, &found)?;
+        Ok(found.into_iter().chain(revocations).collect())
+    }
+
+    /// A joint's id cannot name a keystone that was sealed after it was stamped, so that one is revoked.
+    fn rivals(
+        &self,
+        root: &Root,
+        judgement: &Judgement<'_>,
+        found: &[Found],
+    ) -> Result<Vec<Found>> {
+        let (mut ledger, mut revocations) = (judgement.ledger.clone(), Vec::new());
+        for Found { item, ruling, .. } in
+            found.iter().filter(|it| it.answer == Answer::Seal && !it.item.is_task)
+        {
+            let id = &item.row.id;
+            for rival in ledger.rivals(&item.row).into_iter().map(|at| &ledger[at].id) {
+                if found.iter().any(|it| it.item.row.id == *rival) {
+                    return refuse(
+                        format!("{rival} and {id} are rivals on one topic"),
+                        "seal one of them, and void the other",
+                    );
+                } else if matches!(self.signing, Signing::Given(_)) {
+                    return refuse(
+                        format!("{id} would replace {rival}, which takes a signature of its own"),
+                        format!("void {rival} first"),
+                    );
+                }
+                let old = items::find(root, judgement, Answer::Void, rival)?;
+                revocations.push(Found::new(
+                    root,
+                    judgement,
+                    Answer::Void,
+                    old,
+                    &format!("Replaced by {id}."),
+                ));
+            }
+            ledger.push_due(item.row.sealed(ruling));
+        }
+        Ok(revocations)
     }
 
     /// Refuses an item that has changed since it reached the inbox, and says how.
@@ -241,18 +233,6 @@ impl Request<'_> {
         refuse(message, format!("read it again; to seal it as it is now, add --changed {hash}"))
     }
 
-    fn statement(&self, root: &Root, (item, ruling): &(Item, Ruling)) -> String {
-        item.row.statement(self.answer, ruling).text(&root.config.trust)
-    }
-
-    fn sign(&self, statement: &str) -> Result<Option<String>> {
-        Ok(match &self.signing {
-            Signing::Not => None,
-            Signing::Key(key) => Some(ssh::sign(key, statement)?),
-            Signing::Given(signature) => Some(armored(signature)),
-        })
-    }
-
     /// The change of the charter, if that is what is being answered.
     fn amendment<'a>(&self, root: &'a Root) -> Result<Option<&'a Amendment>> {
         let is_named = |it: &&Amendment| {
@@ -284,12 +264,12 @@ pub fn statement(root: Root, request: &Request<'_>) -> Result<String> {
         return Ok(charter::draft(&root, amendment.text.clone())?.text.statement());
     }
     let found = request.find(&root, &Loom::read(root.clone()).judge()?)?;
-    Ok(found.iter().map(|it| request.statement(&root, it)).collect())
+    Ok(found.iter().take(1).map(|it| it.statement(&root)).collect())
 }
 
 fn amend(root: &Root, amendment: &Amendment, request: &Request<'_>) -> Result<Decision> {
     let text = charter::draft(root, amendment.text.clone())?.text;
-    let signature = request.sign(&text.statement())?;
+    let signature = request.signing.sign(&text.statement())?;
     check_signature(root, &text.statement(), signature.as_deref())?;
     charter::sign_in(root, &text, &[text.line(&signature.unwrap_or_default())], || Ok(()))?;
     let (id, path) = (amendment.id.clone(), loom_format::trust::charter::FILE_NAME.into());
@@ -324,13 +304,15 @@ pub fn answer(root: Root, request: &Request<'_>) -> Result<Vec<Decision>> {
     }
     let mut session = WriteSession::open_settled(root.clone())?;
     let mut found = request.find(&root, &session.judge()?)?;
-    let statements = Vec::from_iter(found.iter().map(|it| request.statement(&root, it)));
-    // Other writers are not kept waiting while a passphrase is typed.
-    let session = Some(session).filter(|_| !matches!(request.signing, Signing::Key(_)));
+    let statements = Vec::from_iter(found.iter().map(|it| it.statement(&root)));
+    let session = Some(session).filter(|_| !request.signing.takes_time());
     // An unsigned void can only stop something, so it is let through, but for where a signers file rules.
     let may_be_unsigned = request.answer == Answer::Void && root.config.trust.basis != Basis::File;
-    for ((_, ruling), statement) in found.iter_mut().zip(&statements) {
-        ruling.signature = request.sign(statement)?;
+    let signatures = request.signing.sign_all(&statements)?;
+    for ((Found { ruling, .. }, statement), signature) in
+        found.iter_mut().zip(&statements).zip(signatures)
+    {
+        ruling.signature = signature;
         if !may_be_unsigned || (ruling.signature.is_some() && root.config.trust.is_enrolled()) {
             check_signature(&root, statement, ruling.signature.as_deref())?;
         }
@@ -338,10 +320,8 @@ pub fn answer(root: Root, request: &Request<'_>) -> Result<Vec<Decision>> {
     let reopen = || {
         let mut session = WriteSession::open_settled(root.clone())?;
         let again = request.find(&root, &session.judge()?)?;
-        let is_same = again.iter().zip(&found).all(|(now, then)| {
-            (&now.0.row.id, &now.0.row.source_sha256) == (&then.0.row.id, &then.0.row.source_sha256)
-        });
-        if is_same {
+        let version = |it: &Found| (it.item.row.id.clone(), it.item.row.source_sha256.clone());
+        if again.iter().map(version).eq(found.iter().map(version)) {
             Ok(session)
         } else {
             refuse(
@@ -353,8 +333,8 @@ pub fn answer(root: Root, request: &Request<'_>) -> Result<Vec<Decision>> {
     let mut session = session.map_or_else(reopen, Ok)?;
     let contested = session.judge()?.ledger.contested();
     let mut paths = Vec::new();
-    for (item, ruling) in &found {
-        let outgoing = outgoing(&session, request.answer, item, ruling);
+    for Found { answer, item, ruling } in &found {
+        let outgoing = outgoing(&session, *answer, item, ruling);
         paths.push(session.file(
             &root.config.paths.inbox,
             &outgoing,
@@ -370,7 +350,7 @@ pub fn answer(root: Root, request: &Request<'_>) -> Result<Vec<Decision>> {
     let decided = found
         .into_iter()
         .zip(paths)
-        .map(|((item, _), path)| decision(judgement, request.answer, item.row, path));
+        .map(|(it, path)| decision(judgement, it.answer, it.item.row, path));
     let mut decisions = decided.collect::<Result<Vec<_>>>()?;
     let unseated = judgement.ledger.contested().into_iter().filter(|it| !contested.contains(it));
     if let Some(last) = decisions.last_mut() {
@@ -430,13 +410,7 @@ fn decision(judgement: &Judgement<'_>, answer: Answer, row: Row, path: String) -
             return refuse(message, "`loom validate` says why");
         }
     };
-    let line = row.terms.line();
-    let earlier = row.terms.superseded.iter().filter_map(|id| ledger.get(id));
-    let mut standing: Vec<_> =
-        ledger.on_line(&line).chain(ledger.displaced_with(earlier)).collect();
-    standing.retain(|&place| ledger.is_in_force(place));
-    ledger.sort_by_age(&mut standing, judgement.config.zone);
-    standing.dedup();
+    let standing = ledger.in_place_of(&row, judgement.config.zone);
     let now_in_force = standing.into_iter().map(|place| ledger[place].clone()).collect();
     let (id, agreement) = (row.id, row.terms.agreement);
     Ok(Decision {

@@ -35,7 +35,12 @@ fn body_of(root: &Root, path: &str) -> Option<String> {
     documents::body(root, path).map(|it| it.markdown.trim().to_owned()).filter(|it| !it.is_empty())
 }
 
-fn as_it_is(root: &Root, judgement: &Judgement<'_>, id: FileId, role: Part) -> ReceiptFile {
+pub(super) fn as_it_is(
+    root: &Root,
+    judgement: &Judgement<'_>,
+    id: FileId,
+    role: Part,
+) -> ReceiptFile {
     let file = &judgement[id];
     let hashes = root.read(&file.path, MOST_BYTES).map(|bytes| text_hashes(&bytes).map(Some));
     let [sha256, marks_sha256] = hashes.unwrap_or_default();
@@ -181,10 +186,15 @@ fn proposer_reason(root: &Root, judgement: &Judgement<'_>, row: &Row) -> Option<
 /// What awaits the Captain, with each proposer's reason and any change since it came.
 pub fn inbox(root: &Root, judgement: &Judgement<'_>) -> Result<Vec<Item>> {
     let mut items = inbox::items(judgement, root.now());
+    fill_in(root, judgement, &mut items).map(|()| items)
+}
+
+/// Adds those to some items, which then count as shown.
+pub(crate) fn fill_in(root: &Root, judgement: &Judgement<'_>, items: &mut [Item]) -> Result<()> {
     let baselines =
         items.iter().any(|it| it.id.is_some()).then(|| Baselines::read(root)).transpose()?;
     let mut unseen = Vec::new();
-    for item in &mut items {
+    for item in items {
         if item.kind == inbox::Kind::Note && item.text.is_none() {
             item.text = body_of(root, &item.path);
         }
@@ -199,5 +209,5 @@ pub fn inbox(root: &Root, judgement: &Judgement<'_>) -> Result<Vec<Item>> {
         );
     }
     Home::of(&root.folder).append(SHOWN, &unseen);
-    Ok(items)
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! What each harness needs in its own files. A file that can be committed gets no code and no local path.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use loom_format::{Code, Error, Result};
 use serde_json::{Value, json};
@@ -271,7 +271,7 @@ mod tests {
         for (name, text) in
             [("hooks/hooks.json", hooks), ("skills/loom/SKILL.md", [head, INSTRUCTIONS].concat())]
         {
-            let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../plugin").join(name);
+            let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../plugin").join(name);
             if std::env::var_os("LOOM_BLESS").is_some() {
                 fs::write(&path, &text).unwrap();
             }

@@ -2,8 +2,9 @@
 
 use loom_format::artifact::stamp::split_extension;
 use loom_format::text::{decode_lossy, fence, whole_characters};
-use loom_format::{Result, path};
+use loom_format::{Digest, Result, path};
 
+use crate::store::read::Version;
 use crate::{Root, refuse};
 
 const MOST_FILE_BYTES: u64 = 16 << 20;
@@ -17,6 +18,7 @@ pub struct Text {
     pub path: String,
     /// Who wrote it, where nothing else says.
     pub byline: Option<String>,
+    pub is_captains: bool,
     pub verbatim: String,
     pub markdown: String,
 }
@@ -46,7 +48,8 @@ pub fn bytes(root: &Root, path: &str) -> Result<Vec<u8>> {
 }
 
 fn is_markdown(path: &str) -> bool {
-    let extension = split_extension(path::name(path)).1.to_ascii_lowercase();
+    let extension =
+        split_extension(path::name(path).trim_end_matches(".data")).1.to_ascii_lowercase();
     matches!(extension.trim_start_matches('.'), "md" | "markdown" | "txt")
 }
 
@@ -62,7 +65,12 @@ fn text_up_to(root: &Root, path: &str, most: u64) -> Result<Text> {
         Err(_) => (&*whole, ""),
     };
     let [path, verbatim, markdown] = [path, verbatim, markdown].map(str::to_owned);
-    Ok(Text { path, byline: None, verbatim, markdown })
+    Ok(Text { path, byline: None, is_captains: false, verbatim, markdown })
+}
+
+/// It differs once the file has been written again.
+pub fn version(root: &Root, path: &str) -> String {
+    Digest::of(&format!("{:?}", Version::at(&root.at(path))))[..16].to_owned()
 }
 
 pub fn text(root: &Root, path: &str) -> Result<Text> {

@@ -19,6 +19,8 @@ pub(crate) const RULINGS: &str = "rulings.jsonl";
 pub(crate) const SHOWN: &str = "shown.jsonl";
 /// The rows that a digest has shown.
 pub(crate) const DIGESTED: &str = "digested.jsonl";
+/// The browser's name for each passkey.
+pub(crate) const PASSKEYS: &str = "passkeys.jsonl";
 /// The path of the Captain's key.
 pub(crate) const KEY_PATH: &str = "key-path";
 /// The path of the signers file that the Captain last named.
@@ -65,7 +67,7 @@ impl Home {
     /// still start anew by deleting this folder.
     pub(crate) fn inherit(&self, former: &Self) {
         if former.exists() && former.read(HEIR).is_empty() {
-            for name in [PIN, RULINGS, SHOWN, DIGESTED, KEY_PATH]
+            for name in [PIN, RULINGS, SHOWN, DIGESTED, KEY_PATH, PASSKEYS]
                 .into_iter()
                 .filter(|it| self.read(it).is_empty())
             {

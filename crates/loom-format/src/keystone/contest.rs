@@ -59,7 +59,51 @@ impl fmt::Display for Contest {
     }
 }
 
+/// A void or a revocation of the Captain's.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+pub struct Refusal {
+    pub at: Option<String>,
+    /// `voided` or `revoked`.
+    pub action: &'static str,
+    pub id: KeystoneId,
+    pub agreement: String,
+    pub reason: Option<String>,
+}
+
 impl Ledger {
+    /// Those of a row's sentence, or of one like it. Oldest first.
+    pub fn refusals_like(&self, row: &Row) -> Vec<Refusal> {
+        let wording = row.wording();
+        let like = self
+            .precedents()
+            .flat_map(|it| it.with_sentence(wording).chain(it.resembling(wording)));
+        crate::sorted(like.filter_map(|precedent| match precedent {
+            Precedent::Sealed(_) => None,
+            Precedent::Revoked(place) => {
+                let it = &self[*place];
+                let (id, agreement) = (it.keystone_id().clone(), it.terms.agreement.clone());
+                Some(Refusal {
+                    at: it.effective_at.clone(),
+                    action: "revoked",
+                    id,
+                    agreement,
+                    reason: it.reason.clone(),
+                })
+            }
+            Precedent::Stopped(it) => {
+                let (id, agreement) =
+                    (it.proof.and(it.keystone.clone())?, it.sentence()?.to_owned());
+                Some(Refusal {
+                    at: it.effective_at.clone(),
+                    action: "voided",
+                    id,
+                    agreement,
+                    reason: it.reason.clone(),
+                })
+            }
+        }))
+    }
+
     /// What is wrong with a self-ratified row itself, or with what it supersedes. It passes to
     /// the rows that supersede this one.
     pub(super) fn taint(&self, place: RowId) -> Option<Contest> {

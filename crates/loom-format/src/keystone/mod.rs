@@ -17,7 +17,7 @@ mod tests;
 
 pub use admission::consents;
 pub use answer::{Answer, Proof, Ruling, Statement};
-pub use contest::Contest;
+pub use contest::{Contest, Refusal};
 pub use excerpt::{Sieve, Spot};
 pub use ledger::{Ledger, Reading, RowId, Tail};
 pub use reading::{Keeps, is_wide, ledger_text, rows_in, tail};

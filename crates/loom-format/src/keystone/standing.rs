@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::ledger::{Ledger, RowId};
+use super::row::Row;
 use super::terms::Line;
 use crate::artifact::Code;
 use crate::artifact::time::Zone;
@@ -92,6 +93,36 @@ impl Ledger {
     /// These keystones, and those that would fall with them because these have no effect.
     pub fn displaced_with(&self, places: impl IntoIterator<Item = RowId>) -> Vec<RowId> {
         reach(places, |old| self.predecessors(old).filter(move |_| !self.has_effect(old)))
+    }
+
+    /// What is in force on a row's line, or among the keystones that it has displaced. Oldest first.
+    pub fn in_place_of(&self, row: &Row, zone: Zone) -> Vec<RowId> {
+        let (line, earlier) =
+            (row.terms.line(), row.terms.superseded.iter().filter_map(|id| self.get(id)));
+        let mut standing = Vec::from_iter(self.on_line(&line).chain(self.displaced_with(earlier)));
+        standing.retain(|&place| self.is_in_force(place));
+        self.sort_by_age(&mut standing, zone);
+        standing.dedup();
+        standing
+    }
+
+    /// The sealed keystones in force that hold the place which a draft was to take, though it does
+    /// not name them: they have its topic, and its parties or what it supersedes.
+    pub fn rivals(&self, draft: &Row) -> Vec<RowId> {
+        let named =
+            self.displaced_with(draft.terms.superseded.iter().filter_map(|id| self.get(id)));
+        let heirs = reach(named.iter().copied(), |it| self.successors(it));
+        let is_rival = |&at: &RowId| {
+            let row = &self[at];
+            (row.terms.parties == draft.terms.parties || heirs.contains(&at))
+                && row.id != draft.id
+                && !named.contains(&at)
+                && self.is_in_force(at)
+        };
+        let is_undecided = !draft.is_sealed && !draft.is_permit();
+        self.sorted_by_id(
+            self.sealed_on_topic(draft.wording()).filter(|_| is_undecided).filter(is_rival),
+        )
     }
 
     /// The keystones that this one follows, supersedes or revokes.

@@ -4,6 +4,7 @@ pub mod charter;
 mod passkey;
 mod retired;
 mod signers;
+pub mod touch;
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -110,6 +111,10 @@ impl Trust {
     /// Whether the Captain has a key.
     pub fn is_enrolled(&self) -> bool {
         matches!(self.basis, Basis::File | Basis::Charter | Basis::Broken(..))
+    }
+
+    pub fn has_only_passkeys(&self) -> bool {
+        !self.signers.is_empty() && self.signers.iter().all(|it| !it.origins.is_empty())
     }
 
     /// Whether the Captain may take back a hold with no signature.

@@ -9,15 +9,30 @@ use ssh_key::public::{EcdsaPublicKey, KeyData};
 use ssh_key::{Algorithm, EcdsaCurve, HashAlg, Signature, SshSig};
 
 use super::signers::{NAMESPACE, bare};
+use crate::text::sha256;
 
-const KIND: &str = "webauthn-sk-ecdsa-sha2-nistp256@openssh.com";
+pub(super) const KIND: &str = "webauthn-sk-ecdsa-sha2-nistp256@openssh.com";
 const USER_VERIFIED: u8 = 0x04;
 const HAS_ATTESTATION: u8 = 0x40;
 const HAS_EXTENSIONS: u8 = 0x80;
 
+/// One touch signs several statements through a list of their hashes. The signature carries that in
+/// its reserved field, which OpenSSH passes over. `None` for a single statement.
+pub(super) fn batch_of(statements: &[String]) -> Option<String> {
+    let hashes = Vec::from_iter(statements.iter().map(|it| sha256(it.as_bytes())));
+    (hashes.len() > 1).then(|| serde_json::json!(["loom/2", "batch", hashes]).to_string())
+}
+
+fn is_in_batch(batch: &str, statement: &str) -> bool {
+    let read = serde_json::from_str::<(&str, &str, Vec<&str>)>(batch);
+    matches!(read, Ok(("loom/2", "batch", hashes)) if hashes.contains(&&*sha256(statement.as_bytes())))
+}
+
 pub(super) struct Assertion {
     pub(super) key: KeyData,
     namespace: String,
+    /// What was signed, if that is a batch.
+    batch: String,
     hash: HashAlg,
     signature: Signature,
     flags: u8,
@@ -34,13 +49,14 @@ impl Assertion {
         let field = |rest: &mut Decoder<&[u8]>| Vec::<u8>::decode(rest).ok();
         let text = |rest: &mut Decoder<&[u8]>| String::decode(rest).ok();
         let outer = &mut Decoder::from_bytes(blob.strip_prefix(b"SSHSIG\0\0\0\x01")?).ok()?;
-        let (key, namespace, _reserved) = (field(outer)?, text(outer)?, field(outer)?);
+        let (key, namespace, batch) = (field(outer)?, text(outer)?, text(outer)?);
         let (hash, inner) = (text(outer)?.parse().ok()?, field(outer)?);
         let inner = &mut Decoder::from_bytes(&inner).ok()?;
         text(inner).filter(|kind| kind == KIND)?;
         let assertion = Self {
             key: KeyData::decode(&mut Decoder::from_bytes(&key).ok()?).ok()?,
             namespace,
+            batch,
             hash,
             signature: Signature::new(
                 Algorithm::Ecdsa { curve: EcdsaCurve::NistP256 },
@@ -71,7 +87,8 @@ impl Assertion {
     }
 
     fn is_for(&self, statement: &str) -> bool {
-        let challenge = SshSig::signed_data(NAMESPACE, self.hash, statement.as_bytes());
+        let message = if self.batch.is_empty() { statement } else { &self.batch };
+        let challenge = SshSig::signed_data(NAMESPACE, self.hash, message.as_bytes());
         let (KeyData::SkEcdsaSha2NistP256(key), Ok(challenge)) = (&self.key, challenge) else {
             return false;
         };
@@ -86,6 +103,7 @@ impl Assertion {
             &Sha256::digest(&self.client_data),
         ];
         self.namespace == NAMESPACE
+            && (self.batch.is_empty() || is_in_batch(&self.batch, statement))
             && !origin.contains('"')
             && self.client_data.starts_with(start.as_bytes())
             && self.flags & HAS_ATTESTATION == 0

@@ -48,12 +48,7 @@ impl Graph<'_> {
     }
 
     /// Whether the party gave this sentence its consent after an objection, and has let it stand.
-    pub(crate) fn has_consented_since(
-        &self,
-        objection: FileId,
-        party: Code,
-        sentence: &str,
-    ) -> bool {
+    pub fn has_consented_since(&self, objection: FileId, party: Code, sentence: &str) -> bool {
         let lasting_consent = |id: FileId| {
             let first = self.is_live_word(party, id).then(|| self.stands_for([id]).pop())??;
             (self.is_consent(id, first) && !self.objects_later(party, id))

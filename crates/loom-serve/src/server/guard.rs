@@ -34,15 +34,37 @@ const HEADERS: [(&str, &str); 7] = [
     ("cross-origin-resource-policy", "same-origin"),
 ];
 
-pub(super) fn around(routes: Router, port: u16) -> Router {
+/// The addresses at which the server may be reached.
+#[derive(Clone)]
+pub(super) struct Own {
+    pub(super) port: u16,
+    /// The origin of the user's tunnel.
+    pub(super) tunnel: Option<String>,
+}
+
+impl Own {
+    fn is_host(&self, authority: &str) -> bool {
+        let tunnel = self.tunnel.as_ref().and_then(|it| it.split_once("://"));
+        is_own(authority, self.port)
+            || tunnel
+                .is_some_and(|it| it.1.eq_ignore_ascii_case(authority.trim_end_matches(":443")))
+    }
+
+    fn is_origin(&self, origin: &str) -> bool {
+        self.tunnel.as_deref() == Some(origin)
+            || origin.strip_prefix("http://").is_some_and(|it| is_own(it, self.port))
+    }
+}
+
+pub(super) fn around(routes: Router, own: Own) -> Router {
     let unknown = || async {
         refusal(StatusCode::NOT_FOUND, "there is no such route", "docs/serve.md lists them")
     };
-    routes.fallback(unknown).layer(from_fn_with_state(port, guard))
+    routes.fallback(unknown).layer(from_fn_with_state(own, guard))
 }
 
-async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
-    let mut response = match admitted(request, port).await {
+async fn guard(State(own): State<Own>, request: Request, next: Next) -> Response {
+    let mut response = match admitted(request, &own).await {
         Ok(request) => next.run(request).await,
         Err(refusal) => refusal.into_response(),
     };
@@ -66,15 +88,15 @@ fn too_slow() -> Refusal {
     refusal(StatusCode::REQUEST_TIMEOUT, "the body took over 30 seconds", "send it again")
 }
 
-fn check(head: &Parts, port: u16) -> Result<(), Refusal> {
+fn check(head: &Parts, own: &Own) -> Result<(), Refusal> {
     let all = |name| head.headers.get_all(name).iter().map(|it| it.to_str().unwrap_or_default());
     let mut hosts = all(header::HOST).chain(head.uri.authority().map(|it| it.as_str())).peekable();
-    if hosts.peek().is_none() || !hosts.all(|host| is_own(host, port)) {
-        let help = format!("use 127.0.0.1:{port}; a tunnel must have that port at both ends");
+    if hosts.peek().is_none() || !hosts.all(|host| own.is_host(host)) {
+        let help =
+            format!("use 127.0.0.1:{}, or name your tunnel with `loom serve --url`", own.port);
         return Err(refusal(StatusCode::FORBIDDEN, "the `Host` is not this server", &help));
     }
-    if !all(header::ORIGIN).all(|it| it.strip_prefix("http://").is_some_and(|it| is_own(it, port)))
-    {
+    if !all(header::ORIGIN).all(|it| own.is_origin(it)) {
         let help = "open the link that `loom serve` printed";
         return Err(refusal(StatusCode::FORBIDDEN, "the `Origin` is another site", help));
     }
@@ -83,9 +105,9 @@ fn check(head: &Parts, port: u16) -> Result<(), Refusal> {
 }
 
 /// The request with all of its body in hand.
-async fn admitted(request: Request, port: u16) -> Result<Request, Refusal> {
+async fn admitted(request: Request, own: &Own) -> Result<Request, Refusal> {
     let (head, body) = request.into_parts();
-    check(&head, port)?;
+    check(&head, own)?;
     let whole = tokio::time::timeout(MOST_BODY_TIME, axum::body::to_bytes(body, MOST_BODY_BYTES));
     match whole.await {
         Ok(Ok(bytes)) => Ok(Request::from_parts(head, Body::from(bytes))),

@@ -1,28 +1,39 @@
-//! The routes by which the Captain answers.
+//! The routes by which the Captain answers and writes.
 
 use axum::Json;
 use axum::extract::State;
-use axum::extract::rejection::JsonRejection;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
+use loom_app::agent::{self, Binding, Message, Posted as Sent};
+use loom_app::captain::deciding::{self, Rule};
+use loom_app::captain::passkeys::{self, NewPasskey};
 use loom_app::captain::{self, Decision, Request, Seen, Signing};
-use loom_app::{Root, agent};
+use loom_app::page::inbox::check_unchanged;
+use loom_app::{Loom, Root};
 use loom_format::keystone::Answer;
-use loom_format::trust::Basis;
-use loom_format::{Digest, Error};
+use loom_format::{Code, Result};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::page::Page;
-use super::reply::{Reply, malformed};
+use super::page::{Page, origin};
+use super::reply::{Posted, Reply, malformed};
 use crate::http::Refusal;
 
-type Posted<T> = Result<Json<T>, JsonRejection>;
+const MOST_AT_ONCE: usize = 50;
+
+#[derive(Deserialize)]
+struct Shown {
+    id: String,
+    #[serde(flatten)]
+    seen: Seen,
+}
 
 #[derive(Deserialize)]
 pub(super) struct Ruling {
-    id: String,
-    digest: Digest,
-    shown: Option<String>,
+    #[serde(flatten)]
+    first: Shown,
+    /// Further items, which get the same answer.
+    #[serde(default)]
+    also: Vec<Shown>,
     conditions: Option<String>,
     reason: Option<String>,
     #[serde(default)]
@@ -32,75 +43,184 @@ pub(super) struct Ruling {
 #[derive(Deserialize)]
 pub(super) struct Note {
     item: String,
+    shown: Option<String>,
+    #[serde(default)]
+    text: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Decree {
+    sentence: String,
+    topic: String,
+    #[serde(default)]
+    paths: Vec<String>,
+    #[serde(default)]
+    forbid: Vec<String>,
+    #[serde(default)]
+    lock: bool,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Letter {
+    to: Vec<String>,
+    topic: String,
     text: String,
 }
 
 impl Page {
-    /// Why nothing can be answered here, if that is so.
-    pub(super) fn read_only(&self, root: &Root) -> Option<Error> {
-        let trust = &root.config.trust;
-        let help = "start `loom serve --key PATH` to answer from this page";
-        let unsigned = match trust.basis {
-            Basis::Unsigned => None,
-            _ if trust.is_enrolled() => {
-                self.key.is_none().then(|| Error::refused("only signed answers count here", help))
-            }
-            _ => Some(Error::refused(
-                "the Captain has no key yet",
-                format!("run `loom captain init`, then {help}"),
-            )),
-        };
-        trust.failure().map(|(message, help)| Error::refused(message, help)).or(unsigned)
-    }
-
     async fn check_writable(&self) -> Reply<()> {
         let page = self.clone();
         let outcome = self.site.act(move |root| page.read_only(&root).map_or(Ok(()), Err)).await;
         outcome.map_err(Refusal::with(StatusCode::FORBIDDEN))
     }
+
+    /// A passkey is asked for where the server has no key.
+    async fn signed(
+        &self,
+        headers: HeaderMap,
+        work: impl FnOnce(Root, Signing) -> Result<Value> + Send + 'static,
+    ) -> Reply {
+        self.check_writable().await?;
+        let page = self.clone();
+        self.with_browser(move |root, browser| {
+            let signing = match page.key.is_some() || page.passkey_origins(&root).is_empty() {
+                true => Signing::with(page.key),
+                false => browser.signing(&root, passkeys::on(&root, &origin(&headers))),
+            };
+            work(root, signing)
+        })
+        .await
+    }
+
+    async fn write(&self, work: impl FnOnce(Root) -> Result<Sent> + Send + 'static) -> Reply {
+        self.check_writable().await?;
+        Ok(Json(json!(self.site.act(work).await.map_err(Refusal::with(StatusCode::CONFLICT))?)))
+    }
 }
 
-pub(super) async fn seal(State(page): State<Page>, posted: Posted<Ruling>) -> Reply {
+fn unchanged(root: &Root, item: &str, shown: Option<&str>) -> Result<()> {
+    shown.map_or(Ok(()), |it| check_unchanged(root, &Loom::read(root.clone()).judge()?, item, it))
+}
+
+pub(super) async fn seal(
+    State(page): State<Page>,
+    headers: HeaderMap,
+    posted: Posted<Ruling>,
+) -> Reply {
     let mut ruling = posted?.0;
     let words = ruling.conditions.take().unwrap_or_default();
-    rule(page, Answer::Seal, ruling, words).await
+    rule(page, headers, Answer::Seal, ruling, words).await
 }
 
-pub(super) async fn void(State(page): State<Page>, posted: Posted<Ruling>) -> Reply {
+pub(super) async fn void(
+    State(page): State<Page>,
+    headers: HeaderMap,
+    posted: Posted<Ruling>,
+) -> Reply {
     let mut ruling = posted?.0;
     let words = ruling.reason.take().filter(|reason| !reason.trim().is_empty());
     let words = words.ok_or_else(|| malformed("a void needs a `reason`"))?;
-    rule(page, Answer::Void, ruling, words).await
+    rule(page, headers, Answer::Void, ruling, words).await
 }
 
-async fn rule(page: Page, answer: Answer, ruling: Ruling, words: String) -> Reply {
-    page.check_writable().await?;
-    let signing = page.key.clone().map_or(Signing::Not, Signing::Key);
-    let Ruling { id, digest, shown, overrule, .. } = ruling;
-    let seen = Some(Seen { digest, shown });
-    let work = move |root| {
+async fn rule(
+    page: Page,
+    headers: HeaderMap,
+    answer: Answer,
+    ruling: Ruling,
+    words: String,
+) -> Reply {
+    if ruling.also.len() >= MOST_AT_ONCE {
+        return Err(malformed("at most 50 items are answered at once"));
+    }
+    let (items, mut seen): (Vec<_>, Vec<_>) =
+        [ruling.first].into_iter().chain(ruling.also).map(|it| (it.id, it.seen)).unzip();
+    let work = move |root: Root, signing| {
+        // A stuck joint has no id, and goes by its path.
+        if let ([path], Answer::Void) = (&items[..], answer)
+            && path.contains('/')
+        {
+            unchanged(&root, path, Some(&seen.remove(0).digest))?;
+        }
         let request = Request {
             answer,
-            items: &[id],
+            items: &items,
             words: &words,
             signing,
-            overrules: overrule,
-            seen,
+            overrules: ruling.overrule,
+            seen: &seen,
             changed: None,
         };
-        captain::answer(root, &request)
+        let made = |it: &Decision| {
+            let in_force = it
+                .now_in_force
+                .iter()
+                .map(|row| json!({"id": row.id, "agreement": row.terms.agreement}));
+            json!({"action": it.action, "id": it.id, "agreement": it.agreement, "now_in_force": Vec::from_iter(in_force)})
+        };
+        Ok(captain::answer(root, &request)?.first().map(made).into())
     };
-    let decisions = page.site.act(work).await.map_err(Refusal::with(StatusCode::CONFLICT))?;
-    let made = |it: &Decision| json!({"action": it.action, "id": it.id, "agreement": it.agreement});
-    Ok(Json(decisions.first().map(made).into()))
+    page.signed(headers, work).await
 }
 
 pub(super) async fn answer(State(page): State<Page>, posted: Posted<Note>) -> Reply {
-    let Note { item, text } = posted?.0;
+    let Note { item, shown, text } = posted?.0;
     if text.trim().is_empty() {
         return Err(malformed("an answer needs a `text`"));
     }
-    page.check_writable().await?;
-    let posted = page.site.act(move |root| agent::answer(root, &item, &text)).await;
-    Ok(Json(json!(posted.map_err(Refusal::with(StatusCode::CONFLICT))?)))
+    page.write(move |root| {
+        unchanged(&root, &item, shown.as_deref()).and_then(|()| agent::answer(root, &item, &text))
+    })
+    .await
+}
+
+pub(super) async fn dismiss(State(page): State<Page>, posted: Posted<Note>) -> Reply {
+    let Note { item, shown, .. } = posted?.0;
+    page.write(move |root| {
+        unchanged(&root, &item, shown.as_deref()).and_then(|()| agent::dismiss(root, &item))
+    })
+    .await
+}
+
+pub(super) async fn send(State(page): State<Page>, posted: Posted<Letter>) -> Reply {
+    let Letter { to, topic, text } = posted?.0;
+    let message = Message { to, topic: Some(topic), body: text, ..Message::default() };
+    page.write(move |root| agent::send(root, Code::CAPTAIN, &message)).await
+}
+
+pub(super) async fn decide(
+    State(page): State<Page>,
+    headers: HeaderMap,
+    posted: Posted<Decree>,
+) -> Reply {
+    let Decree { sentence, topic, paths, forbid, lock } = posted?.0;
+    let binding = Binding { paths, forbid, lock, ..Binding::default() };
+    let work = move |root, signing| {
+        let rule = Rule {
+            sentence: &sentence,
+            topic: &topic,
+            supersedes: &[],
+            binding: &binding,
+            signing: &signing,
+        };
+        Ok(json!(deciding::decide(root, &rule)?))
+    };
+    page.signed(headers, work).await
+}
+
+pub(super) async fn enrol(
+    State(page): State<Page>,
+    headers: HeaderMap,
+    posted: Posted<NewPasskey>,
+) -> Reply {
+    let (new, origin) = (posted?.0, origin(&headers));
+    if !page.origins.contains(&origin) {
+        return Err(malformed(&format!("a passkey works only at {}", page.origins.join(" or "))));
+    }
+    page.with_browser(move |root, browser| {
+        let proposed =
+            passkeys::enrol(&root, new, &origin, |signer| browser.signing(&root, vec![signer]))?;
+        Ok(json!({"proposed": proposed}))
+    })
+    .await
 }

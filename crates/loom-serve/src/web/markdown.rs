@@ -154,6 +154,7 @@ mod tests {
         let text = Text {
             path: "coord/A/x.md".into(),
             byline: None,
+            is_captains: false,
             verbatim: String::new(),
             markdown: markdown.into(),
         };

@@ -9,6 +9,8 @@ use crate::http::{Refusal, refusal};
 
 pub(super) type Reply<T = Json<Value>> = Result<T, Refusal>;
 
+pub(super) type Posted<T> = Result<Json<T>, JsonRejection>;
+
 pub(super) fn malformed(cause: &str) -> Refusal {
     refusal(StatusCode::BAD_REQUEST, cause, "docs/page.md has each route's keys")
 }

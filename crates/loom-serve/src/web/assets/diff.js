@@ -74,3 +74,17 @@ export function compare(before, after) {
   );
   return { before: marked(old, kept.old, "del"), after: marked(fresh, kept.fresh, "ins") };
 }
+
+/**
+ * Text in which a unified diff may stand, with its added and removed lines marked.
+ * @param {string | null} text
+ */
+export function patch(text) {
+  let isInHunk = false;
+  const lines = text?.split("\n").map((line) => {
+    isInHunk = line.startsWith("@@") || (isInHunk && /^[ +\\-]/.test(line));
+    const tag = line.startsWith("+") ? "ins" : "del";
+    return isInHunk && /^[+-]/.test(line) ? el(tag, "", `${line}\n`) : `${line}\n`;
+  });
+  return lines && el("pre", "patch", lines);
+}

@@ -1,14 +1,14 @@
-// One file of coord or the inbox: a message, a report or a plot.
+// One file of coord or the inbox: a message, a report or an image.
 
 /** @import { View } from "./types.js" */
 import { Failure, bytes, get } from "./api.js";
-import { el } from "./dom.js";
+import { illustrated } from "./attachment.js";
+import { el, fill } from "./dom.js";
 import { region } from "./listing.js";
-import { rendered } from "./markdown.js";
-import { isPlot, plot } from "./plot.js";
+import { isImage, plot } from "./plot.js";
 import { parameter } from "./route.js";
 import { fileName } from "./text.js";
-import { button, meta, toast } from "./widgets.js";
+import { button, failed, meta } from "./widgets.js";
 
 /** @param {string} path */
 async function download(path) {
@@ -18,27 +18,20 @@ async function download(path) {
   URL.revokeObjectURL(href);
 }
 
-/**
- * A document, with its plots in place of the links to them.
- * @param {{html: string}} document
- */
-function draw({ html }) {
-  const body = rendered(html);
-  for (const link of body?.querySelectorAll("a") ?? []) {
-    const [, query] = /^#\/file\?(.*)$/.exec(link.getAttribute("href") ?? "") ?? [];
-    const path = new URLSearchParams(query).get("path");
-    if (path && isPlot(path)) link.replaceWith(plot(path));
-  }
-  return [el("div", "panel", body ?? "This file has no text.")];
-}
-
 /** @returns {View} */
 export function fileView() {
-  const path = parameter("path");
-  const content = isPlot(path)
-    ? { element: el("div", "panel", plot(path)), refresh: () => Promise.resolve() }
-    : region(() => get("document", { path }), draw);
-  const save = () => void download(path).catch((error) => toast(Failure.from(error).message));
+  const [path, error] = [parameter("path"), el("div", { role: "alert" })];
+  const content = region(
+    () => get("document", { path }),
+    (/** @type {{html: string}} */ { html }) => [
+      el(
+        "div",
+        "panel",
+        isImage(path) ? plot(path) : (illustrated(html) ?? "This file has no text."),
+      ),
+    ],
+  );
+  const save = () => void download(path).catch((it) => fill(error, failed(Failure.from(it))));
   const head = el(
     "div",
     "view-head",
@@ -46,5 +39,5 @@ export function fileView() {
     button("Back", () => history.back()),
     button("Download", save),
   );
-  return { element: el("div", "column", head, content.element), refresh: content.refresh };
+  return { element: el("div", "column", head, error, content.element), refresh: content.refresh };
 }

@@ -1,13 +1,34 @@
 // What the Captain reads of one inbox item.
 
 /** @import { Item } from "./types.js" */
-import { compare } from "./diff.js";
+import { attachments } from "./attachment.js";
+import { compare, patch } from "./diff.js";
 import { el } from "./dom.js";
 import { frameFacts } from "./frame.js";
 import { rendered } from "./markdown.js";
 import { to } from "./route.js";
-import { capital } from "./text.js";
-import { badge, callout, facts, fileLink, link, message, meta, when } from "./widgets.js";
+import { capital, consents, plainDrift } from "./text.js";
+import {
+  badge,
+  callout,
+  facts,
+  fileLink,
+  link,
+  message,
+  meta,
+  objections,
+  when,
+} from "./widgets.js";
+
+/** @param {Item} item */
+export function nameOf(item) {
+  return item.id ?? item.path;
+}
+
+/** @param {Item} item */
+export function titleOf(item) {
+  return item.charter ? "The charter" : item.topic || "Untitled";
+}
 
 /** @param {Item} item */
 export function badges(item) {
@@ -15,6 +36,9 @@ export function badges(item) {
     item.verdict === "VOID" && badge("Vetoed", "bad"),
     item.verdict === "888_HOLD" && badge(item.drift ? "Drift" : "Held", "due"),
     item.frame.intensity === "critical" && badge("Critical", "bad"),
+    item.objections.length > 0 && badge("Disputed", "bad"),
+    item.history.length > 0 && badge("Refused before", "due"),
+    item.captain_html && badge("You asked", "info"),
     item.notes.length > 0 && badge("See notes", "info"),
     item.kind === "stalled" && badge("Stalled", "due"),
     item.kind === "permit" && badge("Permit", "due"),
@@ -61,7 +85,7 @@ function driftLines(item) {
   const lines = item.drift?.split("\n") ?? [];
   return lines
     .filter((line) => !known.has(line) && !item.reason.includes(line))
-    .map((line) => el("p", "", capital(line)));
+    .map((line) => el("p", "", capital(plainDrift(line))));
 }
 
 /**
@@ -76,12 +100,18 @@ function reasons(item) {
       const deed = { veto: "vetoed", objection: "objected to" }[verdict ?? ""] ?? "held";
       return el("p", "", el("strong", "", `${agent} ${deed} it`), rest);
     }
-    const words = part.replace(
+    const words = plainDrift(part).replace(
       /^it says direction-change/,
       "its parties call it a change of direction",
     );
     return el("p", "", message(words));
   });
+}
+
+/** @param {Item["history"][number]} earlier */
+function refusal({ action, id, agreement, reason, at }) {
+  const deed = link(to("keystone", { id }), `You ${action}`);
+  return el("p", "lines", deed, ` “${agreement}” `, at && when(at), reason && `: ${reason}`);
 }
 
 /** @param {Item} item */
@@ -96,27 +126,40 @@ export function itemBody(item) {
     el(
       "header",
       "",
-      el("div", "title", el("h2", { id: "item-title" }, item.topic || "Untitled"), badges(item)),
+      el("div", "title", el("h2", { id: "item-title" }, titleOf(item)), badges(item)),
       meta(
-        waiting,
+        item.waiting.length > 0 && waiting,
         el("span", "", "stamped ", when(item.since)),
-        link(to("thread", { item: path }), "Thread"),
+        !item.charter && link(to("thread", { item: path }), "Thread"),
         item.id ? el("span", "name", item.id) : fileLink(path),
       ),
     ),
+    item.changes.length > 0 &&
+      callout(
+        "due",
+        "It has changed since it reached your inbox",
+        item.changes.map((it) => el("p", "", message(it))),
+      ),
     change(item),
     ...(isNote ? body : []),
     item.kind === "stuck" &&
-      callout("plain", "It cannot be sealed until its parties mend it. You can write to them."),
+      callout(
+        "plain",
+        "It cannot be sealed until its parties mend it. You can ask them, or void it.",
+      ),
     facts([
       ["Why it is here", !isNote && reasons(item)],
+      ["Objections", objections(item.objections)],
+      ["You said before", item.history.map(refusal)],
+      ["Consent", item.id && item.waiting.length > 0 && capital(consents(item.signed_by))],
       ["No consent from", item.missing.join(", ")],
       ["Drift", driftLines(item)],
       ["Endorsed by", item.endorsed_by.join(", ")],
       ...frameFacts(item.frame),
       ["They wrote", !isNote && body],
-      [item.kind === "permit" ? "Change" : "Binds", item.diff && el("pre", "", item.diff)],
-      ["Attached", item.attachments.map((path) => el("p", "", fileLink(path)))],
+      ["You wrote", rendered(item.captain_html)],
+      [item.kind === "permit" ? "Change" : "Binds", patch(item.diff)],
+      ["Attached", attachments(item.attachments)],
     ]),
   ];
 }
@@ -143,6 +186,7 @@ function parts(item) {
     "Open items": frame.open_items?.join("; ") ?? "",
     Tools: frame.tools?.join(", ") ?? "",
     Attached: item.attachments.join(", "),
+    Objections: item.objections.map((it) => it.words).join("; "),
     Text: rendered(item.html)?.textContent?.trim() ?? "",
   };
 }
@@ -168,5 +212,8 @@ export function differences(old, fresh) {
       return [label, [version("Was", before), version("Now", after)]];
     }),
   );
-  return list ?? el("p", "", "Its file was edited, in a part that is not shown here.");
+  const edits = fresh.changes.map((it) => el("p", "", message(it)));
+  return (
+    list ?? (edits.length > 0 ? edits : el("p", "", "One of its files or attachments was edited."))
+  );
 }

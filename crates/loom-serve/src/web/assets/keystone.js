@@ -1,16 +1,17 @@
 // One keystone: how it stands, the history of its line, and its replay.
 
-/** @import { Replay, Row, Step, View } from "./types.js" */
+/** @import { Replay, Revoking, Row, Step, View } from "./types.js" */
 import { get } from "./api.js";
-import { compare } from "./diff.js";
+import { compare, patch } from "./diff.js";
 import { el } from "./dom.js";
 import { frameFacts, toolList } from "./frame.js";
 import { keystoneRow, parties } from "./keystones.js";
 import { region } from "./listing.js";
 import { icon, role } from "./marks.js";
-import { parameter, to } from "./route.js";
-import { capital, consents, date, fileName } from "./text.js";
-import { badge, facts, fileLink, link, meta, when } from "./widgets.js";
+import { Revoke } from "./revoke.js";
+import { backTo, parameter, to } from "./route.js";
+import { capital, consents, date, fileName, plainDrift } from "./text.js";
+import { badge, facts, fileLink, link, meta, objections, stateBadge, when } from "./widgets.js";
 
 /** @param {Step} step */
 function stepEntry(step) {
@@ -44,7 +45,7 @@ function stepEntry(step) {
  */
 function line(history, id) {
   return history.map((row, place) => {
-    const before = row.revokes ? undefined : history[place - 1]?.agreement;
+    const before = history[place - 1]?.agreement;
     const entry = keystoneRow(row, compare(before ?? row.agreement, row.agreement).after);
     if (row.id === id) entry.setAttribute("aria-current", "true");
     return entry;
@@ -69,18 +70,21 @@ function section(title, content) {
   return el("section", "stack tight", el("h2", "", title), content);
 }
 
-/** @param {{row: Row | null, history: Row[], replay: Replay}} keystone */
-function draw({ row, history, replay }) {
+/** @typedef {{row: Row | null, history: Row[], replay: Replay, diff: string | null, revoking: Revoking | null}} Keystone */
+
+/** @param {Keystone} keystone */
+function top({ row, replay, diff }) {
   const { standing, conditions } = replay.final_decision;
-  const steps = replay.tool_call_chain.map(stepEntry);
   const summary = facts([
     ["Standing", capital(standing)],
+    ["Objections", objections(row?.objections ?? [])],
     ["Conditions", conditions && el("p", "lines", conditions)],
     ["Between", row && parties(row)],
     ["Mode", row && capital(row.mode.replace("-", " "))],
     ["Tools", toolList(row?.tools)],
+    ["Binds", patch(diff)],
     ["Deferred", row?.deferred?.map((it) => el("p", "", it))],
-    ["Drift", replay.drift && capital(replay.drift.reason)],
+    ["Drift", replay.drift && capital(plainDrift(replay.drift.reason))],
     ["Consent", capital(consents(replay.signed_by))],
     ["Signature", replay.signature && capital(replay.signature)],
   ]);
@@ -88,11 +92,24 @@ function draw({ row, history, replay }) {
     el(
       "header",
       "",
-      link(to("keystones"), "← Keystones"),
-      el("h1", "", row?.topic || "Not in the ledger"),
+      link(backTo("keystones"), "← Keystones"),
+      el(
+        "div",
+        "title",
+        el("h1", "", row?.topic || "Not in the ledger"),
+        stateBadge(row?.standing ?? null),
+        Boolean(row?.objections.length) && stateBadge("disputed"),
+      ),
       meta(el("span", "name", replay.id), link(to("thread", { item: replay.id }), "Thread")),
     ),
     el("div", "panel stack", el("p", "sentence", replay.prompt_input.original_prompt), summary),
+  ];
+}
+
+/** @param {Keystone} keystone */
+function story({ history, replay }) {
+  const steps = replay.tool_call_chain.map(stepEntry);
+  return [
     history.length > 1 && section("History", el("div", "rows", line(history, replay.id))),
     steps.length > 0 && section("Replay", el("ol", "panel stack", steps)),
     replay.receipts.length > 0 &&
@@ -103,7 +120,14 @@ function draw({ row, history, replay }) {
 /** @returns {View} */
 export function keystoneView() {
   const id = parameter("id");
-  const view = region(() => get("keystone", { id }), draw);
-  view.element.classList.add("column");
-  return view;
+  /** @type {Keystone} */
+  let keystone;
+  const load = async () => keystone;
+  const [above, revoke, below] = [region(load, top), new Revoke(), region(load, story)];
+  const refresh = async () => {
+    keystone = await get("keystone", { id });
+    revoke.update(keystone.replay.id, keystone.revoking);
+    await Promise.all([above.refresh(), below.refresh()]);
+  };
+  return { element: el("div", "column", above.element, revoke.element, below.element), refresh };
 }

@@ -65,7 +65,11 @@ function marks({ knot, xs, y }) {
  * @param {{knot: Knot, card: HTMLElement}[]} entries
  */
 export function weave(lanes, entries) {
-  const names = lanes.map((lane) => el("span", "", lane === "AXM" ? "loom" : lane));
+  const isSilent = (/** @type {string} */ lane) =>
+    entries.every((it) => !it.knot.from.includes(lane));
+  const names = lanes.map((lane) =>
+    el("span", isSilent(lane) ? "silent" : "", lane === "AXM" ? "loom" : lane),
+  );
   const drawing = svg("svg", { class: "lanes", "aria-hidden": "true" });
   const cards = el(
     "ol",
@@ -88,10 +92,20 @@ export function weave(lanes, entries) {
       }),
     );
     drawing.replaceChildren(
-      ...lanes.map((_, lane) =>
-        svg("path", { class: "lane", d: `M${middle(lane)} 0v${cards.offsetHeight}` }),
+      ...lanes.map((code, lane) =>
+        svg("path", {
+          class: isSilent(code) ? "lane silent" : "lane",
+          d: `M${middle(lane)} 0v${cards.offsetHeight}`,
+        }),
       ),
       ...[...spots.values()].flatMap((spot) => edges(spot, spots, laneWidth)),
+      ...[...spots.values()].flatMap(({ knot, y }) =>
+        knot.awaiting
+          .filter((it) => !knot.from.includes(it))
+          .map((it) =>
+            svg("circle", { class: "owed", cx: middle(lanes.indexOf(it)), cy: y, r: 7 }),
+          ),
+      ),
       ...[...spots.values()].map(marks),
     );
   };

@@ -5,7 +5,7 @@
 import { el, refill } from "./dom.js";
 import { rowKeys } from "./keys.js";
 import { coalesced } from "./live.js";
-import { offset, parameter, varied } from "./route.js";
+import { here, offset, parameter, restate, varied } from "./route.js";
 import { key } from "./widgets.js";
 
 export const PAGE_SIZE = 25;
@@ -39,7 +39,17 @@ export function pager(total, size = PAGE_SIZE) {
   if (total <= size && start === 0) return null;
   /** @type {(label: string, target: number) => HTMLElement} */
   const turn = (label, target) =>
-    el("a", { class: "button", href: varied({ offset: target > 0 ? `${target}` : "" }) }, label);
+    el(
+      "a",
+      {
+        class: "button",
+        href: varied({
+          offset: target > 0 ? `${target}` : "",
+          item: here().view === "inbox" ? "" : parameter("item"),
+        }),
+      },
+      label,
+    );
   const range = `${start + 1}–${Math.min(start + size, total)} of ${total.toLocaleString("en")}`;
   return el(
     "nav",
@@ -56,8 +66,31 @@ export function pager(total, size = PAGE_SIZE) {
  * @param {string} value
  */
 export function filter(name, value) {
-  history.replaceState(null, "", varied({ [name]: value, offset: "" }));
+  restate({ [name]: value, offset: "" });
   dispatchEvent(new Event("filterchange"));
+}
+
+/**
+ * A filter with a few values.
+ * @param {string} name
+ * @param {string} label
+ * @param {Record<string, string>} options The words for each value.
+ */
+export function choice(name, label, options) {
+  const entries = Object.entries(options).map(([value, words]) => el("option", { value }, words));
+  const control = el("select", "", entries);
+  control.value = parameter(name);
+  control.addEventListener("change", () => filter(name, control.value));
+  return el("label", "check", label, control);
+}
+
+export function kinds() {
+  return choice("only", "Show", {
+    "": "all",
+    stuck: "stuck",
+    disputed: "disputed",
+    "self-ratified": "self-ratified",
+  });
 }
 
 /**

@@ -1,4 +1,4 @@
-// Shows an SVG file as an image, in which no script runs and nothing else is loaded.
+// Shows a file as an image. No script runs in an SVG that is shown so, and it loads nothing else.
 
 import { Failure, bytes } from "./api.js";
 import { el, fill } from "./dom.js";
@@ -6,14 +6,14 @@ import { fileName, visible } from "./text.js";
 import { failed } from "./widgets.js";
 
 /** @param {string} path */
-export function isPlot(path) {
-  return /\.svg$/i.test(path);
+export function isImage(path) {
+  return /\.(svg|png|jpe?g|gif|webp|avif)$/i.test(path);
 }
 
 /** @param {string} path */
 export function plot(path) {
-  const image = el("img", { alt: visible(`Plot: ${fileName(path)}`) });
-  const frame = el("div", "plot");
+  const image = el("img", { alt: visible(fileName(path)) });
+  const frame = el("div", path.includes("/_interpretations/") ? "plot drawn" : "plot");
   const zoom = el("button", { type: "button", title: "Enlarge", "aria-pressed": "false" }, image);
   zoom.addEventListener("click", () => (zoom.ariaPressed = String(zoom.ariaPressed !== "true")));
   const show = async () => {

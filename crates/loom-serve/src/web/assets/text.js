@@ -53,3 +53,18 @@ export function capital(text) {
 export function consents(codes) {
   return codes.length > 0 ? `consent signed by ${codes.join(", ")}` : "no consent signed";
 }
+
+/**
+ * The drift guard's words, without the names of its branches.
+ * @param {string} text
+ */
+export function plainDrift(text) {
+  return text.replace(/^(the drift guard holds it) \([\w-]+\)/i, "$1");
+}
+
+/** @param {string[]} codes */
+export function owing(codes) {
+  const names = codes.map((it) => (it === "CAPTAIN" ? "you" : it));
+  const verb = codes.length === 1 && codes[0] !== "CAPTAIN" ? "owes" : "owe";
+  return capital(`${names.join(", ")} ${verb} an answer`);
+}

@@ -2,14 +2,15 @@
 
 /** @import { Knot, Page, View } from "./types.js" */
 import { get } from "./api.js";
+import { attachments } from "./attachment.js";
 import { el } from "./dom.js";
 import { weave } from "./lanes.js";
 import { pager, region } from "./listing.js";
 import { rendered } from "./markdown.js";
 import { icon, role } from "./marks.js";
-import { offset, parameter, to } from "./route.js";
-import { capital, count, fileName } from "./text.js";
-import { badge, fileLink, link, meta, stateBadge, when } from "./widgets.js";
+import { backTo, offset, parameter, to } from "./route.js";
+import { capital, count, fileName, owing } from "./text.js";
+import { badge, fileLink, link, message, meta, stateBadge, when } from "./widgets.js";
 
 const KNOTS_A_PAGE = 50;
 /** In these states a joint's words are those of its row, and so the Captain's. */
@@ -54,7 +55,9 @@ function card(knot) {
       !["consent", "seal"].includes(knot.role) &&
       el("p", "sentence", knot.agreement),
     said(knot),
-    knot.attachments.map((path) => el("p", "aside", "Attached: ", fileLink(path))),
+    attachments(knot.attachments),
+    knot.fault && el("p", "callout bad", el("span", "", message(knot.fault))),
+    knot.awaiting.length > 0 && el("p", "aside", el("strong", "", owing(knot.awaiting))),
     cited && el("p", "unseen", `It cites ${cited}.`),
     meta(
       knot.pruned ? el("span", "name", fileName(knot.path)) : fileLink(knot.path),
@@ -72,7 +75,7 @@ function draw({ total, lanes, items }) {
     el(
       "header",
       "",
-      link(to("threads"), "← The weave"),
+      link(backTo("threads"), "← The weave"),
       el("h1", "", items[0]?.topic || "Thread"),
       meta(lanes.filter((lane) => lane !== "AXM").join(", "), count(total, "file")),
     ),

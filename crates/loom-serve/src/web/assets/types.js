@@ -9,14 +9,17 @@
  * @typedef {object} View
  * @property {HTMLElement} element
  * @property {() => Promise<void>} refresh Fetches again, and keeps focus and typed text.
+ * @property {() => void} [redraw] An answer has been sent, has arrived or has failed.
  * @property {Record<string, () => void>} [keys]
  */
 
 /**
  * @typedef {object} Summary
- * @property {string} root
+ * @property {string} name
+ * @property {string[]} origins
+ * @property {string[]} passkey_origins
  * @property {number} pending
- * @property {"trust" | "key" | "read-only"} signing
+ * @property {"trust" | "key" | "passkey" | "read-only"} signing
  * @property {string | null} read_only
  * @property {string | null} warning
  */
@@ -58,6 +61,12 @@
  * @property {string} topic
  * @property {string | null} digest
  * @property {string | null} shown
+ * @property {boolean} charter
+ * @property {string[]} changes
+ * @property {string[]} signed_by
+ * @property {Objection[]} objections
+ * @property {{action: string, id: string, agreement: string, reason: string | null, at: string | null}[]} history
+ * @property {string} captain_html
  * @property {string | null} html
  */
 
@@ -67,6 +76,8 @@
  * @property {string} topic
  * @property {string[]} agents
  * @property {number} files
+ * @property {string[]} awaiting
+ * @property {string | null} reason
  * @property {string} last
  * @property {string | null} state
  * @property {string | null} agreement
@@ -84,6 +95,8 @@
  * @property {string | null} words
  * @property {string | null} beside
  * @property {string | null} to
+ * @property {string | null} fault
+ * @property {string[]} awaiting
  * @property {string[]} attachments
  * @property {boolean} pruned
  * @property {string | null} topic
@@ -105,7 +118,8 @@
  * @property {boolean} in_force
  * @property {string} standing
  * @property {string} [conditions]
- * @property {string} [revokes]
+ * @property {string | null} dated
+ * @property {Objection[]} objections
  * @property {string} [reason]
  * @property {string[]} [tools]
  * @property {string[]} [deferred]
@@ -145,6 +159,22 @@
  * @property {string | null} summary
  * @property {string | null} report
  * @property {string[]} plots
+ */
+
+/** @typedef {{from: string | null, words: string | null, path: string}} Objection */
+/** @typedef {{digest: string, then_in_force: Row[]}} Revoking */
+/** @typedef {{now_in_force?: {id: string, agreement: string}[]}} Decision */
+
+/**
+ * @typedef {object} Line One line of the digest.
+ * @property {string} kind
+ * @property {string | null} id
+ * @property {string} path
+ * @property {string[]} agents
+ * @property {string | null} agreement
+ * @property {Item["replaces"]} replaces
+ * @property {string | null} reason
+ * @property {boolean} sealed
  */
 
 export {};

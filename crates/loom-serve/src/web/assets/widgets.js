@@ -2,11 +2,10 @@
 
 /** @import { Child } from "./dom.js" */
 /** @import { Failure } from "./api.js" */
-import { byId, el, fill } from "./dom.js";
+/** @import { Objection } from "./types.js" */
+import { el, fill } from "./dom.js";
 import { to } from "./route.js";
 import { age, capital, date, fileName } from "./text.js";
-
-const TOAST_MS = 5000;
 
 /** @typedef {"good" | "due" | "bad" | "info" | "plain"} Tone */
 
@@ -60,6 +59,18 @@ export function fileLink(path) {
   return el("a", { href: to("file", { path }), class: "name" }, fileName(path));
 }
 
+/** @param {Objection[]} all */
+export function objections(all) {
+  return all.map(({ from, words, path }) =>
+    el(
+      "p",
+      "lines",
+      link(to("file", { path }), `${from ?? "Someone"} objects`),
+      words && `: ${words}`,
+    ),
+  );
+}
+
 /**
  * @param {Child | Child[]} label
  * @param {() => void} onPress
@@ -101,7 +112,7 @@ export function facts(pairs) {
  * @param {string} text
  */
 export function message(text) {
-  const startsWithFile = /^\S+\.\w/.test(text);
+  const startsWithFile = /^(\S+\.\w|loom )/.test(text);
   return (startsWithFile ? text : capital(text))
     .split("`")
     .map((part, place) => (place % 2 ? el("code", "", part) : part));
@@ -127,13 +138,4 @@ export function failed(failure) {
  */
 export function empty(title, help) {
   return el("div", "empty", el("h2", "", title), el("p", "", message(help)));
-}
-
-let toastTimer = 0;
-
-/** @param {string} text */
-export function toast(text) {
-  fill(byId("toast"), el("p", "", el("span", "clamp", text)));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(byId("toast")), TOAST_MS);
 }
