@@ -45,7 +45,7 @@ test("a second click does not seal the next item", async (t) => {
     await button(page, "Seal").click({ force: true });
   }
   await page.clock.resume();
-  await reading(page, "beta");
+  await page.locator('.item:not(:has([aria-disabled="true"]))').waitFor();
   assert.deepEqual(root.inForce(), ["Do alpha now."]);
 });
 

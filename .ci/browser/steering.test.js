@@ -29,7 +29,8 @@ test("a note is dismissed and a stuck joint voided, and the digest takes their p
   });
   await button(page, "Dismiss").click();
   await reading(page, "images");
-  await page.keyboard.type("vIt cannot work.\n");
+  await page.keyboard.type("vIt cannot work.");
+  await button(page, "Void").click();
   await see(page.locator("section", { hasText: "Claimed files" }), "Tidy up.");
   assert.deepEqual([root.json("inbox"), root.json("open", "--as", "CYR")], [[], []]);
 });

@@ -115,7 +115,7 @@ export class Inbox {
     const isElsewhere = place !== null && !items.some((it) => nameOf(it) === item);
     if (!isElsewhere && (items.length > 0 || offset() === 0)) return false;
     const start = place ? String(place - (place % QUEUE_SIZE)) : "";
-    location.replace(to("inbox", { item, offset: isElsewhere ? start : "" }));
+    location.replace(to("inbox", { item, offset: isElsewhere ? start : "", from: item ? "" : "start" }));
     return true;
   }
 
