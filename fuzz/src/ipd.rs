@@ -15,7 +15,8 @@ pub fn tables(input: &[u8]) {
     let Some((pick, input)) = input.split_first() else { return };
     let (pick, (key, file)) = (usize::from(pick.wrapping_sub(b'0')), first_line(input));
     let decimal = [None, Some(Decimal::Point), Some(Decimal::Comma)][pick / NAMES.len() % 3];
-    let binding = Binding { key: Some(key).filter(|key| !key.is_empty()), decimal };
+    let binding =
+        Binding { key: Some(key).filter(|key| !key.is_empty()), decimal, ..Binding::default() };
     let text = text::decode_lossy(file);
     let reading = match stream::from_file(NAMES[pick % NAMES.len()], &text, &binding) {
         Ok(reading) => reading,
@@ -33,7 +34,11 @@ pub fn tables(input: &[u8]) {
         Stream::Numeric(values) if values.iter().all(|value| value.is_finite()) => {
             let rows = values.iter().enumerate().map(|(at, value)| format!("{at},{value:?}\n"));
             let saved = format!("n,load\n{}", rows.collect::<String>());
-            let binding = Binding { key: Some("load".into()), decimal: Some(Decimal::Point) };
+            let binding = Binding {
+                key: Some("load".into()),
+                decimal: Some(Decimal::Point),
+                ..Binding::default()
+            };
             let again = stream::from_file("s.csv", &saved, &binding).map(|it| it.stream);
             assert!(values.is_empty() || again == Ok(Stream::Numeric(values)), "{again:?}");
         }

@@ -18,6 +18,7 @@ use super::status::Status;
 pub(super) fn ipd(root: Option<&Path>, command: Ipd, out: &mut Output) -> Result<()> {
     match command {
         Ipd::Run(args) => pass(root, &args, out),
+        Ipd::Apart => app::ipd::apart::serve(),
         Ipd::New { file } => new(file.as_deref(), out),
         Ipd::Audit { paths } => audit(&app::ipd::audit::audit(root, &paths)?, out),
         Ipd::Schema { of } => {
@@ -63,7 +64,14 @@ fn audit(audits: &[Audit], out: &mut Output) -> Result<()> {
 fn pass(root: Option<&Path>, args: &Run, out: &mut Output) -> Result<()> {
     let (file, envelope) = (&args.file, args.envelope.as_deref());
     let Run { task, pattern_limit, .. } = *args;
-    let inputs = run::gather(&Order { file, root, task, envelope, pattern_limit })?;
+    let inputs = run::gather(&Order {
+        file,
+        root,
+        task,
+        envelope,
+        pattern_limit,
+        provisions: args.provisions(),
+    })?;
     let report = with_progress(|| inputs.progress(), || ipd::run(&inputs));
     if report.status != ipd::Status::Complete {
         out.status = Status::ErrorsFound;

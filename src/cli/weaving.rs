@@ -130,7 +130,7 @@ pub(super) fn show_effect(effect: &Effect, is_dry: bool, out: &mut Output) -> Re
 
 fn show_interpreted(done: &Interpreted, out: &mut Output) -> Result<()> {
     out.json(done)?;
-    let Some(status) = done.status else {
+    let Some(status) = done.status.as_deref() else {
         let source = Styled(PLAIN, &paths::shown(&done.source_ref)).to_string();
         return writeln!(out, "{} {source}", Styled(GOOD, "would be interpreted"));
     };

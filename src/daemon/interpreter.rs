@@ -11,7 +11,7 @@ pub(super) fn start(prints_json: bool) -> Result<Interpreter> {
         Report::Found(finding) => journal::finding(finding, prints_json),
         Report::Failed(error) => journal::failure(error, "; loom keeps trying"),
         Report::Done(done) => {
-            let (status, summary) = (done.status, done.summary.as_deref());
+            let (status, summary) = (done.status.as_deref(), done.summary.as_deref());
             tracing::info!(status, summary, report = done.path, "interpreted");
             if prints_json {
                 journal::print(done);

@@ -18,7 +18,9 @@ impl Audit {
             Err(error) => return Self::unreadable(report, &error.message),
         };
         let mut entries: Vec<_> = items(&saved["drift_log"]).filter_map(recorded).collect();
-        for result in [&saved].into_iter().chain(items(&saved["substrates"])) {
+        for result in
+            [&saved].into_iter().chain(items(&saved["substrates"])).chain(items(&saved["columns"]))
+        {
             entries.extend(faults(result));
         }
         let status = saved["status"].as_str().map(str::to_owned);

@@ -4,6 +4,7 @@ use chrono::NaiveDateTime;
 use loom_format::TextError;
 
 use super::limits::DEFAULT_PATTERN_LIMIT;
+use super::provisions::Provisions;
 use super::standing::Standing;
 use super::task::Task;
 
@@ -23,6 +24,7 @@ pub struct Settings {
     pub substrates: Vec<String>,
     /// The name and content of a file whose twelve fields take the place of the signal's.
     pub envelope: Option<(String, Vec<u8>)>,
+    pub provisions: Provisions,
     /// The task to run in place of the signal's own.
     pub task: Option<Task>,
     /// The report to audit if the signal names none, as a path from its folder.
@@ -39,6 +41,7 @@ impl Default for Settings {
             pattern_limit: DEFAULT_PATTERN_LIMIT,
             substrates: Vec::new(),
             envelope: None,
+            provisions: Provisions::default(),
             task: None,
             own_report: None,
             stamp: None,

@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use loom_format::TextError;
+pub(crate) use loom_format::text::document::unpacked;
 use loom_format::text::{self, document, fence};
 use regex::{Captures, Regex};
 use serde_json::Value;

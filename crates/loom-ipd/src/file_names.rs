@@ -11,3 +11,8 @@ pub fn is_report_file(name: &str) -> bool {
     !name.contains('/')
         && (name == MARKDOWN || fits(SUBSTRATES_PREFIX, ".md") || fits("plot", ".svg"))
 }
+
+/// Of the stream with this number, counted from 1.
+pub(super) fn plot_name(number: usize) -> String {
+    if number == 1 { PLOT.to_owned() } else { format!("plot-{number}.svg") }
+}

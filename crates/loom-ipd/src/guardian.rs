@@ -23,7 +23,9 @@ static SCREENS: LazyLock<[(&str, Regex); 5]> = LazyLock::new(|| {
 
 /// Screens the sentences of a result. Echoed envelope text and symbols are the user's.
 pub(super) fn screen(result: &Interpretation) -> Option<Entry> {
-    if let Some(entry) = result.substrates.iter().flatten().find_map(screen) {
+    if let Some(entry) =
+        result.members().into_iter().flatten().filter(|it| it.requests.is_empty()).find_map(screen)
+    {
         return Some(entry);
     }
     let details = result.invariants.iter().map(|check| &check.detail);

@@ -12,12 +12,15 @@ use serde_json::{Map, Value};
 use super::drift_log::Entry;
 use super::envelope::Envelope;
 use super::invariants::{Check, Outcome};
+use super::listing::{AxisFacts, Totals};
 use super::named_enum::named_enum;
-use super::operators::Stream;
+use super::operators::{Operator, Stream};
 use super::request::Request;
 use super::selection::{Findings, Suppression};
 use super::signal::Config;
+use super::stream::Axis;
 use super::task::Task;
+use super::wording::quote;
 
 const FORMAT: u32 = 1;
 /// The annotation that every result carries, whatever its status.
@@ -51,9 +54,15 @@ pub(super) struct Interpretation {
     pub(super) envelope_sha256: Option<String>,
     pub(super) unresolved: Vec<&'static str>,
     pub(super) stream: Option<StreamFacts>,
+    /// The key of its column, if it is one of several.
+    pub(super) column: Option<String>,
     /// The stream itself, for the plot.
     #[serde(skip)]
     pub(super) samples: Option<Stream>,
+    #[serde(skip)]
+    pub(super) axis: Option<Axis>,
+    #[serde(rename = "axis")]
+    pub(super) axis_facts: Option<AxisFacts>,
     #[schemars(with = "Option<Map<String, Value>>")]
     pub(super) settings: Option<Config>,
     #[serde(serialize_with = "first_causes")]
@@ -62,14 +71,18 @@ pub(super) struct Interpretation {
     #[serde(flatten, serialize_with = "outcomes_and_details")]
     #[schemars(with = "InvariantTables")]
     pub(super) invariants: Vec<Check>,
+    pub(super) invariant_checks: Vec<Checked>,
     #[serde(flatten)]
     pub(super) findings: Findings,
+    pub(super) totals: Option<Totals>,
     pub(super) remarks: Vec<String>,
     pub(super) drift_log: Vec<Entry>,
     pub(super) timestamp: String,
     pub(super) handoffs: Vec<Value>,
     /// T-09: each substrate's own result.
     pub(super) substrates: Option<Vec<Interpretation>>,
+    /// Where each column of a table has a pass: its own result.
+    pub(super) columns: Option<Vec<Interpretation>>,
     /// T-10: the signal and what lies upstream.
     pub(super) lineage_map: Option<Vec<Link>>,
     /// T-08: what the audit found in each report.
@@ -77,7 +90,14 @@ pub(super) struct Interpretation {
     /// The report's other files: the one for people, then the plots.
     pub(super) files: Vec<String>,
     #[schemars(extend("const" = NOTES))]
-    notes: &'static str,
+    pub(super) notes: &'static str,
+}
+
+/// The check of the invariants that followed one operator.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(super) struct Checked {
+    pub(super) after: Operator,
+    pub(super) violated: Vec<String>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -126,6 +146,30 @@ impl Interpretation {
     /// Asks for something of the signal itself.
     pub(super) fn ask(&mut self, error: TextError) {
         self.requests.push(Request::new(&self.signal, error));
+    }
+
+    /// The results of its substrates or its columns.
+    pub(super) fn members(&self) -> Option<&[Self]> {
+        self.substrates.as_deref().or(self.columns.as_deref())
+    }
+
+    /// What tells a member of this result from the others.
+    pub(super) fn name_of<'a>(&self, member: &'a Self) -> &'a str {
+        let name =
+            if self.columns.is_some() { member.column.as_deref() } else { member.substrate() };
+        name.unwrap_or(super::envelope::UNRESOLVED)
+    }
+
+    /// A position with its date or label.
+    pub(super) fn place(&self, position: usize) -> String {
+        self.axis.as_ref().map_or(position.to_string(), |it| {
+            format!("{position} ({})", quote(&it.label(position)))
+        })
+    }
+
+    /// The period as a span of time.
+    pub(super) fn duration(&self) -> Option<String> {
+        self.axis.as_ref()?.span(self.findings.periodicity?.period?)
     }
 
     pub(super) fn substrate(&self) -> Option<&str> {

@@ -39,12 +39,19 @@ pub struct Check {
     pub(super) invariant: String,
     pub outcome: Outcome,
     pub(super) detail: String,
+    /// Where the stream breaks it.
+    pub(super) position: Option<usize>,
 }
 
 impl Check {
     pub(super) fn not_reached(invariant: &str) -> Self {
         let detail = "the pass halted first".into();
-        Self { invariant: invariant.to_owned(), outcome: Outcome::Unchecked, detail }
+        Self {
+            invariant: invariant.to_owned(),
+            outcome: Outcome::Unchecked,
+            detail,
+            position: None,
+        }
     }
 
     pub(super) fn is_violated(&self) -> bool {
@@ -58,9 +65,10 @@ type Comparison = (String, &'static [Ordering], f64);
 
 pub fn check(invariant: &str, stream: &Stream, findings: &Findings) -> Check {
     let values = stream.numbers();
+    let mut position = None;
     let (outcome, detail) = match keyword(invariant).as_str() {
-        "finite" => finite(values.unwrap_or_default()),
-        "monotonic" => values.map_or_else(no_numbers, monotonic),
+        "finite" => finite(values.unwrap_or_default(), &mut position),
+        "monotonic" => values.map_or_else(no_numbers, |it| monotonic(it, &mut position)),
         _ => match comparison(invariant) {
             Some(comparison) => compare(comparison, stream, findings),
             None => match nearest(invariant, PROPERTIES) {
@@ -69,7 +77,7 @@ pub fn check(invariant: &str, stream: &Stream, findings: &Findings) -> Check {
             },
         },
     };
-    Check { invariant: invariant.to_owned(), outcome, detail }
+    Check { invariant: invariant.to_owned(), outcome, detail, position }
 }
 
 fn no_numbers() -> Verdict {
@@ -77,20 +85,22 @@ fn no_numbers() -> Verdict {
 }
 
 /// A gap is the absence of a value, so only an infinity breaks this.
-fn finite(values: &[f64]) -> Verdict {
-    match values.iter().position(|value| value.is_infinite()) {
+fn finite(values: &[f64], breach: &mut Option<usize>) -> Verdict {
+    *breach = values.iter().position(|value| value.is_infinite());
+    match breach {
         Some(position) => (Outcome::Violated, format!("position {position} is infinite")),
         None => (Outcome::Held, "no sample is infinite".into()),
     }
 }
 
-fn monotonic(values: &[f64]) -> Verdict {
+fn monotonic(values: &[f64], breach: &mut Option<usize>) -> Verdict {
     let present = || values.iter().enumerate().filter(|(_, value)| !value.is_nan());
     let steps = present().zip(present().skip(1));
     let mut moves = steps.filter(|(a, b)| a.1 != b.1).map(|(a, b)| (b.0, b.1 > a.1));
     let rises = moves.next().is_none_or(|(_, rises)| rises);
-    match moves.find(|step| step.1 != rises) {
-        Some((position, _)) => (Outcome::Violated, format!("it turns at position {position}")),
+    *breach = moves.find(|step| step.1 != rises).map(|it| it.0);
+    match breach {
+        Some(position) => (Outcome::Violated, format!("it turns at position {position}")),
         None => (Outcome::Held, format!("it never {}", if rises { "falls" } else { "rises" })),
     }
 }

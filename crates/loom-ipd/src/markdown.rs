@@ -2,12 +2,13 @@
 
 use loom_format::text::{clip, count, markdown, visible};
 
-use super::envelope::{Answer, Consequence, Envelope, UNRESOLVED};
+use super::envelope::{Answer, Consequence, Envelope};
+use super::file_names::plot_name;
 use super::interpretation::{Interpretation, NOTES, Status, StreamFacts};
 use super::invariants::Check;
 use super::operators::{Motif, Pattern, PatternSettings, Topology};
-use super::selection::Findings;
 use super::signal::Config;
+use super::stream::Axis;
 use super::summary::place;
 use super::wording::{figure, list, quote, quoted_list};
 
@@ -16,30 +17,39 @@ const MOST_ROWS: usize = 20;
 pub(super) fn render(result: &Interpretation) -> String {
     let mut page = Page::default();
     page.block(format!("# Interpretation of {}", markdown(&result.signal)));
+    let members = result.members().unwrap_or_default();
+    let is_partial =
+        |it: &Interpretation| !it.suppressed.is_empty() || it.status != Status::Complete;
     let status = match result.status {
+        Status::Complete if [result].into_iter().chain(members).any(is_partial) => "Partial",
         Status::Complete => "Complete",
         Status::Halted => "Halted",
         Status::Withheld => "Withheld",
     };
     page.block(format!("**{status}**: {}", prose(&result.summary)));
     page.block(format!("> {NOTES}"));
-    body(&mut page, result);
-    for (member, number) in result.substrates.iter().flatten().zip(1..) {
-        let name = markdown(member.substrate().unwrap_or(UNRESOLVED));
-        page.block(format!("# Substrate {number}: {name}"));
+    body(&mut page, result, 1);
+    for (member, number) in members.iter().zip(1..) {
+        let kind = if result.columns.is_some() { "Column" } else { "Substrate" };
+        page.block(format!("# {kind} {number}: {}", markdown(result.name_of(member))));
         page.block(prose(&member.summary));
-        body(&mut page, member);
+        body(&mut page, member, number);
     }
     page.0.join("\n\n") + "\n"
 }
 
-fn body(page: &mut Page, result: &Interpretation) {
+fn body(page: &mut Page, result: &Interpretation, number: usize) {
     if let Some(stream) = &result.stream {
-        page.block(prose(&stream_line(stream)));
+        page.block(prose(
+            &(stream_line(stream) + &axis_line(result, stream.length).unwrap_or_default()),
+        ));
+    }
+    if result.samples.is_some() {
+        page.block(format!("![The plot]({})", plot_name(number)));
     }
     let need = |it| format!("{}: {}. Remedy: {}.", place(it), it.cause, it.remedy);
     page.bullets("What the pass needs", result.requests.iter().map(need));
-    findings(page, &result.findings);
+    findings(page, result);
     let links = result.lineage_map.iter().flatten().map(|link| {
         let from = if link.upstream.is_empty() { "" } else { ", from " };
         format!("{}: {}{from}{}", quote(&link.name), link.state, quoted_list(&link.upstream))
@@ -98,8 +108,8 @@ impl Page {
             lines.push(format!("| {} |", row.map(|cell| markdown(&clip(&cell, 400))).join(" | ")));
         }
         self.block(lines.join("\n"));
-        if let more @ 1.. = rows.count() {
-            self.block(format!("{more} more are in `interpretation.json`."));
+        if rows.next().is_some() {
+            self.block("More are in `interpretation.json`.");
         }
     }
 }
@@ -127,6 +137,13 @@ fn stream_line(stream: &StreamFacts) -> String {
     format!("Stream: {samples} with {gaps}, from {source}. Positions count from 0.")
 }
 
+fn axis_line(result: &Interpretation, length: usize) -> Option<String> {
+    let axis = result.axis.as_ref()?;
+    let [first, last] = [0, length.checked_sub(1)?].map(|it| quote(&axis.label(it)));
+    let step = axis.span(1.0).map(|it| format!(", in steps of {it}")).unwrap_or_default();
+    Some(format!(" They run from {first} to {last} by {}{step}.", quote(&axis.column)))
+}
+
 fn settings_line(config: &Config) -> String {
     let PatternSettings { metric, min_similarity, min_repetition, max_drift, .. } = config.pattern;
     let windows = match &config.pattern.window_sizes {
@@ -142,29 +159,49 @@ fn settings_line(config: &Config) -> String {
     )
 }
 
-fn findings(page: &mut Page, findings: &Findings) {
+/// A position with its date or label.
+type Place<'a> = &'a dyn Fn(usize) -> String;
+
+fn findings(page: &mut Page, result: &Interpretation) {
+    let (findings, axis) = (&result.findings, result.axis.as_ref());
+    let at: Place<'_> = &|position| {
+        axis.map_or(position.to_string(), |it| format!("{position} ({})", it.label(position)))
+    };
     if let Some(found) = &findings.patterns {
-        patterns(page, found);
+        patterns(page, found, at);
     }
     if let Some(found) = findings.periodicity {
         page.block("## Periodicity");
         page.block(found.period.map_or("No period.".into(), |period| {
-            format!("Period {} samples, confidence {:.2}.", figure(period), found.confidence)
+            let duration = result.duration().map(|it| format!(", or {it}")).unwrap_or_default();
+            prose(&format!(
+                "Period {} samples{duration}, confidence {:.2}.",
+                figure(period),
+                found.confidence
+            ))
         }));
     }
     if let Some(found) = &findings.local_symmetry {
         page.block("## Local symmetry");
         let regions = count(found.regions.len(), "region");
         page.block(format!("Score {:.2}, from {regions}.", found.symmetry_score));
-        let rows = found.regions.iter().map(|it| [it.to_string(), format!("{:.2}", it.strength)]);
+        let rows = found.regions.iter().map(|it| {
+            [span(it.to_string(), axis, [it.start, it.end]), format!("{:.2}", it.strength)]
+        });
         page.table(["region", "strength"], rows);
     }
     if let Some(found) = &findings.transition_topology {
-        topology(page, found);
+        topology(page, found, at, axis);
     }
 }
 
-fn patterns(page: &mut Page, patterns: &[Pattern]) {
+fn span(positions: String, axis: Option<&Axis>, ends: [usize; 2]) -> String {
+    axis.map_or(positions.clone(), |axis| {
+        format!("{positions} ({})", ends.map(|it| axis.label(it)).join(" to "))
+    })
+}
+
+fn patterns(page: &mut Page, patterns: &[Pattern], at: Place<'_>) {
     page.block("## Patterns");
     page.block(match patterns {
         [] => "No pattern.",
@@ -172,7 +209,7 @@ fn patterns(page: &mut Page, patterns: &[Pattern]) {
     });
     let row = |found: &Pattern| {
         let [size, times] = [found.pattern.len(), found.positions.len()].map(|it| it.to_string());
-        let positions = list(found.positions.iter().map(usize::to_string));
+        let positions = list(found.positions.iter().map(|&it| at(it)));
         let [least, most] = found.similarity_range;
         let chance = found.expected_by_chance;
         let chance = if chance < 0.001 { "under 0.001".into() } else { format!("{chance:.3}") };
@@ -186,18 +223,21 @@ fn patterns(page: &mut Page, patterns: &[Pattern]) {
     page.table(head, patterns.iter().map(row));
 }
 
-fn topology(page: &mut Page, topology: &Topology) {
+fn topology(page: &mut Page, topology: &Topology, at: Place<'_>, axis: Option<&Axis>) {
     page.block("## Transition topology");
     if topology.transitions.is_empty() {
         page.block("No transition.");
     }
     let rows = topology.transitions.iter().map(|it| {
         let confidence = format!("{:.2}", it.confidence);
-        [it.location.to_string(), it.kind.to_string(), confidence]
+        [at(it.location), it.kind.to_string(), confidence]
     });
     page.table(["position", "type", "confidence"], rows);
     let fitted = topology.segments.iter().filter_map(|segment| {
-        let (fit, span) = (segment.fit?, format!("{}-{}", segment.start, segment.end));
+        let (fit, span) = (
+            segment.fit?,
+            span(format!("{}-{}", segment.start, segment.end), axis, [segment.start, segment.end]),
+        );
         let [mean, slope, deviation] = [fit.mean, fit.slope, fit.deviation].map(figure);
         Some([span, segment.state.clone(), mean, slope, deviation])
     });

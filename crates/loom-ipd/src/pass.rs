@@ -8,24 +8,25 @@ use super::drift_log::Entry;
 use super::handoff::{self, Class};
 use super::inputs::{EnvelopeFile, Inputs, Parts, Work};
 use super::interpretation::{Audit, Interpretation, Status, StreamFacts};
-use super::invariants::{self, Check};
-use super::operators::Stream;
+use super::invariants::Check;
+use super::limits::{MOST_COLUMNS, MOST_SAMPLES};
 use super::request::Request;
 use super::selection::{self, Findings};
 use super::standing::{self, Standing};
+use super::stream::Binding;
 use super::task::Task;
-use super::wording::{list, quote};
-use super::{contract, envelope, given_envelope, guardian, stream, summary};
+use super::wording::quote;
+use super::{envelope, given_envelope, guardian, operating, provisions, stream, summary};
 
 pub(super) fn make(inputs: &Inputs) -> Interpretation {
     let mut result = blank(inputs);
     match (&inputs.parts, &inputs.work) {
         (Ok(parts), _) if !admit(&mut result, parts, inputs.settings.standing) => {}
         (Err(requests), _) | (_, Err(requests)) => result.requests.clone_from(requests),
-        (Ok(parts), Ok(Work::Own)) => {
-            prepare(&mut result, parts, inputs);
-            operate(&mut result, inputs);
-        }
+        (Ok(parts), Ok(Work::Own)) => match prepare(&mut result, parts, inputs) {
+            keys if keys.is_empty() || !result.requests.is_empty() => operate(&mut result),
+            keys => each_column(&mut result, parts, inputs, keys),
+        },
         (_, Ok(Work::Substrates(members))) => integrate(&mut result, members, inputs),
         (_, Ok(Work::Lineage(map))) => {
             result.lineage_map = Some(map.clone());
@@ -61,8 +62,8 @@ fn admit(result: &mut Interpretation, parts: &Parts, standing: Standing) -> bool
 }
 
 /// Class A. Envelope and stream are both read even if one halts, so that the author learns all
-/// that is needed.
-fn prepare(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
+/// that is needed. If several columns are each to have a pass, it gives their keys.
+fn prepare(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) -> Vec<String> {
     let mut config = parts.signal.config.clone();
     if let Some(only) = inputs.task.only_operator() {
         if !config.select.contains(&only) {
@@ -81,12 +82,18 @@ fn prepare(result: &mut Interpretation, parts: &Parts, inputs: &Inputs) {
         result.drift_log.push(Entry::halt("envelope_integrity", error.message.clone()));
         result.ask(error);
     }
-    if inputs.task != Task::EnvelopeOnly {
-        result.samples = read_stream(result, parts);
-    } else if result.requests.is_empty() {
+    if inputs.task == Task::EnvelopeOnly && result.requests.is_empty() {
         result.invariants.iter_mut().for_each(|it| it.detail = "no operator ran".into());
         result.status = Status::Complete;
+        return Vec::new();
     }
+    let keys = (inputs.task != Task::EnvelopeOnly).then(|| read_stream(result, parts)).flatten();
+    if let (Some(envelope), Some(config)) = (&result.envelope, &result.settings) {
+        let length = result.stream.as_ref().map_or(0, |it| it.length);
+        result.suppressed =
+            selection::suppressions(envelope, config, length, inputs.settings.pattern_limit);
+    }
+    keys.unwrap_or_default()
 }
 
 fn fill_envelope(result: &mut Interpretation, parts: &Parts, substrates: &[String]) {
@@ -99,7 +106,11 @@ fn fill_envelope(result: &mut Interpretation, parts: &Parts, substrates: &[Strin
         let stem = file.rsplit_once('.').map_or(file.as_str(), |(stem, _)| stem);
         let home = quote(&format!("{stem}.yaml"));
         for request in &mut requests {
-            request.remedy = format!("in {home} beside it, {}", request.remedy);
+            let flag = request
+                .field
+                .map(|it| format!(", or give `{}`", provisions::flag(it)))
+                .unwrap_or_default();
+            request.remedy = format!("in {home} beside it, {}{flag}", request.remedy);
         }
     }
     result.requests.extend(requests);
@@ -109,78 +120,83 @@ fn fill_envelope(result: &mut Interpretation, parts: &Parts, substrates: &[Strin
     result.envelope = Some(envelope);
 }
 
-fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Stream> {
+/// Gives the keys of the columns, if it reads no stream but finds several.
+fn read_stream(result: &mut Interpretation, parts: &Parts) -> Option<Vec<String>> {
     let signal = &parts.signal;
+    let binding = &Binding {
+        key: result.column.clone().or(signal.binding.key.clone()),
+        ..signal.binding.clone()
+    };
     let (file, reading) = match &parts.stream_file {
-        Ok(Some(file)) => (&file.name, stream::from_file(&file.name, &file.text, &signal.binding)),
-        Ok(None) => (&result.signal, signal.read_inline()?),
+        Ok(Some(file)) => (&file.name, stream::from_file(&file.name, &file.text, binding)),
+        Ok(None) => (&result.signal, signal.read_inline(binding)?),
         Err(request) => {
             result.requests.push(request.clone());
             return None;
         }
     };
+    if let Some(keys) = reading.as_ref().ok().map(|it| &it.keys).filter(|it| !it.is_empty()) {
+        return Some(keys.clone());
+    }
     let usable = reading.and_then(|reading| {
         let (length, gaps) = stream::length_and_gaps(&reading.stream);
         let kind = if reading.stream.numbers().is_some() { "numeric" } else { "symbolic" };
         let column = reading.column;
         result.stream = Some(StreamFacts { file: file.clone(), column, kind, length, gaps });
         result.remarks.extend(reading.remarks);
+        result.axis = reading.axis;
         match stream::lacks_structure(&reading.stream) {
             Some(error) => Err(TextError { line: signal.inline_line(), ..error }),
             None => Ok(reading.stream),
         }
     });
-    usable.map_err(|error| result.requests.push(Request::new(file, error))).ok()
+    result.samples = usable.map_err(|error| result.requests.push(Request::new(file, error))).ok();
+    None
 }
 
 /// Classes B and C, if class A has left nothing to ask for.
-fn operate(result: &mut Interpretation, inputs: &Inputs) {
+fn operate(result: &mut Interpretation) {
     let Some(stream) = result.samples.take_if(|_| result.requests.is_empty()) else { return };
-    if let Err(entry) = run_checked(result, &stream, inputs.settings.pattern_limit) {
+    if let Err(entry) = operating::run(result, stream) {
         halt_for_own_fault(result, entry);
     }
-    result.samples = Some(stream);
 }
 
-fn run_checked(result: &mut Interpretation, stream: &Stream, limit: usize) -> Result<(), Entry> {
-    let (Some(envelope), Some(config)) = (&result.envelope, result.settings.clone()) else {
-        return Err(Entry::halt("envelope_integrity", "the operators have no envelope".into()));
+/// A pass on each of these columns. One that cannot be read, or is constant, stops no other.
+fn each_column(whole: &mut Interpretation, parts: &Parts, inputs: &Inputs, keys: Vec<String>) {
+    let too_much = |what| {
+        TextError::new(
+            None,
+            format!("the table has more than {what}"),
+            "name one column, or split the table",
+        )
     };
-    let declared = envelope.invariants().to_vec();
-    let length = stream.length();
-    result.suppressed = selection::suppressions(envelope, &config, length, limit);
-    // A saved envelope comes from class C's storage, not from a new interrogation.
-    let source = if result.task == Task::Rerun { Class::C } else { Class::A };
-    let order = json!({"stream": result.stream, "select": config.select});
-    handoff::send(result, [source, Class::B], order)?;
-
-    let findings = selection::run(stream, &config, &result.suppressed);
-    let held_back: Vec<_> = result.suppressed.iter().map(|it| it.operator).collect();
-    let ran: Vec<_> = config.select.iter().filter(|it| !held_back.contains(it)).collect();
-    handoff::send(result, [Class::B, Class::C], json!({"ran": ran, "suppressed": held_back}))?;
-
-    if let Some(operator) = contract::breach(&findings, length) {
-        let message = format!("the output of `{operator}` is outside its schema");
-        return Err(Entry::halt("output_contract", message));
+    if keys.len() > MOST_COLUMNS {
+        return whole.ask(too_much(format!("{MOST_COLUMNS} columns of values")));
     }
-    let sizes = config.pattern.window_sizes.iter().flatten();
-    let too_long = list(sizes.filter(|&&size| size > length / 2).map(usize::to_string));
-    if findings.patterns.is_some() && !too_long.is_empty() {
-        let remark = "Window sizes that do not fit twice in the stream were not searched";
-        result.remarks.push(format!("{remark}: {too_long}."));
+    let (mut results, mut samples) = (Vec::new(), 0);
+    for key in keys {
+        let mut result = Interpretation { column: Some(key), ..blank(inputs) };
+        prepare(&mut result, parts, inputs);
+        samples += result.stream.as_ref().map_or(0, |it| it.length);
+        if samples > MOST_SAMPLES {
+            return whole
+                .ask(too_much(format!("{} million samples in all", MOST_SAMPLES / 1_000_000)));
+        }
+        results.push(result);
     }
-    result.invariants =
-        declared.iter().map(|it| invariants::check(it, stream, &findings)).collect();
-    result.status = Status::Complete;
-    for check in result.invariants.iter().filter(|check| check.is_violated()) {
-        let message = format!("{} is violated", quote(&check.invariant));
-        result.drift_log.push(Entry::halt("invariant", message));
-        result.status = Status::Withheld;
+    for result in &mut results {
+        operate(result);
+        result.summary = summary::of(result);
+        whole.drift_log.extend(result.drift_log.iter().cloned());
     }
-    if result.status == Status::Complete {
-        result.findings = findings;
+    let has = |status: &Status| results.iter().any(|result| result.status == *status);
+    whole.status =
+        [Status::Withheld, Status::Complete].into_iter().find(has).unwrap_or(Status::Halted);
+    if whole.status == Status::Halted {
+        whole.requests.extend(results.iter().flat_map(|it| it.requests.clone()));
     }
-    Ok(())
+    whole.columns = Some(results);
 }
 
 /// Task T-09. No operator starts until every envelope is filled, and no output goes out unless
@@ -188,8 +204,14 @@ fn run_checked(result: &mut Interpretation, stream: &Stream, limit: usize) -> Re
 fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
     let prepared = |parts| {
         let mut result = blank(inputs);
-        if admit(&mut result, parts, Standing::Clear) {
-            prepare(&mut result, parts, inputs);
+        if admit(&mut result, parts, Standing::Clear)
+            && !prepare(&mut result, parts, inputs).is_empty()
+        {
+            result.ask(TextError::new(
+                None,
+                "a substrate has one stream",
+                "name its column as `stream_key`",
+            ));
         }
         result
     };
@@ -204,7 +226,7 @@ fn integrate(whole: &mut Interpretation, members: &[Parts], inputs: &Inputs) {
         }
     }
     if results.iter().all(|result| result.requests.is_empty()) {
-        results.par_iter_mut().for_each(|result| operate(result, inputs));
+        results.par_iter_mut().for_each(operate);
     }
     let has = |status: &Status| results.iter().any(|result| result.status == *status);
     let worst = [Status::Halted, Status::Withheld].into_iter().find(has);
@@ -256,7 +278,7 @@ fn escalate(result: &mut Interpretation) -> Result<(), Entry> {
     if result.task == Task::Audit {
         return Ok(());
     }
-    let has_operated = !result.handoffs.is_empty() || result.substrates.is_some();
+    let has_operated = !result.handoffs.is_empty() || result.members().is_some();
     let last = if has_operated { Class::C } else { Class::A };
     let status = json!({"status": result.status});
     handoff::send(result, [last, Class::D], status)?;
@@ -268,7 +290,7 @@ fn halt_for_own_fault(result: &mut Interpretation, entry: Entry) {
     result.ask(TextError::new(None, &entry.message, "report this fault in loom, with the signal"));
     result.drift_log.push(entry);
     result.findings = Findings::default();
-    result.substrates = None;
+    (result.substrates, result.columns) = (None, None);
     result.status = Status::Halted;
 }
 

@@ -1,10 +1,10 @@
 //! The result of a pass as the files that are stored.
 
-use super::file_names::{MARKDOWN, PLOT, SUBSTRATES_PREFIX};
+use super::file_names::{MARKDOWN, SUBSTRATES_PREFIX, plot_name};
 use super::inputs::Inputs;
 use super::interpretation::{Interpretation, Status};
 use super::task::Task;
-use super::{markdown, pass, plot, timestamp};
+use super::{listing, markdown, pass, plot, timestamp};
 
 pub struct Report {
     pub status: Status,
@@ -26,20 +26,23 @@ impl Report {
 pub fn run(inputs: &Inputs) -> Report {
     let mut result = pass::make(inputs);
     let files = render(&result);
+    listing::finish(&mut result, 1);
     result.files = files.iter().map(|(name, _)| name.clone()).collect();
     Report { status: result.status, json: result.to_json(), files, summary: result.summary }
 }
 
 /// The name and text of the report for people, then of a plot for each stream that was read.
 fn render(result: &Interpretation) -> Vec<(String, String)> {
-    let results = result.substrates.as_deref().unwrap_or(std::slice::from_ref(result));
+    let results = result.members().unwrap_or(std::slice::from_ref(result));
     let plots = results.iter().zip(1..).filter_map(|(it, number)| {
-        let name = if number == 1 { PLOT.to_owned() } else { format!("plot-{number}.svg") };
-        let title = match it.substrate().filter(|_| result.substrates.is_some()) {
-            Some(substrate) => format!("{}: {substrate}", it.signal),
+        let title = match result.members() {
+            Some(_) => format!("{}: {}", it.signal, result.name_of(it)),
             None => it.signal.clone(),
         };
-        Some((name, plot::svg(&title, it.samples.as_ref()?, &it.findings)))
+        Some((
+            plot_name(number),
+            plot::svg(&title, it.samples.as_ref()?, it.axis.as_ref(), &it.findings),
+        ))
     });
     [(markdown_name(result), markdown::render(result))].into_iter().chain(plots).collect()
 }

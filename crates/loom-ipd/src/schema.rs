@@ -12,8 +12,19 @@ use super::signal::Signal;
 use super::signal::keys::{GROUPS, WRAPPERS};
 
 /// A stored report may lack these keys.
-const OPTIONAL_IN_A_REPORT: [&str; 6] =
-    ["timestamp", "handoffs", "substrates", "lineage_map", "audit", "files"];
+const OPTIONAL_IN_A_REPORT: [&str; 11] = [
+    "timestamp",
+    "handoffs",
+    "substrates",
+    "lineage_map",
+    "audit",
+    "files",
+    "axis",
+    "totals",
+    "column",
+    "columns",
+    "invariant_checks",
+];
 
 /// A signal, with or without its wrappers. No key is required, since a pass asks for what it lacks.
 pub fn signal_schema() -> Value {

@@ -1,10 +1,11 @@
-//! Class B: runs the selected operators, and only those, in parallel.
+//! Class B: which of the selected operators may run, and what they find.
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::envelope::Envelope;
-use super::operators::{self, LocalSymmetry, Operator, Pattern, Periodicity, Stream, Topology};
+use super::operators::{self, LocalSymmetry, Operator, Pattern, Periodicity, Prepared, Topology};
+use super::provisions::flag;
 use super::signal::Config;
 
 /// An operator that was selected and may not run.
@@ -32,7 +33,7 @@ impl Findings {
             Operator::Pattern => self.patterns.as_ref()?.len(),
             Operator::Periodicity => self.periodicity?.period.iter().len(),
             Operator::LocalSymmetry => self.local_symmetry.as_ref()?.regions.len(),
-            Operator::TransitionTopology => self.transition_topology.as_ref()?.transitions.len(),
+            Operator::TransitionTopology => self.transition_topology.as_ref()?.transition_count,
         })
     }
 }
@@ -59,7 +60,8 @@ pub(super) fn suppressions(
             _ => {
                 let needed = |field: &&str| operator.needs().contains(field);
                 let open: Vec<_> = envelope.unresolved().filter(needed).collect();
-                (*open.first()?, format!("resolve `{}`", open.join("` and `")))
+                let flags = Vec::from_iter(open.iter().map(|it| flag(it))).join("` and `");
+                (*open.first()?, format!("resolve `{}`, as with `{flags}`", open.join("` and `")))
             }
         };
         Some(Suppression { operator, obstacle, remedy })
@@ -67,27 +69,17 @@ pub(super) fn suppressions(
     config.select.iter().filter_map(suppression).collect()
 }
 
-pub(super) fn run(stream: &Stream, config: &Config, suppressed: &[Suppression]) -> Findings {
-    let prepared = &operators::normalize(stream, config.normalization);
-    let is_suppressed = |operator| suppressed.iter().any(|it| it.operator == operator);
-    let runs = |operator| config.select.contains(&operator) && !is_suppressed(operator);
-    let sizes = config.pattern.window_sizes.as_deref();
-    let sizes = sizes.filter(|it| config.windowing && !it.is_empty());
-    let mut findings = Findings::default();
-    let Findings { patterns, periodicity, local_symmetry, transition_topology } = &mut findings;
-    rayon::scope(|scope| {
-        if runs(Operator::Pattern) {
-            scope.spawn(|_| *patterns = Some(operators::pattern(prepared, &config.pattern)));
+pub(super) fn run(operator: Operator, stream: &Prepared, config: &Config, found: &mut Findings) {
+    let sizes =
+        config.pattern.window_sizes.as_deref().filter(|it| config.windowing && !it.is_empty());
+    match operator {
+        Operator::Pattern => found.patterns = Some(operators::pattern(stream, &config.pattern)),
+        Operator::Periodicity => found.periodicity = Some(operators::periodicity(stream)),
+        Operator::LocalSymmetry => {
+            found.local_symmetry = Some(operators::local_symmetry(stream, sizes))
         }
-        if runs(Operator::Periodicity) {
-            scope.spawn(|_| *periodicity = Some(operators::periodicity(prepared)));
+        Operator::TransitionTopology => {
+            found.transition_topology = Some(operators::transition_topology(stream))
         }
-        if runs(Operator::LocalSymmetry) {
-            scope.spawn(|_| *local_symmetry = Some(operators::local_symmetry(prepared, sizes)));
-        }
-        if runs(Operator::TransitionTopology) {
-            scope.spawn(|_| *transition_topology = Some(operators::transition_topology(prepared)));
-        }
-    });
-    findings
+    }
 }

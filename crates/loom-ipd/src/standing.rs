@@ -21,7 +21,7 @@ pub enum Anchoring {
     Wrong,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Standing {
     #[default]
     Clear,

@@ -5,16 +5,20 @@ use loom_format::text::{count, visible};
 use super::interpretation::{Interpretation, Status};
 use super::operators::Operator;
 use super::request::Request;
+use super::selection::Suppression;
 use super::task::Task;
 use super::wording::{figure, list, quote, quoted_list};
 
 pub(super) fn of(result: &Interpretation) -> String {
     let line = match result.status {
-        Status::Halted if result.substrates.is_some() => first_of(&result.requests),
-        Status::Halted => asked(&result.requests),
-        _ if result.substrates.is_some() => {
-            let members = result.substrates.iter().flatten();
-            let named = members.map(|it| (quote(it.substrate().unwrap_or_default()), &it.summary));
+        Status::Halted if result.members().is_some() => first_of(&result.requests),
+        Status::Halted => asked(&result.requests) + &would_suppress(result),
+        _ if result.members().is_some() => {
+            let members = result.members().into_iter().flatten();
+            let said = |it: &Interpretation| {
+                if it.requests.is_empty() { it.summary.clone() } else { "halted".into() }
+            };
+            let named = members.map(|it| (quote(result.name_of(it)), said(it)));
             named.map(|(name, summary)| format!("{name}: {summary}")).collect::<Vec<_>>().join("; ")
         }
         Status::Complete => match (result.task, &result.lineage_map, &result.audit) {
@@ -42,7 +46,8 @@ fn found(result: &Interpretation) -> String {
         Some(if number == 0 { format!("no {noun}") } else { count(number, noun) })
     };
     let period = result.findings.periodicity.and_then(|it| it.period);
-    let period = period.map(|it| format!("period {}", figure(it)));
+    let duration = result.duration().map(|it| format!(" ({it})")).unwrap_or_default();
+    let period = period.map(|it| format!("period {}{duration}", figure(it)));
     let parts = [
         counted(Operator::Pattern, "pattern"),
         period.or_else(|| counted(Operator::Periodicity, "period")),
@@ -62,6 +67,19 @@ fn found(result: &Interpretation) -> String {
         line = format!("{line}; suppressed: {names}");
     }
     line
+}
+
+/// What else is open, so that one more try is enough.
+fn would_suppress(result: &Interpretation) -> String {
+    let open = |it: &Suppression| {
+        let fields = Vec::from_iter(
+            it.operator.needs().iter().filter(|field| result.unresolved.contains(field)),
+        );
+        (!fields.is_empty()).then(|| {
+            format!("; without {}, `{}` would be suppressed", quoted_list(fields), it.operator)
+        })
+    };
+    result.suppressed.iter().filter_map(open).collect()
 }
 
 fn asked(requests: &[Request]) -> String {

@@ -38,7 +38,10 @@ pub fn against(judgement: &Judgement, id: FileId, sentence: &str) -> Vec<Objecti
 /// Against each keystone that has any. One to a mere consent counts only if it is a party's.
 pub fn by_keystone(judgement: &Judgement) -> HashMap<RowId, Vec<Objection>> {
     let (ledger, mut found) = (&judgement.ledger, HashMap::<RowId, Vec<Objection>>::default());
-    for id in judgement.files.sorted(judgement.files.in_role(Role::Objection)) {
+    for id in judgement
+        .files
+        .sorted(judgement.files.unordered().filter(|&id| judgement[id].role == Role::Objection))
+    {
         let is_party = |&at: &RowId| {
             judgement[id].author().is_some_and(|it| ledger[at].terms.codes().contains(&it))
         };

@@ -2,6 +2,7 @@
 
 mod commands;
 mod dropped;
+mod tables;
 mod tasks;
 
 use serde_json::Value;

@@ -4,7 +4,9 @@ use serde_json::json;
 
 use super::*;
 
-const READS: [&str; 12] = [
+const READS: [&str; 14] = [
+    "/api/digest",
+    "/api/keys",
     "/",
     "/assets/x/main.js",
     "/api/summary",
@@ -18,7 +20,16 @@ const READS: [&str; 12] = [
     "/api/document",
     "/api/file",
 ];
-const WRITES: [&str; 3] = ["/api/seal", "/api/void", "/api/answer"];
+const WRITES: [&str; 8] = [
+    "/api/dismiss",
+    "/api/decide",
+    "/api/send",
+    "/api/enrol",
+    "/api/touch",
+    "/api/seal",
+    "/api/void",
+    "/api/answer",
+];
 
 /// A server with one pending item, and a body that would answer it on any route.
 fn pending() -> (Root, Server, Value) {

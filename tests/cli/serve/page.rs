@@ -216,3 +216,45 @@ fn a_card_has_each_authors_words_and_the_notes_and_its_seal_covers_them() {
     root.write(&path, root.read(&path).replace("keep", "delete"));
     assert_eq!(server.post("/api/seal", &item).status, 409);
 }
+
+#[test]
+fn the_second_of_two_rivals_replaces_the_first_on_the_command_line_too() {
+    crate::team::sh_bare(
+        r#"mkdir r; cd r; loom init --agents AA,BB >/dev/null; loom captain init --key "$LOOM_KEY" --no-passphrase --yes
+        for sentence in Take-SQLite. Adopt-Postgres.; do
+            loom send --as AA --to BB --topic store --mode direction-change --agreement $sentence --json | cut -d'"' -f4 | xargs loom ack --as BB; later 01T13
+        done
+        set -- $(loom inbox --json | cut -d'"' -f4); says 'are rivals' loom seal "$1" "$2"
+        loom seal "$1"; says 'replaces:  Take-SQLite.' loom inbox; says "revoked $1" loom seal "$2"
+        is 1 loom query --in-force --count; says Postgres loom query --in-force; loom verify"#,
+    );
+}
+
+#[test]
+fn a_tunnels_address_is_let_in_and_no_other() {
+    let root = Root::new();
+    assert_eq!(root.loom(&["serve", "--port", "0", "--url", "http://loom.example"]).code, 2);
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let mut command = root.command(&[
+        "serve",
+        "--port",
+        &port.port().to_string(),
+        "--url",
+        "https://Loom.example/",
+    ]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let link = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let server = Server {
+        child,
+        address: port.to_string(),
+        token: link.strip_prefix("https://loom.example/?token=").unwrap().into(),
+    };
+    let status =
+        |headers: &[&str]| server.request("/api/summary", &server.token, headers, None).status;
+    assert_eq!(status(&["Host: loom.example", "Origin: https://loom.example"]), 200);
+    assert_eq!(status(&["Origin: https://loom.example"]), 200);
+    assert_eq!(
+        [status(&["Host: other.example"]), status(&["Origin: http://loom.example"])],
+        [403; 2]
+    );
+}

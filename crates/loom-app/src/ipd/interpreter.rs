@@ -5,16 +5,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use foldhash::HashMap;
+use loom_format::path::STANDING_ENVELOPE;
 use loom_format::{Error, Finding, Result};
 use loom_ipd::Standing;
 
-use crate::signals::{self, Gathered, Interpreted, Signal};
+use super::apart::{self, Outcome};
+use crate::signals::{self, Interpreted, Signal};
 use crate::store::Root;
-use crate::store::git::Repository;
 use crate::store::read::Version;
 
 /// How often to look at what no event announces: a file outside coord, a fault that may clear.
 const RECHECK: Duration = Duration::from_secs(2);
+
+/// A signal with a larger file has its pass in another process.
+const MOST_BYTES_HERE: u64 = 1 << 20;
 
 type Work = (Root, Vec<Signal>);
 
@@ -96,7 +100,10 @@ impl Worker {
             let is_restless = self.seen.values().any(|seen| {
                 seen.is_early
                     || seen.failure.is_some()
-                    || seen.versions.iter().any(|it| !root.is_woven(&it.0))
+                    || seen
+                        .versions
+                        .iter()
+                        .any(|it| !root.is_woven(&it.0) || it.0.ends_with(STANDING_ENVELOPE))
             });
             match orders.recv_timeout(if is_restless { RECHECK } else { Duration::MAX }) {
                 Ok(newer) => work = newer,
@@ -120,39 +127,51 @@ impl Worker {
                 && !(seen.is_early || has_new_limit || seen.failure.is_some())
                 && seen.versions.iter().all(is_same);
             if !is_current {
-                let gathered =
-                    signal.gather(root, settings.get_or_insert_with(|| signals::settings(root)));
-                self.interpret(root, &gathered, &mut seen);
+                self.interpret(
+                    root,
+                    signal,
+                    settings.get_or_insert_with(|| signals::settings(root)),
+                    &mut seen,
+                );
             }
             self.seen.insert(folder, seen);
         }
     }
 
-    fn interpret(&self, root: &Root, gathered: &Gathered, seen: &mut Seen) {
-        seen.paths.clone_from(&gathered.signal.paths);
-        seen.standing = gathered.signal.standing(root);
-        (seen.versions, seen.is_early) = (gathered.depends_on.clone(), gathered.is_early);
-        if gathered.is_early {
+    fn interpret(
+        &self,
+        root: &Root,
+        signal: &Signal,
+        settings: &loom_ipd::Settings,
+        seen: &mut Seen,
+    ) {
+        (seen.paths, seen.standing) = (signal.paths.clone(), signal.standing(root));
+        let gathered = signal.gather_as(root, settings, seen.standing, MOST_BYTES_HERE);
+        let outcome = if gathered.is_large {
+            apart::pass(root, signal).unwrap_or_else(|error| {
+                // It would only end the same way, so it is not tried again until its files change.
+                (self.tell)(Report::Failed(&error));
+                Outcome { depends_on: gathered.depends_on, ..Outcome::default() }
+            })
+        } else {
+            Outcome::of(root, gathered, || {
+                self.writing.lock().unwrap_or_else(PoisonError::into_inner)
+            })
+        };
+        (seen.versions, seen.is_early) = (outcome.depends_on, outcome.is_early);
+        if outcome.is_early {
             return;
         }
-        let findings = gathered.signal.findings(root);
+        let findings = signals::findings_for(root, outcome.errors);
         for finding in findings.iter().filter(|finding| !seen.findings.contains(finding)) {
             (self.tell)(Report::Found(finding));
         }
-        seen.findings = findings;
-        let outcome = gathered.interpret(root, || {
-            while Repository::around(&root.folder).is_some_and(|it| it.at_work().is_some()) {
-                std::thread::sleep(RECHECK / 10);
-            }
-            self.writing.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-        match &outcome {
-            Ok(Some(done)) => (self.tell)(Report::Done(done)),
-            Err(error) if seen.failure.as_ref() != Some(error) => {
-                (self.tell)(Report::Failed(error))
-            }
-            _ => {}
-        }
-        seen.failure = outcome.err();
+        outcome.done.iter().for_each(|done| (self.tell)(Report::Done(done)));
+        let failure = outcome.failure.map(|(message, help)| Error::failed(message, help));
+        failure
+            .iter()
+            .filter(|_| failure != seen.failure)
+            .for_each(|it| (self.tell)(Report::Failed(it)));
+        (seen.findings, seen.failure) = (findings, failure);
     }
 }

@@ -1,5 +1,6 @@
 //! IPD_12 on request, on files inside a root or not, and what it shares with dropped signals.
 
+pub mod apart;
 pub mod audit;
 pub(crate) mod history;
 pub mod interpreter;

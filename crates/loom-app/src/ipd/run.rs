@@ -19,6 +19,7 @@ pub struct Order<'a> {
     pub task: Option<Task>,
     pub envelope: Option<&'a Path>,
     pub pattern_limit: Option<usize>,
+    pub provisions: ipd::Provisions,
 }
 
 /// Reads the file and all that it names.
@@ -32,6 +33,7 @@ pub fn gather(order: &Order<'_>) -> Result<Inputs> {
     let mut settings = root.as_ref().map(signals::settings).unwrap_or_default();
     settings.pattern_limit = order.pattern_limit.unwrap_or(settings.pattern_limit);
     settings.envelope = order.envelope.map(read_given).transpose()?;
+    settings.provisions = order.provisions.clone();
     settings.task = order.task;
     settings.stamp = signals::stamped_time(&name);
     settings.own_report = Some(signals::json_report(&name).trim_start_matches('/').to_owned());

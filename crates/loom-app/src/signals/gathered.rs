@@ -2,7 +2,7 @@
 
 use loom_format::{Result, path};
 use loom_ipd as ipd;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::signal::{Signal, Stored, json_report, report_folder, stamped_time, stored};
 use crate::ipd::report;
@@ -11,13 +11,13 @@ use crate::store::Root;
 use crate::store::read::Version;
 
 /// A pass that was made, or is due.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Interpreted {
-    action: &'static str,
+    action: String,
     /// The report's folder.
     pub path: String,
     pub source_ref: String,
-    pub status: Option<&'static str>,
+    pub status: Option<String>,
     pub summary: Option<String>,
 }
 
@@ -30,12 +30,25 @@ pub struct Gathered {
     pub depends_on: Vec<(String, Option<Version>)>,
     /// A file that it names is still being written.
     pub is_early: bool,
+    /// One of its files is larger than was asked for, and has not been read.
+    pub(crate) is_large: bool,
 }
 
 impl Signal {
     pub fn gather(&self, root: &Root, settings: &ipd::Settings) -> Gathered {
+        self.gather_as(root, settings, self.standing(root), ipd::MOST_BYTES)
+    }
+
+    pub(crate) fn gather_as(
+        &self,
+        root: &Root,
+        settings: &ipd::Settings,
+        standing: ipd::Standing,
+        most_bytes: u64,
+    ) -> Gathered {
         let first = &self.paths[0];
         let mut sources = self.sources(root);
+        sources.most_bytes = most_bytes;
         sources.own_report = Some(json_report(first));
         self.paths.iter().for_each(|path| sources.depend_on(path));
         sources.depend_on(&json_report(first));
@@ -43,19 +56,24 @@ impl Signal {
         for name in Stored::read(root, &folder).iter().flat_map(|it| &it.files) {
             sources.depend_on(&format!("{folder}/{name}"));
         }
-        let (stamp, standing) = (stamped_time(path::name(first)), self.standing(root));
+        let stamp = stamped_time(path::name(first));
         let settings = &ipd::Settings { stamp, standing, ..settings.clone() };
         let inputs = sources
             .read_path(first)
             .map(|bytes| ipd::gather(path::name(first), &bytes, &sources, settings));
-        let is_early = sources.met_writer.get();
+        let (is_early, is_large) = (sources.met_writer.get(), sources.met_large.get());
         let depends_on = sources.asked.into_inner();
         let inputs = inputs.ok().filter(|_| !is_early);
-        Gathered { signal: self.clone(), inputs, depends_on, is_early }
+        Gathered { signal: self.clone(), inputs, depends_on, is_early, is_large }
     }
 }
 
 impl Gathered {
+    /// Lets go of what was read.
+    pub(crate) fn into_parts(self) -> (Signal, Vec<(String, Option<Version>)>) {
+        (self.signal, self.depends_on)
+    }
+
     /// How far its pass has come, from 0 to 1.
     pub fn progress(&self) -> f64 {
         self.inputs.as_ref().map_or(0.0, ipd::Inputs::progress)
@@ -68,7 +86,13 @@ impl Gathered {
             return None;
         }
         let (path, source_ref) = (report_folder(first), first.clone());
-        Some(Interpreted { action: "interpreted", path, source_ref, status: None, summary: None })
+        Some(Interpreted {
+            action: "interpreted".into(),
+            path,
+            source_ref,
+            status: None,
+            summary: None,
+        })
     }
 
     /// Makes the pass if it is due. Whatever `before_writing` gives is held while the reports are
@@ -83,7 +107,7 @@ impl Gathered {
         let _held = before_writing();
         report::write(root, &due.path, &report)?;
         receipts::record_pass(root, &self.signal.paths, inputs.fingerprint(), &due.path, &report)?;
-        let (status, summary) = (Some(report.status.as_str()), Some(report.summary));
+        let (status, summary) = (Some(report.status.to_string()), Some(report.summary));
         Ok(Some(Interpreted { status, summary, ..due }))
     }
 }

@@ -7,3 +7,4 @@ mod sources;
 pub use gathered::{Gathered, Interpreted};
 pub use signal::{Signal, all, settings, stored};
 pub(crate) use signal::{Stored, json_report, markdown_report, report_folder, stamped_time};
+pub(crate) use sources::findings_for;

@@ -15,6 +15,9 @@ pub(crate) struct Sources<'a> {
     signal: &'a Signal,
     pub(super) asked: RefCell<Vec<(String, Option<Version>)>>,
     pub(super) met_writer: Cell<bool>,
+    /// A file of more bytes is noted, and not read.
+    pub(super) most_bytes: u64,
+    pub(super) met_large: Cell<bool>,
     /// The report that the pass will replace. A pass that read it would never be up to date.
     pub(super) own_report: Option<String>,
 }
@@ -31,6 +34,10 @@ impl Sources<'_> {
         };
         let (file, metadata) = read::open(&self.root.at(path)).map_err(failure)?;
         ipd::within_limit(metadata.len())?;
+        if metadata.len() > self.most_bytes {
+            self.met_large.set(true);
+            return Ok(Vec::new());
+        }
         self.met_writer.set(self.met_writer.get() || read::has_writer(&file) == Some(true));
         read::head(&file, &metadata, ipd::MOST_BYTES).map_err(failure)
     }
@@ -66,21 +73,39 @@ impl ipd::Files for Sources<'_> {
 
 impl Signal {
     pub(crate) fn sources<'a>(&'a self, root: &'a Root) -> Sources<'a> {
-        let (asked, met_writer) = Default::default();
-        Sources { root, signal: self, asked, met_writer, own_report: None }
+        let (asked, met_writer, met_large) = Default::default();
+        Sources {
+            root,
+            signal: self,
+            asked,
+            met_writer,
+            met_large,
+            most_bytes: ipd::MOST_BYTES,
+            own_report: None,
+        }
     }
 
-    /// Its errors of form.
     pub fn findings(&self, root: &Root) -> Vec<Finding> {
+        findings_for(root, self.errors(root))
+    }
+
+    /// Its errors of form, each with its file.
+    pub(crate) fn errors(&self, root: &Root) -> Vec<(String, TextError)> {
         let sources = self.sources(root);
         let of_file = |path: &String| {
             let errors = match sources.read_path(path) {
                 Ok(bytes) => ipd::check_form(path::name(path), &bytes),
                 Err(error) => Vec::from_iter(error.too_large.then_some(error)),
             };
-            let finding = |error| root.config.levels.finding(path, Rule::Signal.for_text(error));
-            errors.into_iter().filter_map(finding).collect::<Vec<_>>()
+            Vec::from_iter(errors.into_iter().map(|it| (path.clone(), it)))
         };
         self.paths.iter().flat_map(of_file).collect()
     }
+}
+
+pub(crate) fn findings_for(root: &Root, errors: Vec<(String, TextError)>) -> Vec<Finding> {
+    let finding = |(path, error): (String, _)| {
+        root.config.levels.finding(&path, Rule::Signal.for_text(error))
+    };
+    errors.into_iter().filter_map(finding).collect()
 }

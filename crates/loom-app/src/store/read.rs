@@ -97,7 +97,7 @@ fn since(seconds: i64, nanoseconds: i64) -> Duration {
 }
 
 /// A value that differs whenever the file has been changed or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Version(pub(super) u64);
 
 /// A change this recent may be followed by another that leaves the same timestamps.

@@ -48,10 +48,14 @@ pub fn evicted(name: &str) -> Option<&str> {
         .filter(|own| !own.starts_with('.') && !is_passed_over(own))
 }
 
+/// In a folder, the envelope of each table that is dropped there without one.
+pub const STANDING_ENVELOPE: &str = "_envelope.yaml";
+
 /// Whether a file or folder of this name is passed over without a word.
 pub fn is_passed_over(name: &str) -> bool {
     const ENDINGS: [&str; 5] = ["~", ".swp", ".tmp", ".part", ".crdownload"];
-    const NAMES: [&str; 5] = ["4913", "Thumbs.db", "desktop.ini", "Icon\r", INTERPRETATIONS];
+    const NAMES: [&str; 6] =
+        [STANDING_ENVELOPE, "4913", "Thumbs.db", "desktop.ini", "Icon\r", INTERPRETATIONS];
     (name.starts_with('.') && evicted(name).is_none())
         || name.starts_with("README")
         || name.eq_ignore_ascii_case("readme.md")

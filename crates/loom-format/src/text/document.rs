@@ -1,5 +1,6 @@
 //! YAML and JSON documents as one kind of tree, read within the limits and with no repeated key.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 
@@ -22,6 +23,26 @@ pub fn json(text: &str) -> Result<Value, TextError> {
         let help = "mend the JSON: double quotes, no comments, no comma before `]` or `}`";
         TextError { line, ..refusal.take().unwrap_or_else(|| TextError::new(None, cause, help)) }
     })
+}
+
+/// No frontmatter has room for a list this long.
+const PACKED_FROM: usize = 50_000;
+const PACKED: char = '\0';
+
+/// Adds to a list. A record in a tree takes ten times the memory of its text, so far into a long list it stays text.
+pub(super) fn push(list: &mut Vec<Value>, item: Value) {
+    let is_packed = list.len() >= PACKED_FROM && (item.is_object() || item.is_array());
+    list.push(if is_packed {
+        String::from(format!("{PACKED}{item}").as_str()).into()
+    } else {
+        item
+    });
+}
+
+/// An item of a list that may be long.
+pub fn unpacked(item: &Value) -> Cow<'_, Value> {
+    let packed = item.as_str().and_then(|it| serde_json::from_str(it.strip_prefix(PACKED)?).ok());
+    packed.map_or(Cow::Borrowed(item), Cow::Owned)
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +99,7 @@ impl<'de> Visitor<'de> for Tree<'_> {
         let inner = self.deeper()?;
         let mut items = Vec::new();
         while let Some(item) = source.next_element_seed(inner)? {
-            items.push(item);
+            push(&mut items, item);
         }
         Ok(items.into())
     }

@@ -1,7 +1,7 @@
 //! Why a text cannot be read.
 
 /// What is wrong with a text, before anyone knows which file or rule it belongs to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct TextError {
     /// Counted from 1.
     pub line: Option<usize>,

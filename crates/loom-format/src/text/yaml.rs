@@ -3,7 +3,7 @@
 use foldhash::{HashSet, HashSetExt};
 use serde_json::{Map, Value};
 
-use super::yaml_events::{Event, Events, MOST_LEVELS, Typing, malformed, too_deep};
+use super::yaml_events::{Event, Events, MOST_LEVELS, TAGS, Typing, malformed, too_deep};
 use super::{TextError, clip, quoted};
 
 type Result<T> = std::result::Result<T, TextError>;
@@ -69,11 +69,13 @@ impl<'a> Tree<'a> {
         self.events.list.is_empty() && self.events.syntax_error.is_none()
     }
 
-    fn next(&mut self) -> Result<&'a (Event, usize)> {
+    fn next(&mut self) -> Result<(&'a Event, usize)> {
         self.at += 1;
         let Events { list, syntax_error, .. } = self.events;
         let early = || malformed(None, "the YAML ends early");
-        list.get(self.at - 1).ok_or_else(|| syntax_error.clone().unwrap_or_else(early))
+        list.get(self.at - 1)
+            .map(|it| (&it.0, it.1 as usize))
+            .ok_or_else(|| syntax_error.clone().unwrap_or_else(early))
     }
 
     /// Steps over the end of a list or a map, if that is next.
@@ -106,29 +108,29 @@ impl<'a> Tree<'a> {
     /// Reads what an alias stands for, and comes back.
     fn follow<T>(
         &mut self,
-        anchor: Option<usize>,
+        anchor: Option<u32>,
         line: usize,
         read: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let anchor = anchor.ok_or_else(|| malformed(Some(line), "unknown anchor"))?;
-        let back = std::mem::replace(&mut self.at, anchor);
+        let back = std::mem::replace(&mut self.at, anchor as usize);
         read(self).inspect(|_| self.at = back)
     }
 
     fn value(&mut self, depth: usize) -> Result<Value> {
-        let &(ref event, line) = self.next()?;
+        let (event, line) = self.next()?;
         self.spend(1, line)?;
         match event {
             Event::Alias(anchor) => self.follow(*anchor, line, |tree| tree.value(depth)),
             Event::Scalar(place, typing) => {
                 self.spend(place.len(), line)?;
-                scalar(&self.events.scalars[place.clone()], *typing, line)
+                scalar(self.events.text(place), *typing, line)
             }
             _ if depth == MOST_LEVELS => Err(too_deep(Some(line))),
             Event::List => {
                 let mut items = Vec::new();
                 while !self.is_at_end() {
-                    items.push(self.value(depth + 1)?);
+                    super::document::push(&mut items, self.value(depth + 1)?);
                 }
                 Ok(items.into())
             }
@@ -156,9 +158,9 @@ impl<'a> Tree<'a> {
     }
 
     fn key(&mut self) -> Result<(&'a str, usize)> {
-        let &(ref event, line) = self.next()?;
+        let (event, line) = self.next()?;
         let found = match event {
-            Event::Scalar(place, _) => return Ok((&self.events.scalars[place.clone()], line)),
+            Event::Scalar(place, _) => return Ok((self.events.text(place), line)),
             Event::Alias(anchor) => return self.follow(*anchor, line, Self::key),
             Event::List => "sequence",
             Event::Map | Event::End => "map",
@@ -169,6 +171,7 @@ impl<'a> Tree<'a> {
 
 fn scalar(text: &str, typing: Typing, line: usize) -> Result<Value> {
     if let Typing::Tagged(tag) = typing
+        && let tag = TAGS[usize::from(tag)]
         && let Err(error) = serde_yaml::from_str::<Value>(&format!("!!{tag} {}", quoted(text)))
     {
         return Err(malformed(Some(line), clip(&error.to_string(), 200)));

@@ -23,11 +23,14 @@ pub(super) fn malformed(line: Option<usize>, cause: impl Into<String>) -> TextEr
     TextError::new(line, cause, "write `key: value`, and put odd values in double quotes")
 }
 
+pub(super) const TAGS: [&str; 4] = ["null", "bool", "int", "float"];
+
+/// A long list has millions, so each is small.
 pub(super) enum Event {
     /// Where its text is in [`Events::scalars`], and what decides its type.
-    Scalar(Range<usize>, Typing),
+    Scalar(Range<u32>, Typing),
     /// The index of the event that has its anchor, if one has.
-    Alias(Option<usize>),
+    Alias(Option<u32>),
     List,
     Map,
     /// The end of a list, a map or a document.
@@ -39,24 +42,28 @@ pub(super) enum Typing {
     /// It has no quotes, so its spelling decides.
     Plain,
     Text,
-    /// One of YAML's own tags, such as `int`.
-    Tagged(&'static str),
+    /// With one of [`TAGS`].
+    Tagged(u8),
 }
 
 #[derive(Default)]
 pub(super) struct Events {
     /// Each with its line, as the parser counts them.
-    pub(super) list: Vec<(Event, usize)>,
+    pub(super) list: Vec<(Event, u32)>,
     /// The texts of all the scalars, end to end.
     pub(super) scalars: String,
     /// Why the events end before the text does.
     pub(super) syntax_error: Option<TextError>,
-    anchors: HashMap<Vec<u8>, usize>,
+    anchors: HashMap<Vec<u8>, u32>,
     depth: usize,
     pub(super) aliases: usize,
 }
 
 impl Events {
+    pub(super) fn text(&self, place: &Range<u32>) -> &str {
+        &self.scalars[place.start as usize..place.end as usize]
+    }
+
     /// The error says which limit the text is past.
     pub(super) fn read(text: &str) -> Result<Self, TextError> {
         let (list, scalars) = (Vec::with_capacity(24), String::with_capacity(text.len()));
@@ -98,7 +105,10 @@ impl Events {
                     self.scalars += str::from_utf8(bytes).unwrap_or_default();
                     let is_plain = scalar.style == libyaml::YAML_PLAIN_SCALAR_STYLE;
                     let typing = typing(c_text(scalar.tag.cast()), is_plain);
-                    (Event::Scalar(start..self.scalars.len(), typing), c_text(scalar.anchor.cast()))
+                    (
+                        Event::Scalar(start as u32..self.scalars.len() as u32, typing),
+                        c_text(scalar.anchor.cast()),
+                    )
                 }
                 libyaml::YAML_ALIAS_EVENT => {
                     let name = c_text(raw.data.alias.anchor.cast()).unwrap_or_default();
@@ -130,9 +140,9 @@ impl Events {
             return Err(TextError::new(Some(line), message, "write the values out").past_limit());
         }
         if let Some(name) = anchor {
-            self.anchors.insert(name.to_vec(), self.list.len());
+            self.anchors.insert(name.to_vec(), self.list.len() as u32);
         }
-        self.list.push((event, line));
+        self.list.push((event, line as u32));
         Ok(())
     }
 }
@@ -143,8 +153,8 @@ fn typing(tag: Option<&[u8]>, is_plain: bool) -> Typing {
         return if is_plain { Typing::Plain } else { Typing::Text };
     };
     let name = tag.strip_prefix(b"tag:yaml.org,2002:");
-    let own = ["null", "bool", "int", "float"].into_iter().find(|it| name == Some(it.as_bytes()));
-    own.map_or(Typing::Text, Typing::Tagged)
+    let own = TAGS.iter().position(|it| name == Some(it.as_bytes()));
+    own.map_or(Typing::Text, |it| Typing::Tagged(it as u8))
 }
 
 fn syntax_error(parser: &libyaml::yaml_parser_t) -> TextError {

@@ -1,7 +1,8 @@
 //! Finds and reads a signal's envelope and stream, and notes each file for the fingerprint.
 
+use loom_format::TextError;
+use loom_format::path::{self, STANDING_ENVELOPE};
 use loom_format::text::{self, sha256};
-use loom_format::{TextError, path};
 use serde_json::json;
 
 use super::parts::{EnvelopeFile, Parts, TextFile};
@@ -60,18 +61,31 @@ impl<'a> Reader<'a> {
         let syntax = Syntax::of(name, own.text.as_bytes());
         let is_audited =
             self.settings.task == Some(Task::Audit) && audit::parse_report(&own.text).is_some();
-        let signal = match syntax {
-            Some(syntax) if !is_audited => signal::read(syntax, &own.text),
+        let (mut home, given) = (name, self.settings.envelope.is_some());
+        let standing = (syntax.is_none() && !given && self.files.read(STANDING_ENVELOPE).is_ok())
+            .then(|| self.read(STANDING_ENVELOPE));
+        let signal = match (syntax, standing) {
+            (Some(syntax), _) if !is_audited => signal::read(syntax, &own.text),
+            (_, Some(standing)) => {
+                home = STANDING_ENVELOPE;
+                standing.map_err(|it| vec![it]).and_then(|it| signal::read(Syntax::Yaml, &it.text))
+            }
             // A bare table answers nothing and sets nothing.
             _ => signal::read(Syntax::Json, "{}"),
         };
-        let mut signal = signal.map_err(|errors| Request::each(name, errors))?;
+        let mut signal = signal.map_err(|errors| Request::each(home, errors))?;
+        if home != name {
+            signal.remarks.push(format!("The envelope is the standing one, in `{home}`."));
+        }
+        self.settings.provisions.bind(&mut signal.binding);
+        self.hashed.extend(self.settings.provisions.spelled());
         if is_audited {
             signal.reports.push(NamedFile { name: name.to_owned(), line: None });
         }
         let reads_stream = self.task(&signal).reads_stream();
-        let mut parts = self.with_envelope(name, signal);
-        parts.is_bare = syntax.is_none() && self.settings.envelope.is_none();
+        let mut parts = self.with_envelope(home, signal);
+        parts.is_bare = syntax.is_none() && !given && home == name;
+        parts.envelope.iter_mut().for_each(|it| self.settings.provisions.answer(&mut it.answers));
         match syntax {
             _ if !reads_stream => {}
             Some(_) => self.add_stream(name, &mut parts, stem_files),

@@ -69,7 +69,10 @@ impl Reader<'_> {
         let has_stream = whole.has_inline() || whole.stream_file.is_some();
         let fault = if whole.members.is_empty() {
             Some("T-09 has no `substrates`")
-        } else if whole.has_envelope() || self.settings.envelope.is_some() {
+        } else if whole.has_envelope()
+            || self.settings.envelope.is_some()
+            || self.settings.provisions.has_fields()
+        {
             Some("an envelope stands outside `substrates`, which may not share fields")
         } else {
             has_stream.then_some("a stream stands outside `substrates`")

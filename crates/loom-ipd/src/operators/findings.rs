@@ -108,6 +108,11 @@ pub struct Topology {
     pub(crate) segments: Vec<Segment>,
     #[schemars(with = "Vec<Value>")]
     pub(crate) edges: Vec<Edge>,
+    /// Of a symbolic stream, only the first transitions and edges are listed. These count all.
+    #[serde(skip)]
+    pub(crate) transition_count: usize,
+    #[serde(skip)]
+    pub(crate) edge_count: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]

@@ -15,6 +15,7 @@ mod synthetic;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod wild;
 
 pub use findings::{LocalSymmetry, Pattern, Periodicity, Topology};
 pub(crate) use findings::{Motif, SymmetryKind, TransitionKind};
@@ -23,6 +24,7 @@ pub(crate) use pattern::pattern;
 pub(crate) use pattern::settings::{self, Metric, PatternSettings};
 pub(crate) use periodicity::periodicity;
 pub use stream::Stream;
-pub(crate) use stream::{Normalization, Symbols, normalize};
+pub(crate) use stream::{Normalization, Prepared, Symbols, normalize};
 pub(crate) use symmetry::local_symmetry;
 pub(crate) use topology::transition_topology;
+pub(crate) use wild::set_aside;

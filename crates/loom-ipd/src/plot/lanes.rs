@@ -7,6 +7,7 @@ use loom_format::text::count;
 use super::canvas::{BLUE, Canvas, GREEN, GREY, INK, PURPLE, block, upright};
 use super::scale::{Positions, whole_step};
 use crate::operators::{LocalSymmetry, Pattern, Periodicity, SymmetryKind};
+use crate::stream::Axis;
 use crate::wording::figure;
 
 const LANE: f64 = 18.0;
@@ -32,9 +33,10 @@ impl Lanes<'_> {
     }
 
     /// A ruler from the first sample on. It shows the period's length, and claims no phase.
-    pub(super) fn period(&mut self, found: Periodicity) {
+    pub(super) fn period(&mut self, found: Periodicity, axis: Option<&Axis>) {
         let Some(period) = found.period.filter(|&it| it >= 1.0) else { return };
-        let label = format!("period {}", figure(period));
+        let span = axis.and_then(|it| it.span(period)).filter(|it| !it.contains('`'));
+        let label = format!("period {}", span.unwrap_or_else(|| figure(period)));
         let top = self.open(&label, &format!("confidence {:.2}", found.confidence));
         let every = whole_step(8.0 / (period * self.x.pitch()));
         let step = every as f64 * period * self.x.pitch();

@@ -19,6 +19,7 @@ use scale::{Positions, Values};
 
 use super::operators::{Operator, Stream, Symbols};
 use super::selection::Findings;
+use super::stream::Axis;
 
 /// The room for labels on the left, unless the axis needs more, and for notes on the right.
 const LEFT: f64 = 140.0;
@@ -26,7 +27,12 @@ const RIGHT: f64 = 160.0;
 const TITLE_HEIGHT: f64 = 46.0;
 
 /// A self-contained picture, the same bytes for the same arguments.
-pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
+pub(super) fn svg(
+    title: &str,
+    stream: &Stream,
+    axis: Option<&Axis>,
+    findings: &Findings,
+) -> String {
     let length = stream.length();
     let scale = stream.numbers().and_then(Values::of);
     let ticks = scale.map(Values::ticks).unwrap_or_default();
@@ -45,14 +51,14 @@ pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
             symbols::draw(&mut canvas, x, top, &Symbols { codes, names: symbols })
         }
     };
-    frame(&mut canvas, x, top, bottom);
+    frame(&mut canvas, x, axis, top, bottom);
     if let Some(topology) = topology {
-        transitions::draw(&mut canvas, x, top, bottom, topology);
+        transitions::draw(&mut canvas, x, axis, top, bottom, topology);
     }
 
     let mut lanes = Lanes { canvas: &mut canvas, x, y: bottom + 30.0 };
     lanes.gaps(stream.gaps());
-    lanes.period(findings.periodicity.unwrap_or_default());
+    lanes.period(findings.periodicity.unwrap_or_default(), axis);
     if let Some(symmetry) = &findings.local_symmetry {
         lanes.symmetry(symmetry);
     }
@@ -64,15 +70,22 @@ pub(super) fn svg(title: &str, stream: &Stream, findings: &Findings) -> String {
 }
 
 /// The panel's border, and the positions along its lower edge.
-fn frame(canvas: &mut Canvas, x: Positions, top: f64, bottom: f64) {
+fn frame(canvas: &mut Canvas, x: Positions, axis: Option<&Axis>, top: f64, bottom: f64) {
     let mut path = block(x.left, x.right(), top, bottom - top);
     let mut labels = Row::default();
-    for index in x.ticks() {
+    let label =
+        |index: usize| axis.map_or(index.to_string(), |it| canvas::fitted(&it.label(index), 200.0));
+    let room = (canvas::width(&label(x.length.saturating_sub(1))) + 3.0 * canvas::LETTER).max(80.0)
+        / x.pitch();
+    let stride =
+        axis.and_then(|it| it.round_stride(room)).unwrap_or_else(|| scale::whole_step(room));
+    for index in (0..x.length).step_by(stride) {
         path += &upright(x.centre(index), bottom, 5.0);
-        labels.write(canvas, x.centre(index), bottom + 15.0, &index.to_string());
+        labels.write(canvas, x.centre(index), bottom + 15.0, &label(index));
     }
     canvas.stroke(&path, GREY, 1.0);
-    canvas.text(x.right() + 36.0, bottom + 15.0, GREY, "position");
+    let name = axis.map_or("position".into(), |it| canvas::fitted(&it.column, 70.0));
+    canvas.text(x.right() + if axis.is_some() { 84.0 } else { 36.0 }, bottom + 15.0, GREY, &name);
 }
 
 /// The stream's length, and the operators that leave no mark on the picture.

@@ -37,10 +37,6 @@ impl Positions {
         let bound = move |at: u64| (at * self.length as u64 / count) as usize;
         (0..count).map(move |at| bound(at)..bound(at + 1))
     }
-
-    pub(super) fn ticks(self) -> impl Iterator<Item = usize> {
-        (0..self.length).step_by(whole_step(self.length as f64 / 10.0))
-    }
 }
 
 /// The vertical axis, from the least value to the greatest.

@@ -3,7 +3,7 @@ use crate::operators::{self, Motif, Normalization, Pattern, Periodicity};
 
 fn with_transitions(stream: &Stream) -> String {
     let found = operators::transition_topology(&operators::normalize(stream, Normalization::None));
-    svg("t", stream, &Findings { transition_topology: Some(found), ..Findings::default() })
+    svg("t", stream, None, &Findings { transition_topology: Some(found), ..Findings::default() })
 }
 
 fn labels(values: &[f64]) -> Vec<String> {
@@ -14,7 +14,7 @@ fn labels(values: &[f64]) -> Vec<String> {
 fn the_users_text_is_escaped_and_clipped() {
     let symbols = vec!["<b>\0".into(), "w".repeat(500)];
     let stream = Stream::Symbolic { codes: vec![Some(0), Some(1)], symbols };
-    let plot = svg("a&b\x1b\u{ffff}</title>", &stream, &Findings::default());
+    let plot = svg("a&b\x1b\u{ffff}</title>", &stream, None, &Findings::default());
     assert!(plot.contains("<title>a&amp;b\\u{1b}\u{fffd}&lt;/title&gt;</title>"));
     assert!(plot.contains(">&lt;b&gt;\\u{0}<"));
     assert!(plot.contains(&format!(">{}…<", "w".repeat(14))));
@@ -31,7 +31,8 @@ fn a_step_is_marked_where_it_is() {
 
 #[test]
 fn a_gap_breaks_the_line() {
-    let plot = svg("t", &Stream::Numeric(vec![0.0, 1.0, f64::NAN, 0.0]), &Findings::default());
+    let plot =
+        svg("t", &Stream::Numeric(vec![0.0, 1.0, f64::NAN, 0.0]), None, &Findings::default());
     assert!(plot.contains(r#"d="M240.0 314.0L440.0 58.0M840.0 314.0""#), "{plot}");
 }
 
@@ -70,7 +71,7 @@ fn a_long_stream_stays_small_and_keeps_its_one_spike() {
         periodicity: Some(Periodicity { period: Some(7.0), confidence: 1.0 }),
         ..Findings::default()
     };
-    let plot = svg("t", &Stream::Numeric(values), &findings);
+    let plot = svg("t", &Stream::Numeric(values), None, &findings);
     assert!(plot.len() < 250_000, "{}", plot.len());
     assert!(plot.contains("L540.5 58.0"));
     assert!(plot.contains(">1985 sets not drawn<"));
@@ -82,5 +83,5 @@ fn the_caption_tells_nothing_found_from_not_run() {
     let findings = Findings { patterns: Some(Vec::new()), ..Findings::default() };
     let expected = "1 sample. Nothing found: pattern. \
                     Not run or withheld: periodicity, local_symmetry, transition_topology.";
-    assert_eq!(caption(1, &findings), expected);
+    assert_eq!(caption(1, None, &findings), expected);
 }

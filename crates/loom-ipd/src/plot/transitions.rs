@@ -1,8 +1,9 @@
 //! Transitions: a line through the panel, a shape for the type, and a label where one fits.
 
-use super::canvas::{Canvas, GREY, INK, RED, Row, upright};
+use super::canvas::{Canvas, GREY, INK, RED, Row, fitted, upright};
 use super::scale::Positions;
 use crate::operators::{Topology, TransitionKind};
+use crate::stream::Axis;
 
 /// With more than this, lines would hide the stream, and each is only a tick above it.
 const MOST_LINES: usize = 32;
@@ -16,11 +17,20 @@ pub(super) fn headroom(topology: Option<&Topology>) -> f64 {
     }
 }
 
-pub(super) fn draw(canvas: &mut Canvas, x: Positions, top: f64, bottom: f64, found: &Topology) {
+pub(super) fn draw(
+    canvas: &mut Canvas,
+    x: Positions,
+    axis: Option<&Axis>,
+    top: f64,
+    bottom: f64,
+    found: &Topology,
+) {
     let few = found.transitions.len() <= MOST_LINES;
     let [mut columns, mut shapes, mut lower, mut upper] = <[Row; 4]>::default();
     let (mut lines, mut marks) = (String::new(), String::new());
-    for transition in &found.transitions {
+    // Marks for only the first ones would look as if the rest of the stream had none.
+    let unlisted = found.transition_count.saturating_sub(found.transitions.len());
+    for transition in found.transitions.iter().filter(|_| unlisted == 0) {
         let at = x.edge(transition.location);
         if !columns.claim(at, 1.0) {
             continue;
@@ -29,7 +39,13 @@ pub(super) fn draw(canvas: &mut Canvas, x: Positions, top: f64, bottom: f64, fou
         if shapes.claim(at, 9.0) {
             let kind = transition.kind;
             marks += &shape(kind, at, top - 10.0);
-            let label = format!("{kind} at {}", transition.location);
+            let label = format!(
+                "{kind} at {}",
+                axis.map_or(transition.location.to_string(), |it| fitted(
+                    &it.label(transition.location),
+                    200.0
+                ))
+            );
             if few && !lower.write(canvas, at, top - 25.0, &label) {
                 upper.write(canvas, at, top - 39.0, &label);
             }
@@ -38,11 +54,11 @@ pub(super) fn draw(canvas: &mut Canvas, x: Positions, top: f64, bottom: f64, fou
     let dashes = if few { r#" stroke-dasharray="5 3""# } else { "" };
     canvas.path(&lines, &format!(r#"fill="none" stroke="{RED}"{dashes}"#));
     canvas.fill(&marks, RED, 1.0);
-    key(canvas, x.right() + 12.0, top + 8.0, found);
+    key(canvas, x.right() + 12.0, top + 8.0, found, unlisted);
 }
 
 /// Each type's shape and count, and what the fitted lines are.
-fn key(canvas: &mut Canvas, left: f64, mut y: f64, found: &Topology) {
+fn key(canvas: &mut Canvas, left: f64, mut y: f64, found: &Topology, unlisted: usize) {
     let mut counts = Vec::new();
     for transition in &found.transitions {
         match counts.iter_mut().find(|(kind, _)| *kind == transition.kind) {
@@ -52,7 +68,7 @@ fn key(canvas: &mut Canvas, left: f64, mut y: f64, found: &Topology) {
     }
     for (kind, count) in counts {
         canvas.fill(&shape(kind, left + 8.0, y), RED, 1.0);
-        canvas.text(left + 22.0, y, INK, &format!("{kind} ×{count}"));
+        canvas.text(left + 22.0, y, INK, &format!("{kind} ×{}", count + unlisted));
         y += 18.0;
     }
     if found.segments.iter().any(|it| it.fit.is_some()) {

@@ -18,7 +18,8 @@ pub(super) const WHERE_KEYS: [&str; 3] = ["min_similarity", "min_repetition", "m
 pub(super) const CONFIG_KEYS: [&str; 4] =
     ["normalization", "windowing", "similarity_metric", "max_pattern_sets"];
 pub(super) const WINDOWING_KEYS: [&str; 2] = ["enabled", "window_sizes"];
-pub(super) const BINDING_KEYS: [&str; 3] = ["signal_source", "stream_key", "decimal"];
+pub(super) const BINDING_KEYS: [&str; 5] =
+    ["signal_source", "stream_key", "decimal", "time_key", "date_order"];
 
 /// The path and the keys of each group that takes no other key, outer groups first.
 pub(crate) const GROUPS: [(&str, &[&str]); 5] = [

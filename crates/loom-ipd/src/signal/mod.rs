@@ -16,7 +16,7 @@ use serde_json::Value;
 use super::document::{Source, Syntax, parse};
 use super::envelope::{self, Answers, Envelope};
 use super::limits::decode;
-use super::stream::{self, Binding, Decimal, Reading};
+use super::stream::{self, Binding, DateOrder, Decimal, Reading};
 use super::task::Task;
 use super::wording::{extension, quote};
 
@@ -104,9 +104,9 @@ impl Signal {
         self.inline.is_some()
     }
 
-    pub(super) fn read_inline(&self) -> Option<Result<Reading, TextError>> {
+    pub(super) fn read_inline(&self, binding: &Binding) -> Option<Result<Reading, TextError>> {
         let node = self.inline.as_ref()?;
-        Some(stream::from_tree(&node.value, &node.path, &self.source, &self.binding))
+        Some(stream::from_tree(&node.value, &node.path, &self.source, binding))
     }
 
     pub(super) fn inline_line(&self) -> Option<usize> {
@@ -120,7 +120,7 @@ pub fn check_form(name: &str, bytes: &[u8]) -> Vec<TextError> {
     match decode(bytes).map_err(|error| vec![error]).and_then(|text| read(syntax, &text)) {
         Ok(signal) => {
             let signals = [&signal].into_iter().chain(&signal.members);
-            signals.filter_map(|it| it.read_inline()?.err()).collect()
+            signals.filter_map(|it| it.read_inline(&it.binding)?.err()).collect()
         }
         Err(errors) => errors,
     }
@@ -326,12 +326,16 @@ fn binding(form: &mut Form<'_>, scopes: &mut Scopes) -> (Binding, Option<NamedFi
     let file = group.given("signal_source").and_then(|node| {
         Some(NamedFile { name: form.text(&node)?, line: form.source.line_of(&node.path) })
     });
-    let key = group.given("stream_key").and_then(|node| {
-        node.spelling().or_else(|| form.wrong(&node, "write a column's name or number"))
+    let [key, time_key] = ["stream_key", "time_key"].map(|key| {
+        let node = group.given(key)?;
+        node.spelling()
+            .or_else(|| form.wrong(&node, "write a column's name or number"))
+            .filter(|it| !it.is_empty())
     });
+    let date_order = form.choice(group.given("date_order"), &DateOrder::ALL);
     let decimal = form.choice(group.given("decimal"), &Decimal::ALL);
     form.close(&group, &BINDING_KEYS);
-    (Binding { key: key.filter(|key| !key.is_empty()), decimal }, file)
+    (Binding { key, decimal, time_key, date_order }, file)
 }
 
 /// The list that `stream_key` names, or else `stream`.

@@ -45,7 +45,15 @@ impl Cell {
         if GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text)) {
             return Self::Gap;
         }
-        match (number(text, '.', ','), number(text, ',', '.')) {
+        let point = number(text, '.', ',');
+        // Under a decimal comma, a point is followed by three digits.
+        let comma = match text.rsplit_once('.') {
+            Some((_, rest)) if rest.len() != 3 && rest.bytes().all(|it| it.is_ascii_digit()) => {
+                None
+            }
+            _ => number(text, ',', '.'),
+        };
+        match (point, comma) {
             (None, None) => Self::Word,
             (point, comma) => Self::Number { point, comma },
         }
@@ -53,6 +61,23 @@ impl Cell {
 
     /// The cell's kind, and its value where it is a number under either mark.
     pub(super) fn kind_and_value(text: &str) -> (Kind, Option<f64>) {
+        if let [
+            b'1' | b'2',
+            b'0'..=b'9',
+            b'0'..=b'9',
+            b'0'..=b'9',
+            b'-',
+            b'0' | b'1',
+            b'0'..=b'9',
+            b'-',
+            b'0'..=b'3',
+            b'0'..=b'9',
+            ref rest @ ..,
+        ] = *text.as_bytes()
+            && matches!(rest.first(), None | Some(b' ' | b'T'))
+        {
+            return (Kind::Date, None);
+        }
         match Self::of(text) {
             Self::Gap => (Kind::Gap, None),
             Self::Number { point, comma } => (Kind::Number, point.or(comma)),

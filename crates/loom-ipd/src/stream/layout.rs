@@ -17,6 +17,7 @@ const SAMPLE_BYTES: usize = 1 << 20;
 /// The index and the kind of a column of numbers or dates.
 type Typed = (usize, Kind);
 
+#[derive(Clone)]
 pub(super) struct Layout {
     /// The header rows, which stand directly on top of each other.
     pub(super) header: Vec<Row>,
@@ -55,8 +56,12 @@ pub(super) fn separate<'a>(text: &'a str, binding: &Binding) -> Result<(u8, Cow<
 }
 
 fn tabbed(text: &str) -> String {
-    let join = |line: &str| line.split_ascii_whitespace().collect::<Vec<_>>().join("\t") + "\n";
-    text.lines().map(join).collect()
+    let mut tabbed = String::with_capacity(text.len() + 1);
+    for line in text.lines() {
+        tabbed
+            .extend(line.split_ascii_whitespace().flat_map(|it| ["\t", it]).skip(1).chain(["\n"]));
+    }
+    tabbed
 }
 
 /// The most common number of cells; of two as common, that of the later row.

@@ -1,28 +1,34 @@
 //! Reading a stream: from a list in the signal, a table, or JSON records.
 
+mod axis;
 mod cell;
+mod clock;
 mod columns;
+mod dates;
 mod layout;
 mod reading;
 mod records;
 mod rows;
 mod samples;
+mod spacing;
 mod table;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use axis::Axis;
+pub use dates::DateOrder;
 use loom_format::TextError;
 use loom_format::text::count;
 pub use reading::{Binding, Decimal, Reading};
 pub(super) use records::from_tree;
 
 use super::document::{self, Syntax};
-use super::limits::{MOST_SAMPLES, too_many_samples};
+use super::limits::count_samples;
 use super::operators::Stream;
 use super::wording::{extension, figure, quote};
 
-/// Room for titles, a header and blank lines around a stream of the greatest length.
-const SPARE_LINES: usize = 1_000;
+/// The `stream_key` that asks for a pass on each column of values.
+pub const EACH_COLUMN: &str = "*";
 
 const TEXT_ENDINGS: [&str; 7] = ["csv", "tsv", "tab", "txt", "dat", "jsonl", "ndjson"];
 
@@ -43,9 +49,7 @@ pub fn from_file(name: &str, text: &str, binding: &Binding) -> Result<Reading, T
     if text.trim().is_empty() {
         return Err(TextError::new(None, "the file is empty", "save it again with its samples"));
     }
-    if memchr::memchr_iter(b'\n', text.as_bytes()).count() > MOST_SAMPLES + SPARE_LINES {
-        return Err(too_many_samples());
-    }
+    count_samples(text.as_bytes())?;
     match extension(name).as_str() {
         "jsonl" | "ndjson" => records::from_lines(text, binding),
         ending => table::read(text, matches!(ending, "csv" | "tsv" | "tab"), binding),

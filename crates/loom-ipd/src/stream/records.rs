@@ -6,9 +6,11 @@ use foldhash::HashMap;
 use loom_format::TextError;
 use serde_json::Value;
 
+use super::clock::{Clock, Sources};
 use super::columns::{self, Column, same_name};
 use super::reading::{Binding, Reading, Result};
 use super::samples::{Locate, MarkHints, Samples};
+use super::{EACH_COLUMN, spacing};
 use crate::document::{self, Source};
 use crate::wording::{quote, quoted_list};
 
@@ -26,7 +28,9 @@ pub(crate) fn from_tree(
 ) -> Result<Reading> {
     let here = |it: TextError| TextError { line: it.line.or_else(|| source.line_of(path)), ..it };
     if let Some(items) = tree.as_array() {
-        let each = |visit: Visit<'_>| items.iter().try_for_each(|item| visit(item, None));
+        let each = |visit: Visit<'_>| {
+            items.iter().try_for_each(|item| visit(&document::unpacked(item), None))
+        };
         return read(each, binding, &|cell| source.line_of_value(path, &cell.text)).map_err(here);
     }
     let entries = || tree.as_object().into_iter().flatten();
@@ -44,7 +48,7 @@ pub(crate) fn from_tree(
         };
         return Err(here(TextError::new(None, message, help)));
     };
-    let rest = Binding { key: binding.key.clone().filter(|_| keyed.is_none()), ..*binding };
+    let rest = Binding { key: binding.key.clone().filter(|_| keyed.is_none()), ..binding.clone() };
     let reading = from_tree(value, &[path, std::slice::from_ref(name)].concat(), source, &rest)?;
     Ok(Reading { column: reading.column.or_else(|| Some(name.clone())), ..reading })
 }
@@ -65,28 +69,56 @@ fn read(each: impl Fn(Visit) -> Result<()>, binding: &Binding, locate: Locate) -
     let mut fields = Fields::default();
     each(&mut |item, line| fields.see(item, line))?;
     let chosen = match (fields.shape, binding.key.as_deref()) {
-        (Some(Shape::Record | Shape::Row), key) => Some(columns::choose(&fields.columns, key)?),
-        (_, Some(key)) if !same_name(key, "stream") => {
+        (Some(Shape::Record | Shape::Row), _) => {
+            match &columns::choose(&fields.columns, binding)?[..] {
+                [only] => Some(*only),
+                several => return Ok(Reading::of_keys(columns::keys(&fields.columns, several))),
+            }
+        }
+        (_, Some(key)) if !same_name(key, "stream") && key != EACH_COLUMN => {
             let message = format!("nothing in the stream is named {}", quote(key));
             let help = "correct or remove `input_binding.stream_key`";
             return Err(TextError::new(None, message, help));
         }
         _ => None,
     };
-    let column = chosen.map(|at| fields.columns.get(at).map(|it| it.label(at)).unwrap_or_default());
-    let mut samples = Samples::default();
+    let names = Vec::from_iter(fields.columns.iter().enumerate().map(|(at, it)| it.label(at)));
+    let sources =
+        chosen.map(|it| Sources::among(&fields.columns, it, binding)).transpose()?.flatten();
+    let (mut samples, mut clock) = (Samples::default(), sources.map(|it| (Clock::new(it), it)));
     each(&mut |item, line| {
-        let value = match (item, chosen, &column) {
-            (Value::Object(record), _, Some(name)) => record.get(name),
-            (Value::Array(row), Some(index), _) => row.get(index),
-            _ => Some(item),
+        let cell = |at: Option<usize>| {
+            let value = match (item, at) {
+                (Value::Object(record), Some(at)) => names.get(at).and_then(|it| record.get(it)),
+                (Value::Array(row), Some(at)) => row.get(at),
+                _ => Some(item),
+            };
+            let nested = || {
+                TextError::new(
+                    line,
+                    "a sample is a list or a group of keys",
+                    "write one value a sample",
+                )
+            };
+            spelling(value.unwrap_or(&Value::Null)).ok_or_else(nested)
         };
-        let help = "write one value a sample";
-        let nested = || TextError::new(line, "a sample is a list or a group of keys", help);
-        samples.push(&spelling(value.unwrap_or(&Value::Null)).ok_or_else(nested)?, line)
+        match &mut clock {
+            // It has no time, and the times of the others show the gap.
+            Some((_, sources)) if item.is_null() && sources.is_time => return Ok(()),
+            Some((clock, sources)) => clock.push(
+                &cell(Some(sources.main))?,
+                sources.hour.map(|it| cell(Some(it))).transpose()?.as_deref(),
+                line,
+            )?,
+            None => {}
+        }
+        samples.push(&cell(chosen)?, line)
     })?;
     let marks = MarkHints { declared: binding.decimal, semicolons: false };
-    Ok(Reading { column, ..samples.finish(marks, locate)? })
+    let column = chosen.map(|at| names.get(at).cloned().unwrap_or_default());
+    let reading = Reading { column, ..samples.finish(marks, locate)? };
+    let Some((clock, sources)) = clock else { return Ok(reading) };
+    spacing::arrange(reading, clock, &names[sources.main], binding)
 }
 
 /// A scalar as a cell of a table would hold it.

@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 use loom_format::TextError;
-use loom_format::text::{count, nfc};
+use loom_format::text::{clip, count, nfc};
 
 use super::cell::{Cell, Kind, is_malformed_number};
 use super::reading::{Decimal, Reading, Result};
-use crate::limits::{MOST_SAMPLES, too_many_samples};
+use crate::limits::{MOST_SAMPLES, MOST_SHOWN_CHARS, too_many_samples};
 use crate::operators::Stream;
 use crate::wording::quote;
 
@@ -97,7 +97,7 @@ impl Samples {
         }
         let mut remarks = Vec::new();
         if self.words > 0 {
-            return Ok(Reading { stream: self.into_symbols(), column: None, remarks });
+            return Ok(Reading::of(self.into_symbols(), remarks));
         }
         if self.decimal(marks).map_err(refuse)? == Decimal::Comma {
             for &(position, value) in &self.ambiguous {
@@ -107,7 +107,7 @@ impl Samples {
         if let infinite @ 1.. = self.values.iter().filter(|value| value.is_infinite()).count() {
             remarks.push(format!("Counted among the gaps: {}.", count(infinite, "infinite value")));
         }
-        Ok(Reading { stream: Stream::Numeric(self.values), column: None, remarks })
+        Ok(Reading::of(Stream::Numeric(self.values), remarks))
     }
 
     fn stray(&self) -> Option<(&PlacedCell, String, &'static str)> {
@@ -160,7 +160,11 @@ impl Samples {
     fn into_symbols(self) -> Stream {
         let mut symbols = vec![String::new(); self.codes.len()];
         for (symbol, code) in self.codes {
-            symbols[code as usize] = symbol;
+            symbols[code as usize] = if symbol.len() > MOST_SHOWN_CHARS {
+                clip(&symbol, MOST_SHOWN_CHARS).into()
+            } else {
+                symbol
+            };
         }
         let codes = self.values.iter().map(|&code| (!code.is_nan()).then_some(code as u32));
         Stream::Symbolic { codes: codes.collect(), symbols }

@@ -4,11 +4,13 @@ use loom_format::TextError;
 use loom_format::text::{count, keyword};
 
 use super::cell::Kind;
+use super::clock::{Clock, Sources};
 use super::columns::{self, Column};
 use super::layout::{self, Layout};
 use super::reading::{Binding, Reading, Result};
 use super::rows::{Row, Rows};
 use super::samples::{MarkHints, Samples};
+use super::spacing;
 use crate::wording::{list, quote};
 
 const TOTALS: [&str; 7] = ["total", "totals", "grand_total", "sum", "average", "mean", "subtotal"];
@@ -23,12 +25,18 @@ pub(super) fn read(text: &str, is_sheet: bool, binding: &Binding) -> Result<Read
         return read_across(&text, separator, marks);
     }
     let layout = Layout::of(&sample, is_sheet, binding.key.as_deref());
-    let table = Table { text: &text, separator, layout };
-    let survey = table.survey()?;
-    let header_line = table.layout.header.first().map(|row| row.line);
-    let chosen = columns::choose(&survey.columns, binding.key.as_deref())
-        .map_err(|error| TextError { line: header_line.or(table.layout.first_line), ..error })?;
-    table.read_column(&survey, chosen, marks)
+    let table = Table { text: &text, separator, layout, marks, binding };
+    // The start of a table nearly always tells how to read it, so that is begun while the rest is surveyed.
+    let start = Table {
+        text: text[..text.floor_char_boundary(1 << 16)].rsplit_once('\n').map_or("", |it| it.0),
+        layout: table.layout.clone(),
+        ..table
+    };
+    let guess = (text.len() > 1 << 16).then(|| table.plan(&start.survey().ok()?).ok()).flatten();
+    let (survey, early) =
+        rayon::join(|| table.survey(), || guess.as_ref().map(|it| table.read(it)));
+    let plan = table.plan(&survey?)?;
+    early.filter(|_| guess.as_ref() == Some(&plan)).unwrap_or_else(|| table.read(&plan))
 }
 
 /// Whether a file's only row is a stream written across, not a header or a single record.
@@ -55,6 +63,22 @@ struct Table<'a> {
     text: &'a str,
     separator: u8,
     layout: Layout,
+    marks: MarkHints,
+    binding: &'a Binding,
+}
+
+/// How the rows are to be read.
+#[derive(PartialEq)]
+struct Plan {
+    chosen: usize,
+    name: Option<String>,
+    keys: Vec<String>,
+    /// With the name of the main one.
+    clock: Option<(Sources, String)>,
+    /// A column of dates or numbers that every row must have.
+    axis: Option<usize>,
+    total: Option<usize>,
+    blanks_are_gaps: bool,
 }
 
 /// What a first reading of every row showed.
@@ -103,15 +127,34 @@ impl Table<'_> {
         Ok(Survey { columns, total, double_spaced: rows > 2 && spaced == rows - 1 })
     }
 
-    fn read_column(&self, survey: &Survey, chosen: usize, marks: MarkHints) -> Result<Reading> {
-        let columns = &survey.columns;
+    fn plan(&self, Survey { columns, total, double_spaced }: &Survey) -> Result<Plan> {
+        let header_line = self.layout.header.first().map(|row| row.line).or(self.layout.first_line);
+        let at_header = |error| TextError { line: header_line, ..error };
+        let all = columns::choose(columns, self.binding).map_err(at_header)?;
+        let (chosen, column) = (all[0], &columns[all[0]]);
         let is_typed = |at: &usize| columns[*at].kind() != Kind::Word && columns[*at].is_axis(*at);
         let axis = (0..columns.len()).filter(|&at| at != chosen).find(is_typed);
-        let has_numbers = columns[chosen].kind() == Kind::Number;
-        let total = survey.total.filter(|_| has_numbers || axis.is_some());
-        // In a sheet of one column, an empty cell is saved as a blank line.
-        let blanks_are_gaps = columns.len() == 1 && !survey.double_spaced;
+        let sources = Sources::among(columns, chosen, self.binding).map_err(at_header)?;
+        Ok(Plan {
+            chosen,
+            name: (columns.len() > 1 || !column.names.is_empty()).then(|| column.label(chosen)),
+            keys: columns::keys(columns, &all),
+            clock: sources.map(|it| (it, columns[it.main].label(it.main))),
+            axis,
+            total: total.filter(|_| column.kind() == Kind::Number || axis.is_some()),
+            // In a sheet of one column, an empty cell is saved as a blank line.
+            blanks_are_gaps: columns.len() == 1 && !double_spaced,
+        })
+    }
+
+    fn read(&self, plan: &Plan) -> Result<Reading> {
+        let Plan { chosen, axis, total, blanks_are_gaps, .. } = *plan;
+        if !plan.keys.is_empty() {
+            return Ok(Reading::of_keys(plan.keys.clone()));
+        }
         let (mut samples, mut blank_gaps) = (Samples::default(), 0);
+        let mut clock =
+            plan.clock.as_ref().map(|(sources, name)| (Clock::new(*sources), sources, name));
         self.each_row(|row| {
             if Some(row.line) == total {
                 return Ok(());
@@ -121,12 +164,17 @@ impl Table<'_> {
                 blank_gaps += row.blanks_before;
                 (0..row.blanks_before).try_for_each(|_| samples.push("", None))?;
             }
+            if let Some((clock, sources, _)) = &mut clock {
+                clock.push(
+                    row.cell(sources.main),
+                    sources.hour.map(|it| row.cell(it)),
+                    Some(row.line),
+                )?;
+            }
             samples.push(row.cell(chosen), Some(row.line))
         })?;
-        let mut reading = samples.finish(marks, &|_| None)?;
-        let column = &columns[chosen];
-        let is_labelled = columns.len() > 1 || !column.names.is_empty();
-        reading.column = is_labelled.then(|| column.label(chosen));
+        let mut reading =
+            Reading { column: plan.name.clone(), ..samples.finish(self.marks, &|_| None)? };
         let header = self.layout.header.iter().map(|row| row.line);
         let mut above: Vec<_> = self.layout.titles.iter().copied().chain(header).collect();
         if above.len() > self.layout.header.len().min(1) {
@@ -139,7 +187,8 @@ impl Table<'_> {
             reading.remarks.push(format!("Counted among the gaps: {lines} in the one column."));
         }
         reading.remarks.extend(total.map(|line| format!("Line {line}, a total, was left out.")));
-        Ok(reading)
+        let Some((clock, _, name)) = clock else { return Ok(reading) };
+        spacing::arrange(reading, clock, name, self.binding)
     }
 }
 

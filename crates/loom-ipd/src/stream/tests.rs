@@ -2,9 +2,10 @@
 
 use super::reading::Result;
 use super::*;
+use crate::limits::MOST_SAMPLES;
 
 fn read(name: &str, text: &str, key: Option<&str>, decimal: Option<Decimal>) -> Result<Reading> {
-    from_file(name, text, &Binding { key: key.map(Into::into), decimal })
+    from_file(name, text, &Binding { key: key.map(Into::into), decimal, ..Binding::default() })
 }
 
 /// The samples, set apart by spaces, with `_` for a gap.
@@ -135,7 +136,7 @@ fn what_was_left_out_is_said() {
 
 #[test]
 fn too_many_samples_are_refused_before_parsing() {
-    for (name, sample) in [("s.csv", "1\n"), ("s.json", "1,")] {
+    for (name, sample) in [("s.csv", "1\n"), ("s.json", "1,"), ("s.csv", "1;")] {
         let error = read(name, &sample.repeat(MOST_SAMPLES + 20_000), None, None).unwrap_err();
         assert!(error.too_large && error.message.contains("10 million"), "{error:?}");
     }

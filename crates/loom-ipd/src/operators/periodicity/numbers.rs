@@ -15,6 +15,10 @@ pub(super) const FALSE_ALARMS: f64 = 0.004;
 const SHORTEST: usize = 8;
 /// With fewer swings than this, each rise and fall is an event of its own.
 const FEWEST_SWINGS: f64 = 3.5;
+/// With this many laps, their likeness to each other is enough.
+const MANY_LAPS: f64 = 8.0;
+/// Few samples trace a wave this short. If it divides a longer period, it is a part of that one's shape.
+const OVERTONE: f64 = 5.0;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Detection {
@@ -66,17 +70,27 @@ pub(super) fn detect(values: &[f64], false_alarms: f64) -> Option<Detection> {
     let clean = trials.iter().any(|trial| trial.clean);
     let evidence = |trial: &Trial| if clean { trial.plain_evidence } else { trial.evidence };
 
-    let best = trials.iter().max_by(|a, b| evidence(a).total_cmp(&evidence(b)))?;
+    let best = trials.iter().max_by(|a, b| evidence(a).total_cmp(&evidence(b)));
+    let Some(best) = best.filter(|it| evidence(it) >= -false_alarms.ln()) else {
+        return views.iter().rev().find_map(recurring);
+    };
     let evidence = evidence(best);
-    if evidence < -false_alarms.ln() {
-        return None;
-    }
     let best = if clean { best } else { whole_cycle(best, &trials, -false_alarms.ln()) };
-    let period = dominant(best.period, &best.level_powers());
+    let period = dominant(best.period, &best.level_powers(), values.len() as f64 / best.period);
     Some(Detection {
         period: whole_if_indistinguishable(period, values.len()),
         confidence: (1.0 - (-evidence).exp()) * best.explained.sqrt(),
     })
+}
+
+/// A cycle whose size or phase wanders. No fixed wave fits it better than the model of the noise does,
+/// but each lap resembles the next, and the one after that.
+fn recurring(view: &View) -> Option<Detection> {
+    let period = candidates::first_recurrence(&view.values)
+        .filter(|it| MANY_LAPS * it <= view.values.len() as f64)?;
+    let [next, later] = [1.0, 2.0].map(|laps| view.autocorrelation(laps * period));
+    let chance = 4.0 / (view.values.len() as f64).sqrt();
+    (next > chance && later > next / 2.0).then_some(Detection { period, confidence: next.min(1.0) })
 }
 
 /// The cycle of which `best` is a harmonic, or else `best`. A harmonic can win by being picked from
@@ -88,7 +102,7 @@ fn whole_cycle<'a>(best: &'a Trial, trials: &'a [Trial], least_evidence: f64) ->
         let is_multiple = (trial.period / best.period / times - 1.0).abs() < 0.005;
         let fits_better = trial.evidence + trial.ln_rivals > best.evidence + best.ln_rivals
             || trial.plain_evidence > best.plain_evidence + least_evidence;
-        let is_longer = (2.0..=4.0).contains(&times);
+        let is_longer = times >= 2.0 && (times <= 4.0 || times <= 6.0 && best.period < OVERTONE);
         is_longer && is_multiple && fits_better && trial.adds_to_harmonic(times as usize)
     };
     let believed = trials.iter().filter(|trial| trial.evidence >= least_evidence);
@@ -99,7 +113,7 @@ fn whole_cycle<'a>(best: &'a Trial, trials: &'a [Trial], least_evidence: f64) ->
 fn whole_if_indistinguishable(period: f64, length: usize) -> f64 {
     let whole = period.round();
     let slip = (1.0 / whole - 1.0 / period).abs() * length as f64;
-    if slip < 0.02 && (whole / period - 1.0).abs() < 0.005 { whole } else { period }
+    if slip < 0.05 && (whole / period - 1.0).abs() < 0.005 { whole } else { period }
 }
 
 /// Drops gaps at the ends, and draws a straight line across each of the others.
@@ -162,11 +176,19 @@ fn fundamental(period: f64, powers: &[f64]) -> f64 {
 }
 
 /// As [`fundamental`], but a much shorter cycle that holds most of the power is preferred to the
-/// slow beat in which it varies.
-fn dominant(period: f64, powers: &[f64]) -> f64 {
+/// slow beat in which it varies. So is any shorter one, if the long one has too few `laps` to be sure of.
+fn dominant(period: f64, powers: &[f64], laps: f64) -> f64 {
     let total: f64 = powers.iter().sum();
     let family = |divisor: usize| powers.iter().skip(divisor - 1).step_by(divisor).copied();
-    let shares = (5..=powers.len()).map(|divisor| (divisor, family(divisor).sum::<f64>() / total));
+    let is_rival = |&divisor: &usize| {
+        let shorter = period / divisor as f64;
+        let is_overtone =
+            shorter < OVERTONE && (shorter - shorter.round()).abs() > 0.05 && divisor <= 6;
+        (divisor >= 5 || laps < 4.0 && powers[divisor - 1] > 0.5 * total) && !is_overtone
+    };
+    let shares = (2..=powers.len())
+        .filter(is_rival)
+        .map(|divisor| (divisor, family(divisor).sum::<f64>() / total));
     match shares.max_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((divisor, share)) if share > 0.6 => {
             fundamental(period / divisor as f64, &family(divisor).collect::<Vec<f64>>())

@@ -79,6 +79,37 @@ fn noise_rarely_has_a_period() {
 }
 
 #[test]
+fn random_symbols_have_no_period_whatever_their_alphabet() {
+    for (alphabet, is_skewed) in [(100, true), (50, false), (500, false)] {
+        let has_period = |&seed: &u64| {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let codes = (0..600)
+                .map(|_| rng.u32(..alphabet))
+                .map(|it| Some(if is_skewed { it.min(1) } else { it }));
+            find(Stream::Symbolic { codes: codes.collect(), symbols: vec![String::new(); 500] })
+                .period
+                .is_some()
+        };
+        assert_eq!((0..12).filter(has_period).count(), 0, "{alphabet}");
+    }
+    assert_eq!(find(letters(&format!("{}b{0}a", "a".repeat(30)).repeat(2))).period, None);
+    assert_eq!(
+        find(letters(&format!("{}b", "a".repeat(49)).repeat(6).replacen('a', "b", 1))).period,
+        Some(50.0)
+    );
+}
+
+#[test]
+fn a_season_is_found_beside_a_strong_overtone_and_as_it_grows() {
+    let overtone =
+        |time, noise| sine(time, 2.4) + 0.4 * (sine(time, 12.0) + sine(time, 6.0)) + 0.3 * noise;
+    assert_eq!(period_of(shaped(2, 150, overtone)), Some(12.0));
+    let growing =
+        |time: f64, noise| (time / 30.0).exp() * (3.0 + sine(time + 0.3, 4.0) + 0.1 * noise);
+    assert_eq!(period_of(shaped(3, 108, growing)), Some(4.0));
+}
+
+#[test]
 fn smooth_curves_and_steps_have_no_period() {
     let shapes: [fn(f64, f64) -> f64; 5] = [
         |time, _| 1e9 + 0.1 * time,

@@ -82,8 +82,16 @@ pub(super) fn find(points: &[Point], scale: &Scale, period: Option<f64>) -> Vec<
     cuts
 }
 
+/// Twice the negative log-likelihood of the stream as lines with white noise, with the price of each slope.
+pub(super) fn cost(points: &[Point], cuts: &[usize], scale: &Scale) -> f64 {
+    let of_line = |it: Line| {
+        it.count * it.variance.max(scale.floor).ln() + f64::from(!it.is_flat()) * scale.ln_length
+    };
+    pieces(cuts, points.len()).map(|at| of_line(scale.fit(&points[at]))).sum()
+}
+
 /// Each value replaced by the Gaussian quantile of its rank, in Tukey's approximation.
-fn normal_scores(points: &[Point]) -> Vec<Point> {
+pub(super) fn normal_scores(points: &[Point]) -> Vec<Point> {
     let mut order: Vec<usize> = (0..points.len()).collect();
     order.sort_unstable_by(|&a, &b| points[a].value.total_cmp(&points[b].value));
     let (mut scores, mut below) = (points.to_vec(), 0);

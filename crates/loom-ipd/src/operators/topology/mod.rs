@@ -7,23 +7,33 @@ mod partition;
 mod states;
 #[cfg(test)]
 mod tests;
-
-use std::collections::HashMap;
+mod walk;
 
 use cuts::Scale;
+use foldhash::HashMap;
 use moments::{Line, Point};
 
 use super::findings::{Edge, Segment, SegmentFit, Topology, Transition, TransitionKind};
 use super::stream::{Numbers, Prepared, Symbols};
 use super::{periodicity, stats};
+use crate::limits::MOST_LISTED;
 
 /// Gaps are passed over: a transition lies on the first sample that is present after it.
 pub(crate) fn transition_topology(stream: &Prepared) -> Topology {
-    let (transitions, segments) = match stream {
-        Prepared::Numeric(numbers) => split_numbers(numbers),
+    match stream {
+        Prepared::Numeric(numbers) => {
+            let (transitions, segments) = split_numbers(numbers);
+            let (edges, edge_count) = edges(segments.iter().map(|it| &*it.state), str::to_owned);
+            Topology {
+                transition_count: transitions.len(),
+                transitions,
+                segments,
+                edges,
+                edge_count,
+            }
+        }
         Prepared::Symbolic(symbols) => split_symbols(symbols),
-    };
-    Topology { transitions, edges: edges(&segments), segments }
+    }
 }
 
 fn split_numbers(numbers: &Numbers) -> (Vec<Transition>, Vec<Segment>) {
@@ -35,7 +45,11 @@ fn split_numbers(numbers: &Numbers) -> (Vec<Transition>, Vec<Segment>) {
     }
     let despiked = cuts::without_spikes(&points);
     let scale = Scale::of(&points, &despiked);
-    let cuts = cuts::find(&despiked, &scale, periodicity::swing_length(&numbers.centred));
+    let mut cuts = cuts::find(&despiked, &scale, periodicity::swing_length(&numbers.centred));
+    if !cuts.is_empty() && walk::is_walk(&points, cuts::cost(&despiked, &cuts, &scale), cuts.len())
+    {
+        cuts.clear();
+    }
     let pieces = || partition::pieces(&cuts, points.len());
     let lines: Vec<Line> = pieces().map(|piece| scale.fit(&despiked[piece])).collect();
 
@@ -70,33 +84,51 @@ fn in_raw_units(line: &Line, numbers: &Numbers) -> SegmentFit {
 }
 
 /// Each run of one symbol is a segment.
-fn split_symbols(symbols: &Symbols) -> (Vec<Transition>, Vec<Segment>) {
-    let (mut transitions, mut segments) = (Vec::new(), Vec::<Segment>::new());
-    let mut current = None;
-    for (location, &code) in symbols.codes.iter().enumerate() {
-        let Some(code) = code.filter(|_| code != current) else { continue };
-        let mut start = 0;
-        if let Some(last) = segments.last_mut() {
-            (last.end, start) = (location - 1, location);
-            let kind = TransitionKind::Symbol;
-            transitions.push(Transition { kind, location, confidence: 1.0 });
-        }
-        let state = symbols.names[code as usize].clone();
-        segments.push(Segment { start, end: symbols.codes.len() - 1, state, fit: None });
-        current = Some(code);
+fn split_symbols(symbols: &Symbols) -> Topology {
+    let present = symbols.codes.iter().enumerate().filter_map(|(at, code)| Some((at, (*code)?)));
+    let runs = present
+        .scan(None, |last, (at, code)| {
+            Some((last.replace(code) != Some(code)).then_some((at, code)))
+        })
+        .flatten();
+    let name = |code: u32| symbols.names[code as usize].clone();
+    let first = Vec::from_iter(runs.clone().take(MOST_LISTED + 2));
+    let segment = |(index, &(start, code)): (usize, &(usize, u32))| Segment {
+        start: if index == 0 { 0 } else { start },
+        end: first.get(index + 1).map_or(symbols.codes.len(), |it| it.0) - 1,
+        state: name(code),
+        fit: None,
+    };
+    let segments = Vec::from_iter(first.iter().enumerate().take(MOST_LISTED + 1).map(segment));
+    let transition = |it: &Segment| Transition {
+        kind: TransitionKind::Symbol,
+        location: it.start,
+        confidence: 1.0,
+    };
+    let (edges, edge_count) = edges(runs.clone().map(|it| it.1), name);
+    let transitions = segments.iter().skip(1).map(transition).collect();
+    Topology {
+        transitions,
+        segments,
+        edges,
+        transition_count: runs.count().saturating_sub(1),
+        edge_count,
     }
-    (transitions, segments)
 }
 
-/// In order of first appearance.
-fn edges(segments: &[Segment]) -> Vec<Edge> {
-    let (mut edges, mut places) = (Vec::new(), HashMap::new());
-    for (from, to) in segments.windows(2).map(|pair| (&pair[0].state, &pair[1].state)) {
-        let place = *places.entry((from, to)).or_insert_with(|| {
-            edges.push(Edge { from: from.clone(), to: to.clone(), count: 0 });
-            edges.len() - 1
-        });
-        edges[place].count += 1;
+/// The first edges between these states, in order of first appearance, and how many there are in all.
+fn edges<T: Copy + Eq + std::hash::Hash>(
+    states: impl Iterator<Item = T> + Clone,
+    name: impl Fn(T) -> String,
+) -> (Vec<Edge>, usize) {
+    let (mut edges, mut places) = (Vec::<Edge>::new(), HashMap::<(T, T), u32>::default());
+    for (from, to) in states.clone().zip(states.skip(1)) {
+        let next = places.len() as u32;
+        let place = *places.entry((from, to)).or_insert(next) as usize;
+        if place == edges.len() && place < MOST_LISTED {
+            edges.push(Edge { from: name(from), to: name(to), count: 0 });
+        }
+        edges.get_mut(place).into_iter().for_each(|it| it.count += 1);
     }
-    edges
+    (edges, places.len())
 }

@@ -2,7 +2,7 @@ use serde_json::json;
 
 use super::TransitionKind::{Collapse, Level, Slope, Variance};
 use super::*;
-use crate::operators::synthetic::{letters, noise, shaped, sine};
+use crate::operators::synthetic::{letters, noise, shaped, sine, walk};
 use crate::operators::{Normalization, Stream, normalize};
 
 fn map(stream: Stream) -> Topology {
@@ -68,6 +68,18 @@ fn noise_rarely_has_a_transition_even_if_it_is_skewed() {
     assert!(gaussian.filter(alarm).count() <= 10);
     let skewed = (0..100).map(|seed| shaped(seed, 200, |_, noise| (0.7 * noise).exp()));
     assert!(skewed.filter(alarm).count() <= 5);
+}
+
+#[test]
+fn a_random_walk_has_no_transition_but_a_leap_in_it_is_found() {
+    let alarm =
+        |seed: &u64| !map(Stream::Numeric(walk(*seed, 50 + *seed as usize))).transitions.is_empty();
+    assert!((0..150).filter(alarm).count() <= 10);
+    let leaping =
+        walk(1, 300).into_iter().zip(0..).map(|(value, at)| value + f64::from(at >= 150) * 20.0);
+    assert!(
+        map(Stream::Numeric(leaping.collect())).transitions.iter().any(|it| it.location == 150)
+    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ const NO_REPORT = "It has no report yet. `loom watch` or `loom weave` makes one.
 
 /** @param {Signal} signal */
 function card(signal) {
+  const isPartial = signal.status === "complete" && signal.summary?.includes("; suppressed: ");
   return el(
     "article",
     "panel stack tight",
@@ -21,7 +22,7 @@ function card(signal) {
       "div",
       "title",
       el("h2", "", signal.topic || "Untitled"),
-      stateBadge(signal.status ?? "awaiting-report"),
+      stateBadge(isPartial ? "partial" : (signal.status ?? "awaiting-report")),
     ),
     el("p", "", signal.status ? capital(signal.summary ?? "") : message(NO_REPORT)),
     meta(
