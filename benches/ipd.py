@@ -160,8 +160,8 @@ def pattern(bench: Bench) -> None:
                 ]
 
     table(
-        f"`pattern` at n = {length:,}, m = {WINDOW}, on {CORES} cores; one run each. The targets"
-        f" are 4× pyscamp and 10× stumpy. Warm stumpy took {stumpy_seconds:.1f} s on the white"
+        f"`pattern` at n = {length:,}, m = {WINDOW}, on {CORES} cores; one run each."
+        f" Warm stumpy took {stumpy_seconds:.1f} s on the white"
         " noise, and that time stands for every row. Both libraries compute correlation only. The"
         " last column is the best pair's correlation in loom, pyscamp and stumpy.",
         [
@@ -193,9 +193,7 @@ def labelled(bench: Bench) -> None:
         exact = tally(
             series.is_exact(file["period"], found["period"]) for file, found in pairs
         )
-        rows.append(
-            ["`periodicity`", "equal to the label once rounded", exact, "63 of 82"]
-        )
+        rows.append(["`periodicity`", "equal to the label once rounded", exact])
     if bench.changepoint_data:
         files, streams = load(bench.changepoint_data)
         pairs = zip(files, bench.find("transition_topology", streams), strict=True)
@@ -204,11 +202,9 @@ def labelled(bench: Bench) -> None:
             for file, found in pairs
         ]
         measure = f"mean F1 of {len(scores)} series, margin 5"
-        rows.append(
-            ["`transition_topology`", measure, f"{np.mean(scores):.3f}", "0.75"]
-        )
+        rows.append(["`transition_topology`", measure, f"{np.mean(scores):.3f}"])
     if rows:
-        table("Labelled series.", ["operator", "measure", "result", "target"], rows)
+        table("Labelled series.", ["operator", "measure", "result"], rows)
 
 
 def planted_periods(bench: Bench, rng: series.Rng) -> Iterator[list[str]]:
@@ -293,9 +289,7 @@ def alarms(bench: Bench) -> None:
         return [name, *(f"{count / len(streams):.1%}" for count in counts)]
 
     table(
-        "False alarms: 100 streams each of 50, 200 and 1,000 samples. The targets are a period in"
-        " at most 2% of white noises and walks, a change in at most 5% of white noises, and a"
-        " region in at most 5% of white noises and ramps. A walk does change its level.",
+        "False alarms: 100 streams each of 50, 200 and 1,000 samples.",
         ["stream", *(f"`{operator}`" for operator in findings)],
         (row(name, make) for name, make in series.NOISES.items()),
     )
@@ -339,8 +333,37 @@ def scale(bench: Bench) -> None:
     )
 
 
+def reading(bench: Bench) -> None:
+    """A dated table, against DuckDB."""
+    import duckdb
+
+    rows, path = 1_000_000, bench.scratch / "table.csv"
+    values = series.white(np.random.default_rng(5), rows)
+    times = np.datetime64("2020-01-01T00:00:00") + 60 * np.arange(rows)
+    lines = (f"{at},{value:.6f}\n" for at, value in zip(times, values, strict=True))
+    path.write_text("time,value\n" + "".join(lines))
+    # No window of this size fits twice, so the command only reads and reports.
+    signal = {
+        "envelope": ENVELOPE,
+        "query": {"select": ["pattern"]},
+        "interpreter_config": {"windowing": {"window_sizes": [rows]}},
+    }
+    path.with_suffix(".json").write_text(json.dumps(signal))
+    own, report = timed(partial(bench.run, path), runs=7)
+    if report["stream"]["length"] != rows:
+        sys.exit(f"loom read {report['stream']}")
+    query = "create table t as select * from read_csv(?) order by time"
+    peer, _ = timed(lambda: duckdb.connect().execute(query, [str(path)]), runs=7)
+    table(
+        "Reading a CSV of a million dated rows, and putting them in order; the fastest of 7 runs."
+        " DuckDB runs in Python's process, so its start is not counted.",
+        ["loom", "DuckDB", "ratio"],
+        [[f"{own * 1000:.0f} ms", f"{peer * 1000:.0f} ms", f"{own / peer:.1f}"]],
+    )
+
+
 SECTIONS = {
-    section.__name__: section for section in (pattern, labelled, planted, alarms, scale)
+    it.__name__: it for it in (pattern, labelled, planted, alarms, scale, reading)
 }
 
 

@@ -6,6 +6,8 @@ It reads the charter, the ledger and the stops, so every message may have been p
 first version of the charter, and prints that version's id: compare it with one that you know.
 """
 
+import base64
+import contextlib
 import hashlib
 import json
 import re
@@ -43,8 +45,24 @@ def records(path: Path) -> list[Json]:
     return [json.loads(line) for line in lines if line.startswith("{")]
 
 
+def batch_in(data: str) -> Any:
+    """The statement in a signature's reserved field, by which one touch signs several."""
+    with contextlib.suppress(ValueError):
+        rest, field = base64.b64decode(data)[10:], b""
+        for _ in ("key", "namespace", "reserved"):
+            end = 4 + int.from_bytes(rest[:4], "big")
+            field, rest = rest[4:end], rest[end:]
+        return json.loads(field)
+    return None
+
+
 def is_signed(statement: object, signature: str | None, signers: list[str]) -> bool:
     data = textwrap.fill(re.sub(r"-----[A-Z ]+-----|\s", "", signature or ""), 70)
+    batch = batch_in(data)
+    if isinstance(batch, list) and batch[:2] == ["loom/2", "batch"]:
+        if sha256(statement) not in batch[-1]:
+            return False
+        statement = batch
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "signers").write_text("\n".join(signers) + "\n")
         armored = f"-----BEGIN SSH SIGNATURE-----\n{data}\n-----END SSH SIGNATURE-----\n"

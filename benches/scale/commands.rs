@@ -4,7 +4,10 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use serde_json::json;
+
 use crate::roots::{self, Thread};
+use crate::signed::{self, RECORD, by};
 use crate::support::{command, loom, quantile, succeed, time};
 use crate::{Bench, Line};
 
@@ -26,8 +29,46 @@ pub fn race<const N: usize>(
     std::array::from_fn(|place| quantile(rounds.iter().map(|it| it[place]).collect(), 0.5))
 }
 
+/// What an agent waits for before an edit and a commit.
+pub fn code(bench: &Bench, files: usize) -> Vec<Line> {
+    let (project, own) = (bench.project(files), loom());
+    let event = bench.folder.join("event");
+    let file = |run: usize| signed::code_file(run * 7 % (files / 10), 3);
+    let shown = signed::lines(by("AG0", &project, &["context", "--json", &file(0)]));
+    assert_eq!(shown[0]["in_force"]["entries"].as_array().unwrap().len(), 1);
+    let [context, hook, check, peer] = race(bench.runs(41), |run| {
+        roots::git(&project, &["reset", "--quiet", "--hard"]);
+        fs::write(project.join(file(run)), "pub const LIMIT: u32 = 0;\npub const MORE: u32 = 1;\n")
+            .unwrap();
+        roots::git(&project, &["add", &file(run)]);
+        let edit = json!({
+            "hook_event_name": "PreToolUse", "session_id": std::process::id().to_string(), "cwd": project,
+            "tool_name": "Edit", "tool_input": {"file_path": project.join(file(run))},
+        });
+        fs::write(&event, edit.to_string()).unwrap();
+        let mut hook = by("AG0", &project, &["harness", "claude"]);
+        hook.stdin(File::open(&event).unwrap())
+            .stdout(File::create(bench.folder.join("told")).unwrap());
+        let mut check = command(&project, &own, &["check", "--staged"]);
+        check.stderr(Stdio::null());
+        [
+            by("AG0", &project, &["context", &file(run)]),
+            hook,
+            check,
+            command(&project, "git", &["status"]),
+        ]
+    });
+    assert!(fs::read_to_string(bench.folder.join("told")).unwrap().contains("AXM-K-"));
+    let works = [
+        ("`context PATH`", context),
+        ("the hook before an edit", hook),
+        ("`check --staged`, one changed file", check),
+    ];
+    works.map(|(work, time)| Line::new(work, time).beside("`git status`", peer)).into()
+}
+
 pub fn validate(bench: &Bench, files: usize) -> Vec<Line> {
-    let root = bench.root(files);
+    let root = bench.project(files).join(RECORD);
     let [own, peer] = race(bench.runs(9), |_| {
         _ = fs::remove_dir_all(root.join(".loom"));
         // ripgrep stops at its first match if it prints to /dev/null.
@@ -43,55 +84,50 @@ pub fn validate(bench: &Bench, files: usize) -> Vec<Line> {
 }
 
 pub fn query(bench: &Bench, rows: usize) -> Vec<Line> {
-    let root = bench.made(&format!("ledger-{rows}"), |folder| roots::ledger(folder, rows));
-    let ledger = "keystones/keystones.jsonl";
+    let root = bench.ledger(rows);
     // jq is spared the folding of case, which makes it several times slower.
-    let filter = r#"select(.agreement + " " + .topic | contains("retries"))"#;
-    let sql = format!(
-        "select * from read_json('{ledger}', format = 'newline_delimited') \
-         where agreement ilike '%retries%' or topic ilike '%retries%'"
-    );
-    let (own, args) = (loom(), ["query", "retries", "--json"]);
-    let found = command(&root, &own, &args).stdout(Stdio::piped()).output().unwrap();
-    assert_eq!(
-        (found.stdout.split(|&it| it == b'\n').count() - 1, &*found.stderr),
-        (rows / 1000, &b""[..])
-    );
-    let [own, duckdb] = race(bench.runs(7), |_| {
-        _ = fs::remove_dir_all(root.join(".loom"));
-        [command(&root, &own, &args), command(&root, "duckdb", &["-jsonlines", "-c", &sql])]
-    });
-    let mut lines =
-        vec![Line::new("`query TEXT`", own).beside("DuckDB", duckdb).memory(peak(&root, &args))];
-    if !bench.is_tenfold {
-        let [jq] = race(1, |_| [command(&root, "jq", &["-c", filter, ledger])]);
-        lines.push(Line::new("`query TEXT`", own).beside("`jq`", jq));
+    let filter =
+        r#"select(.agreement + " " + .topic | contains("retries") and contains("allows"))"#;
+    let (own, args) = (loom(), ["query", "retries allows", "--json"]);
+    let found = signed::lines(command(&root, &own, &args));
+    assert_eq!(found.iter().filter(|it| it["in_force"] == true).count(), rows / 1000);
+    let [own] = race(bench.runs(7), |_| [command(&root, &own, &args)]);
+    let line = Line::new("`query`, two words in the other order", own).memory(peak(&root, &args));
+    if bench.is_tenfold {
+        return vec![line];
     }
-    lines
+    let [jq] = race(1, |_| [command(&root, "jq", &["-c", filter, "keystones/keystones.jsonl"])]);
+    vec![line.beside("`jq`", jq)]
 }
 
 pub fn send(bench: &Bench, files: usize) -> Vec<Line> {
-    let root = bench.scratch(files);
+    let project = bench.project(files);
     let mailbox = bench.made("mailbox", |folder| roots::mailbox(folder, 10_000));
     let first = 10_000 + fs::read_dir(mailbox.join("mail/new")).unwrap().count();
     let [send, ack, insert] = race(bench.runs(31), |run| {
-        let ([from, to], topic) = (roots::parties(run), format!("timeout-{run}"));
-        let mut send =
-            command(&root, &loom(), &["send", "--as", &from, "--to", &to, "--topic", &topic]);
-        send.args(["--agreement", &format!("Wait {run} seconds."), "--mode", "course-maintenance"]);
-        let proposal = format!("{from}-MSG-A000-06-01-12-00-{topic}.md");
-        let ack = command(&root, &loom(), &["ack", "--as", &to, &proposal]);
+        let ([from, to], topic) = (signed::parties(run), format!("timeout-{}", first + run));
+        let send = |more: &[&str]| {
+            by(&from, &project, &[&["send", "--json", "--to", &to, "--topic"][..], more].concat())
+        };
+        let sentence = roots::sentence(files + first + run);
+        let sent = signed::lines(send(&[
+            &topic,
+            "--agreement",
+            &sentence,
+            "--mode",
+            "course-maintenance",
+        ]));
+        let ack = by(&to, &project, &["ack", sent[0]["path"].as_str().unwrap()]);
         fs::write(mailbox.join("next"), roots::mail(first + run)).unwrap();
         let mut insert = command(&mailbox, "notmuch", &["--config=config", "insert"]);
         insert.stdin(File::open(mailbox.join("next")).unwrap());
-        [send, ack, insert].map(|mut it| {
-            it.env("LOOM_NOW", "2026-06-01T12:00:00Z").env("TZ", "UTC");
-            it
-        })
+        [send(&[&format!("note-{topic}"), "The nightly run is slow."]), ack, insert]
     });
     let beside =
         |line: Line| if bench.is_tenfold { line } else { line.beside("`notmuch insert`", insert) };
-    [Line::new("`send`", send), Line::new("`ack`, with its joint and row", ack)].map(beside).into()
+    [Line::new("`send` of a plain message", send), Line::new("`ack` that ratifies", ack)]
+        .map(beside)
+        .into()
 }
 
 pub fn staged(bench: &Bench, files: usize) -> Vec<Line> {
@@ -127,15 +163,14 @@ pub fn shortcuts(bench: &Bench, files: usize) -> Vec<Line> {
             command(it, &own, &["send", "--as", "AZL0", "--to", "BOW0", "--topic", &topic, "Hi."])
         })
     });
-    let rows = files * 100;
-    let root = bench.made(&format!("ledger-{rows}"), |folder| roots::ledger(folder, rows));
+    let root = bench.ledger(files * 10);
     // A query with `--id` reads the whole ledger.
     let queries = [&["query", "retries"][..], &["query", "retries", "--id", "none"]];
     let [with_excerpt, whole] = race(3, |_| queries.map(|args| command(&root, &own, args)));
     let [small, large] = queries.map(|args| peak(&root, args));
     vec![
         Line::new("`send` with the catalog", with_catalog).beside("without", without),
-        Line::new("`query` with the excerpt, in 100 times as many rows", with_excerpt)
+        Line::new("`query` with the excerpt, in ten times as many rows", with_excerpt)
             .beside("without", whole)
             .remark(format!("{small:.0} MB, against {large:.0} MB")),
     ]

@@ -1,13 +1,14 @@
 //! How loom scales, measured on whole processes beside their peers in the same run.
 //!
 //! `cargo bench --bench scale` prints the table in `docs/figures.md`. It needs Linux, and `rg`, `jq`,
-//! `duckdb`, `notmuch`, `git` and GNU `time` on the path. After `--`, the names of some works run only
+//! `notmuch`, `git` and GNU `time` on the path. After `--`, the names of some works run only
 //! those, and `--quick` leaves out the tenfold sizes. `LOOM_BENCH_DIR` keeps the roots for another run.
 
 mod commands;
 mod daemon;
 mod roots;
 mod rounds;
+mod signed;
 #[path = "../support/mod.rs"]
 mod support;
 mod sync;
@@ -19,12 +20,13 @@ use std::path::{Path, PathBuf};
 type Work = fn(&Bench, usize) -> Vec<Line>;
 
 /// Each work's name, size and unit.
-const WORKS: [(&str, usize, &str, Work); 11] = [
+const WORKS: [(&str, usize, &str, Work); 12] = [
+    ("code", 10_000, "files", commands::code),
+    ("send", 10_000, "files", commands::send),
     ("validate", 100_000, "files", commands::validate),
     ("query", 1_000_000, "rows", commands::query),
     ("drop", 100_000, "files", daemon::drop),
     ("burst", 10_000, "joints", daemon::burst),
-    ("send", 10_000, "files", commands::send),
     ("staged", 10_000, "files", commands::staged),
     ("sync", 10_000, "files", sync::sync),
     ("wait", 10_000, "files", waiting::wait),
@@ -58,6 +60,19 @@ impl Bench {
 
     fn root(&self, files: usize) -> PathBuf {
         self.made(&format!("root-{files}"), |folder| roots::root(folder, files))
+    }
+
+    fn project(&self, files: usize) -> PathBuf {
+        self.made(&format!("project-{files}"), |folder| {
+            signed::project(folder, files);
+            roots::let_times_settle();
+            roots::git(folder, &["status"]);
+        })
+    }
+
+    fn ledger(&self, rows: usize) -> PathBuf {
+        self.made(&format!("ledger-{rows}"), |folder| signed::ledger(folder, rows))
+            .join(signed::RECORD)
     }
 
     /// A root that a work may change. Its stamped files are hard links, which are quick to make.
@@ -110,6 +125,8 @@ fn main() {
     let has = |word: &str| args.iter().any(|arg| arg == word);
     let temporary = tempfile::tempdir().unwrap();
     let folder = std::env::var_os("LOOM_BENCH_DIR").map_or(temporary.path().into(), PathBuf::from);
+    // SAFETY: there is no other thread yet.
+    unsafe { std::env::set_var("XDG_STATE_HOME", folder.join("state")) };
     let is_all = !WORKS.iter().any(|work| has(work.0));
     println!(
         "| work | size | loom | against its peer | also | at ten times the size |\n|---|---|---|---|---|---|"

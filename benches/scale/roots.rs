@@ -1,22 +1,20 @@
-//! A realistic root, ledger and mailbox of any size.
+//! A root with no keys, into which files can be dropped, and a mailbox. Both come in any size.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use crate::support::{command, loom, run, succeed};
 
 const FOLDERS: usize = 50;
-const FILES_A_THREAD: usize = 10;
+pub const FILES_A_THREAD: usize = 10;
 const PENDING: usize = 9;
 
 const PARTS: [&str; 8] =
     ["cache", "queue", "parser", "scheduler", "importer", "gateway", "index", "mailer"];
-const BODY: &str = "## Findings\n\nThe nightly run took longer than the one before it, and most of the time went \
+pub const BODY: &str = "## Findings\n\nThe nightly run took longer than the one before it, and most of the time went \
     into work that is done twice.\nThe log and the profile agree on that.\n\n- It shows on every machine.\n\
     - The fix is small, and can be undone.\n- Nothing else reads this setting.\n\nI would rather settle it now \
     than after the release, since two other changes build on it.\n";
@@ -26,7 +24,7 @@ pub fn parties(thread: usize) -> [String; 2] {
 }
 
 /// One in a thousand has the word that the benchmark searches for.
-fn sentence(number: usize) -> String {
+pub fn sentence(number: usize) -> String {
     let work = if number % 1000 == 7 { "retries" } else { "requests" };
     // Words of its own keep a sentence from resembling a sealed one.
     let [one, other, third] =
@@ -35,7 +33,7 @@ fn sentence(number: usize) -> String {
 }
 
 /// The date and time in a name, and as `stamped_at`.
-fn moment(minutes: usize) -> (String, String) {
+pub fn moment(minutes: usize) -> (String, String) {
     let (month, day) = (minutes / 1440 / 28 % 12 + 1, minutes / 1440 % 28 + 1);
     let (hour, minute) = (minutes / 60 % 24, minutes % 60);
     (
@@ -141,44 +139,8 @@ pub fn git(folder: &Path, args: &[&str]) {
     succeed(git.args(["-c", "init.defaultBranch=main", "-c", "gc.auto=0"]).args(args));
 }
 
-fn hex(text: &str) -> String {
+pub fn hex(text: &str) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// The row that loom would derive, by `docs/formats.md`.
-fn row(number: usize) -> serde_json::Value {
-    let thread = Thread { number, is_routine: false };
-    let (name, codes, topic) = (thread.joint_name(), parties(number), thread.topic());
-    let (parties, (digits, time)) =
-        (codes.clone().map(|it| it + "-000"), moment(number + FILES_A_THREAD));
-    let (mode, by) = match thread.changes_direction() {
-        true => ("direction-change", "captain-seal"),
-        false => ("course-maintenance", "agents-self"),
-    };
-    let earlier = Vec::from_iter(thread.revised().map(|it| row(it)["id"].take()));
-    let terms =
-        json!(["loom/1", "keystone", name, parties, sentence(number), mode, topic, earlier]);
-    let (digest, digits) = (hex(&terms.to_string()), digits.replace('-', ""));
-    json!({
-        "id": format!("AXM-K-{}-{}-{}", &digits[..4], &digits[4..], &digest[..10]),
-        "stamped_at": time, "parties": parties, "agreement": sentence(number), "mode": mode, "ratified_by": by,
-        "source_ref": format!("coord/{}/{name}", codes.join("-")), "supersedes": earlier.first(), "v": 2, "topic": topic,
-        "source_sha256": digest,
-        "consent_refs": [thread.name(&format!("{}-MSG", codes[0]), 8), thread.name(&format!("{}-ACK", codes[1]), 9)],
-        "follows": earlier, "effective_at": time,
-    })
-}
-
-/// A root whose threads have all been pruned.
-pub fn ledger(folder: &Path, rows: usize) {
-    run(folder, &loom(), &["init"]);
-    fs::write(folder.join("loom.yaml"), "captain: {unsigned: true}\n").unwrap();
-    let mut file = BufWriter::new(File::create(folder.join("keystones/keystones.jsonl")).unwrap());
-    for start in (0..rows).step_by(10_000) {
-        let lines =
-            (start..rows.min(start + 10_000)).into_par_iter().map(|it| format!("{}\n", row(it)));
-        file.write_all(lines.collect::<String>().as_bytes()).unwrap();
-    }
 }
 
 pub fn mail(number: usize) -> String {

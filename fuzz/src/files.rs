@@ -73,7 +73,7 @@ pub fn frontmatter(input: &[u8]) {
     let is_told = |rule| file.violations.iter().any(|violation| violation.rule == rule);
     assert!(!file.is_broken || is_told(Rule::Frontmatter) || is_told(Rule::TooLarge));
     assert!(file.agreement().is_none_or(|sentence| text::tidy(sentence) == sentence));
-    time::format(file.time(Zone::Named(chrono_tz::America::Los_Angeles)));
+    time::format(file.time(Zone::Named("America/Los_Angeles")));
 }
 
 /// The first line is a folder, and the rest is the value of a `back_reference`.

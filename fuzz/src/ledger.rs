@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::{assert_lines_in, signers};
 
-const ZONE: Zone = Zone::Named(chrono_tz::UTC);
+const ZONE: Zone = Zone::Named("UTC");
 
 /// The input is lines of any file of the record. A line that starts with `@` is a recipe for a row.
 pub fn ledger(input: &[u8]) {

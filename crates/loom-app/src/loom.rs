@@ -5,7 +5,7 @@ use loom_judge::{Backlog, JudgeInputs, Judgement};
 
 use crate::store::models::CachedModels;
 use crate::store::read::Version;
-use crate::store::{FirstTimes, LedgerFile, Root, Tree, VaultFile};
+use crate::store::{FirstTimes, LedgerFile, Root, Tree, VaultFile, consents};
 
 pub struct Loom {
     pub root: Root,
@@ -49,6 +49,11 @@ impl Loom {
     /// For a writer, who holds the lock and looks at few of the files.
     pub(crate) fn read_lazily(root: Root) -> Self {
         Self::read_by(root, Tree::read_lazily, true)
+    }
+
+    /// For an agent, who is waiting: see [`consents`].
+    pub fn read_for_agent(root: Root) -> Self {
+        consents::remembering(&root.clone(), || Self::read(root))
     }
 
     /// A failure to read the ledger or the vault is met again by whoever needs them.

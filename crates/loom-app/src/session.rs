@@ -9,7 +9,7 @@ use loom_judge::{FileId, Judgement, findings, round};
 use crate::pass::git_is_at_work;
 use crate::store::agent_key::AgentKey;
 use crate::store::lock::Lock;
-use crate::store::{Root, lock};
+use crate::store::{Root, consents, lock};
 use crate::{Loom, Scope, now, refuse};
 
 pub struct WriteSession {
@@ -21,15 +21,28 @@ pub struct WriteSession {
 impl WriteSession {
     /// Whatever is due is done first, so that what is written meets the root as it stands.
     pub fn open(root: Root) -> Result<Self> {
+        consents::remembering(&root.clone(), || Self::open_anew(root))
+    }
+
+    /// The same with every signature checked now.
+    pub(crate) fn open_anew(root: Root) -> Result<Self> {
         let lock = lock::for_writing(&root)?;
         let mut session =
             Self { time: root.config.zone.at(now()), loom: Loom::read_lazily(root), lock };
         session.weave().map(|()| session)
     }
 
-    /// The same for the Captain, whose answer must meet the whole tree.
+    /// A session that knows only these files and no row, and so makes no pass.
+    pub(crate) fn among(root: Root, lock: Lock, time: Time, paths: &[String]) -> Self {
+        let mut loom = Loom::with_tree(root, Default::default());
+        loom.tree.refresh(&loom.root, paths);
+        loom.ledger.is_left_out = true;
+        Self { loom, lock, time }
+    }
+
+    /// [`Self::open_anew`] for the Captain, whose answer must meet the whole tree.
     pub(crate) fn open_settled(root: Root) -> Result<Self> {
-        let mut session = Self::open(root)?;
+        let mut session = Self::open_anew(root)?;
         if session.loom.await_git() == Some(false) {
             session.weave()?;
         }
@@ -38,6 +51,9 @@ impl WriteSession {
     }
 
     fn weave(&mut self) -> Result<()> {
+        if self.loom.ledger.is_left_out {
+            return Ok(());
+        }
         self.loom.pass(&self.lock, &Scope::default(), &mut Vec::new()).map(drop)
     }
 

@@ -10,6 +10,7 @@ use loom_views::{inbox, open};
 use rustix::fs::Access;
 use serde::Serialize;
 
+use crate::code::Rulebook;
 use crate::harness::connection::{self, Link};
 use crate::hook::Hooks;
 use crate::store::git::Repository;
@@ -181,7 +182,9 @@ fn check_git(root: &Root, repository: &Repository, status: &mut Status) -> Resul
                 .iter()
                 .any(|it| it.locks() || !it.row.scope.forbid.is_empty())
         };
-        if crate::code::check::in_force(root, None).is_ok_and(binds)
+        if Rulebook::read(root, None)
+            .and_then(|it| it.about(&|_| true, &|_| false))
+            .is_ok_and(binds)
             && !Hooks::of(&root.folder)?.are_installed()
         {
             status.advise(

@@ -51,19 +51,20 @@ pub fn threads(
         let file = &judgement[id];
         let slug = file.stamp.as_ref().map_or(&file.name, |it| &it.slug);
         let name = if text.contains('-') { &file.name } else { slug };
+        let rows =
+            || judgement.rows_of(id).map(|at| &judgement.ledger[at]).chain(judgement.draft(id));
+        // A shorter word is in some id by chance.
+        let is_in_id =
+            |word: &str| word.len() >= 4 && rows().any(|it| it.id.to_lowercase().contains(word));
         let own = || {
-            let rows =
-                judgement.rows_of(id).map(|at| &judgement.ledger[at]).chain(judgement.draft(id));
-            let ids = rows
-                .filter(|_| text.len() >= 4)
-                .map(|it| format!("{} {}", it.id, it.scope.paths.join(" ")));
+            let paths = rows().map(|it| it.scope.paths.join(" "));
             let said = [file.agreement(), file.header.words.as_deref()]
                 .map(|it| it.unwrap_or_default().to_owned());
             Vec::from_iter(
                 [name.clone(), Code::join(file.codes(), " "), file.topic()]
                     .into_iter()
                     .chain(said)
-                    .chain(ids),
+                    .chain(paths),
             )
             .join("\n")
         };
@@ -71,7 +72,8 @@ pub fn threads(
             std::cell::LazyCell::new(|| own().to_lowercase()),
             std::cell::LazyCell::new(|| body(&file.path).to_lowercase()),
         );
-        text.split_whitespace().all(|word| own.contains(word) || body.contains(word))
+        text.split_whitespace()
+            .all(|word| own.contains(word) || is_in_id(word) || body.contains(word))
     };
     let starts = |&id: &FileId| {
         !matches!(

@@ -45,6 +45,7 @@ pub(super) struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Make a root; nothing that is there is overwritten
     #[command(after_help = "Example:\n  loom init --agents AZL,BOW")]
@@ -378,7 +379,9 @@ mod tests {
 
     #[test]
     fn every_command_has_an_example_that_parses() {
-        for command in Cli::command().get_subcommands() {
+        let mut loom = Cli::command().disable_help_subcommand(true);
+        loom.build();
+        for command in loom.get_subcommands() {
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             let example = help.lines().nth(1).unwrap().trim();
             let words = example.split('"').enumerate().flat_map(|(place, part)| {

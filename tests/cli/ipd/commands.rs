@@ -68,7 +68,11 @@ fn a_new_signal_asks_twelve_questions_and_runs_once_they_are_answered() {
         assert_eq!(folder.loom(&["ipd", "new", name]).code, 1);
         folder.write(&format!("{}.csv", &name[..1]), "1\n2\n");
         let blank = run(&folder, &[name]);
-        assert_eq!(blank["summary"], "needs `intent`, `invariants`, `substrate`");
+        let summary = blank["summary"].as_str().unwrap();
+        assert!(
+            summary.starts_with("needs `intent`, `invariants`, `substrate`; without `time_regime`"),
+            "{summary}"
+        );
         assert_eq!(blank["remarks"], serde_json::json!([]));
         folder.write(name, folder.read(name).replace("UNRESOLVED", "finite"));
         assert_eq!(run(&folder, &[name])["status"], "complete");

@@ -38,7 +38,7 @@ impl Texts for OnDisk<'_> {
 
 pub fn brief(root: &Root, agent: Code) -> Result<Brief> {
     check_author(&root.config, agent)?;
-    let mut loom = Loom::read(root.clone());
+    let mut loom = Loom::read_for_agent(root.clone());
     let reader = Reader {
         judgement: &loom.judge()?,
         agent,

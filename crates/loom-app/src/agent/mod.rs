@@ -8,6 +8,7 @@ mod consent;
 pub mod delivery;
 pub mod events;
 pub mod framing;
+mod opening;
 mod posted;
 pub mod read;
 mod repeats;

@@ -20,7 +20,7 @@ pub fn read(
     amount: Amount,
 ) -> Result<Delivery> {
     agent.map(|agent| check_author(&root.config, agent)).transpose()?;
-    let mut loom = Loom::read(root.clone());
+    let mut loom = Loom::read_for_agent(root.clone());
     let judgement = &loom.judge()?;
     let news = match (file, agent) {
         (Some(text), _) => named(&root, judgement, agent, text)?,

@@ -14,7 +14,7 @@ use crate::{MOST_QUOTED_BYTES, Root};
 
 /// After this long, the same words are meant anew.
 const FOR_MESSAGES: TimeDelta = TimeDelta::minutes(15);
-const FOR_PROPOSALS: TimeDelta = TimeDelta::days(1);
+pub(super) const FOR_PROPOSALS: TimeDelta = TimeDelta::days(1);
 /// How many of its latest files on a topic an agent may be repeating.
 const MOST_COMPARED: usize = 20;
 

@@ -18,7 +18,7 @@ use super::binding::Binding;
 use super::framing::Framing;
 use super::posted::{Posted, Progress};
 use super::repeats::{self, Sending};
-use super::{address, consent};
+use super::{address, consent, opening};
 use crate::code::coverage::Coverage;
 use crate::session::WriteSession;
 use crate::{Root, lookup, refuse};
@@ -104,6 +104,23 @@ struct Envelope {
 pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
     address::check_author(&root.config, author)?;
     let kind = kind(&root, author, message)?;
+    if let Some(session) = opening::session(&root, author, &kind, message)? {
+        // Whether it is a repeat depends on the replies, which that session has not read.
+        let posted = write(root.clone(), author, kind.clone(), message, |_| Ok(session))?;
+        if !posted.repeated {
+            return Ok(posted);
+        }
+    }
+    write(root, author, kind, message, WriteSession::open)
+}
+
+fn write(
+    root: Root,
+    author: Code,
+    kind: String,
+    message: &Message,
+    open: impl FnOnce(Root) -> Result<WriteSession>,
+) -> Result<Posted> {
     let attachments = message.attachments.iter().map(|it| Attachment::read(&root, it));
     let attachments = attachments.collect::<Result<Vec<_>>>()?;
     let (bounds, documents) = message.binding.read(&root)?;
@@ -111,7 +128,7 @@ pub fn send(root: Root, author: Code, message: &Message) -> Result<Posted> {
         let help = "add --agreement and --mode; to send a file with a plain message, use --attach";
         return refuse("only a proposal has documents, paths or a time that it is due", help);
     }
-    let mut session = WriteSession::open(root.clone())?;
+    let mut session = open(root.clone())?;
     let Envelope { folder, to, topic, cites, supersedes } =
         envelope(&root, &session.judge()?, author, &kind, message)?;
     // The joint would be refused, and only after the others had consented.

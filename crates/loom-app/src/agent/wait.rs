@@ -37,7 +37,7 @@ pub fn wait(
     }
     let deadline = timeout.map(|timeout| Instant::now() + timeout);
     let mut vigil = Vigil::start(&root);
-    let mut loom = Loom::read(root);
+    let mut loom = Loom::read_for_agent(root);
     let (mut stirred, mut rows_seen, mut missing) = (Stirred::Everything, 0, Vec::new());
     loop {
         let root = loom.root.clone();

@@ -156,7 +156,7 @@ pub(super) fn sign_in(
     Home::of(&root.folder).write(PIN, after.text().as_bytes());
     memory::remember(root, &again.rulings);
     drop(session);
-    WriteSession::open(root.reopen()?).map(drop)
+    WriteSession::open_anew(root.reopen()?).map(drop)
 }
 
 /// A root from before format 2 has no merge rule for the charter.
@@ -178,5 +178,5 @@ pub fn restore(root: &Root) -> Result<bool> {
     let found = found.map_err(Error::io("read", charter::FILE_NAME))?.unwrap_or_default();
     let differs = !root.config.charter_violations().is_empty() && decode_lossy(&found) != text;
     differs.then(|| root.replace(charter::FILE_NAME, text.as_bytes())).transpose()?;
-    WriteSession::open(root.reopen()?).map(|_| differs)
+    WriteSession::open_anew(root.reopen()?).map(|_| differs)
 }

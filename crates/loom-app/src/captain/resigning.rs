@@ -50,5 +50,5 @@ pub fn resign(root: Root, rows: &[Unsigned], key: &Path) -> Result<()> {
             .map(|()| it.row.signed(&signature))
     };
     let signed = rows.iter().map(sign).collect::<Result<Vec<Row>>>()?;
-    WriteSession::open(root)?.append(&signed)
+    WriteSession::open_anew(root)?.append(&signed)
 }

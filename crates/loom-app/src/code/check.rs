@@ -1,17 +1,14 @@
 //! `check`: a change to the code against the keystones in force.
 
-use loom_format::trust::charter;
 use loom_format::{Code, KeystoneId, Ledger, Result};
 use loom_judge::code::check::{self as rules, Breach, Change, Inputs};
-use loom_judge::code::{Governor, claims, governors};
+use loom_judge::code::{Globs, Governor, claims, governors};
 use serde::Serialize;
 
-use super::Place;
+use super::{Place, Rulebook};
+use crate::Root;
 use crate::staged::fork_point;
 use crate::store::git::Repository;
-use crate::store::read_whole;
-use crate::store::record::Record;
-use crate::{Loom, Root};
 
 /// With neither, the work tree is compared with `HEAD`.
 #[derive(Clone, Copy, Default)]
@@ -35,34 +32,6 @@ pub struct Governing {
 pub struct Checked {
     pub breaches: Vec<Breach>,
     pub governing: Vec<Governing>,
-}
-
-/// What is in force, from the ledger alone. One that has been tampered with is first mended from the
-/// files. A root among the code also has the rows of `base`, which the change cannot take away.
-pub(crate) fn in_force(root: &Root, base: Option<(&Repository, &str)>) -> Result<Ledger> {
-    let (paths, mut trust) = (
-        [root.config.paths.keystones.clone(), root.config.stops_path()],
-        root.config.trust.clone(),
-    );
-    let mut both = [read_whole(root, &paths[0])?.0, read_whole(root, &paths[1])?.0];
-    let base = base.filter(|it| {
-        Record::at(&root.folder).is_none() && root.folder.starts_with(&it.0.work_tree)
-    });
-    if let Some((repository, base)) = base {
-        let earlier = |path: &str| repository.file_at(base, &repository.prefix(&root.at(path)));
-        for (bytes, path) in both.iter_mut().zip(&paths) {
-            let old = earlier(path)?;
-            if !bytes.starts_with(&old) {
-                *bytes = [old, b"\n".into(), std::mem::take(bytes)].concat();
-            }
-        }
-        trust = root.under_charter(earlier(charter::FILE_NAME)?)?.config.trust;
-    }
-    let ledger = Ledger::parse(&both[0], &trust).with_stops(&both[1]);
-    if ledger.violations.is_empty() || base.is_some() {
-        return Ok(ledger);
-    }
-    Ok(Loom::read(root.clone()).judge()?.ledger.clone())
 }
 
 /// A change, and all that is needed to judge it.
@@ -138,7 +107,7 @@ pub(crate) fn check_in(
     range: Range<'_>,
 ) -> Result<Checked> {
     let (repository, base) = (place.git()?, range.base(place.git()?)?);
-    let ledger = in_force(root, Some((repository, &base)))?;
+    let rulebook = Rulebook::read(root, Some((repository, &base)))?;
     // Of a range of commits, nobody knows whose claims are the author's own.
     let claims = if range.since.is_some() && agent.is_none() {
         Vec::new()
@@ -146,8 +115,7 @@ pub(crate) fn check_in(
         super::claims::read(root)
     };
     let claims = rules::others(&claims, &root.config, agent);
-    let rows = ledger.all().map(|at| &ledger[at]).chain(ledger.unverified.iter());
-    let named = Vec::from_iter(rows.filter_map(Governor::of).map(|it| it.globs));
+    let named = rulebook.globs();
     if named.is_empty() && claims.is_empty() {
         return Ok(Checked::default());
     }
@@ -157,8 +125,10 @@ pub(crate) fn check_in(
     };
     let compared = range.compare(repository, &base, &wanted)?;
     let keys = Vec::from_iter(compared.changes.iter().map(Change::key));
-    let governors =
-        governors(&ledger, root.config.zone, |globs| keys.iter().any(|it| globs.cover(it)));
+    let is_touched = |globs: &Globs| keys.iter().any(|it| globs.cover(it));
+    let changed = foldhash::HashSet::from_iter(compared.changes.iter().map(|it| &*it.path));
+    let ledger = rulebook.about(&is_touched, &|path| changed.contains(path))?;
+    let governors = governors(&ledger, root.config.zone, is_touched);
     let governing = governors.iter().map(|Governor { row, globs }| Governing {
         id: row.id.clone(),
         agreement: row.terms.agreement.clone(),

@@ -6,7 +6,7 @@ use loom_format::Result;
 use loom_judge::code::{Globs, governors};
 use loom_views::context::Context;
 
-use super::{Place, check, claims};
+use super::{Place, Rulebook, claims};
 use crate::Root;
 
 /// A folder stands for the files in it and those that could be added, and so does a glob.
@@ -41,17 +41,15 @@ pub fn context(root: &Root, given: &[PathBuf], is_all: bool) -> Result<Context> 
         files.iter().any(|it| globs.cover(it))
             || folders.iter().any(|it| globs.at_top().overlap(it))
     };
-    let (ledger, mut claims) = (check::in_force(root, None)?, claims::read(root));
+    let ledger = Rulebook::read(root, None)?.about(&concerns, &|_| false)?;
+    let mut claims = claims::read(root);
     claims.retain(|it| it.is_live() && concerns(&it.globs));
     Ok(Context::of(&governors(&ledger, root.config.zone, concerns), &claims, is_all))
 }
 
 /// What governs the files that an agent has just claimed.
 pub fn of_claim(root: &Root, claim: &loom_judge::code::claims::Claim) -> Result<Context> {
-    let ledger = check::in_force(root, None)?;
-    Ok(Context::of(
-        &governors(&ledger, root.config.zone, |it| it.overlap(&claim.globs)),
-        &[],
-        false,
-    ))
+    let concerns = |globs: &Globs| globs.overlap(&claim.globs);
+    let ledger = Rulebook::read(root, None)?.about(&concerns, &|_| false)?;
+    Ok(Context::of(&governors(&ledger, root.config.zone, concerns), &[], false))
 }

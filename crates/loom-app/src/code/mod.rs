@@ -5,12 +5,14 @@ pub mod claims;
 pub mod context;
 pub mod coverage;
 pub mod permit;
+mod rulebook;
 
 use std::path::{Component, Path, PathBuf};
 
 use loom_format::text::nfc;
 use loom_format::{Error, Result, path};
 
+pub(crate) use self::rulebook::Rulebook;
 use crate::environment::working_folder;
 use crate::store::git::Repository;
 use crate::store::record::Record;

@@ -10,8 +10,8 @@ use loom_judge::code::check::{Change, Objects};
 use loom_judge::code::governors;
 use loom_judge::proposal;
 
-use super::Place;
-use super::check::{Range, in_force};
+use super::check::Range;
+use super::{Place, Rulebook};
 use crate::agent::{self, Posted};
 use crate::documents::{self, Loaded};
 use crate::session::WriteSession;
@@ -29,7 +29,8 @@ fn needed(
 ) -> Result<(Vec<Change>, Vec<String>)> {
     let (range, repository) = (Range { since, is_staged: true }, place.git()?);
     let base = range.base(repository)?;
-    let ledger = in_force(root, Some((repository, &base)))?;
+    let rulebook = Rulebook::read(root, Some((repository, &base)))?;
+    let ledger = rulebook.about(&|_| true, &|_| true)?;
     let mut locks = governors(&ledger, root.config.zone, |_| true);
     locks.retain(|it| it.locks());
     let is_named = |it: &str| paths.iter().any(|named| path::is_within(it, named));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use loom_format::text::{clip, nfc, tidy};
 use loom_format::{Code, Ledger, Result, Role, path};
 use loom_judge::code::check::{self as rules, Objects, Version};
-use loom_judge::code::{Governor, governors};
+use loom_judge::code::{Globs, Governor, governors};
 use loom_judge::findings;
 use loom_views::brief::Brief;
 use loom_views::context::Context;
@@ -17,7 +17,7 @@ use loom_views::tidings::{Tidings, quote};
 use super::files::IDLE_SECONDS;
 use super::memory::{self, Memory};
 use crate::agent::brief::OnDisk;
-use crate::code::{Place, check, claims};
+use crate::code::{Place, Rulebook, claims};
 use crate::session::WriteSession;
 use crate::store::git::Repository;
 use crate::store::marks;
@@ -105,7 +105,7 @@ impl Visit {
         let both = |reader: &Reader<'_>, texts: &OnDisk<'_>| {
             (Brief::of(reader, texts), Tidings::of(reader, texts, &|_| false))
         };
-        let (brief, tidings) = self.reading(&mut Loom::read(self.root.clone()), both)?;
+        let (brief, tidings) = self.reading(&mut Loom::read_for_agent(self.root.clone()), both)?;
         (memory.governing, memory.needs_brief) = Default::default();
         memory.told.extend(tidings.keys);
         agent::brief::confirm(&self.root, self.agent, &brief);
@@ -136,7 +136,7 @@ impl Visit {
             let news = match self.helper {
                 None if memory.needs_brief => self.brief(memory)?,
                 None if is_kept => {
-                    self.news(&mut Loom::read(self.root.clone()), &mut memory.told)?
+                    self.news(&mut Loom::read_for_agent(self.root.clone()), &mut memory.told)?
                 }
                 _ => String::new(),
             };
@@ -148,7 +148,9 @@ impl Visit {
     pub fn stop(&self) -> Result<String> {
         self.remember(|memory, is_kept| {
             let news = is_kept
-                .then(|| self.news(&mut Loom::read(self.root.clone()), &mut memory.held_for))
+                .then(|| {
+                    self.news(&mut Loom::read_for_agent(self.root.clone()), &mut memory.held_for)
+                })
                 .transpose()?;
             memory.told.extend(&memory.held_for);
             let advice =
@@ -165,7 +167,8 @@ impl Visit {
             return Ok(String::new());
         }
         std::thread::sleep(HEAD_START);
-        let (mut vigil, mut loom) = (Vigil::start(&self.root), Loom::read(self.root.clone()));
+        let (mut vigil, mut loom) =
+            (Vigil::start(&self.root), Loom::read_for_agent(self.root.clone()));
         let is_over = || {
             let is_replaced = Memory::read(&self.root, self.agent, &self.key())
                 .is_some_and(|it| it.waiter != own);
@@ -286,10 +289,12 @@ impl Visit {
         if code.is_empty() {
             return Ok(if own == paths.len() { Gate::Own } else { Gate::Open(String::new()) });
         }
-        let (ledger, claims) = (check::in_force(&self.root, None)?, claims::read(&self.root));
-        let mut governing = governors(&ledger, self.root.config.zone, |globs| {
-            code.iter().any(|it| globs.cover(&it.1))
-        });
+        let edited = Vec::from_iter(code.iter().map(|it| &*it.1));
+        let concerns = |globs: &Globs| edited.iter().any(|it| globs.cover(it));
+        let ledger =
+            Rulebook::read(&self.root, None)?.about(&concerns, &|path| edited.contains(&path))?;
+        let claims = claims::read(&self.root);
+        let mut governing = governors(&ledger, self.root.config.zone, concerns);
         for (place, path) in &code {
             let lock = governing.iter().find(|it| it.locks() && it.globs.cover(path));
             if let Some(Governor { row, .. }) =

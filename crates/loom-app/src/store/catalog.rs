@@ -14,7 +14,7 @@ use loom_judge::config::Config;
 use super::read::Version;
 
 /// With fewer files than this, reading them all is as quick.
-pub(super) const LEAST_FILES: usize = 1000;
+pub(crate) const LEAST_FILES: usize = 1000;
 /// The cache is written anew once it could spare the reading of this many more files.
 pub(super) const WORTH_WRITING: usize = 48;
 

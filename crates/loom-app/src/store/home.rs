@@ -21,6 +21,8 @@ pub(crate) const SHOWN: &str = "shown.jsonl";
 pub(crate) const DIGESTED: &str = "digested.jsonl";
 /// The browser's name for each passkey.
 pub(crate) const PASSKEYS: &str = "passkeys.jsonl";
+/// Hashes of the agents' signatures that have passed.
+pub(crate) const CONSENTS: &str = "consents.bin";
 /// The path of the Captain's key.
 pub(crate) const KEY_PATH: &str = "key-path";
 /// The path of the signers file that the Captain last named.

@@ -27,6 +27,8 @@ pub struct LedgerFile {
     stretches: Vec<(usize, u64)>,
     /// How many of its first rows are known to have receipts.
     pub receipted: RowId,
+    /// It stays empty, whatever the files hold.
+    pub(crate) is_left_out: bool,
 }
 
 fn stretch(bytes: &[u8]) -> (usize, u64) {
@@ -60,7 +62,7 @@ impl LedgerFile {
     }
 
     pub fn refresh(&mut self, root: &Root) -> Result<()> {
-        if self.is_faithful && !self.has_changed(root) {
+        if self.is_left_out || (self.is_faithful && !self.has_changed(root)) {
             return Ok(());
         }
         let (bytes, version) = read_whole(root, &root.config.paths.keystones)?;
@@ -81,6 +83,7 @@ impl LedgerFile {
             is_faithful: true,
             stretches: vec![stretch(&bytes)],
             receipted: 0,
+            is_left_out: false,
         };
         Ok(())
     }

@@ -3,6 +3,7 @@
 pub(crate) mod agent_key;
 mod catalog;
 pub mod changes;
+pub(crate) mod consents;
 mod copies;
 mod disk;
 mod finding;
@@ -16,6 +17,7 @@ pub mod lock;
 pub(crate) mod marks;
 mod memo;
 pub(crate) mod models;
+pub(crate) mod names;
 pub mod read;
 pub mod record;
 mod root;
@@ -25,6 +27,7 @@ mod sweep;
 mod tree;
 mod vault_file;
 
+pub(crate) use catalog::LEAST_FILES;
 pub(crate) use disk::{CACHE, merge_by_union};
 pub(crate) use first_seen::FirstTimes;
 pub use ledger_file::LedgerFile;

@@ -15,7 +15,7 @@ use super::tree::{self, Tree};
 
 const PATH: &str = ".loom/catalog.bin";
 /// Deeper folders are left to the plain scan, which does not recurse.
-const MOST_DEPTH: usize = 32;
+pub(super) const MOST_DEPTH: usize = 32;
 
 /// A folder as it is now. An entry is a [`Known::File`] only if that is still true.
 struct Swept<'a> {
@@ -87,7 +87,7 @@ fn sweep<'a>(
     swept
 }
 
-const OPEN: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+pub(super) const OPEN: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
 
 impl Tree {
     /// The same tree as [`Self::read`] gives, for a writer who looks at little of it.

@@ -1,6 +1,7 @@
 //! The part of a large ledger that answers a query: the rows that match, and those that decide
 //! their standing and their order. It is a [`Ledger`] like any other, so the same rules answer.
 
+use std::convert::Infallible;
 use std::hash::BuildHasher;
 use std::sync::{Arc, LazyLock};
 
@@ -116,7 +117,43 @@ fn bearing_on<E: Send>(
     }
 }
 
+/// The rows of a ledger, before any signature is checked. That takes far longer than reading them.
+pub struct Unchecked(Lines);
+
+impl Unchecked {
+    pub fn read(bytes: &[u8]) -> Self {
+        Self(Lines::of_file(bytes))
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.0.rows.iter().map(|it| &it.1)
+    }
+
+    /// Whether some line is no row, or does not match its digest.
+    pub fn is_damaged(&self) -> bool {
+        !self.0.violations.is_empty()
+    }
+
+    /// The excerpt for the rows that are wanted.
+    pub fn about(&self, wants: Keeps<'_>, zone: Zone, trust: &Arc<Trust>) -> Ledger {
+        let sieve = Sieve { needles: Vec::new(), wants, keeps: &|_| true, zone };
+        let mut sifted = Sifted::default();
+        for (start, (number, row)) in (0..).zip(&self.0.rows) {
+            sieve.note(row, Spot { stretch: 0, start, line: *number as u32 - 1 }, &mut sifted);
+        }
+        let read = |spot: Spot| Ok(self.0.rows[spot.start as usize].1.json.clone().into_bytes());
+        let Ok((ledger, _)) = sieve.excerpt::<Infallible>(vec![sifted], trust, read);
+        ledger
+    }
+}
+
 impl Sieve<'_> {
+    fn note(&self, row: &Row, spot: Spot, sifted: &mut Sifted) {
+        sifted.rulings.extend(row.is_sealed.then_some(spot));
+        sifted.links.extend(links(row).map(|id| (id, spot)));
+        sifted.wanted.extend((self.wants)(row).then_some(spot));
+    }
+
     pub fn sift(&self, stretch: u32, bytes: &[u8]) -> Sifted {
         let (mut sifted, mut start) = (Sifted::default(), 0);
         let mut hits = self
@@ -142,11 +179,8 @@ impl Sieve<'_> {
             let mut read = Lines::default();
             read.read(line);
             sifted.lines += read.count;
-            sifted.rulings.extend(read.rows.iter().any(|it| it.1.is_sealed).then_some(spot));
-            sifted.links.extend(read.rows.iter().flat_map(|it| links(&it.1)).map(|id| (id, spot)));
-            let is_wanted =
-                !read.violations.is_empty() || read.rows.iter().any(|it| (self.wants)(&it.1));
-            sifted.wanted.extend(is_wanted.then_some(spot));
+            sifted.wanted.extend((!read.violations.is_empty()).then_some(spot));
+            read.rows.iter().for_each(|it| self.note(&it.1, spot, &mut sifted));
         }
         sifted.links.shrink_to_fit();
         sifted

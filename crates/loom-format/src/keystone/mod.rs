@@ -18,7 +18,7 @@ mod tests;
 pub use admission::consents;
 pub use answer::{Answer, Proof, Ruling, Statement};
 pub use contest::{Contest, Refusal};
-pub use excerpt::{Sieve, Spot};
+pub use excerpt::{Sieve, Spot, Unchecked};
 pub use ledger::{Ledger, Reading, RowId, Tail};
 pub use reading::{Keeps, is_wide, ledger_text, rows_in, tail};
 pub use row::{Row, timeless};

@@ -15,8 +15,8 @@ use crate::text::{self, is_skipped};
 use crate::trust::Trust;
 
 /// Below this many bytes, starting threads costs more than it saves.
-const PARALLEL_FROM: usize = 2 << 20;
-const PIECE: usize = 256 << 10;
+const PARALLEL_FROM: usize = 256 << 10;
+const PIECE: usize = 64 << 10;
 
 pub fn tail(bytes: &[u8]) -> Tail {
     let start = memchr::memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1);
@@ -121,7 +121,7 @@ pub fn rows_in(bytes: &[u8]) -> impl Iterator<Item = Row> + use<> {
 }
 
 impl Lines {
-    fn of_file(bytes: &[u8]) -> Self {
+    pub(super) fn of_file(bytes: &[u8]) -> Self {
         let mut lines = Lines::default();
         if is_wide(bytes) {
             lines.read(ledger_text(bytes).as_bytes());

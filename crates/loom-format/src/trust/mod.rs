@@ -1,16 +1,17 @@
 //! Whose signatures count. It knows keys and signatures, and nothing of what they are for.
 
 pub mod charter;
+mod passed;
 mod passkey;
 mod retired;
 mod signers;
 pub mod touch;
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
 use charter::Charter;
 use foldhash::HashSet;
+pub use passed::Passed;
 use passkey::Assertion;
 pub use retired::Retired;
 pub use signers::{NAMESPACE, Signer, Signers, armored, bare, listed};
@@ -19,7 +20,7 @@ use ssh_key::{Algorithm, SshSig};
 use crate::artifact::Code;
 use crate::artifact::signed::SignedWord;
 use crate::ids::Digest;
-use crate::text::{TextError, sha256};
+use crate::text::TextError;
 
 const OTHER_WORDS: &str = "its signature is for another verdict, joint or wording";
 
@@ -52,8 +53,10 @@ pub struct Trust {
     /// The keys that agents had before, which still show who signed an old row.
     former_agents: BTreeMap<Code, Vec<Signer>>,
     accepted: HashSet<Digest>,
-    /// Hashes of what has passed, since the daemon asks again at every pass.
-    verified: Mutex<HashSet<String>>,
+    /// The Captain's signatures that have passed, since the daemon asks again at every pass.
+    answers: Passed,
+    /// The same of the agents'. A command may start with those that an earlier one has checked.
+    pub consents: Passed,
 }
 
 /// Checks a signature against some keys. The error says why it does not count.
@@ -143,9 +146,7 @@ impl Trust {
         match self.basis {
             Basis::Broken(..) => Err("the signers file cannot be used"),
             _ if !self.is_enrolled() => Err("the Captain has no key yet"),
-            _ => {
-                self.remembering("", &self.signers, statement, signature.ok_or("it is not signed")?)
-            }
+            _ => self.answers.check(&self.signers, statement, signature.ok_or("it is not signed")?),
         }
     }
 
@@ -166,7 +167,7 @@ impl Trust {
     /// Whether an agent signed this with the key that it has now.
     pub fn is_signed(&self, word: &SignedWord) -> bool {
         let is_by = |keys: &Vec<Signer>| {
-            self.remembering("agent", keys, &word.statement(), &word.signature).is_ok()
+            self.consents.check(keys, &word.statement(), &word.signature).is_ok()
         };
         self.agents.get(&word.party).is_some_and(is_by)
     }
@@ -175,21 +176,5 @@ impl Trust {
     pub fn was_signed(&self, word: &SignedWord) -> bool {
         let is_by = |keys: &Vec<Signer>| check(keys, &word.statement(), &word.signature).is_ok();
         self.is_signed(word) || self.former_agents.get(&word.party).is_some_and(is_by)
-    }
-
-    fn remembering(
-        &self,
-        whose: &str,
-        signers: &[Signer],
-        statement: &str,
-        signature: &str,
-    ) -> Result<(), &'static str> {
-        let verified = || self.verified.lock().unwrap_or_else(PoisonError::into_inner);
-        let hash = sha256(format!("{whose}\n{statement}\n{signature}").as_bytes());
-        if !verified().contains(&hash) {
-            check(signers, statement, signature)?;
-            verified().insert(hash);
-        }
-        Ok(())
     }
 }

@@ -83,5 +83,5 @@ fn the_caption_tells_nothing_found_from_not_run() {
     let findings = Findings { patterns: Some(Vec::new()), ..Findings::default() };
     let expected = "1 sample. Nothing found: pattern. \
                     Not run or withheld: periodicity, local_symmetry, transition_topology.";
-    assert_eq!(caption(1, None, &findings), expected);
+    assert_eq!(caption(1, &findings), expected);
 }

@@ -89,7 +89,7 @@ impl TryFrom<String> for Timezone {
 
     fn try_from(name: String) -> Result<Self, String> {
         Zone::parse(&name).map(Self).ok_or_else(|| {
-            let help = match nearest(&name, chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name())) {
+            let help = match nearest(&name, Zone::names()) {
                 Some(near) if name.contains('/') => &format!("did you mean `{near}`?"),
                 _ => "write a name such as Europe/Paris, or an offset such as \"-07:00\"",
             };

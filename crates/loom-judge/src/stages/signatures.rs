@@ -71,10 +71,12 @@ pub(crate) fn unsigned(graph: &Graph, id: FileId) -> Option<Violation> {
         ));
     }
     let is_idle = matches!(file.role, Role::Message | Role::Ack)
-        && !graph.is_vouched_for(id)
-        && !graph.stands_for([id]).is_empty()
+        && graph.config.trust.has_key(party)
         && graph.children(id).is_empty()
-        && !graph.is_in_row(id);
+        && !graph.is_in_row(id)
+        && !graph.stands_for([id]).is_empty()
+        // Last, since this checks the signature.
+        && !graph.is_vouched_for(id);
     is_idle.then(|| {
         let message =
             format!("this is no consent: {party} has a key, and has not signed it as it is");
