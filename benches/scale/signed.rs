@@ -47,7 +47,7 @@ fn sign(key: &PrivateKey, statement: &str) -> String {
 pub fn by(owner: &str, project: &Path, args: &[&str]) -> Command {
     let (mut loom, key) = (command(project, &loom(), args), project.join(".git/keys").join(owner));
     match owner {
-        "CAPTAIN" => loom.env("LOOM_KEY", key),
+        "CAPTAIN" => loom.env("LOOM_KEY", key).env_remove("LOOM_AGENT"),
         _ => loom.env("LOOM_AGENT", owner).env("LOOM_AGENT_KEY", key),
     };
     loom

@@ -23,7 +23,8 @@ pub fn tables(input: &[u8]) {
         Err(error) => return assert_lines_in(&text, error.line),
     };
     stream::lacks_structure(&reading.stream);
-    assert!(stream::length_and_gaps(&reading.stream).0 <= text.len() || text.contains('*'));
+    // Missing times add at most 20 positions for each row.
+assert!(stream::length_and_gaps(&reading.stream).0 <= 20 * text.len() || text.contains('*'));
     match reading.stream {
         Stream::Symbolic { codes, symbols } => {
             let used: std::collections::BTreeSet<u32> = codes.into_iter().flatten().collect();

@@ -1,16 +1,18 @@
 //! The properties that the fuzz targets assert.
 
 mod budget;
+mod code;
 mod files;
 mod ipd;
 mod ledger;
 mod signers;
 
 pub use budget::within_budget;
+pub use code::{decisions, globs};
 pub use files::{frontmatter, references, stamp};
 pub use ipd::{invariants, tables};
 pub use ledger::ledger;
-pub use signers::signers;
+pub use signers::{charter, signers};
 
 /// The input's first line, which sets a target's options, and the rest.
 fn first_line(input: &[u8]) -> (String, &[u8]) {

@@ -1,8 +1,9 @@
-//! The target for the signers file, and for the signatures that are checked against it.
+//! The targets for the signers file and the charter, and for the signatures that are checked against them.
 
 use chrono::DateTime;
-use loom_format::text;
-use loom_format::trust::{Basis, Signers, Trust, armored};
+use loom_format::trust::charter::Charter;
+use loom_format::{Ledger, text};
+use loom_format::trust::{Basis, Signers, Trust, armored, bare};
 
 use crate::{assert_lines_in, first_line};
 
@@ -31,4 +32,21 @@ pub fn signers(input: &[u8]) {
         assert_eq!(error.line, first_bad);
     }
     assert!(whole.signers.iter().eq(lines.iter().flat_map(|it| &it.signers)));
+}
+
+/// The input is a root's charter, with any stops among its lines.
+pub fn charter(input: &[u8]) {
+    let pinned = include_bytes!("../../tests/format-2/loom-charter.jsonl");
+    let (known, found) = (Charter::read(pinned, pinned), Charter::read(pinned, input));
+    assert_eq!(found.signers(), known.signers());
+    assert_lines_in(&text::decode_lossy(input), found.violations.iter().filter_map(|it| it.line));
+    let trust = Trust::of_charter(&found, &found.next().unwrap());
+    let ledger = Ledger::parse(b"", &trust.into()).with_stops(input);
+    assert!(ledger.stops().all(|it| it.proof.is_none() || is_in_sample(&it.signature)));
+}
+
+/// Nobody but the sample's Captain can have made a signature that counts.
+fn is_in_sample(signature: &Option<String>) -> bool {
+    let sample = include_str!("../../tests/format-2/keystones/stops.jsonl").replace("\\n", "");
+    signature.as_deref().is_none_or(|it| sample.contains(&bare(it)))
 }

@@ -41,7 +41,7 @@ pub(super) fn inbox(root: Root, out: &mut Output) -> Result<()> {
     }
     let trust = match config.trust.failure() {
         Some((message, help)) => format!("Sealing has stopped: {message}. To go on, {help}."),
-        None if config.trust.is_enrolled() => "Only signed answers count. In a script, add --key PATH or set LOOM_KEY.".into(),
+        None if config.trust.is_enrolled() => return Ok(()),
         None if config.trust.basis != Basis::Unsigned => "Nothing can be sealed until the Captain has a key: run `loom captain init`.".into(),
         None => "Answers are taken on trust: anyone who can write to the inbox can seal. `loom captain init` ends that.".into(),
     };

@@ -1,8 +1,9 @@
-//! The README and the tutorial, followed as a new user would.
+//! The README, the guides and the examples of the rules, followed as a new user would.
 
 use crate::support::*;
 
 /// A shell command, with the output shown under it.
+#[derive(Debug)]
 struct Step {
     command: String,
     shown: Vec<String>,
@@ -13,10 +14,10 @@ impl Step {
     fn is_shown_by(&self, run: &Run) -> bool {
         let output = format!("{}{}", run.stdout, run.stderr);
         let mut lines = output.lines();
-        let mut is_next = |shown: &String| match shown.split_once('…') {
-            Some((start, end)) => lines.any(|line| line.starts_with(start) && line.ends_with(end)),
-            None => lines.any(|line| line == shown),
-        };
+        let mut is_next = |shown: &String| {
+let pattern = regex::escape(shown).replace('…', ".*");
+let pattern = regex::Regex::new(&format!("^{pattern}$")).unwrap();
+lines.any(|line| pattern.is_match(line)) };
         let fails = self.shown.iter().any(|line| line.starts_with("error"));
         run.code == i32::from(fails) && self.shown.iter().all(&mut is_next)
     }
@@ -38,11 +39,10 @@ fn blocks(page: &str) -> Vec<Vec<Step>> {
     text.split("```console\n").skip(1).map(steps).collect()
 }
 
-/// Types the steps into a shell in an empty folder.
-fn follow(steps: impl IntoIterator<Item = Step>) {
-    let (folder, mut state) = (Root::bare(), String::new());
+/// Types the steps into a shell in this folder, after the lines in `state`.
+fn follow(folder: &Root, mut state: String, steps: impl IntoIterator<Item = Step>) {
     for step in steps {
-        let mut shell = program("sh", &folder.path);
+        let mut shell = program("bash", &folder.path);
         shell.env("GIT_CONFIG_NOSYSTEM", "1").env("EMAIL", "loom@example.com");
         shell
             .env("HOME", folder.home())
@@ -95,12 +95,28 @@ fn the_tour_shows_what_the_readme_says() {
 
 #[test]
 fn a_new_project_starts_as_the_readme_says() {
-    follow(blocks("README.md").remove(0));
+    follow(&Root::bare(), String::new(), blocks("README.md").remove(0));
 }
 
 #[test]
-fn the_tutorial_shows_what_it_says() {
-    follow(blocks("docs/tutorial.md").into_iter().flatten());
+fn the_guides_go_through_a_week() {
+    let folder = Root::bare();
+    std::os::unix::fs::symlink(project(""), folder.at("loom")).unwrap();
+    let guides = ["setup", "agent", "captain"].map(|it| blocks(&format!("docs/guide-{it}.md")));
+    follow(&folder, String::new(), guides.into_iter().flatten().flatten());
+}
+
+#[test]
+fn a_table_gets_its_pass_as_the_manual_says() {
+    follow(&Root::copy_of(&project(""), &["examples"]), String::new(), blocks("docs/ipd.md").remove(0));
+}
+
+#[test]
+fn each_rule_of_consent_and_supersession_does_what_its_example_shows() {
+    let page = std::fs::read_to_string(project("docs/consent.md")).unwrap();
+    let scripts = page.split("```sh\n").skip(1).filter_map(|it| it.split("```").next());
+    let functions = String::from_iter(scripts);
+    crate::protocol::each(blocks("docs/consent.md"), |steps| follow(&Root::bare(), functions.clone(), steps));
 }
 
 #[test]

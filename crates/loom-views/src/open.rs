@@ -211,7 +211,9 @@ fn proposal_tip(judgement: &Judgement, id: FileId, round: &Round) -> Option<(Tip
             && !judgement.is_answered_by(author, *it)
     };
     let questions = judgement.children(id).into_iter().filter(asks);
-    let sides = round.objections.iter().chain(&round.dissents).copied();
+    // An objection that the author has answered, as with this proposal, is no side on this one.
+    let unanswered = round.objections.iter().filter(|&&it| !judgement.is_answered_by(author, it));
+    let sides = unanswered.chain(&round.dissents).copied();
     let answered = Vec::from_iter(sides.chain(questions).filter_map(|it| judgement[it].author()));
     let silent = Vec::from_iter(round.missing.iter().copied().filter(|it| !answered.contains(it)));
     let is_for_anyone = round.parties.len() < 2 && !judgement.is_answered_by(None, id);

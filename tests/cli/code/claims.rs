@@ -56,3 +56,11 @@ fn a_race_between_clones_ends_the_same_on_both_and_the_loser_is_told() {
         ));
     }
 }
+
+#[test]
+fn a_claim_shows_only_the_keystones_that_bear_on_it() {
+    sh(r#"loom decide "Keep the routes." --topic api --paths api/ >/dev/null
+        loom decide "Free what you take." --topic c --paths '*.c' >/dev/null
+        lacks routes as AA claim src/ "Tidy up."; says "Free what" as AA claim src/ "Tidy up."
+        says routes as BB claim api/ "Add one.""#);
+}

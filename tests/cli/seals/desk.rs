@@ -19,7 +19,7 @@ fn the_inbox_shows_age_reason_parties_and_both_sentences() {
     ];
     assert_has(&root.loom(&["inbox"]).ok().stdout, &parts);
     turn_on(&root, &Key::new(&root, "key"));
-    assert_has(&root.loom(&["inbox"]).ok().stdout, &["Only signed answers count"]);
+    assert!(!root.loom(&["inbox"]).ok().stdout.contains("taken on trust"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A team of several agents: mail, rivals, stalls, and the Captain's lead.
 
 mod documents;
+mod large;
 mod leading;
 mod mail;
 mod proposals;

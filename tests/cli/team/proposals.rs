@@ -107,3 +107,11 @@ fn a_hundred_agents_can_be_parties() {
         is 1 loom query --party LONGAGENTNAME077 --in-force --count; loom validate --strict; loom verify; is '' loom open"#,
     );
 }
+
+#[test]
+fn whoever_objected_owes_an_answer_to_the_next_proposal() {
+    sh(r#"offer AA BB,CC m Dollars.; as BB object AA-MSG-$S-m.md "Refunds need cents."
+        counter AA BB-OBJECT-$S-m.md Cents.; P=AA-MSG-A001-06-01-12-00-m.md
+        says "owed by BB, CC" loom open; as CC ack $P; drain BB; says $P as BB wait --timeout 0
+        as BB object $P "Yen have none."; lacks "owed by BB" loom open; says "owed by AA" loom open"#);
+}

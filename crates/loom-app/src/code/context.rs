@@ -49,7 +49,10 @@ pub fn context(root: &Root, given: &[PathBuf], is_all: bool) -> Result<Context> 
 
 /// What governs the files that an agent has just claimed.
 pub fn of_claim(root: &Root, claim: &loom_judge::code::claims::Claim) -> Result<Context> {
-    let concerns = |globs: &Globs| globs.overlap(&claim.globs);
+    let mut files = Vec::from_iter(Place::of(root).files().into_iter().map(|it| it.0));
+    files.retain(|it| claim.globs.cover(it));
+    // A bare name such as `api/` could turn up in any folder, so there it counts only if it has.
+    let concerns = |globs: &Globs| globs.at_top().overlap(&claim.globs) || files.iter().any(|it| globs.cover(it));
     let ledger = Rulebook::read(root, None)?.about(&concerns, &|_| false)?;
     Ok(Context::of(&governors(&ledger, root.config.zone, concerns), &[], false))
 }

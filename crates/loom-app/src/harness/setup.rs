@@ -111,7 +111,8 @@ pub fn connect(root: &Root, request: &Request<'_>) -> Result<Outcome> {
         .worktree
         .map(std::path::absolute)
         .transpose()
-        .map_err(Error::io("find", "the worktree"))?;
+        .map_err(Error::io("find", "the worktree"))?
+        .map(|it| super::visit::real(&it));
     let needs_key = |agent: Code| {
         root.config.trust.basis == Basis::Charter && !root.config.trust.has_key(agent)
     };

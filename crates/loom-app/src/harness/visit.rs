@@ -52,7 +52,7 @@ enum Target {
 }
 
 /// A path without links, though its end need not exist.
-fn real(path: &Path) -> PathBuf {
+pub(super) fn real(path: &Path) -> PathBuf {
     let whole = std::path::absolute(path).unwrap_or_default();
     let through = |it: &Path| {
         Some(it.canonicalize().ok()?.join(whole.strip_prefix(it).ok()?).components().collect())

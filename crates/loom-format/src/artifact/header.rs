@@ -56,6 +56,10 @@ pub struct Header {
     pub topic: Option<String>,
     pub stated: Option<Stated>,
     pub frame: Option<Box<Frame>>,
+    pub signature: Option<String>,
+    /// Of an agent's signed file: what it consents to, and the hash of all else that it says.
+    pub signed_for: Option<Box<Consent>>,
+    pub content_sha256: Option<Digest>,
     rare: Option<Box<Rare>>,
 }
 
@@ -72,10 +76,6 @@ pub struct Rare {
     pub intent: Option<Intent>,
     /// `reason` or `conditions`, and for a verdict its body too.
     pub words: Option<String>,
-    pub signature: Option<String>,
-    /// Of an agent's signed file: what it consents to, and the hash of all else that it says.
-    pub signed_for: Option<Consent>,
-    pub content_sha256: Option<Digest>,
     /// Of a signed answer: the hash of the joint's text that it was made for, and the keystones with
     /// similar words that it leaves in force.
     pub source_sha256: Option<String>,
@@ -237,7 +237,7 @@ impl Header {
                     self.intent = Some(intent);
                 }
             }
-            Key::SignedFor => self.signed_for = Consent::deserialize(&entry.value).ok(),
+            Key::SignedFor => self.signed_for = Box::deserialize(&entry.value).ok(),
             Key::Leaves => self.leaves = frame::lines(&entry.value),
             Key::Signature => self.signature = exact(),
             Key::SourceSha256 => self.source_sha256 = exact(),

@@ -328,7 +328,7 @@ impl Artifact {
             party: self.speaker()?,
             file: self.name.clone(),
             sha256: self.header.content_sha256.clone()?,
-            signed_for: self.header.signed_for.clone(),
+            signed_for: self.header.signed_for.as_deref().cloned(),
             signature: self.header.signature.clone()?,
         })
     }

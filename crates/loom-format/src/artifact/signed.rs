@@ -52,7 +52,8 @@ pub struct SignedWord {
 impl SignedWord {
     /// The bytes that are signed. They are a stored format.
     pub fn statement(&self) -> String {
-        json!(["loom/2", "word", self.party, self.file, self.sha256, self.signed_for]).to_string()
+        let items = ("loom/2", "word", self.party, &self.file, &self.sha256, &self.signed_for);
+        serde_json::to_string(&items).expect("all of it is text, flags and lists")
     }
 }
 

@@ -92,14 +92,17 @@ impl Row {
             self.consent_refs.contains(&word.file)
                 && word.signed_for.as_ref().is_some_and(|it| self.beyond(it, trust).is_none())
         };
-        let (words, codes) =
-            (Vec::from_iter(self.consents.iter().filter(covers)), self.terms.codes());
+        let consents = super::stored::consents_in(&self.json);
+        let (words, codes) = (Vec::from_iter(consents.iter().filter(covers)), self.terms.codes());
         let has = |code: Code, is_good: fn(&Trust, &SignedWord) -> bool| {
             words.iter().any(|word| word.party == code && is_good(trust, word))
         };
-        let lacking =
-            codes.iter().copied().find(|&code| trust.has_key(code) && !has(code, Trust::is_signed));
-        let signed_by = codes.into_iter().filter(|&code| has(code, Trust::was_signed)).collect();
+        let (mut lacking, mut signed_by) = (None, Vec::new());
+        for code in codes {
+            let is_signed = has(code, Trust::is_signed);
+            lacking = lacking.or((trust.has_key(code) && !is_signed).then_some(code));
+            signed_by.extend((is_signed || has(code, Trust::was_signed)).then_some(code));
+        }
         self.lacks_signature = lacking.filter(|_| !trust.accepts(|| self.hash()));
         self.signed_by = signed_by;
     }

@@ -10,7 +10,6 @@ use super::stored::{Carried, Provenance, SEALED, SELF_RATIFIED, Stored, VERSION}
 use super::terms::{Terms, compact, folded};
 use crate::artifact::frame::Frame;
 use crate::artifact::scope::{Scope, texts};
-use crate::artifact::signed::SignedWord;
 use crate::artifact::stamp::split_extension;
 use crate::artifact::time::{self, Stated, Time, Zone};
 use crate::artifact::{Code, Mode, Stamp};
@@ -37,7 +36,6 @@ pub struct Row {
     pub follows: Vec<KeystoneId>,
     pub scope: Scope,
     pub carried: Carried,
-    pub consents: Vec<SignedWord>,
     /// Those of every seal that it has had, one to a line.
     pub conditions: Option<String>,
     /// The same, each with the time of its seal. Empty until a second seal is taken in.
@@ -159,7 +157,6 @@ impl Row {
             follows: stored.follows,
             scope: stored.scope,
             carried: stored.carried,
-            consents: stored.consents,
             seals: Vec::new(),
             leaves: stored.leaves,
             replaces: stored.replaces,

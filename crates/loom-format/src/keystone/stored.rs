@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
@@ -71,7 +72,7 @@ pub(super) struct Stored<'a> {
     #[serde(flatten)]
     pub(super) carried: Carried,
     /// The signatures of the parties' last words, where they have keys.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "passed_over", skip_serializing_if = "Vec::is_empty")]
     pub(super) consents: Vec<SignedWord>,
     /// The ids in force whose words resemble it, and which the Captain's answer leaves in force.
     #[serde(default, deserialize_with = "list", skip_serializing)]
@@ -122,6 +123,20 @@ pub struct Provenance {
     pub consent_refs: Vec<String>,
     pub consents: Vec<SignedWord>,
     pub follows: Vec<KeystoneId>,
+}
+
+/// The consents are half of a row, and are read only to be checked.
+fn passed_over<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<SignedWord>, D::Error> {
+    IgnoredAny::deserialize(from).map(|_| Vec::new())
+}
+
+/// Those of a row's line. If one cannot be read, none counts.
+pub(super) fn consents_in(json: &str) -> Vec<SignedWord> {
+    #[derive(Deserialize)]
+    struct Only {
+        consents: Vec<SignedWord>,
+    }
+    serde_json::from_str(json).map(|it: Only| it.consents).unwrap_or_default()
 }
 
 fn words<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {

@@ -1,0 +1,5 @@
+#![no_main]
+
+use axm_loom_fuzz::{charter, within_budget};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| within_budget(charter, input));
