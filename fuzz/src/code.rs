@@ -13,7 +13,8 @@ use crate::{assert_lines_in, first_line};
 /// The first line is a path, which is also read as a time. Each other line is a glob.
 pub fn globs(input: &[u8]) {
     let (first, rest) = first_line(input);
-    let (now, zone) = (DateTime::from_timestamp(1_780_000_000, 0).unwrap(), Zone::Named("Asia/Tehran"));
+    let (now, zone) =
+        (DateTime::from_timestamp(1_780_000_000, 0).unwrap(), Zone::Named("Asia/Tehran"));
     when::span(&first);
     When::parse(&first).map(|it| it.seen_from(now, zone).end(zone));
     Due::parse(&first).map(|it| it.counted_from(zone.at(now), zone));
@@ -43,7 +44,9 @@ pub fn decisions(input: &[u8]) {
     };
     assert!(record.sentence.chars().count() <= MOST_AGREEMENT_CHARS);
     assert!(!record.sentence.contains('\n'));
-    if let Some(plain) = str::from_utf8(file).ok().filter(|it| !it.contains(['\r', '\0', '\u{feff}'])) {
+    if let Some(plain) =
+        str::from_utf8(file).ok().filter(|it| !it.contains(['\r', '\0', '\u{feff}']))
+    {
         let as_on_windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
         assert_eq!(Record::read(&name, as_on_windows.as_bytes()).ok(), Some(record));
     }

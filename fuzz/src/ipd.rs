@@ -24,7 +24,7 @@ pub fn tables(input: &[u8]) {
     };
     stream::lacks_structure(&reading.stream);
     // Missing times add at most 20 positions for each row.
-assert!(stream::length_and_gaps(&reading.stream).0 <= 20 * text.len() || text.contains('*'));
+    assert!(stream::length_and_gaps(&reading.stream).0 <= 20 * text.len() || text.contains('*'));
     match reading.stream {
         Stream::Symbolic { codes, symbols } => {
             let used: std::collections::BTreeSet<u32> = codes.into_iter().flatten().collect();

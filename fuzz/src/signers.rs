@@ -2,8 +2,8 @@
 
 use chrono::DateTime;
 use loom_format::trust::charter::Charter;
-use loom_format::{Ledger, text};
 use loom_format::trust::{Basis, Signers, Trust, armored, bare};
+use loom_format::{Ledger, text};
 
 use crate::{assert_lines_in, first_line};
 

@@ -86,7 +86,9 @@ pub(super) fn show(posted: &Posted, out: &mut Output) -> Result<()> {
         let what = match &posted.id {
             Some(id) => id.to_string(),
             None if posted.awaiting.is_empty() => String::new(),
-            None if posted.state == Progress::Open(TipState::Disputed) => format!("until {} answers", Code::list(&posted.awaiting, " or ")),
+            None if posted.state == Progress::Open(TipState::Disputed) => {
+                format!("until {} answers", Code::list(&posted.awaiting, " or "))
+            }
             None => format!("from {}", Code::list(&posted.awaiting, ", ")),
         };
         let style = if is_ratified { GOOD } else { DUE };

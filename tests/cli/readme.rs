@@ -15,9 +15,10 @@ impl Step {
         let output = format!("{}{}", run.stdout, run.stderr);
         let mut lines = output.lines();
         let mut is_next = |shown: &String| {
-let pattern = regex::escape(shown).replace('…', ".*");
-let pattern = regex::Regex::new(&format!("^{pattern}$")).unwrap();
-lines.any(|line| pattern.is_match(line)) };
+            let pattern = regex::escape(shown).replace('…', ".*");
+            let pattern = regex::Regex::new(&format!("^{pattern}$")).unwrap();
+            lines.any(|line| pattern.is_match(line))
+        };
         let fails = self.shown.iter().any(|line| line.starts_with("error"));
         run.code == i32::from(fails) && self.shown.iter().all(&mut is_next)
     }
@@ -108,7 +109,11 @@ fn the_guides_go_through_a_week() {
 
 #[test]
 fn a_table_gets_its_pass_as_the_manual_says() {
-    follow(&Root::copy_of(&project(""), &["examples"]), String::new(), blocks("docs/ipd.md").remove(0));
+    follow(
+        &Root::copy_of(&project(""), &["examples"]),
+        String::new(),
+        blocks("docs/ipd.md").remove(0),
+    );
 }
 
 #[test]
@@ -116,7 +121,9 @@ fn each_rule_of_consent_and_supersession_does_what_its_example_shows() {
     let page = std::fs::read_to_string(project("docs/consent.md")).unwrap();
     let scripts = page.split("```sh\n").skip(1).filter_map(|it| it.split("```").next());
     let functions = String::from_iter(scripts);
-    crate::protocol::each(blocks("docs/consent.md"), |steps| follow(&Root::bare(), functions.clone(), steps));
+    crate::protocol::each(blocks("docs/consent.md"), |steps| {
+        follow(&Root::bare(), functions.clone(), steps)
+    });
 }
 
 #[test]

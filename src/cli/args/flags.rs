@@ -94,7 +94,7 @@ pub(crate) struct Watch {
     pub(crate) duties: Duties,
 }
 
-/// What a daemon does beside weaving.
+// What a daemon does beside weaving.
 #[derive(Args)]
 pub(crate) struct Duties {
     /// Run this shell command for each new inbox item, with the item as JSON on its standard input

@@ -44,6 +44,8 @@ pub(super) struct Cli {
     pub(super) command: Command,
 }
 
+// Only the command that is run has its arguments built. A doc comment on a struct of arguments would
+// then take the place of the command's description.
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(super) enum Command {

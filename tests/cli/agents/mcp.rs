@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Stdio};
 use serde_json::{Value, json};
 
 use super::{field, propose, refusal, rostered};
-use crate::support::{DIRECTION, Root, column};
+use crate::support::{DIRECTION, Root};
 
 struct Client {
     server: Child,

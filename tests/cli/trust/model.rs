@@ -161,11 +161,13 @@ impl Game {
             ["void", &id, "--reason", &words]
         };
         let run = self.run(0, 0, &captain, &answer);
-        let decided = run.json().pop().map(|it| text(&it, "id"));
+        // A seal also says which rivals it revokes.
+        let (sealed, ended): (Vec<_>, Vec<_>) =
+            run.json().into_iter().partition(|it| is_seal && it["id"] == id);
+        let decided = sealed.first();
+        self.voids.extend(ended.iter().map(|it| text(it, "id")));
         if is_seal && (decided.is_some() || run.stderr.contains("is written")) {
             self.seals.entry(id).or_default().extend(decided.map(|_| words));
-        } else {
-            self.voids.extend(decided);
         }
         if self.random.u8(..3) == 0 {
             self.run(0, 0, &[], &["captain", "restore"]);

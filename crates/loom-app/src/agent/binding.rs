@@ -10,7 +10,7 @@ use crate::{Root, refuse};
 
 const MOST_DOCUMENTS: usize = 20;
 
-/// Each of these passes to the keystone that replaces this one, unless that states it too.
+// Each of these passes to the keystone that replaces this one, unless that states it too.
 #[derive(Clone, Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Binding {

@@ -57,8 +57,8 @@ pub fn template(role: &str, text: &str) -> Result<String> {
 
 const HEADING: &str = "Frame (routine work needs none)";
 
-/// The keys of a frame. Each field is a flag of `loom send`, an argument of MCP's `send`, a key in
-/// the schema of frontmatter, and a line of the outgoing file, in this order of fields.
+// The keys of a frame. Each field is a flag of `loom send`, an argument of MCP's `send`, a key in
+// the schema of frontmatter, and a line of the outgoing file, in this order of fields.
 #[derive(Clone, Default, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Framing {
@@ -107,7 +107,7 @@ pub struct Framing {
     pub revision: Revision,
 }
 
-/// The part of a frame that `ack` and `joint` take too.
+// The part of a frame that `ack` and `joint` take too.
 #[derive(Clone, Default, Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Revision {

@@ -26,7 +26,7 @@ use crate::{Root, lookup, refuse};
 /// The joint's frontmatter has room for no more.
 const MOST_PARTIES: usize = 250;
 
-/// The flags of `loom send`, and the arguments of MCP's `send`.
+// The flags of `loom send`, and the arguments of MCP's `send`.
 #[derive(Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Message {

@@ -147,7 +147,7 @@ pub fn claim(
     Desk::open(root, agent)?.claim(&paths, span, goal)
 }
 
-/// How a claim ends.
+// How a claim ends.
 #[derive(Default, clap::Args, serde::Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 pub struct Release {

@@ -52,7 +52,9 @@ pub fn of_claim(root: &Root, claim: &loom_judge::code::claims::Claim) -> Result<
     let mut files = Vec::from_iter(Place::of(root).files().into_iter().map(|it| it.0));
     files.retain(|it| claim.globs.cover(it));
     // A bare name such as `api/` could turn up in any folder, so there it counts only if it has.
-    let concerns = |globs: &Globs| globs.at_top().overlap(&claim.globs) || files.iter().any(|it| globs.cover(it));
+    let concerns = |globs: &Globs| {
+        globs.at_top().overlap(&claim.globs) || files.iter().any(|it| globs.cover(it))
+    };
     let ledger = Rulebook::read(root, None)?.about(&concerns, &|_| false)?;
     Ok(Context::of(&governors(&ledger, root.config.zone, concerns), &[], false))
 }

@@ -86,9 +86,9 @@ fn a_full_pass_has_the_stored_keys_and_the_defaults() {
     assert_eq!(
         keys.join(" "),
         "format task status summary signal signal_id raw_query inputs_sha256 requests envelope \
-         envelope_sha256 unresolved stream settings suppressed invariants invariant_details \
-         patterns periodicity local_symmetry transition_topology remarks drift_log \
-         timestamp handoffs substrates lineage_map audit files notes"
+         envelope_sha256 unresolved stream column axis settings suppressed invariants invariant_details \
+         invariant_checks patterns periodicity local_symmetry transition_topology totals remarks drift_log \
+         timestamp handoffs substrates columns lineage_map audit files notes"
     );
     assert_eq!(ran(&result), OUTPUTS);
     assert_eq!(result["periodicity"]["period"], 12);
