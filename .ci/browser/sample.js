@@ -40,7 +40,12 @@ export function populate(root) {
   );
   root.agree("backups", "Backups are kept for 90 days.", [], ROUTINE);
   root.minutesAgo = 7000;
-  root.agree("retries", "Uploads are retried five times, with backoff.", ["--revises", "Three is too few."], ROUTINE);
+  root.agree(
+    "retries",
+    "Uploads are retried five times, with backoff.",
+    ["--revises", "Three is too few."],
+    ROUTINE,
+  );
   dispute(root);
 
   root.minutesAgo = 1500;

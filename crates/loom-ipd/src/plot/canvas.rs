@@ -122,6 +122,5 @@ pub(super) fn fitted(text: &str, room: f64) -> String {
 }
 
 fn escape(text: &str) -> String {
-    let text = visible(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -15,7 +15,7 @@ fn the_users_text_is_escaped_and_clipped() {
     let symbols = vec!["<b>\0".into(), "w".repeat(500)];
     let stream = Stream::Symbolic { codes: vec![Some(0), Some(1)], symbols };
     let plot = svg("a&b\x1b\u{ffff}</title>", &stream, None, &Findings::default());
-    assert!(plot.contains("<title>a&amp;b\\u{1b}\u{fffd}&lt;/title&gt;</title>"));
+    assert!(plot.contains("<title>a&amp;b\\u{1b}\\u{ffff}&lt;/title&gt;</title>"));
     assert!(plot.contains(">&lt;b&gt;\\u{0}<"));
     assert!(plot.contains(&format!(">{}…<", "w".repeat(14))));
 }

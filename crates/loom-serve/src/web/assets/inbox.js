@@ -115,7 +115,11 @@ export class Inbox {
     const isElsewhere = place !== null && !items.some((it) => nameOf(it) === item);
     if (!isElsewhere && (items.length > 0 || offset() === 0)) return false;
     const start = place ? String(place - (place % QUEUE_SIZE)) : "";
-    location.replace(to("inbox", { item, offset: isElsewhere ? start : "", from: item ? "" : "start" }));
+    // Another view takes over, and this one has no item left to go on from.
+    this.#open = null;
+    location.replace(
+      to("inbox", { item, offset: isElsewhere ? start : "", from: item ? "" : "start" }),
+    );
     return true;
   }
 

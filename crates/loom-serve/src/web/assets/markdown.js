@@ -11,6 +11,8 @@ export function rendered(html) {
   body.innerHTML = html;
   const texts = document.createTreeWalker(body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) texts.currentNode.nodeValue = visible(texts.currentNode.nodeValue ?? "");
+  // These may scroll sideways, which a keyboard can do only with the focus.
+  for (const wide of body.querySelectorAll("table, pre")) wide.setAttribute("tabindex", "0");
   for (const link of body.querySelectorAll("a")) {
     if (link.getAttribute("href")?.startsWith("#")) continue;
     link.target = "_blank";
