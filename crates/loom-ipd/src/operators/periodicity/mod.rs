@@ -21,7 +21,10 @@ use super::stream::Prepared;
 
 pub(crate) fn periodicity(stream: &Prepared) -> Periodicity {
     let detection = match stream {
-        Prepared::Numeric(stream) => numbers::detect(&stream.centred, numbers::FALSE_ALARMS),
+        Prepared::Numeric(stream) => {
+            let detect = |values: &[f64]| numbers::detect(values, numbers::FALSE_ALARMS);
+            detect(&stream.centred).or_else(|| detect(&numbers::without_leaps(&stream.centred)?))
+        }
         Prepared::Symbolic(symbols) => symbols::detect(symbols),
     };
     detection.map_or_else(Periodicity::default, |found| Periodicity {

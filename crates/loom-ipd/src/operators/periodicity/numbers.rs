@@ -20,6 +20,9 @@ const MANY_LAPS: f64 = 8.0;
 /// Few samples trace a wave this short. If it divides a longer period, it is a part of that one's shape.
 const OVERTONE: f64 = 5.0;
 
+/// A step is a leap at this many times the size that nineteen steps in twenty stay under.
+const LEAP: f64 = 6.0;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Detection {
     pub(super) period: f64,
@@ -81,6 +84,25 @@ pub(super) fn detect(values: &[f64], false_alarms: f64) -> Option<Detection> {
         period: whole_if_indistinguishable(period, values.len()),
         confidence: (1.0 - (-evidence).exp()) * best.explained.sqrt(),
     })
+}
+
+/// The stream with its level joined up across each leap. `None` if it has none. A great change of level
+/// is most of what cannot be predicted in a stream, and so can hide a cycle.
+pub(super) fn without_leaps(values: &[f64]) -> Option<Vec<f64>> {
+    let present = Vec::from_iter(stats::present(values));
+    let mut sizes = Vec::from_iter(present.windows(2).map(|it| (it[1] - it[0]).abs()));
+    let rank = Some(sizes.len() * 19 / 20).filter(|_| sizes.len() >= 2 * SHORTEST)?;
+    let least = LEAP * *sizes.select_nth_unstable_by(rank, f64::total_cmp).1;
+    (square(least) > ROUNDING && sizes[rank..].iter().any(|&it| it > least)).then_some(())?;
+    let (mut last, mut shift) = (present[0], 0.0);
+    let joined = values.iter().map(|&value| {
+        if !value.is_nan() {
+            let step = value - std::mem::replace(&mut last, value);
+            shift += if step.abs() > least { step } else { 0.0 };
+        }
+        value - shift
+    });
+    Some(joined.collect())
 }
 
 /// A cycle whose size or phase wanders. No fixed wave fits it better than the model of the noise does,

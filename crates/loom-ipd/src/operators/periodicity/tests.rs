@@ -124,6 +124,15 @@ fn smooth_curves_and_steps_have_no_period() {
 }
 
 #[test]
+fn a_great_change_of_level_hides_no_cycle_in_a_stream_with_gaps() {
+    let sample = |hour: u32| match hour % 24 {
+        ..6 => f64::NAN,
+        _ => sine(f64::from(hour), 24.0) + if hour >= 360 { 20.0 } else { 0.0 },
+    };
+    assert_eq!(period_of((0..480).map(sample).collect()), Some(24.0));
+}
+
+#[test]
 fn symbols_have_the_period_of_the_whole_stream() {
     assert_eq!(find(letters("abcabcab")).period, Some(3.0));
     let mut text = "abacabad".repeat(20);
