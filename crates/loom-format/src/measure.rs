@@ -126,10 +126,18 @@ impl Measure {
     }
 
     pub fn bands_in_words(&self) -> String {
-        let bands = self.bands;
-        let sense = bands.delta_embed.map_or("not measured (no models are set up)", Band::in_words);
-        let (wording, tools) = (bands.delta_p_norm.in_words(), bands.delta_tools.in_words());
-        format!("wording {wording}, sense {sense}, tools {tools}")
+        let (bands, amount) = (self.bands, |band: Band| match band {
+            Band::Low => "little or none",
+            Band::Med => "some",
+            Band::High => "much",
+        });
+        let sense = bands
+            .delta_embed
+            .map_or("the meaning is not measured, since no models are set up".into(), |it| {
+                format!("{} in the meaning", amount(it))
+            });
+        let (wording, tools) = (amount(bands.delta_p_norm), amount(bands.delta_tools));
+        format!("{wording} in the wording; {tools} in the tools; {sense}")
     }
 
     /// Both sentences, the bands and the reason, one to a line.
