@@ -84,7 +84,9 @@ pub(super) fn hook(
 }
 
 pub(super) fn mcp(given: Option<&Path>, signers: Option<&Path>, args: &args::Mcp) -> Result<()> {
-    args.harness.map(connection::run_by);
+    if let Some(harness) = args.harness {
+        connection::run_by(harness);
+    }
     let (start, connection) = (std::env::current_dir(), || Connection::current().into_iter());
     args.worktree.iter().try_for_each(|it| {
         std::env::set_current_dir(it).map_err(Error::io("enter", &it.to_string_lossy()))

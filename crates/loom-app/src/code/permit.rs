@@ -56,7 +56,7 @@ fn needed(
             format!("no keystone locks {}", clip(&paths.join(", "), 200)),
             "it needs no permit; `loom context PATH` shows what governs it",
         ),
-        ..=MOST_FILES => Ok((named, others.into_iter().map(|it| it.path).collect())),
+        1..=MOST_FILES => Ok((named, others.into_iter().map(|it| it.path).collect())),
         many => refuse(
             format!("{many} locked files are changed, and a permit covers at most {MOST_FILES}"),
             "ask for them folder by folder",

@@ -148,7 +148,9 @@ pub fn connect(root: &Root, request: &Request<'_>) -> Result<Outcome> {
         identity::of_worktree(&worktree).is_some() || Connection::of(&worktree, harness).is_some();
     if !is_dry && (!is_bound || needs_key(agent)) {
         // A worktree may have been bound before the Captain had a key to give its agent one with.
-        is_bound.then_some(Ok(())).unwrap_or_else(|| identity::require_captain("add an agent"))?;
+        if !is_bound {
+            identity::require_captain("add an agent")?;
+        }
         agents::add_in(
             &agents::with_roster(root, agent)?,
             agent,
@@ -213,7 +215,7 @@ pub fn disconnect(root: &Root, request: &Request<'_>) -> Result<Outcome> {
         neighbours.iter().flat_map(|&it| files::of(it, root, &worktree, agent)).map(|it| it.path),
     );
     let mut files = files::of(harness, root, &worktree, agent);
-    files.retain(|it| !(it.is_common && is_elsewhere) && !shared.contains(&it.path));
+    files.retain(|it| !(it.is_common && is_elsewhere || shared.contains(&it.path)));
     let edits = files.iter().map(|it| it.edit(true)).collect::<Result<Vec<_>>>()?;
     let changed = files.iter().zip(edits).filter(|it| it.1.is_some());
     let steps = changed
