@@ -71,21 +71,7 @@ fn folder_parties(judgement: &Judgement, folder: &str) -> Option<Vec<Code>> {
 
 /// The file that first put forward the one sentence for which this file stands.
 pub fn proposal(judgement: &Judgement, id: FileId) -> Option<FileId> {
-    let sentences = judgement.stands_for([id]);
-    let (sentence, others) = sentences.split_first()?;
-    if others.iter().any(|other| !is_same_sentence(other, sentence)) {
-        return None;
-    }
-    let states_it =
-        |id: FileId| judgement[id].agreement().is_some_and(|it| is_same_sentence(it, sentence));
-    let is_bare_ack =
-        |id: FileId| judgement[id].role == Role::Ack && judgement[id].agreement().is_none();
-    let echoes = reach([id], |at| {
-        let is_ack = judgement[at].role == Role::Ack;
-        let cited = judgement.parents(at).into_iter();
-        cited.filter(move |&it| is_ack && (states_it(it) || is_bare_ack(it)))
-    });
-    echoes.into_iter().rfind(|&it| states_it(it))
+    judgement.origin(id)
 }
 
 /// Whether a file puts a sentence forward for agreement, and has not been withdrawn.

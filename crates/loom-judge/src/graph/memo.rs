@@ -41,6 +41,8 @@ pub(super) struct Memo {
     pub(super) later: Searches,
     /// Asked for only once all is judged.
     pub(super) outcomes_of_thread: RefCell<HashMap<FileId, Rc<[RowId]>>>,
+    /// Likewise.
+    pub(super) origins: RefCell<HashMap<FileId, Option<FileId>>>,
     pub(super) suggestions_made: Cell<usize>,
     pub(super) plain_files: RefCell<HashMap<String, bool>>,
 }

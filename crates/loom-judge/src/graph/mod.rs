@@ -1,9 +1,10 @@
 //! The first stage: the files, linked by their references. Each file here builds on those before it
-//! in this order: `memo`, `links`, `soundness`, `walk`, `later`, `outcomes`.
+//! in this order: `memo`, `links`, `soundness`, `walk`, `later`, `outcomes`, `origin`.
 
 mod later;
 mod links;
 mod memo;
+mod origin;
 mod outcomes;
 mod soundness;
 mod walk;
