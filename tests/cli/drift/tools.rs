@@ -51,7 +51,7 @@ fn the_hold_says_why_and_only_the_captain_releases_it() {
     let (hold, id) = (holds(&root).remove(0), root.pending().remove(0));
     let text = root.read(&hold);
     for part in
-        [RETRY, REWORDED, "adds the tool \\<b\\>shell", "tools high", "not measured", &joint]
+        [RETRY, REWORDED, "adds the tool \\<b\\>shell", "much in the tools", "not measured", &joint]
     {
         assert!(text.contains(part), "{part} in {text}");
     }

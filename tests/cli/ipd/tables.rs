@@ -191,6 +191,28 @@ fn a_folders_standing_envelope_serves_a_bare_table_and_a_large_one_has_a_small_r
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_long_pass_ends_with_the_daemon() {
+    let (root, mut random) = (Root::new(), fastrand::Rng::with_seed(20));
+    root.write(
+        &format!("{PAIR}/_envelope.yaml"),
+        format!("envelope: {{{FIELDS}}}\nquery: {{select: [pattern]}}\n"),
+    );
+    let rows = String::from_iter((0..130_000).map(|_| format!("{}\n", random.f64())));
+    root.write(&format!("{PAIR}/AZL-SIGNAL-A000-05-23-14-00-load.csv"), format!("load\n{rows}"));
+    let at_work = || {
+        let processes = std::fs::read_dir("/proc").unwrap().flatten();
+        let folders = processes.filter_map(|it| it.path().join("cwd").read_link().ok());
+        folders.filter(|it| *it == root.path).count()
+    };
+    let watcher = root.watch(&[]);
+    watcher.until("the pass has begun", || at_work() == 2);
+    drop(watcher);
+    eventually("the pass has ended", || at_work() == 0);
+    assert!(!root.at(&format!("{PAIR}/_interpretations")).exists());
+}
+
+#[test]
 fn records_far_into_a_long_list_are_read_like_the_first() {
     let folder = Root::bare();
     let records = Vec::from_iter((0..50_004).rev().map(|at| json!({"t": at, "v": at % 4})));

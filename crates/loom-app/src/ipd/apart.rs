@@ -70,7 +70,9 @@ pub(super) fn pass(root: &Root, signal: &Signal) -> Result<Outcome> {
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()?;
-        child.stdin.take().map(|mut it| it.write_all(&serde_json::to_vec(&order)?)).transpose()?;
+        // It stays open until the pass is over, or this process is.
+        let mut input = child.stdin.take();
+        input.as_mut().map(|it| writeln!(it, "{}", serde_json::to_string(&order)?)).transpose()?;
         child.wait_with_output()
     };
     let output = run().map_err(Error::io("start the pass on", &signal.paths[0]))?;
@@ -86,9 +88,14 @@ pub(super) fn pass(root: &Root, signal: &Signal) -> Result<Outcome> {
     })
 }
 
-/// The other process's side.
+/// The other process's side. It ends with its input, so that a stopped daemon leaves nothing running.
 pub fn serve() -> Result<()> {
-    let order: Order = serde_json::from_reader(std::io::stdin()).map_err(std::io::Error::from)?;
+    let line = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
+    let order: Order = serde_json::from_str(&line).map_err(std::io::Error::from)?;
+    std::thread::spawn(|| {
+        std::io::stdin().lines().next();
+        std::process::exit(1)
+    });
     let root = &Root::open(&order.root, None)?;
     let gathered = Signal::alone(order.paths).gather_as(
         root,
