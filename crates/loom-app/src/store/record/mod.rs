@@ -103,7 +103,7 @@ impl Record {
         let own = [
             (MARKER, serde_json::json!(marker).to_string() + "\n"),
             (".gitattributes", "* -text\n*.jsonl merge=union\n*.jsonl.torn merge=union\n".into()),
-            (".gitignore", "!*/\n".into()),
+            (".gitignore", "!*/\n.loom-*.tmp\n".into()),
         ];
         for (path, text) in own {
             files.insert(path.into(), Change { old: None, new: Some(git.store(text.as_bytes())?) });
