@@ -8,7 +8,7 @@
 //! use loom_format::artifact::Code;
 //!
 //! // Serves MCP on standard input and output, for one agent.
-//! loom_serve::mcp::serve(Root::find(None, None)?, Code::parse("AZL").unwrap())?;
+//! loom_serve::mcp::serve(Some((Root::find(None, None)?, Code::parse("AZL").unwrap())))?;
 //! # Ok::<(), loom_format::error::Error>(())
 //! ```
 
