@@ -58,7 +58,7 @@ async def agree(loom: str, root: str) -> str:
         tools = {tool.name for tool in (await azl.list_tools()).tools}
         assert tools >= {"send", "ack", "wait", "brief", "query"}, tools
         keystone, answers = await asyncio.gather(consent(bow), propose(azl))
-        assert answers == ["reply", "ratified"], answers
+        assert answers == ["ratified"], answers
         (found,) = (await call(azl, "query", in_force=True))["keystones"]
         assert found["id"] == keystone, found
         return keystone
