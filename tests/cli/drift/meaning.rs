@@ -77,9 +77,12 @@ fn a_contradiction_of_a_sealed_keystone_under_a_new_topic_is_held() {
     agree(&root, 30, "schedule", "Customer backups run every night.", "", &[]);
     agree(&root, 40, "tuning", "The cache TTL is 10 minutes.", "", &[]);
     root.json(&["weave"]);
+    // The other contradiction is its parties' to mend, and comes only because it is days old.
+    let inbox = root.json(&["inbox"]);
+    assert_eq!(column(&inbox, "kind"), ["decision", "stalled"]);
     assert_eq!(
-        column(&root.json(&["inbox"]), "agreement"),
-        ["Customer backups are stored unencrypted."]
+        column(&inbox, "agreement"),
+        ["Customer backups are stored unencrypted.", "The cache TTL is 10 minutes."]
     );
     assert_eq!((root.rows().len(), holds(&root).len()), (4, 1));
     assert_eq!(root.rules(), ["drift-unstated"]);
