@@ -129,7 +129,8 @@ impl Filter {
         let needle = |word: &String| {
             bytes::RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().ok()
         };
-        let needles = self.words().iter().filter_map(needle).collect();
+        let needles =
+            self.words().iter().filter(|it| !it.contains('\\')).filter_map(needle).collect();
         let end = self.as_of.map(|when| when.end(zone));
         let had_effect = end.map(|end| had_effect(root, end)).transpose()?;
         let keeps = |row: &Row| had_effect.as_ref().is_none_or(|it| it(row));

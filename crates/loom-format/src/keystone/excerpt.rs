@@ -20,8 +20,9 @@ use crate::trust::Trust;
 
 /// What is looked for.
 pub struct Sieve<'a> {
-    /// Each is found in the raw line of every row that is wanted, if that line is plain ASCII. The
-    /// first is looked for in the whole file, and the others only where it is.
+    /// Each is found in the raw line of every row that is wanted, if that line is plain ASCII. None
+    /// may have a space or a backslash. The first is looked for in the whole file, and the others
+    /// only where it is.
     pub needles: Vec<Regex>,
     pub wants: &'a (dyn Fn(&Row) -> bool + Sync),
     pub keeps: Keeps<'a>,
@@ -60,15 +61,19 @@ fn links(row: &Row) -> impl Iterator<Item = u32> {
 }
 
 /// The id of a row and the one that it supersedes, if the line is laid out as loom writes it, has
-/// no other links, and has no text that reads differently from how it is spelled.
-fn plain_links(line: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
-    static FINDERS: LazyLock<[Finder<'static>; 3]> =
-        LazyLock::new(|| ["supersedes\"", "\"revokes\"", "  "].map(Finder::new));
-    let [supersedes, revokes, spaces] = &*FINDERS;
-    let up_to_quote = |text| memchr::memchr(b'"', text).map(|at| text.split_at(at));
+/// no other links, and has no word that reads differently from how it is spelled, but for a backslash.
+fn plain_links<'a>(line: &'a [u8]) -> Option<(&'a [u8], Option<&'a [u8]>)> {
+    static FINDERS: LazyLock<[Finder<'static>; 2]> =
+        LazyLock::new(|| ["supersedes\"", "\"revokes\""].map(Finder::new));
+    let [supersedes, revokes] = &*FINDERS;
+    let up_to_quote = |text: &'a [u8]| {
+        memchr::memchr2(b'"', b'\\', text)
+            .filter(|&at| text[at] == b'"')
+            .map(|at| text.split_at(at))
+    };
     let line = line.trim_ascii_end();
     let (id, _) = up_to_quote(line.strip_prefix(b"{\"id\":\"")?)?;
-    let is_plain = |all, &byte: &u8| all & (b' '..=b'~').contains(&byte) & (byte != b'\\');
+    let is_plain = |all, &byte: &u8| all & (b' '..=b'~').contains(&byte);
     let rest = &line[supersedes.find(line)? + supersedes.needle().len()..];
     let (old, rest) = match rest.strip_prefix(b":null") {
         Some(rest) => (None, rest),
@@ -79,12 +84,18 @@ fn plain_links(line: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
     let is_all = matches!(rest, [b',', b'"', b'v', b'"', b':', b'1' | b'2', b',', ..])
         && line.ends_with(b"}")
         && line.iter().fold(true, is_plain)
-        && supersedes
-            .find(rest)
-            .or_else(|| revokes.find(line))
-            .or_else(|| spaces.find(line))
-            .is_none();
+        && has_plain_escapes(line)
+        && supersedes.find(rest).or_else(|| revokes.find(line)).is_none();
     is_all.then_some((id, old))
+}
+
+/// Whether only backslashes and newlines are escaped, as they are in patterns and signatures.
+fn has_plain_escapes(mut text: &[u8]) -> bool {
+    while let Some(at) = memchr::memchr(b'\\', text) {
+        let [b'\\' | b'n', rest @ ..] = &text[at + 1..] else { return false };
+        text = rest;
+    }
+    true
 }
 
 static SELF_RATIFIED: LazyLock<Finder<'static>> =

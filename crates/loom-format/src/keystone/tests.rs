@@ -146,8 +146,9 @@ fn random_ledger(random: &mut fastrand::Rng) -> String {
             || Vec::from_iter(earlier.iter().filter(|_| random.bool()).map(|it| it.id.clone()));
         let (superseded, follows) = (ids(), ids());
         let agreement = format!(
-            "{} number {}.",
+            "{} number{} {}.",
             ["Retry", "Wait", "Stop", "Café"][random.usize(..4)],
+            ["", "", r"\n", r"\", r#"\","supersedes":null"#, r"\u0041"][random.usize(..6)],
             random.u8(..30)
         );
         let (topic, name) =
@@ -170,7 +171,8 @@ fn random_ledger(random: &mut fastrand::Rng) -> String {
         });
     }
     random.shuffle(&mut rows);
-    rows.iter().flat_map(|row| [&*row.json, "\n"]).collect()
+    let spell = |row: &Row| row.json.replace("Retry", ["Retry", r"R\u0065try"][random.usize(..2)]);
+    rows.iter().map(spell).map(|line| line + "\n").collect()
 }
 
 #[test]
