@@ -158,10 +158,11 @@ pub fn shortcuts(bench: &Bench, files: usize) -> Vec<Line> {
     std::os::unix::fs::symlink("nowhere", plain.join(".loom")).unwrap();
     roots::let_times_settle();
     let [with_catalog, without] = race(15, |run| {
-        let topic = format!("note-{run}");
-        [&root, &plain].map(|it| {
-            command(it, &own, &["send", "--as", "AZL0", "--to", "BOW0", "--topic", &topic, "Hi."])
-        })
+        let (topic, sentence) = (format!("limit-{run}"), roots::sentence(files + run));
+        let send = ["send", "--as", "AZL0", "--to", "BOW0", "--topic", &topic];
+        let args =
+            [&send[..], &["--agreement", &sentence, "--mode", "course-maintenance"]].concat();
+        [&root, &plain].map(|it| command(it, &own, &args))
     });
     let root = bench.ledger(files * 10);
     // A query with `--id` reads the whole ledger.
@@ -169,7 +170,7 @@ pub fn shortcuts(bench: &Bench, files: usize) -> Vec<Line> {
     let [with_excerpt, whole] = race(3, |_| queries.map(|args| command(&root, &own, args)));
     let [small, large] = queries.map(|args| peak(&root, args));
     vec![
-        Line::new("`send` with the catalog", with_catalog).beside("without", without),
+        Line::new("`send` of a proposal with the catalog", with_catalog).beside("without", without),
         Line::new("`query` with the excerpt, in ten times as many rows", with_excerpt)
             .beside("without", whole)
             .remark(format!("{small:.0} MB, against {large:.0} MB")),
