@@ -97,18 +97,15 @@ impl Letter {
     }
 
     /// If two sets share a character, they share one at the edge of a range.
-    fn edges(&self) -> Vec<char> {
-        let around = |&(low, high): &(char, char)| [u32::from(low), u32::from(high) + 1];
-        match self {
-            Self::Is(own) => vec![*own],
-            Self::Among { ranges, .. } => {
-                ranges.iter().flat_map(around).chain([0]).filter_map(char::from_u32).collect()
+    fn shares(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Is(c), set) | (set, Self::Is(c)) => set.takes(*c),
+            (Self::Among { ranges: own, .. }, Self::Among { ranges: theirs, .. }) => {
+                let around = |&(low, high): &(char, char)| [u32::from(low), u32::from(high) + 1];
+                let edges = own.iter().chain(theirs).flat_map(around).chain([0]);
+                edges.filter_map(char::from_u32).any(|c| self.takes(c) && other.takes(c))
             }
         }
-    }
-
-    fn shares(&self, other: &Self) -> bool {
-        self.edges().into_iter().chain(other.edges()).any(|c| self.takes(c) && other.takes(c))
     }
 
     /// Reads a class from just after its `[`, and gives what follows it.
